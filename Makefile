@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# "make help" lists the targets. The module's own rules are in Kbuild.
+
+O ?= $(or $(PERFMIRROR_BUILD),build)
+KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNELS ?= 6.1 6.12
+
+build := $(abspath $(O))
+export PERFMIRROR_BUILD := $(build)
+
+# Every sub-make gets an O of its own, and kbuild must not see ours.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+MAKEFLAGS += --no-print-directory
+
+user-make = $(MAKE) -C user O=$(build)/user
+tests-make = $(MAKE) -C selftests O=$(build)/selftests USER_O=$(build)/user
+san-user-make = $(MAKE) -C user O=$(build)/san/user SANITIZE=1
+san-tests-make = $(MAKE) -C selftests O=$(build)/san/selftests USER_O=$(build)/san/user SANITIZE=1
+
+all: module user
+
+help:
+	@echo 'Offline, installing no package:'
+	@echo '  all              module and user space        [KDIR=DIR] [O=DIR] [WERROR=1]'
+	@echo '  module, user     one of the two'
+	@echo '  install          user space                   [DESTDIR=DIR] [PREFIX=DIR]'
+	@echo '  modules_install  the module                   [KDIR=DIR] [INSTALL_MOD_PATH=DIR]'
+	@echo '  clean'
+	@echo 'On Debian 12, installing and downloading what is missing:'
+	@echo '  deps             the packages that all below need'
+	@echo '  demo             record a pipeline in a guest and show it'
+	@echo '  test             host tests, then guest tests [KERNELS=...] [TESTS=...]'
+	@echo '  test-debug       guest tests on Linux 7.3 with KASAN and lockdep [KSRC=DIR]'
+	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
+	@echo '  fuzz             [SECONDS=60] [SEED=N] [FUZZERS=...]'
+	@echo '  lint             [CHECKS=...]'
+	@echo '  format           apply clang-format'
+
+module:
+	scripts/build-module $(KDIR)
+
+user:
+	$(if $(wildcard user/Makefile),$(user-make) all)
+
+install:
+	$(user-make) install
+
+modules_install: module
+	scripts/build-module $(KDIR) INSTALL_MOD_DIR=updates \
+		$(if $(INSTALL_MOD_PATH),INSTALL_MOD_PATH=$(abspath $(INSTALL_MOD_PATH))) modules_install
+
+clean:
+	$(if $(filter $(build)/%,$(CURDIR)/ $(HOME)/)$(filter /,$(build)),$(error O=$(O) is not a build folder))
+	rm -rf $(build)
+
+workloads:
+	$(tests-make) workloads
+
+guest-tests: user workloads
+	$(tests-make) guest-tests
+
+# Workloads stay plain: a sanitizer would add mappings and threads of its own.
+host-tests: workloads
+	$(san-user-make) all
+	$(san-tests-make) host-tests
+
+deps:
+	@scripts/deps
+
+demo: deps
+	@scripts/demo
+
+test: deps
+	@scripts/run-tests --tests '$(TESTS)' host $(KERNELS)
+
+test-debug: deps
+	@scripts/run-tests --tests '$(TESTS)' 7.3
+
+stress: deps
+	@$(if $(SECONDS),STRESS_SECONDS=$(SECONDS)) $(if $(SEED),STRESS_SEED=$(SEED)) \
+		scripts/run-tests --tests stress_test $(KERNELS)
+
+fuzz: deps
+	@scripts/fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(if $(SEED),--seed $(SEED)) $(FUZZERS)
+
+lint: deps
+	@scripts/lint $(CHECKS)
+
+format:
+	@scripts/lint --format
+
+.PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
+	deps demo test test-debug stress fuzz lint format

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+# Folders, messages and the cache, for every script that runs on the host.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+umask 022
+PATH=$PATH:/usr/sbin:/sbin
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+build=$(realpath -m "${PERFMIRROR_BUILD:-$top/build}")
+cache=$(realpath -m "${PERFMIRROR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfmirror}")
+
+say()
+{
+	echo "${0##*/}: $*" >&2
+}
+
+die()
+{
+	say "$@"
+	exit "${die_status:-1}"
+}
+
+# Prints the comment that follows the running script's licence line.
+usage()
+{
+	sed -n '3,/^$/s/^# \?//p' "$0"
+}
+
+need()
+{
+	local tool
+
+	for tool; do
+		command -v "$tool" >/dev/null ||
+			die "$tool is not installed; 'make deps' installs it"
+	done
+}
+
+# lock FILE: waits for FILE's lock, and holds it until this (sub)shell ends.
+lock()
+{
+	local fd
+
+	mkdir -p "${1%/*}"
+	exec {fd}>>"$1"
+	flock -n "$fd" && return
+	say "waiting for another run that holds $1"
+	flock "$fd"
+}
+
+# cached NAME COMMAND...: prints the cache folder NAME. If it is missing,
+# COMMAND first fills an empty folder, which is then renamed into place, so an
+# interrupted run leaves nothing that looks finished.
+cached()
+(
+	dir=$cache/$1
+	shift
+	[[ -d $dir ]] || lock "$dir.lock"
+	if [[ ! -d $dir ]]; then
+		rm -rf "$dir.partial"
+		mkdir "$dir.partial"
+		cd "$dir.partial"
+		"$@" >&2
+		mv "$dir.partial" "$dir"
+	fi
+	echo "$dir"
+)
+
+# A make of our own: the caller's jobserver and variables do not apply to it.
+fresh_make()
+{
+	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u O -u KDIR \
+		make -j"$(nproc)" --no-print-directory "$@"
+}
+
+# kernel_release KDIR: what "uname -r" says there.
+kernel_release()
+{
+	local header=$1/include/generated/utsrelease.h
+
+	[[ -f $header ]] ||
+		die "no kernel headers in $1; install linux-headers-$(uname -r), or give KDIR=DIR"
+	cut -d'"' -f2 "$header"
+}

@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# Lays out what a guest boots from: a tiny initramfs and an ext4 root. A disk is
+# read on demand, where an initramfs is unpacked whole by the emulated CPU.
+# Uses $kernel, $release and $run from scripts/vm, and fills $root.
+
+# The host's own builds. busybox provides every other command.
+host_programs=(dash bash cat env ls sleep sort true false timeout jq perf
+	       setpriv unshare taskset)
+
+# carry_programs DIR FILE...: copies the files, and the libraries that they need.
+carry_programs()
+{
+	local dir=$root$1
+
+	shift
+	(($#)) || return 0
+	cp -RL --remove-destination -t "$dir" "$@"
+	# ldd fails on what is not a dynamic program, which needs nothing.
+	{ ldd "$@" 2>/dev/null || true; } |
+		sed -n 's,^\t\(.* => \)\?\(/.*\) (0x[0-9a-f]*)$,\2,p' | sort -u |
+		while read -r lib; do
+			[[ -e $root$lib || -e $root/usr/lib/${lib##*/} ]] ||
+				install -D "$lib" "$root$lib"
+		done
+}
+
+# carry_modules DIR NAME...: unpacks the kernel's modules and those that they
+# depend on into DIR, and lists them in DIR/order. Built-in ones need nothing.
+carry_modules()
+{
+	local dir=$1 files file name
+
+	shift
+	mkdir -p "$dir"
+	files=$(modprobe -C /dev/null -d "$kernel" -S "$release" -a --show-depends "$@" |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }')
+	for file in $files; do
+		name=${file##*/}
+		name=${name%.ko*}.ko
+		case $file in
+		*.xz) xz -dc "$file" ;;
+		*.zst) zstd -qdc "$file" ;;
+		*.gz) gzip -dc "$file" ;;
+		*) cat "$file" ;;
+		esac >"$dir/$name"
+		echo "$name"
+	done >"$dir/order"
+}
+
+make_initramfs()
+{
+	local dir=$run/initramfs
+
+	mkdir -p "$dir"/{bin,dev,root}
+	cp "$(command -v busybox)" "$dir/bin/busybox"
+	cp "$top/scripts/guest/init" "$dir"
+	carry_modules "$dir/modules" virtio_pci virtio_blk virtio_console ext4 ||
+		die "$release lacks virtio or ext4; see the top of scripts/debug.config"
+	(cd "$dir" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs.cpio"
+}
+
+lay_out_system()
+{
+	local name paths=()
+
+	mkdir -p "$root"/{dev,etc,out,proc,root,run,sys,tmp,work,var/tmp} \
+		"$root"/{mnt/{ext4,btrfs},opt/perf-7.3,usr/{bin,lib/modules/perfmirror,lib64}}
+	ln -s usr/bin usr/lib usr/lib64 "$root"
+	ln -s usr/bin "$root/sbin"
+	ln -s ../proc/mounts "$root/etc/mtab"
+	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh \
+		>"$root/etc/passwd"
+	printf '%s\n' root:x:0: nogroup:x:65534: >"$root/etc/group"
+
+	cp "$(command -v busybox)" "$root/usr/bin/busybox"
+	busybox --list | grep -vx -e busybox -e sh -e modprobe |
+		(cd "$root/usr/bin" && perl -lne 'symlink "busybox", $_ or die "$_: $!"')
+	for name in "${host_programs[@]}"; do
+		paths+=("$(type -P "$name")")
+	done
+	carry_programs /usr/bin "${paths[@]}"
+	ln -s dash "$root/usr/bin/sh"
+	# glibc loads it by name when a thread exits or is cancelled.
+	carry_programs /usr/lib "$(gcc -print-file-name=libgcc_s.so.1)"
+	cp "$top"/scripts/guest/{main,modprobe,mount-scratch} "$root/usr/bin"
+	mv "$root/usr/bin/main" "$root/init"
+
+	# Each is optional: a test that needs a missing one fails by itself.
+	for name in overlay btrfs loop; do
+		carry_modules "$root/usr/lib/modules/$name" "$name" 2>/dev/null || true
+	done
+}
+
+make_disks()
+{
+	chmod -R a+rX "$root"
+	mke2fs -q -t ext4 -O ^has_journal -E nodiscard -d "$root" "$run/root.img" \
+		$(($(du -sm "$root" | cut -f1) + 2048))M >/dev/null
+	rm -rf "$root"
+	mke2fs -q -t ext4 -O ^has_journal -b 4096 "$run/ext4.img" 1G >/dev/null
+	truncate -s 512M "$run/btrfs.img"
+	mkfs.btrfs -q -m single "$run/btrfs.img" >/dev/null
+	truncate -s 4G "$run/out.img"
+}

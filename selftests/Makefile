@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Builds tests by their place and name; docs/testing.md has the table. The top
+# Makefile calls this with O, and with USER_O, where libperfmirror.a is.
+
+ifeq ($(and $(O),$(USER_O)),)
+$(error run make in the top folder)
+endif
+
+top := $(abspath ..)
+
+CFLAGS ?= -O2 -g
+flags := -std=gnu11 -D_GNU_SOURCE= -Wall -Wextra $(if $(WERROR),-Werror) \
+	 -pthread -fno-omit-frame-pointer \
+	 -I$(top)/uapi -I$(top)/user/include -I$(top)/user/lib -I$(top)/selftests/lib
+sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all
+libs := -luring
+
+# Asked for late, so that building workloads alone downloads nothing.
+harness = -isystem $(or $(shell $(top)/scripts/fetch kernel-tools),$(error no kselftest harness))/include
+
+compile = $(CC) $(flags) $(if $(SANITIZE),$(sanitizers)) $(CFLAGS) -MMD -MP -MF $@.d
+
+names = $(notdir $(basename $(wildcard $(1))))
+wanted = $(if $(strip $(TESTS)),$(filter $(TESTS),$(1)),$(1))
+
+guest-tests := $(call wanted,$(call names,*_test.c *_test.sh))
+host-tests := $(call wanted,$(call names,host/*_test.c host/*_test.sh))
+workloads := $(patsubst lib%,lib%.so,$(call names,workloads/*.c))
+test-objects := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
+archives := $(O)/libtest.a $(wildcard $(USER_O)/libperfmirror.a)
+
+guest-tests: $(guest-tests:%=$(O)/%)
+host-tests: $(host-tests:%=$(O)/host/%)
+workloads: $(workloads:%=$(O)/bin/%)
+
+$(O)/bin/lib%.so: workloads/lib%.c Makefile
+	@mkdir -p $(@D)
+	$(compile) -fPIC -shared -o $@ $<
+
+$(O)/bin/%: workloads/%.c Makefile
+	@mkdir -p $(@D)
+	$(compile) -o $@ $< -Wl,--as-needed $(libs)
+
+$(O)/lib/%.o: lib/%.c Makefile
+	@mkdir -p $(@D)
+	$(compile) $(harness) -c -o $@ $<
+
+$(O)/libtest.a: $(test-objects)
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(O)/%_test: %_test.c $(archives) Makefile
+	@mkdir -p $(@D)
+	$(compile) $(harness) -o $@ $< $(archives) $(libs)
+
+$(O)/%_test: %_test.sh
+	install -D $< $@
+
+# The library is compiled again for fuzzing, with coverage feedback. It is an
+# archive so that a fuzzer may #include one of its files.
+fuzz-compile = clang $(flags) $(sanitizers) -O1 -g -MMD -MP -MF $@.d
+fuzz-objects := $(patsubst %,$(O)/fuzz/lib/%.o,$(call names,../user/lib/*.c))
+
+$(O)/fuzz/lib/%.o: ../user/lib/%.c Makefile
+	@mkdir -p $(@D)
+	$(fuzz-compile) -fsanitize=fuzzer-no-link -c -o $@ $<
+
+$(O)/fuzz/libperfmirror.a: $(fuzz-objects)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(O)/fuzz/%_fuzz: fuzz/%_fuzz.c $(O)/fuzz/libperfmirror.a
+	$(fuzz-compile) -fsanitize=fuzzer -o $@ $< $(O)/fuzz/libperfmirror.a $(libs)
+
+# For clang-tidy.
+print-flags:
+	@echo $(flags) $(harness)
+
+-include $(wildcard $(O)/*.d $(O)/*/*.d $(O)/fuzz/lib/*.d)
+
+.PHONY: guest-tests host-tests workloads print-flags
+.DELETE_ON_ERROR:

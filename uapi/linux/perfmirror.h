@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * The interface of /dev/perfmirror. docs/abi.md has the rules for reading,
+ * for growing these structures, and each errno.
+ */
+#ifndef _UAPI_LINUX_PERFMIRROR_H
+#define _UAPI_LINUX_PERFMIRROR_H
+
+#include <linux/ioctl.h>
+#include <linux/perf_event.h>
+#include <linux/types.h>
+
+#define PERFMIRROR_DEVICE "/dev/perfmirror"
+
+/* Rises when an ioctl or a field is added. Nothing is ever taken away. */
+#define PERFMIRROR_ABI_VERSION 1
+/* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
+#define PERFMIRROR_RECORD_VERSION 1
+
+/* A read buffer of this size holds any record. */
+#define PERFMIRROR_MAX_RECORD_SIZE 65528
+
+/*
+ * Flags of a stream. Each adds records that perf would not write for the
+ * same attr.
+ */
+
+/* ITRACE_START, once per CPU, when a watched task first runs there. */
+#define PERFMIRROR_F_ITRACE_START (1ULL << 0)
+/* SYNTH records about the stream itself: MISSED_TASK and SNAPSHOT_*. */
+#define PERFMIRROR_F_NOTICES (1ULL << 1)
+/* Allow PERFMIRROR_IOC_SNAPSHOT, and take one at each PERFMIRROR_IOC_ENABLE. */
+#define PERFMIRROR_F_SNAPSHOT (1ULL << 2)
+/* After a loss, snapshot the affected processes and close ended tasks. */
+#define PERFMIRROR_F_HEAL (1ULL << 3)
+
+/* Features: the low half has the PERFMIRROR_F_* flags that are supported. */
+#define PERFMIRROR_FEATURE_BUILD_ID (1ULL << 32)
+#define PERFMIRROR_FEATURE_SWITCH (1ULL << 33)
+#define PERFMIRROR_FEATURE_TARGET_ALL (1ULL << 34)
+#define PERFMIRROR_FEATURE_TARGET_CGROUP (1ULL << 35)
+
+/**
+ * struct perfmirror_info - what this module can do
+ * @size: in: size of the caller's structure; out: bytes that were filled
+ * @abi_version: the module's PERFMIRROR_ABI_VERSION
+ * @record_version: the module's PERFMIRROR_RECORD_VERSION
+ * @nr_cpus: one more than the highest CPU number that a record can carry
+ * @features: PERFMIRROR_F_* and PERFMIRROR_FEATURE_* bits
+ * @max_ring_size: greatest &perfmirror_config.ring_size on this machine
+ * @max_streams: most streams that can be open at once
+ * @max_tasks: most threads that one stream can have hooked at once
+ */
+struct perfmirror_info {
+	__u32 size;
+	__u32 abi_version;
+	__u32 record_version;
+	__u32 nr_cpus;
+	__aligned_u64 features;
+	__aligned_u64 max_ring_size;
+	__u32 max_streams;
+	__u32 max_tasks;
+};
+
+/**
+ * struct perfmirror_config - the settings of a stream
+ * @size: size of this structure
+ * @max_latency_ms: wake the reader this long after a record at the latest,
+ *	even below the watermark; 0 for no such limit
+ * @flags: PERFMIRROR_F_* bits
+ * @attr: address of a struct perf_event_attr for the dummy software event
+ * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB
+ * @id_base: number the stream's ids from here; 0 for ids that no other such
+ *	stream has had since the module was loaded
+ * @time_offset: nanoseconds added to each time in the stream
+ */
+struct perfmirror_config {
+	__u32 size;
+	__u32 max_latency_ms;
+	__aligned_u64 flags;
+	__aligned_u64 attr;
+	__aligned_u64 ring_size;
+	__aligned_u64 id_base;
+	__s64 time_offset;
+};
+
+/**
+ * enum perfmirror_target_kind - what &perfmirror_target.id names
+ * @PERFMIRROR_TARGET_THREAD: a thread id, or 0 for the calling thread
+ * @PERFMIRROR_TARGET_PROCESS: a process id, or 0 for the caller: all threads
+ * @PERFMIRROR_TARGET_ALL: every task in the opener's pid namespace; id is 0
+ * @PERFMIRROR_TARGET_CGROUP: a descriptor of a cgroup v2 directory: the tasks
+ *	in it and in its descendants
+ *
+ * A stream has either threads and processes, or one ALL or CGROUP target.
+ */
+enum perfmirror_target_kind {
+	PERFMIRROR_TARGET_THREAD = 0,
+	PERFMIRROR_TARGET_PROCESS = 1,
+	PERFMIRROR_TARGET_ALL = 2,
+	PERFMIRROR_TARGET_CGROUP = 3,
+};
+
+/* With ALL or CGROUP: leave out the calling process, with all its threads. */
+#define PERFMIRROR_TARGET_F_EXCLUDE_SELF (1U << 0)
+
+/**
+ * struct perfmirror_target - tasks to hook or unhook
+ * @size: size of this structure
+ * @kind: an &enum perfmirror_target_kind
+ * @flags: PERFMIRROR_TARGET_F_* bits
+ * @id: as @kind says; pids are those of the caller's pid namespace
+ */
+struct perfmirror_target {
+	__u32 size;
+	__u32 kind;
+	__u32 flags;
+	__s32 id;
+};
+
+/* The cpu of a record that the reader made: a snapshot comes from no CPU. */
+#define PERFMIRROR_NO_CPU 0xffffffffU
+
+/**
+ * struct perfmirror_id - the meaning of one id
+ * @id: as found in PERF_SAMPLE_ID, PERF_SAMPLE_IDENTIFIER and LOST
+ * @cpu: the CPU that the id belongs to, or PERFMIRROR_NO_CPU
+ * @event: 0 for the event that the stream was configured with
+ */
+struct perfmirror_id {
+	__aligned_u64 id;
+	__u32 cpu;
+	__u32 event;
+};
+
+/**
+ * struct perfmirror_ids - ask for the ids of a stream
+ * @size: size of this structure
+ * @nr: in: room in @ids, which may be 0; out: how many ids the stream has
+ * @ids: address of an array of &struct perfmirror_id, filled as far as it goes
+ */
+struct perfmirror_ids {
+	__u32 size;
+	__u32 nr;
+	__aligned_u64 ids;
+};
+
+/* Counts are indexed by PERF_RECORD_* type. perf has no type 0: it is SYNTH. */
+#define PERFMIRROR_STATS_TYPES 64
+#define PERFMIRROR_STATS_SYNTH 0
+
+/**
+ * struct perfmirror_stats - the accounts of a stream
+ * @size: in: size of the caller's structure; out: bytes that were filled
+ * @tasks: threads that are hooked now
+ * @missed_tasks: tasks that the stream lost track of, for lack of memory or
+ *	because of &perfmirror_info.max_tasks
+ * @produced: records that were due
+ * @delivered: records that read() has returned
+ * @lost: records that did not fit in their ring
+ *
+ * At the end of the stream, delivered + lost = produced for each type.
+ */
+struct perfmirror_stats {
+	__u32 size;
+	__u32 tasks;
+	__aligned_u64 missed_tasks;
+	__aligned_u64 produced[PERFMIRROR_STATS_TYPES];
+	__aligned_u64 delivered[PERFMIRROR_STATS_TYPES];
+	__aligned_u64 lost[PERFMIRROR_STATS_TYPES];
+};
+
+/* For PERFMIRROR_IOC_STOP: give up what is left of a snapshot. */
+#define PERFMIRROR_STOP_ABANDON (1U << 0)
+
+/*
+ * Structures carry their own size, so the numbers encode none. The comment on
+ * each names its argument.
+ */
+#define PERFMIRROR_IOC_MAGIC 0xBE
+/* struct perfmirror_info * */
+#define PERFMIRROR_IOC_INFO _IO(PERFMIRROR_IOC_MAGIC, 0x40)
+/* const struct perfmirror_config *; once, before all that follow */
+#define PERFMIRROR_IOC_CONFIGURE _IO(PERFMIRROR_IOC_MAGIC, 0x41)
+/* const struct perfmirror_target * */
+#define PERFMIRROR_IOC_HOOK _IO(PERFMIRROR_IOC_MAGIC, 0x42)
+/* const struct perfmirror_target * */
+#define PERFMIRROR_IOC_UNHOOK _IO(PERFMIRROR_IOC_MAGIC, 0x43)
+/* 0 */
+#define PERFMIRROR_IOC_ENABLE _IO(PERFMIRROR_IOC_MAGIC, 0x44)
+/* 0 */
+#define PERFMIRROR_IOC_DISABLE _IO(PERFMIRROR_IOC_MAGIC, 0x45)
+/* 0; wakes the reader for what is in the rings, whatever the watermark */
+#define PERFMIRROR_IOC_FLUSH _IO(PERFMIRROR_IOC_MAGIC, 0x46)
+/* PERFMIRROR_STOP_* bits; the stream ends once what it holds has been read */
+#define PERFMIRROR_IOC_STOP _IO(PERFMIRROR_IOC_MAGIC, 0x47)
+/* struct perfmirror_ids * */
+#define PERFMIRROR_IOC_IDS _IO(PERFMIRROR_IOC_MAGIC, 0x48)
+/* struct perfmirror_stats * */
+#define PERFMIRROR_IOC_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x49)
+/* 0; returns at once, and the records come as the stream is read */
+#define PERFMIRROR_IOC_SNAPSHOT _IO(PERFMIRROR_IOC_MAGIC, 0x4a)
+
+/* In the misc of a FORK, COMM, MMAP, MMAP2 or EXIT that a snapshot made. */
+#define PERFMIRROR_MISC_SYNTHETIC (1U << 7)
+
+/* The one record type for all that perf has no record for. */
+#define PERFMIRROR_RECORD_SYNTH 0x504d0000U
+
+/**
+ * struct perfmirror_synth - the start of a PERFMIRROR_RECORD_SYNTH
+ * @header: perf's record header
+ * @subtype: an &enum perfmirror_synth_type; skip those that you do not know
+ * @reserved: zero
+ * @id: the id of the stream on @cpu
+ * @pid: the process that the record is about, or -1 for none
+ * @tid: the thread that the record is about, or -1 for none
+ * @cpu: where the record was written, or PERFMIRROR_NO_CPU
+ * @payload_size: bytes of payload, without padding
+ * @time: in the stream's clock
+ *
+ * The payload follows, padded with zeros to 8 bytes, and then the sample_id.
+ */
+struct perfmirror_synth {
+	struct perf_event_header header;
+	__u32 subtype;
+	__u32 reserved;
+	__aligned_u64 id;
+	__u32 pid;
+	__u32 tid;
+	__u32 cpu;
+	__u32 payload_size;
+	__aligned_u64 time;
+};
+
+/**
+ * enum perfmirror_synth_type - what a SYNTH record holds
+ * @PERFMIRROR_SYNTH_MISSED_TASK: a &struct perfmirror_missed_task
+ * @PERFMIRROR_SYNTH_SNAPSHOT_BEGIN: a &struct perfmirror_snapshot
+ * @PERFMIRROR_SYNTH_SNAPSHOT_END: a &struct perfmirror_snapshot
+ */
+enum perfmirror_synth_type {
+	PERFMIRROR_SYNTH_MISSED_TASK = 1,
+	PERFMIRROR_SYNTH_SNAPSHOT_BEGIN = 2,
+	PERFMIRROR_SYNTH_SNAPSHOT_END = 3,
+};
+
+/**
+ * struct perfmirror_missed_task - a new child could not be hooked
+ * @pid: the child's process
+ * @tid: the child
+ * @error: ENOMEM, or ENOSPC for &perfmirror_info.max_tasks
+ * @reserved: zero
+ */
+struct perfmirror_missed_task {
+	__u32 pid;
+	__u32 tid;
+	__u32 error;
+	__u32 reserved;
+};
+
+/* It covers every watched process. Without this, only those that need it. */
+#define PERFMIRROR_SNAPSHOT_FULL (1U << 0)
+/* It repairs all losses that LOST records reported before its BEGIN. */
+#define PERFMIRROR_SNAPSHOT_HEALS (1U << 1)
+/* On an END: the snapshot was given up before it was complete. */
+#define PERFMIRROR_SNAPSHOT_ABANDONED (1U << 2)
+
+/**
+ * struct perfmirror_snapshot - the start or the end of a snapshot
+ * @flags: PERFMIRROR_SNAPSHOT_* bits
+ * @sequence: counts the stream's snapshots from 1; they never overlap
+ */
+struct perfmirror_snapshot {
+	__u32 flags;
+	__u32 sequence;
+};
+
+#endif /* _UAPI_LINUX_PERFMIRROR_H */

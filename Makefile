@@ -40,10 +40,10 @@ module:
 	scripts/build-module $(KDIR)
 
 user:
-	$(if $(wildcard user/Makefile),$(user-make) all)
+	+$(if $(wildcard user/Makefile),$(user-make) all)
 
 install:
-	$(user-make) install
+	+$(user-make) install
 
 modules_install: module
 	scripts/build-module $(KDIR) INSTALL_MOD_DIR=updates \
@@ -54,15 +54,15 @@ clean:
 	rm -rf $(build)
 
 workloads:
-	$(tests-make) workloads
+	+$(tests-make) workloads
 
 guest-tests: user workloads
-	$(tests-make) guest-tests
+	+$(tests-make) guest-tests
 
 # Workloads stay plain: a sanitizer would add mappings and threads of its own.
 host-tests: workloads
-	$(san-user-make) all
-	$(san-tests-make) host-tests
+	+$(san-user-make) all
+	+$(san-tests-make) host-tests
 
 deps:
 	@scripts/deps

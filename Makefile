@@ -48,6 +48,8 @@ install:
 modules_install: module
 	scripts/build-module $(KDIR) INSTALL_MOD_DIR=updates \
 		$(if $(INSTALL_MOD_PATH),INSTALL_MOD_PATH=$(abspath $(INSTALL_MOD_PATH))) modules_install
+# kbuild skips depmod where the headers have no System.map, as Debian's do not.
+	$(if $(INSTALL_MOD_PATH),,/sbin/depmod $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h))
 
 clean:
 	$(if $(filter $(build)/%,$(CURDIR)/ $(HOME)/)$(filter /,$(build)),$(error O=$(O) is not a build folder))

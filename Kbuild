@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m := perfmirror.o
+
+perfmirror-y := $(addprefix kmod/, \
+	build_id.o config.o damage.o device.o events.o hook.o main.o merge.o probes.o read.o \
+	record_mmap.o record_synth.o record_task.o ring.o snapshot.o snapshot_process.o \
+	stream.o target.o wakeup.o writer.o)
+
+ccflags-y := -I$(src)/uapi
+
+include $(src)/kmod/compat/Kbuild.include

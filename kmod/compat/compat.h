@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between the kernels that the module builds on. */
+#ifndef MIRROR_COMPAT_H
+#define MIRROR_COMPAT_H
+
+#include <linux/fs.h>
+#include <linux/ftrace.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "perfmirror needs Linux 6.1 or later"
+#endif
+#ifndef CONFIG_PERF_EVENTS
+#error "perfmirror needs CONFIG_PERF_EVENTS: it hooks perf's entry points"
+#endif
+#ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#error "perfmirror needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE_WITH_ARGS"
+#endif
+#ifdef CONFIG_PREEMPT_RT
+#error "perfmirror does not work with CONFIG_PREEMPT_RT: d_path() may sleep there"
+#endif
+
+#ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
+#define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
+#endif
+
+#ifndef HAVE_VMA_IS_INITIAL_HEAP
+/* Before these helpers, perf's test for the heap was a different one. */
+static inline bool vma_is_initial_heap(const struct vm_area_struct *vma)
+{
+	const struct mm_struct *mm = vma->vm_mm;
+
+	return mm->start_brk >= vma->vm_start && mm->brk <= vma->vm_end;
+}
+
+static inline bool vma_is_initial_stack(const struct vm_area_struct *vma)
+{
+	const unsigned long stack = vma->vm_mm->start_stack;
+
+	return stack >= vma->vm_start && stack <= vma->vm_end;
+}
+#endif
+
+#ifndef HAVE_TASK_IS_RUNNABLE
+static inline bool task_is_runnable(const struct task_struct *task)
+{
+	return task->on_rq;
+}
+#endif
+
+/* Whether perf looks for a build id beyond a file's first page. */
+#ifdef HAVE_BUILD_ID_PARSE_NOFAULT
+#define COMPAT_BUILD_ID_ANY_PAGE true
+#else
+#define COMPAT_BUILD_ID_ANY_PAGE false
+#endif
+
+/*
+ * Whether perf names an overlayfs file by the overlay or by the layer below.
+ * The change touched no header, so only the version can tell.
+ */
+#define COMPAT_STABLE_SINCE(major, minor, patch)                      \
+	(LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, patch) && \
+	 LINUX_VERSION_CODE < KERNEL_VERSION(major, (minor) + 1, 0))
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 5) || COMPAT_STABLE_SINCE(6, 12, 55)
+static inline const struct path *compat_mapped_path(struct file *file)
+{
+	return file_user_path(file);
+}
+
+static inline const struct inode *compat_mapped_inode(struct file *file)
+{
+	return file_user_inode(file);
+}
+#else
+static inline const struct path *compat_mapped_path(struct file *file)
+{
+	return &file->f_path;
+}
+
+static inline const struct inode *compat_mapped_inode(struct file *file)
+{
+	return file_inode(file);
+}
+#endif
+
+#endif /* MIRROR_COMPAT_H */

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/fs.h>
+#include <linux/ftrace.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+
+static inline int probe(const struct task_struct *task)
+{
+	return task->on_rq;
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks a stream's configuration. What is not honoured is refused. */
+#include <linux/jiffies.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/moduleparam.h>
+#include <linux/sched/clock.h>
+#include <linux/sizes.h>
+#include <linux/timekeeping.h>
+
+#include "config.h"
+#include "probes.h"
+
+#define DEFAULT_RING_SIZE SZ_512K
+
+#define KNOWN_FLAGS                                                                 \
+	(PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | \
+	 PERFMIRROR_F_HEAL)
+
+#define FIELDS_AFTER_TIME \
+	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define SAMPLE_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | FIELDS_AFTER_TIME)
+
+unsigned int mirror_max_streams = 256;
+module_param_named(max_streams, mirror_max_streams, uint, 0644);
+MODULE_PARM_DESC(max_streams, "Most streams that can be open at once");
+
+unsigned int mirror_max_tasks = 1048576;
+module_param_named(max_tasks, mirror_max_tasks, uint, 0644);
+MODULE_PARM_DESC(max_tasks, "Most threads that one stream can have hooked at once");
+
+u64 mirror_features(void)
+{
+	u64 features = KNOWN_FLAGS | PERFMIRROR_FEATURE_BUILD_ID | PERFMIRROR_FEATURE_TARGET_ALL;
+
+	if (mirror_probe_exists(MIRROR_PROBE_SWITCH))
+		features |= PERFMIRROR_FEATURE_SWITCH;
+	else
+		features &= ~PERFMIRROR_F_ITRACE_START;
+	if (mirror_probe_exists(MIRROR_PROBE_CGROUP))
+		features |= PERFMIRROR_FEATURE_TARGET_CGROUP;
+	return features;
+}
+
+/* The rings of one stream may take a quarter of the machine's memory. */
+unsigned long mirror_max_ring_size(void)
+{
+	const unsigned long pages = totalram_pages() / 4 / num_possible_cpus();
+
+	return rounddown_pow_of_two(clamp(pages, 1UL, SZ_1G / PAGE_SIZE)) * PAGE_SIZE;
+}
+
+static bool attr_is_honoured(const struct perf_event_attr *attr)
+{
+	struct perf_event_attr rest = *attr;
+
+	if (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)
+		return false;
+	if (!attr->watermark && attr->wakeup_events > 1)
+		return false;
+
+	rest.type = 0;
+	rest.size = 0;
+	rest.config = 0;
+	rest.sample_type &= ~SAMPLE_ID_FIELDS;
+	rest.sample_id_all = 0;
+	rest.disabled = 0;
+	rest.enable_on_exec = 0;
+	rest.inherit = 0;
+	rest.inherit_thread = 0;
+	rest.mmap = 0;
+	rest.mmap2 = 0;
+	rest.mmap_data = 0;
+	rest.build_id = 0;
+	rest.comm = 0;
+	rest.comm_exec = 0;
+	rest.task = 0;
+	rest.context_switch = 0;
+	rest.use_clockid = 0;
+	rest.clockid = 0;
+	rest.watermark = 0;
+	rest.wakeup_watermark = 0;
+
+	/* These only shape samples, and the dummy event has none. */
+	rest.sample_period = 0;
+	rest.freq = 0;
+	rest.exclude_user = 0;
+	rest.exclude_kernel = 0;
+	rest.exclude_hv = 0;
+	rest.exclude_idle = 0;
+	rest.exclude_host = 0;
+	rest.exclude_guest = 0;
+
+	return !memchr_inv(&rest, 0, sizeof(rest));
+}
+
+static u64 perf_own_clock(void)
+{
+	return local_clock();
+}
+
+static int choose_clocks(struct mirror_settings *settings)
+{
+	const struct perf_event_attr *attr = &settings->attr;
+
+	settings->order_clock = ktime_get_mono_fast_ns;
+	if (!attr->use_clockid) {
+		settings->shown_clock = perf_own_clock;
+		return attr->clockid ? -EINVAL : 0;
+	}
+
+	switch (attr->clockid) {
+	case CLOCK_MONOTONIC:
+		return 0;
+	case CLOCK_MONOTONIC_RAW:
+		settings->order_clock = ktime_get_raw_fast_ns;
+		return 0;
+	case CLOCK_BOOTTIME:
+		settings->order_clock = ktime_get_boot_fast_ns;
+		return 0;
+	case CLOCK_REALTIME:
+		settings->shown_clock = ktime_get_real_fast_ns;
+		return 0;
+	case CLOCK_TAI:
+		settings->shown_clock = ktime_get_tai_fast_ns;
+		return 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+static int choose_ring_size(struct mirror_settings *settings, u64 size)
+{
+	const struct perf_event_attr *attr = &settings->attr;
+
+	if (!size)
+		size = min_t(u64, DEFAULT_RING_SIZE, mirror_max_ring_size());
+	if (size < PAGE_SIZE || hweight64(size) != 1)
+		return -EINVAL;
+	if (size > mirror_max_ring_size())
+		return -ERANGE;
+
+	settings->ring_size = size;
+	settings->watermark = attr->watermark ? attr->wakeup_watermark ?: size / 2 : 1;
+	return settings->watermark > size ? -EINVAL : 0;
+}
+
+static void choose_layout(struct mirror_settings *settings)
+{
+	const u64 fields = settings->attr.sample_id_all ? settings->attr.sample_type : 0;
+	struct mirror_key_format *format = &settings->key_format;
+
+	settings->sample_id_fields = fields;
+	settings->sample_id_size = hweight64(fields) * sizeof(u64);
+	if (settings->shown_clock || !(fields & PERF_SAMPLE_TIME))
+		format->prefix = sizeof(u64);
+	else
+		format->time_from_end = (hweight64(fields & FIELDS_AFTER_TIME) + 1) * sizeof(u64);
+}
+
+int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
+			 const struct perf_event_attr *attr)
+{
+	const u64 features = mirror_features();
+	bool any_mappings;
+	int err;
+
+	if (config->flags & ~KNOWN_FLAGS || config->id_base > S64_MAX)
+		return -EINVAL;
+	if (config->flags & ~features || !attr_is_honoured(attr) ||
+	    (attr->context_switch && !(features & PERFMIRROR_FEATURE_SWITCH)))
+		return -EOPNOTSUPP;
+	if (attr->inherit_thread && !attr->inherit)
+		return -EINVAL;
+
+	/* To perf, mmap2 alone does not count as an interest in anything. */
+	any_mappings = attr->mmap || attr->mmap_data;
+	*settings = (struct mirror_settings){
+		.attr = *attr,
+		.flags = config->flags,
+		.id_base = config->id_base,
+		.max_latency = msecs_to_jiffies(config->max_latency_ms),
+		.key_format.time_offset = config->time_offset,
+		.task_records = any_mappings || attr->comm || attr->task,
+		.code_mappings = any_mappings && (attr->mmap || attr->mmap2),
+	};
+
+	err = choose_clocks(settings) ?: choose_ring_size(settings, config->ring_size);
+	if (err)
+		return err;
+	choose_layout(settings);
+	return 0;
+}

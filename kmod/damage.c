@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bitops.h>
+#include <linux/slab.h>
+#include <linux/threads.h>
+
+#include "damage.h"
+#include "wakeup.h"
+
+/* Bounds the memory that a stream can take when nobody reads it. */
+#define MAX_LOST_EXITS (256 * 1024)
+
+static void mark(unsigned long *bitmap, u32 pid)
+{
+	/* Tasks that the stream cannot see have 0, and reaped ones -1. */
+	if (pid && pid < PID_MAX_LIMIT)
+		set_bit(pid, bitmap);
+}
+
+static bool heals(const struct mirror_stream *stream)
+{
+	return stream->settings.flags & PERFMIRROR_F_HEAL;
+}
+
+void mirror_damage_process(struct mirror_stream *stream, u32 pid)
+{
+	if (heals(stream))
+		mark(stream->damage->damaged, pid);
+}
+
+/* The task will be gone when the reader comes, so its record is kept aside. */
+void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
+			struct mirror_pids parent)
+{
+	struct mirror_damage *damage = stream->damage;
+	struct mirror_lost_exit *exit = NULL;
+
+	if (!heals(stream))
+		return;
+
+	if (atomic_read(&damage->nr_lost_exits) < MAX_LOST_EXITS)
+		exit = kmalloc(sizeof(*exit), GFP_ATOMIC | __GFP_NOWARN);
+	if (!exit) {
+		atomic_long_inc(&stream->missed_tasks);
+		return;
+	}
+	exit->task = task;
+	exit->parent = parent;
+	atomic_inc(&damage->nr_lost_exits);
+	llist_add(&exit->node, &damage->lost_exits);
+}
+
+/* At a FORK, readers copy their picture of the parent, with all its faults. */
+void mirror_damage_inherit(struct mirror_stream *stream, u32 parent, u32 child)
+{
+	struct mirror_damage *damage = stream->damage;
+
+	if (parent == child || parent >= PID_MAX_LIMIT)
+		return;
+
+	/*
+	 * The reader sets each of these four before it clears the one tested
+	 * before it. The acquires pair with its releases and exchanges.
+	 */
+	if (test_bit_acquire(parent, damage->damaged))
+		mark(damage->damaged, child);
+	if (smp_load_acquire(&damage->all_pending) || test_bit_acquire(parent, damage->pending) ||
+	    READ_ONCE(damage->in_progress) == parent)
+		mark(damage->pending, child);
+}
+
+void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid)
+{
+	mark(stream->damage->pending, pid);
+	/* Pairs with the exchange in begin_snapshot(). */
+	smp_store_release(&stream->damage->has_newcomers, true);
+	mirror_wakeup_now(stream);
+}
+
+void mirror_damage_make_pending(struct mirror_damage *damage, u32 pid)
+{
+	mark(damage->pending, pid);
+}
+
+void mirror_damage_begin_process(struct mirror_damage *damage, u32 pid)
+{
+	WRITE_ONCE(damage->in_progress, pid);
+	clear_bit_unlock(pid, damage->pending);
+}
+
+/* Only once every record about the process is staged. */
+void mirror_damage_end_process(struct mirror_damage *damage)
+{
+	WRITE_ONCE(damage->in_progress, 0);
+}
+
+/* Makes the damaged processes pending. Returns the lost exits, oldest first. */
+struct llist_node *mirror_damage_begin_healing(struct mirror_damage *damage)
+{
+	unsigned int pid;
+
+	for_each_set_bit(pid, damage->damaged, PID_MAX_LIMIT) {
+		set_bit(pid, damage->pending);
+		clear_bit_unlock(pid, damage->damaged);
+	}
+	return llist_reverse_order(llist_del_all(&damage->lost_exits));
+}
+
+/* Returns the next one. */
+struct llist_node *mirror_damage_free_exit(struct mirror_damage *damage, struct llist_node *node)
+{
+	struct llist_node *next = node->next;
+
+	kfree(llist_entry(node, struct mirror_lost_exit, node));
+	atomic_dec(&damage->nr_lost_exits);
+	return next;
+}
+
+struct mirror_damage *mirror_damage_create(void)
+{
+	struct mirror_damage *damage = kzalloc(sizeof(*damage), GFP_KERNEL_ACCOUNT);
+
+	if (!damage)
+		return NULL;
+
+	damage->damaged = kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE,
+				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	damage->pending = kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE,
+				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (damage->damaged && damage->pending)
+		return damage;
+	mirror_damage_destroy(damage);
+	return NULL;
+}
+
+void mirror_damage_destroy(struct mirror_damage *damage)
+{
+	struct llist_node *node;
+
+	if (!damage)
+		return;
+
+	for (node = llist_del_all(&damage->lost_exits); node; cond_resched())
+		node = mirror_damage_free_exit(damage, node);
+	kvfree(damage->damaged);
+	kvfree(damage->pending);
+	kfree(damage);
+}

@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/perfmirror: privilege, and all that is copied from and to user space but records. */
+#include <linux/capability.h>
+#include <linux/fs.h>
+#include <linux/memcontrol.h>
+#include <linux/module.h>
+#include <linux/sched/mm.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "device.h"
+#include "read.h"
+#include "stream.h"
+#include "target.h"
+#include "wakeup.h"
+
+/* The sizes that the structures had in ABI version 1. */
+#define INFO_MIN_SIZE	offsetofend(struct perfmirror_info, max_tasks)
+#define SETUP_MIN_SIZE	offsetofend(struct perfmirror_config, time_offset)
+#define TARGET_MIN_SIZE offsetofend(struct perfmirror_target, id)
+#define IDS_MIN_SIZE	offsetofend(struct perfmirror_ids, ids)
+#define STATS_MIN_SIZE	offsetofend(struct perfmirror_stats, lost)
+
+struct mirror_file {
+	/* The opener's. */
+	struct pid_namespace *pid_ns;
+	struct mem_cgroup *memcg;
+	/* Lets one caller at a time try to set @stream, which then stays. */
+	struct mutex configure_lock;
+	struct mirror_stream *stream;
+	/* Here, so that a poll from before the stream was configured is woken too. */
+	wait_queue_head_t readers;
+};
+
+static atomic_t nr_open;
+
+static int check_privilege(void)
+{
+	if (!perfmon_capable())
+		return -EACCES;
+	return security_locked_down(LOCKDOWN_PERF);
+}
+
+static struct mirror_stream *stream_of(const struct file *file)
+{
+	struct mirror_file *open = file->private_data;
+
+	/* Pairs with the release in configure(). */
+	return smp_load_acquire(&open->stream);
+}
+
+/* Returns the size that the structure at @user starts with. */
+static int get_size(const void __user *user, size_t min_size)
+{
+	u32 size;
+
+	if (get_user(size, (const u32 __user *)user))
+		return -EFAULT;
+	if (size < min_size)
+		return -EINVAL;
+	return size > PAGE_SIZE ? -E2BIG : size;
+}
+
+static int get_struct(void *to, size_t known_size, const void __user *user, size_t min_size)
+{
+	const int size = get_size(user, min_size);
+
+	return size < 0 ? size : copy_struct_from_user(to, known_size, user, size);
+}
+
+/* @from starts with its size, which this sets. */
+static int put_struct(void __user *user, void *from, size_t known_size, size_t min_size)
+{
+	const int size = get_size(user, min_size);
+	u32 *filled = from;
+
+	if (size < 0)
+		return size;
+	*filled = min_t(size_t, size, known_size);
+	if (copy_to_user(user, from, *filled) || clear_user(user + *filled, size - *filled))
+		return -EFAULT;
+	return 0;
+}
+
+static int get_attr(struct perf_event_attr *attr, const struct perf_event_attr __user *user)
+{
+	u32 size;
+
+	if (get_user(size, &user->size))
+		return -EFAULT;
+	size = size ?: PERF_ATTR_SIZE_VER0;
+	if (size < PERF_ATTR_SIZE_VER0 || size > PAGE_SIZE)
+		return -E2BIG;
+	return copy_struct_from_user(attr, sizeof(*attr), user, size);
+}
+
+static int ioctl_info(void __user *user)
+{
+	struct perfmirror_info info = {
+		.abi_version = PERFMIRROR_ABI_VERSION,
+		.record_version = PERFMIRROR_RECORD_VERSION,
+		.nr_cpus = nr_cpu_ids,
+		.features = mirror_features(),
+		.max_ring_size = mirror_max_ring_size(),
+		.max_streams = READ_ONCE(mirror_max_streams),
+		.max_tasks = READ_ONCE(mirror_max_tasks),
+	};
+
+	return put_struct(user, &info, sizeof(info), INFO_MIN_SIZE);
+}
+
+static int configure(struct mirror_file *open, const struct mirror_settings *settings)
+{
+	struct mirror_stream *stream;
+	struct mem_cgroup *old_memcg;
+
+	lockdep_assert_held(&open->configure_lock);
+
+	if (open->stream)
+		return -EBUSY;
+
+	old_memcg = set_active_memcg(open->memcg);
+	stream = mirror_stream_create(settings, open->pid_ns, &open->readers);
+	set_active_memcg(old_memcg);
+	if (IS_ERR(stream))
+		return PTR_ERR(stream);
+
+	/* Pairs with the acquire in stream_of(). */
+	smp_store_release(&open->stream, stream);
+	return 0;
+}
+
+static int ioctl_configure(struct file *file, const void __user *user)
+{
+	struct mirror_file *open = file->private_data;
+	struct perfmirror_config config;
+	struct mirror_settings settings;
+	struct perf_event_attr attr;
+	int err;
+
+	err = get_struct(&config, sizeof(config), user, SETUP_MIN_SIZE);
+	if (err)
+		return err;
+	err = get_attr(&attr, u64_to_user_ptr(config.attr));
+	if (err)
+		return err;
+	if (stream_of(file))
+		return -EBUSY;
+	err = mirror_settings_init(&settings, &config, &attr);
+	if (err)
+		return err;
+
+	if (mutex_lock_killable(&open->configure_lock))
+		return -EINTR;
+	err = configure(open, &settings);
+	mutex_unlock(&open->configure_lock);
+	return err;
+}
+
+static int ioctl_ids(const struct mirror_stream *stream, struct perfmirror_ids __user *user)
+{
+	struct perfmirror_id __user *entries;
+	struct perfmirror_ids ids;
+	unsigned int nr, count = 0;
+	int err;
+
+	err = get_struct(&ids, sizeof(ids), user, IDS_MIN_SIZE);
+	if (err)
+		return err;
+
+	entries = u64_to_user_ptr(ids.ids);
+	for (nr = 0; nr <= nr_cpu_ids; nr++) {
+		const struct perfmirror_id id = {
+			.id = stream->first_id + nr,
+			.cpu = nr < nr_cpu_ids ? nr : PERFMIRROR_NO_CPU,
+		};
+
+		if (nr < nr_cpu_ids && !cpu_possible(nr))
+			continue;
+		if (count < ids.nr && copy_to_user(&entries[count], &id, sizeof(id)))
+			return -EFAULT;
+		count++;
+	}
+	return put_user(count, &user->nr);
+}
+
+static int ioctl_stats(struct mirror_stream *stream, void __user *user)
+{
+	struct perfmirror_stats *stats = kzalloc(sizeof(*stats), GFP_KERNEL);
+	int err;
+
+	if (!stats)
+		return -ENOMEM;
+	mirror_stream_stats(stream, stats);
+	err = put_struct(user, stats, sizeof(*stats), STATS_MIN_SIZE);
+	kfree(stats);
+	return err;
+}
+
+static int control_locked(struct mirror_stream *stream, unsigned int command, unsigned long flags,
+			  const struct perfmirror_target *target)
+{
+	switch (command) {
+	case PERFMIRROR_IOC_HOOK:
+		return mirror_target_hook(stream, target);
+	case PERFMIRROR_IOC_UNHOOK:
+		return mirror_target_unhook(stream, target);
+	case PERFMIRROR_IOC_ENABLE:
+		return flags ? -EINVAL : mirror_stream_enable(stream);
+	case PERFMIRROR_IOC_DISABLE:
+		return flags ? -EINVAL : mirror_stream_disable(stream);
+	case PERFMIRROR_IOC_SNAPSHOT:
+		return flags ? -EINVAL : mirror_stream_snapshot(stream);
+	case PERFMIRROR_IOC_STOP:
+		if (flags & ~(unsigned long)PERFMIRROR_STOP_ABANDON)
+			return -EINVAL;
+		mirror_stream_stop(stream, flags);
+		return 0;
+	default:
+		return -ENOTTY;
+	}
+}
+
+static int ioctl_control(struct mirror_stream *stream, unsigned int command, unsigned long arg)
+{
+	struct perfmirror_target target = {};
+	int err;
+
+	/* Outside the lock, as a fault can take for ever. */
+	if (command == PERFMIRROR_IOC_HOOK || command == PERFMIRROR_IOC_UNHOOK) {
+		err = get_struct(&target, sizeof(target), (void __user *)arg, TARGET_MIN_SIZE);
+		if (err)
+			return err;
+	}
+
+	if (mutex_lock_killable(&stream->control_lock))
+		return -EINTR;
+	err = control_locked(stream, command, arg, &target);
+	mutex_unlock(&stream->control_lock);
+	return err;
+}
+
+static long mirror_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	struct mirror_stream *stream = stream_of(file);
+	void __user *user = (void __user *)arg;
+	int err;
+
+	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_SNAPSHOT)
+		return -ENOTTY;
+	/* A descriptor can be handed on, so the opener's privilege is not enough. */
+	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK) {
+		err = check_privilege();
+		if (err)
+			return err;
+	}
+
+	if (command == PERFMIRROR_IOC_INFO)
+		return ioctl_info(user);
+	if (command == PERFMIRROR_IOC_CONFIGURE)
+		return ioctl_configure(file, user);
+	if (!stream)
+		return -EBADFD;
+
+	switch (command) {
+	case PERFMIRROR_IOC_IDS:
+		return ioctl_ids(stream, user);
+	case PERFMIRROR_IOC_STATS:
+		return ioctl_stats(stream, user);
+	case PERFMIRROR_IOC_FLUSH:
+		if (arg)
+			return -EINVAL;
+		mirror_wakeup_now(stream);
+		return 0;
+	default:
+		return ioctl_control(stream, command, arg);
+	}
+}
+
+static ssize_t mirror_read_iter(struct kiocb *iocb, struct iov_iter *to)
+{
+	struct mirror_stream *stream = stream_of(iocb->ki_filp);
+	enum mirror_read_mode mode = MIRROR_READ_WAIT;
+
+	if (!stream)
+		return -EBADFD;
+
+	/* io_uring keeps to the watermark, or it would take the records one by one. */
+	if (iocb->ki_filp->f_flags & O_NONBLOCK)
+		mode = MIRROR_READ_NOW;
+	else if (iocb->ki_flags & IOCB_NOWAIT)
+		mode = MIRROR_READ_IF_READY;
+	return mirror_read(stream, to, mode);
+}
+
+static __poll_t mirror_poll(struct file *file, poll_table *table)
+{
+	struct mirror_file *open = file->private_data;
+	struct mirror_stream *stream;
+
+	poll_wait(file, &open->readers, table);
+	stream = stream_of(file);
+	return stream ? mirror_read_poll(stream) : EPOLLERR;
+}
+
+static int mirror_open(struct inode *inode, struct file *file)
+{
+	struct mirror_file *open;
+	int err;
+
+	err = check_privilege();
+	if (err)
+		return err;
+
+	open = kzalloc(sizeof(*open), GFP_KERNEL_ACCOUNT);
+	if (!open)
+		return -ENOMEM;
+	if (atomic_inc_return(&nr_open) > READ_ONCE(mirror_max_streams)) {
+		atomic_dec(&nr_open);
+		kfree(open);
+		return -EUSERS;
+	}
+
+	open->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	open->memcg = get_mem_cgroup_from_mm(current->mm);
+	mutex_init(&open->configure_lock);
+	init_waitqueue_head(&open->readers);
+	file->private_data = open;
+	file->f_mode |= FMODE_NOWAIT;
+	return stream_open(inode, file);
+}
+
+static int mirror_release(struct inode *inode, struct file *file)
+{
+	struct mirror_file *open = file->private_data;
+
+	if (open->stream)
+		mirror_stream_destroy(open->stream);
+	mem_cgroup_put(open->memcg);
+	put_pid_ns(open->pid_ns);
+	kfree(open);
+	atomic_dec(&nr_open);
+	return 0;
+}
+
+static const struct file_operations mirror_fops = {
+	.owner = THIS_MODULE,
+	.open = mirror_open,
+	.release = mirror_release,
+	.read_iter = mirror_read_iter,
+	.poll = mirror_poll,
+	.unlocked_ioctl = mirror_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+struct miscdevice mirror_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "perfmirror",
+	.fops = &mirror_fops,
+	.mode = 0600,
+};

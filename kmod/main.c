@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+
+#include "device.h"
+#include "hook.h"
+#include "probes.h"
+#include "record.h"
+
+static int __init perfmirror_init(void)
+{
+	int err;
+
+	err = mirror_hooks_init();
+	if (err)
+		return err;
+	err = mirror_mappings_init();
+	if (err)
+		goto exit_hooks;
+	err = mirror_probes_init();
+	if (err)
+		goto exit_mappings;
+	err = misc_register(&mirror_device);
+	if (err)
+		goto exit_probes;
+	return 0;
+
+exit_probes:
+	mirror_probes_exit();
+exit_mappings:
+	mirror_mappings_exit();
+exit_hooks:
+	mirror_hooks_exit();
+	return err;
+}
+module_init(perfmirror_init);
+
+static void __exit perfmirror_exit(void)
+{
+	misc_deregister(&mirror_device);
+	mirror_probes_exit();
+	mirror_mappings_exit();
+	mirror_hooks_exit();
+}
+module_exit(perfmirror_exit);
+
+MODULE_DESCRIPTION("Mirror of perf's records for hooked tasks");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel calls perf's entry points whether or not perf is in use, so an
+ * ftrace callback on them runs at perf's very moments. The sched_process_*
+ * tracepoints would not do: they miss io_uring's threads, and see exits late.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/cgroup.h>
+#include <linux/ftrace.h>
+#include <linux/tracepoint.h>
+#include <linux/workqueue.h>
+
+#include "compat/compat.h"
+#include "events.h"
+#include "probes.h"
+
+/* Taking a probe out waits for grace periods: close does not, nor does the next stream. */
+#define LINGER_JIFFIES HZ
+
+struct probe {
+	const char *name;
+	/* The module does not load without it. */
+	bool required;
+	bool exists;
+	/* For a function. */
+	struct ftrace_ops ops;
+	/* For a tracepoint. */
+	void *callback;
+	struct tracepoint *tracepoint;
+
+	unsigned int users;
+	bool live;
+};
+
+static void *pointer_argument(struct ftrace_regs *regs, unsigned int n)
+{
+	return (void *)ftrace_regs_get_argument(regs, n);
+}
+
+static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct mirror_hook *hook;
+
+	rcu_read_lock_sched();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_event_mmap(hook, pointer_argument(regs, 0));
+	rcu_read_unlock_sched();
+}
+
+static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	/* Only the low byte of a bool's register is defined. */
+	const bool exec = (u8)ftrace_regs_get_argument(regs, 1);
+
+	rcu_read_lock_sched();
+	mirror_event_comm(mirror_hook_first(current), pointer_argument(regs, 0), exec);
+	rcu_read_unlock_sched();
+}
+
+static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct task_struct *child = pointer_argument(regs, 0);
+
+	rcu_read_lock_sched();
+	/* The child is on its thread list by now. Pairs with hook_thread(). */
+	smp_mb();
+	mirror_event_fork(mirror_hook_first(current), child);
+	if (!hlist_empty(&mirror_scope_hooks))
+		mirror_event_born_inside(mirror_hook_first(child), child);
+	rcu_read_unlock_sched();
+}
+
+static void on_exit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	rcu_read_lock_sched();
+	mirror_event_exit(mirror_hook_first(current));
+	rcu_read_unlock_sched();
+}
+
+/* Runs with interrupts off, under the runqueue's lock. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	struct mirror_hook *hook = mirror_hook_first(prev);
+
+	if (hook)
+		mirror_event_switch_out(hook, prev, next);
+	hook = mirror_hook_first(next);
+	if (hook)
+		mirror_event_switch_in(hook, next, prev);
+}
+
+static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
+			     struct task_struct *task, bool whole_process)
+{
+	rcu_read_lock_sched();
+	mirror_event_new_cgroup(mirror_hook_first(task), task);
+	rcu_read_unlock_sched();
+}
+
+static struct probe probes[MIRROR_NR_PROBES] = {
+	[MIRROR_PROBE_EXIT] = { "perf_event_exit_task", .required = true, .ops.func = on_exit },
+	[MIRROR_PROBE_FORK] = { "perf_event_fork", .required = true, .ops.func = on_fork },
+	[MIRROR_PROBE_COMM] = { "perf_event_comm", .required = true, .ops.func = on_comm },
+	[MIRROR_PROBE_MMAP] = { "perf_event_mmap", .required = true, .ops.func = on_mmap },
+	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },
+	[MIRROR_PROBE_CGROUP] = { "cgroup_attach_task", .callback = on_cgroup_attach },
+};
+
+/* Guards @users and @live of every probe. */
+static DEFINE_MUTEX(probes_lock);
+
+static int turn_on(struct probe *probe)
+{
+	int err;
+
+	if (probe->live)
+		return 0;
+	if (!probe->exists)
+		return -EOPNOTSUPP;
+
+	if (probe->callback)
+		err = tracepoint_probe_register(probe->tracepoint, probe->callback, NULL);
+	else
+		err = register_ftrace_function(&probe->ops);
+	probe->live = !err;
+	if (!err || err == -ENOMEM)
+		return err;
+
+	pr_err_ratelimited("cannot hook %s (error %d): is the sysctl kernel.ftrace_enabled 0?\n",
+			   probe->name, err);
+	return -EOPNOTSUPP;
+}
+
+static void turn_off_unused(struct work_struct *work)
+{
+	struct probe *probe;
+
+	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
+		mutex_lock(&probes_lock);
+		if (probe->live && !probe->users) {
+			if (probe->callback)
+				tracepoint_probe_unregister(probe->tracepoint, probe->callback,
+							    NULL);
+			else
+				unregister_ftrace_function(&probe->ops);
+			probe->live = false;
+		}
+		mutex_unlock(&probes_lock);
+	}
+}
+
+static DECLARE_DELAYED_WORK(turn_off_work, turn_off_unused);
+
+void mirror_probes_put(unsigned long wanted)
+{
+	unsigned int i;
+
+	mutex_lock(&probes_lock);
+	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES)
+		probes[i].users--;
+	mutex_unlock(&probes_lock);
+	mod_delayed_work(system_long_wq, &turn_off_work, LINGER_JIFFIES);
+}
+
+int mirror_probes_get(unsigned long wanted)
+{
+	unsigned int i;
+	int err = 0;
+
+	mutex_lock(&probes_lock);
+	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES) {
+		probes[i].users++;
+		err = err ?: turn_on(&probes[i]);
+	}
+	mutex_unlock(&probes_lock);
+
+	if (err)
+		mirror_probes_put(wanted);
+	return err;
+}
+
+bool mirror_probe_exists(enum mirror_probe probe)
+{
+	return probes[probe].exists;
+}
+
+static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)
+{
+	struct probe *probe = data;
+
+	if (!strcmp(tracepoint->name, probe->name))
+		probe->tracepoint = tracepoint;
+}
+
+/* Looking a function up by name is slow, so it is done once. */
+static int __init find_probe(struct probe *probe)
+{
+	if (probe->callback) {
+		for_each_kernel_tracepoint(match_tracepoint, probe);
+		return probe->tracepoint ? 0 : -ENOENT;
+	}
+
+	/* A missed exit would leave its hook behind, so ftrace must not be switched off. */
+	probe->ops.flags = FTRACE_OPS_FL_PERMANENT;
+	return ftrace_set_filter(&probe->ops, (unsigned char *)probe->name, strlen(probe->name), 1);
+}
+
+int __init mirror_probes_init(void)
+{
+	struct probe *probe;
+	int err;
+
+	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
+		err = find_probe(probe);
+		probe->exists = !err;
+		if (err == -ENOMEM || (err && probe->required)) {
+			pr_err("ftrace cannot hook %s() in this kernel: error %d\n", probe->name,
+			       err);
+			mirror_probes_exit();
+			return err == -ENOMEM ? err : -ENODEV;
+		}
+	}
+	return 0;
+}
+
+void mirror_probes_exit(void)
+{
+	struct probe *probe;
+
+	cancel_delayed_work_sync(&turn_off_work);
+	turn_off_unused(NULL);
+	tracepoint_synchronize_unregister();
+
+	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
+		if (!probe->callback)
+			ftrace_free_filter(&probe->ops);
+	}
+}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A stream is read in batches. A scan sets the horizon; then come the rings'
+ * records up to it, and then what the reader has staged at the horizon.
+ */
+#include <linux/percpu.h>
+
+#include "read.h"
+#include "snapshot.h"
+#include "wakeup.h"
+#include "writer.h"
+
+/* Begins a batch. No record that is written from now on can get into it, or before it. */
+void mirror_read_scan(struct mirror_stream *stream)
+{
+	struct mirror_merge *merge = &stream->merge;
+	unsigned int nr;
+
+	lockdep_assert_held(&stream->read_lock);
+
+	stream->batch_open = true;
+	WRITE_ONCE(stream->unread, true);
+	/* Pairs with the acquire in is_readable(), which must see one of the two set. */
+	smp_store_release(&stream->ready, false);
+	/* A wake-up comes after this, or we see its cause. Pairs with mirror_wakeup_now(). */
+	smp_mb();
+
+	merge->horizon = max(merge->horizon, stream->settings.order_clock());
+	stream->stage.time = mirror_shown_time(&stream->settings, merge->horizon);
+
+	for_each_possible_cpu(nr) {
+		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+
+		mirror_wakeup_rearm(cpu);
+		mirror_ring_set_floor(&cpu->ring, merge->horizon);
+	}
+	mirror_ring_floors_set();
+
+	merge->nr_cursors = 0;
+	for_each_possible_cpu(nr) {
+		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+
+		cpu->scanned_head = mirror_ring_head(&cpu->ring);
+		mirror_merge_add(merge, &cpu->ring, cpu->scanned_head);
+	}
+}
+
+/* Stages the gaps that no record has followed. Returns false if some did not fit. */
+static bool stage_last_gaps(struct mirror_stream *stream)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		if (!mirror_stage_has_room(stream))
+			return false;
+		mirror_stage_lost(per_cpu_ptr(stream->cpus, nr));
+	}
+	return true;
+}
+
+/* Those who wrote beyond the horizon may have told of it just before the scan. */
+static void recall_leftovers(struct mirror_stream *stream)
+{
+	const bool ended = mirror_stream_ended(stream);
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+		const unsigned long fill = mirror_ring_fill(&cpu->ring);
+
+		if (atomic_long_read(&cpu->unreported) || fill >= stream->settings.watermark ||
+		    (fill && ended))
+			mirror_wakeup_raise(stream, MIRROR_URGENCY_NOW);
+		else if (fill && cpu->ring.tail != cpu->scanned_head)
+			mirror_wakeup_raise(stream, MIRROR_URGENCY_SOON);
+	}
+}
+
+static int copy_stage(struct mirror_stream *stream, struct iov_iter *to)
+{
+	struct mirror_stage *stage = &stream->stage;
+	size_t size = stage->end - stage->start;
+	int err;
+
+	if (!size)
+		return 0;
+
+	err = mirror_merge_copy_flat(&stream->merge, stage->data + stage->start, &size, to);
+	stage->start += size;
+	if (!err) {
+		stage->start = 0;
+		stage->end = 0;
+	}
+	return err;
+}
+
+/* Returns 0 when nothing more is due, else why it stopped. */
+static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool scan_anyway)
+{
+	int err;
+
+	for (;;) {
+		err = mirror_merge_copy(&stream->merge, to) ?: copy_stage(stream, to);
+		if (err)
+			return err;
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		cond_resched();
+
+		if (stream->batch_open) {
+			stream->batch_open = !stage_last_gaps(stream);
+			if (!stream->batch_open)
+				recall_leftovers(stream);
+		} else if (stream->snapshot && mirror_snapshot_step(stream->snapshot)) {
+			continue;
+		} else if (scan_anyway || READ_ONCE(stream->ready)) {
+			scan_anyway = false;
+			mirror_read_scan(stream);
+		} else {
+			WRITE_ONCE(stream->unread, false);
+			return 0;
+		}
+	}
+}
+
+/* Whether read() would give 0 once the rings are empty. */
+static bool is_over(const struct mirror_stream *stream)
+{
+	return mirror_stream_ended(stream) &&
+	       !(stream->snapshot && mirror_snapshot_stalled(stream->snapshot));
+}
+
+static bool is_readable(const struct mirror_stream *stream)
+{
+	/* Pairs with the release in mirror_read_scan(). */
+	return smp_load_acquire(&stream->ready) || READ_ONCE(stream->unread) || is_over(stream);
+}
+
+static ssize_t read_once(struct mirror_stream *stream, struct iov_iter *to, bool scan_anyway)
+{
+	const size_t room = iov_iter_count(to);
+	bool ended;
+	int err;
+
+	/* Only a second reader waits here, and never while the first waits for records. */
+	if (mutex_lock_killable(&stream->read_lock))
+		return -EINTR;
+
+	/* Before the scan, which then finds the last record. */
+	ended = mirror_stream_ended(stream);
+	err = copy_batches(stream, to, scan_anyway || ended);
+	if (!err && !(ended && is_over(stream)))
+		err = -EAGAIN;
+	mutex_unlock(&stream->read_lock);
+
+	return room - iov_iter_count(to) ?: err;
+}
+
+ssize_t mirror_read(struct mirror_stream *stream, struct iov_iter *to, enum mirror_read_mode mode)
+{
+	ssize_t ret;
+
+	if (!iov_iter_count(to))
+		return 0;
+
+	for (;;) {
+		ret = read_once(stream, to, mode == MIRROR_READ_NOW);
+		if (ret != -EAGAIN || mode != MIRROR_READ_WAIT)
+			return ret;
+		ret = wait_event_interruptible(*stream->readers, is_readable(stream));
+		if (ret)
+			return ret;
+	}
+}
+
+__poll_t mirror_read_poll(struct mirror_stream *stream)
+{
+	if (!is_readable(stream))
+		return 0;
+	return EPOLLIN | EPOLLRDNORM | (is_over(stream) ? EPOLLHUP : 0);
+}

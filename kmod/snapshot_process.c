@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "read.h"
+#include "record.h"
+#include "snapshot_process.h"
+
+/* Bounds the time in RCU, or under a process's mmap lock, when few are of interest. */
+#define MAX_VISITS_PER_STEP 1024
+
+/* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
+bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
+{
+	/* Pairs with the release in hook_scope(). */
+	const struct mirror_hook *hook = smp_load_acquire(&stream->scope.hook);
+
+	if (READ_ONCE(task->flags) & PF_EXITING)
+		return false;
+	if (!hook)
+		hook = mirror_hook_find(stream, task);
+	else if (!mirror_scope_covers(stream, task))
+		return false;
+	return hook && READ_ONCE(hook->epoch) >= READ_ONCE(stream->snapshot_gate);
+}
+
+/* Needs RCU. */
+static struct task_struct *first_covered_thread(const struct mirror_process_snapshot *process)
+{
+	struct task_struct *leader = pid_task(process->tgid, PIDTYPE_TGID);
+	struct task_struct *thread;
+
+	if (!leader)
+		return NULL;
+	for_each_thread(leader, thread) {
+		if (mirror_snapshot_covers(process->stream, thread))
+			return thread;
+	}
+	return NULL;
+}
+
+static void stage_task(struct mirror_stream *stream, const struct task_struct *task,
+		       struct mirror_pids pids, struct mirror_pids parent)
+{
+	struct mirror_writer writer;
+
+	mirror_writer_open_staged(&writer, stream, pids);
+	mirror_write_task(&writer, PERF_RECORD_FORK,
+			  PERF_RECORD_MISC_FORK_EXEC | PERFMIRROR_MISC_SYNTHETIC, pids, parent);
+	if (stream->settings.attr.comm)
+		mirror_write_comm(&writer, PERFMIRROR_MISC_SYNTHETIC, pids, task);
+}
+
+static struct mirror_pids leader_pids(const struct mirror_process_snapshot *process)
+{
+	const u32 pid = mirror_pid_nr(process->stream, process->tgid);
+
+	return (struct mirror_pids){ .pid = pid, .tid = pid };
+}
+
+static unsigned int count_threads(const struct mirror_process_snapshot *process)
+{
+	struct task_struct *leader;
+	unsigned int count;
+
+	rcu_read_lock();
+	leader = pid_task(process->tgid, PIDTYPE_TGID);
+	count = leader ? get_nr_threads(leader) : 0;
+	rcu_read_unlock();
+	return count;
+}
+
+/*
+ * Threads are listed oldest first. Those that no longer fit were made after
+ * the scan, and have a live FORK to come.
+ */
+static int stage_leader(struct mirror_process_snapshot *process)
+{
+	const unsigned int room = count_threads(process);
+	struct mirror_stream *stream = process->stream;
+	struct task_struct *leader, *thread;
+
+	process->threads = kvmalloc_array(room, sizeof(*process->threads),
+					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!process->threads)
+		return -ENOMEM;
+
+	process->part = MIRROR_PROCESS_DONE;
+	rcu_read_lock();
+	leader = pid_task(process->tgid, PIDTYPE_TGID);
+	if (leader && first_covered_thread(process)) {
+		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
+		process->parent = mirror_parent_pids(stream, leader);
+		stage_task(stream, leader, leader_pids(process), process->parent);
+		for_each_thread(leader, thread) {
+			if (process->nr_threads == room)
+				break;
+			if (thread != leader && mirror_snapshot_covers(stream, thread))
+				process->threads[process->nr_threads++] = get_task_struct(thread);
+		}
+		process->part = process->nr_threads ? MIRROR_PROCESS_THREADS :
+						      MIRROR_PROCESS_MAPPINGS;
+	}
+	rcu_read_unlock();
+	return 0;
+}
+
+/* As in perf's own synthetic records, a thread's parent is its leader. */
+static void stage_threads(struct mirror_process_snapshot *process)
+{
+	struct mirror_stream *stream = process->stream;
+
+	while (process->next_thread < process->nr_threads && mirror_stage_has_room(stream)) {
+		struct task_struct *thread = process->threads[process->next_thread++];
+		struct mirror_pids pids;
+
+		rcu_read_lock();
+		if (mirror_snapshot_covers(stream, thread)) {
+			pids = mirror_task_pids(stream, thread);
+			/* An exec may have made it the leader, which has had its FORK. */
+			if (pids.tid != pids.pid && pids.tid != U32_MAX)
+				stage_task(stream, thread, pids, leader_pids(process));
+		}
+		rcu_read_unlock();
+		put_task_struct(thread);
+		cond_resched();
+	}
+	if (process->next_thread == process->nr_threads)
+		process->part = MIRROR_PROCESS_MAPPINGS;
+}
+
+static void stage_mapping(struct mirror_writer *writer, struct vm_area_struct *vma)
+{
+	struct mirror_mapping mapping;
+
+	preempt_disable();
+	mirror_mapping_describe(&mapping, vma);
+	if (writer->stream->settings.attr.build_id)
+		mirror_mapping_add_build_id(&mapping);
+	mirror_write_mapping(writer, PERFMIRROR_MISC_SYNTHETIC, &mapping);
+	preempt_enable();
+}
+
+/* Live records of @mm are written under its write lock, so none falls inside this. */
+static void stage_some_mappings(struct mirror_process_snapshot *process, struct task_struct *task,
+				struct mm_struct *mm)
+{
+	VMA_ITERATOR(iterator, mm, process->next_address);
+	struct mirror_stream *stream = process->stream;
+	struct vm_area_struct *vma;
+	struct mirror_writer writer;
+	unsigned int visits = 0;
+	bool current_owner;
+
+	mmap_assert_locked(mm);
+	mirror_read_scan(stream);
+
+	rcu_read_lock();
+	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, task));
+	current_owner = READ_ONCE(task->mm) == mm && mirror_snapshot_covers(stream, task);
+	rcu_read_unlock();
+	/* After its exec or exit, the next step starts over with what there is then. */
+	if (!current_owner)
+		return;
+
+	for_each_vma(iterator, vma) {
+		if (!mirror_stage_has_room(stream) || visits++ == MAX_VISITS_PER_STEP)
+			return;
+		if (mirror_wants_mapping(&stream->settings, vma))
+			stage_mapping(&writer, vma);
+		process->next_address = vma->vm_end;
+	}
+	process->part = MIRROR_PROCESS_DEAD_LEADER;
+}
+
+static void stage_mappings(struct mirror_process_snapshot *process)
+{
+	const struct mirror_settings *settings = &process->stream->settings;
+	struct task_struct *task = NULL;
+	struct mm_struct *mm;
+
+	rcu_read_lock();
+	if (settings->code_mappings || settings->attr.mmap_data)
+		task = first_covered_thread(process);
+	if (task)
+		get_task_struct(task);
+	rcu_read_unlock();
+	if (!task) {
+		process->part = MIRROR_PROCESS_DEAD_LEADER;
+		return;
+	}
+
+	mm = get_task_mm(task);
+	if (mm) {
+		if (!mmap_read_lock_killable(mm)) {
+			stage_some_mappings(process, task, mm);
+			mmap_read_unlock(mm);
+		}
+		mmput(mm);
+	} else if (!(READ_ONCE(task->flags) & PF_EXITING)) {
+		/* A kernel thread. */
+		process->part = MIRROR_PROCESS_DONE;
+	}
+	put_task_struct(task);
+}
+
+/* A leader that had exited got a FORK all the same, as readers hang a process on it. */
+static void stage_dead_leader(struct mirror_process_snapshot *process)
+{
+	struct mirror_stream *stream = process->stream;
+	struct mirror_writer writer;
+	struct task_struct *leader;
+
+	rcu_read_lock();
+	leader = pid_task(process->tgid, PIDTYPE_TGID);
+	/* After an exec by another thread, that one is the leader, and alive. */
+	if (!leader || READ_ONCE(leader->flags) & PF_EXITING) {
+		mirror_writer_open_staged(&writer, stream, leader_pids(process));
+		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, writer.pids,
+				  process->parent);
+	}
+	rcu_read_unlock();
+}
+
+/* Needs an empty stage. If memory is short, the step can be tried again. */
+int mirror_process_snapshot_step(struct mirror_process_snapshot *process)
+{
+	switch (process->part) {
+	case MIRROR_PROCESS_LEADER:
+		mirror_read_scan(process->stream);
+		return stage_leader(process);
+	case MIRROR_PROCESS_THREADS:
+		mirror_read_scan(process->stream);
+		stage_threads(process);
+		break;
+	case MIRROR_PROCESS_MAPPINGS:
+		stage_mappings(process);
+		break;
+	case MIRROR_PROCESS_DEAD_LEADER:
+		if (process->leader_was_dead) {
+			mirror_read_scan(process->stream);
+			stage_dead_leader(process);
+		}
+		fallthrough;
+	case MIRROR_PROCESS_DONE:
+		mirror_process_snapshot_end(process);
+		break;
+	}
+	return 0;
+}
+
+/* Leaves @process->tgid NULL if there is no such process any more. */
+void mirror_process_snapshot_begin(struct mirror_process_snapshot *process, u32 pid)
+{
+	rcu_read_lock();
+	process->tgid = get_pid(find_pid_ns(pid, process->stream->pid_ns));
+	rcu_read_unlock();
+}
+
+void mirror_process_snapshot_end(struct mirror_process_snapshot *process)
+{
+	while (process->next_thread < process->nr_threads) {
+		put_task_struct(process->threads[process->next_thread++]);
+		cond_resched();
+	}
+	kvfree(process->threads);
+	put_pid(process->tgid);
+	*process = (struct mirror_process_snapshot){ .stream = process->stream };
+}

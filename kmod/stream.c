@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A stream's life and its controls. */
+#include <linux/percpu.h>
+#include <linux/slab.h>
+
+#include "damage.h"
+#include "events.h"
+#include "probes.h"
+#include "snapshot.h"
+#include "stream.h"
+#include "target.h"
+#include "wakeup.h"
+
+static atomic64_t shared_next_id = ATOMIC64_INIT(1);
+
+static unsigned long probes_for(const struct mirror_settings *settings)
+{
+	const struct perf_event_attr *attr = &settings->attr;
+	unsigned long probes = BIT(MIRROR_PROBE_EXIT);
+
+	if (attr->inherit || settings->task_records)
+		probes |= BIT(MIRROR_PROBE_FORK);
+	if (attr->comm || attr->enable_on_exec)
+		probes |= BIT(MIRROR_PROBE_COMM);
+	if (attr->mmap || attr->mmap_data)
+		probes |= BIT(MIRROR_PROBE_MMAP);
+	if (attr->context_switch || settings->flags & PERFMIRROR_F_ITRACE_START)
+		probes |= BIT(MIRROR_PROBE_SWITCH);
+	return probes;
+}
+
+static void set_gate(struct mirror_stream *stream, unsigned long gate)
+{
+	WRITE_ONCE(stream->gate, gate);
+	WRITE_ONCE(stream->snapshot_gate, gate);
+}
+
+/* Keeps @probes live until the stream is destroyed. */
+int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long probes)
+{
+	const int err = mirror_probes_get(probes & ~stream->probes);
+
+	if (!err)
+		stream->probes |= probes;
+	return err;
+}
+
+static int init_cpus(struct mirror_stream *stream)
+{
+	const struct mirror_settings *settings = &stream->settings;
+	unsigned int nr;
+	int err;
+
+	stream->cpus = alloc_percpu_gfp(struct mirror_cpu, GFP_KERNEL_ACCOUNT);
+	if (!stream->cpus)
+		return -ENOMEM;
+
+	for_each_possible_cpu(nr) {
+		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+
+		cpu->stream = stream;
+		cpu->nr = nr;
+		cpu->id = stream->first_id + nr;
+		cpu->itrace_start_due = !!(settings->flags & PERFMIRROR_F_ITRACE_START);
+		mirror_wakeup_init_cpu(cpu);
+		err = mirror_ring_init(&cpu->ring, settings->ring_size, cpu_to_node(nr),
+				       settings->order_clock);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int init_reader(struct mirror_stream *stream)
+{
+	stream->merge.format = stream->settings.key_format;
+	stream->merge.heap = kvcalloc(nr_cpu_ids, sizeof(*stream->merge.heap), GFP_KERNEL_ACCOUNT);
+	stream->stage.data = kvzalloc(MIRROR_STAGE_SIZE, GFP_KERNEL_ACCOUNT);
+	if (!stream->merge.heap || !stream->stage.data)
+		return -ENOMEM;
+
+	if (!(stream->settings.flags & (PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_HEAL)))
+		return 0;
+	stream->damage = mirror_damage_create();
+	stream->snapshot = mirror_snapshot_create(stream);
+	return stream->damage && stream->snapshot ? 0 : -ENOMEM;
+}
+
+static void free_stream(struct mirror_stream *stream)
+{
+	unsigned int nr;
+
+	mirror_probes_put(stream->probes);
+	mirror_snapshot_destroy(stream->snapshot);
+	mirror_damage_destroy(stream->damage);
+	kvfree(stream->stage.data);
+	kvfree(stream->merge.heap);
+	if (stream->cpus) {
+		for_each_possible_cpu(nr)
+			mirror_ring_destroy(&per_cpu_ptr(stream->cpus, nr)->ring);
+		free_percpu(stream->cpus);
+	}
+	kfree(stream);
+}
+
+/* @pid_ns and @readers must outlive the stream. */
+struct mirror_stream *mirror_stream_create(const struct mirror_settings *settings,
+					   struct pid_namespace *pid_ns, wait_queue_head_t *readers)
+{
+	struct mirror_stream *stream = kzalloc(sizeof(*stream), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!stream)
+		return ERR_PTR(-ENOMEM);
+
+	stream->settings = *settings;
+	stream->pid_ns = pid_ns;
+	stream->readers = readers;
+	mutex_init(&stream->control_lock);
+	mutex_init(&stream->read_lock);
+	mirror_wakeup_init(stream);
+	if (settings->attr.disabled)
+		set_gate(stream, ++stream->nr_disables);
+
+	atomic64_set(&stream->own_next_id, settings->id_base);
+	stream->next_id = settings->id_base ? &stream->own_next_id : &shared_next_id;
+	stream->first_id = mirror_stream_new_ids(stream, nr_cpu_ids + 1);
+
+	err = init_cpus(stream) ?: init_reader(stream);
+	if (!err)
+		err = mirror_stream_need_probes(stream, probes_for(settings));
+	if (err) {
+		free_stream(stream);
+		return ERR_PTR(err);
+	}
+	return stream;
+}
+
+void mirror_stream_destroy(struct mirror_stream *stream)
+{
+	WRITE_ONCE(stream->gate, MIRROR_GATE_STOPPED);
+	mirror_target_remove_all(stream);
+	mirror_wakeup_cancel(stream);
+	free_stream(stream);
+}
+
+int mirror_stream_enable(struct mirror_stream *stream)
+{
+	lockdep_assert_held(&stream->control_lock);
+
+	if (stream->stopped)
+		return -ESHUTDOWN;
+	if (stream->gate == MIRROR_GATE_OPEN)
+		return 0;
+
+	set_gate(stream, MIRROR_GATE_OPEN);
+	mirror_event_watch_begins(stream);
+	if (stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
+		return mirror_stream_snapshot(stream);
+	return 0;
+}
+
+int mirror_stream_disable(struct mirror_stream *stream)
+{
+	lockdep_assert_held(&stream->control_lock);
+
+	if (stream->stopped)
+		return -ESHUTDOWN;
+
+	/* A new number also disables the hooks that an exec has enabled. */
+	set_gate(stream, ++stream->nr_disables);
+	synchronize_rcu();
+	return 0;
+}
+
+/* The hooks stay until close, for a snapshot to know what was watched. */
+void mirror_stream_stop(struct mirror_stream *stream, bool abandon_snapshot)
+{
+	lockdep_assert_held(&stream->control_lock);
+
+	if (stream->snapshot && abandon_snapshot)
+		mirror_snapshot_abandon(stream->snapshot);
+	if (!stream->stopped) {
+		WRITE_ONCE(stream->gate, MIRROR_GATE_STOPPED);
+		synchronize_rcu();
+		/* Pairs with the acquire in mirror_stream_ended(). */
+		smp_store_release(&stream->stopped, true);
+	}
+	mirror_wakeup_now(stream);
+}
+
+int mirror_stream_snapshot(struct mirror_stream *stream)
+{
+	lockdep_assert_held(&stream->control_lock);
+
+	if (!(stream->settings.flags & PERFMIRROR_F_SNAPSHOT))
+		return -EOPNOTSUPP;
+	if (stream->stopped)
+		return -ESHUTDOWN;
+
+	/*
+	 * A change that a producer left out, because it did not see a new hook
+	 * or the open gate yet, must be visible to the snapshot.
+	 */
+	synchronize_rcu_expedited();
+	mirror_snapshot_request_full(stream->snapshot);
+	return 0;
+}
+
+void mirror_stream_stats(struct mirror_stream *stream, struct perfmirror_stats *stats)
+{
+	unsigned int nr, type;
+
+	stats->tasks = atomic_read(&stream->nr_tasks);
+	stats->missed_tasks = atomic_long_read(&stream->missed_tasks);
+
+	for (type = 0; type < PERFMIRROR_STATS_TYPES; type++) {
+		stats->delivered[type] = READ_ONCE(stream->merge.delivered[type]);
+		stats->produced[type] = READ_ONCE(stream->stage.produced[type]);
+		for_each_possible_cpu(nr) {
+			struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+
+			stats->lost[type] += local_read(&cpu->lost[type]);
+			stats->produced[type] += local_read(&cpu->produced[type]);
+		}
+	}
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+
+#include "wakeup.h"
+#include "writer.h"
+
+struct lost_body {
+	u64 id;
+	u64 lost;
+};
+
+static unsigned int record_size(const struct mirror_settings *settings, unsigned int body_size)
+{
+	return sizeof(struct perf_event_header) + body_size + settings->sample_id_size;
+}
+
+/* Writes all of a record but its body, which it returns. */
+static __always_inline void *frame(const struct mirror_writer *writer, void *record, u32 type,
+				   u16 misc, unsigned int body_size)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	const u64 fields = settings->sample_id_fields;
+	struct perf_event_header *header = record;
+	void *body = header + 1;
+	u64 *field = body + body_size;
+
+	header->type = type;
+	header->misc = misc;
+	header->size = record_size(settings, body_size);
+
+	if (fields & PERF_SAMPLE_TID)
+		*(struct mirror_pids *)field++ = writer->pids;
+	if (fields & PERF_SAMPLE_TIME)
+		*field++ = writer->time;
+	if (fields & PERF_SAMPLE_ID)
+		*field++ = writer->id;
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		*field++ = writer->stream_id;
+	if (fields & PERF_SAMPLE_CPU) {
+		u32 *cpu_and_zero = (u32 *)field++;
+
+		cpu_and_zero[0] = writer->cpu_nr;
+		cpu_and_zero[1] = 0;
+	}
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		*field = writer->id;
+	return body;
+}
+
+/* Returns where the record goes in the ring entry that starts at @entry. */
+static __always_inline void *put_key(const struct mirror_settings *settings, void *entry, u64 key)
+{
+	if (unlikely(settings->key_format.prefix))
+		*(u64 *)entry = key;
+	return entry + settings->key_format.prefix;
+}
+
+static noinline void *drop(struct mirror_writer *writer, u32 type, long unreported)
+{
+	struct mirror_cpu *cpu = writer->cpu;
+
+	local_inc(&cpu->lost[mirror_stats_index(type)]);
+	WRITE_ONCE(cpu->last_loser.pid, writer->pids.pid);
+	WRITE_ONCE(cpu->last_loser.tid, writer->pids.tid);
+	/* Pairs with the exchange in mirror_stage_lost(), which reads the loser. */
+	atomic_long_add_return_release(unreported + 1, &cpu->unreported);
+	writer->urgency = MIRROR_URGENCY_NOW;
+	return NULL;
+}
+
+/* Puts a LOST record in the ring, if there is room for @size bytes behind it too. */
+static noinline void *reserve_after_gap(struct mirror_writer *writer, u32 type, unsigned int size,
+					u64 *key)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	struct mirror_cpu *cpu = writer->cpu;
+	const long count = atomic_long_xchg(&cpu->unreported, 0);
+	unsigned int lost_size = 0;
+	struct lost_body *body;
+	void *entry;
+
+	if (count)
+		lost_size = settings->key_format.prefix + record_size(settings, sizeof(*body));
+	entry = mirror_ring_reserve(&cpu->ring, lost_size + size, key);
+	if (!entry)
+		return drop(writer, type, count);
+
+	writer->time = mirror_shown_time(settings, *key);
+	if (count) {
+		local_inc(&cpu->produced[PERF_RECORD_LOST]);
+		body = frame(writer, put_key(settings, entry, *key), PERF_RECORD_LOST, 0,
+			     sizeof(*body));
+		*body = (struct lost_body){ .id = cpu->id, .lost = count };
+	}
+	return entry + lost_size;
+}
+
+static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 misc,
+				 unsigned int body_size)
+{
+	const unsigned int size = record_size(&writer->stream->settings, body_size);
+	struct mirror_stage *stage = &writer->stream->stage;
+	unsigned long *produced = &stage->produced[mirror_stats_index(type)];
+	void *record = stage->data + stage->end;
+
+	lockdep_assert_held(&writer->stream->read_lock);
+
+	if (WARN_ON_ONCE(size > MIRROR_STAGE_SIZE - stage->end))
+		return NULL;
+	stage->end += size;
+	WRITE_ONCE(*produced, *produced + 1);
+	return frame(writer, record, type, misc, body_size);
+}
+
+/*
+ * Returns the body of a new record, of which the caller must write every byte,
+ * or NULL if the record is lost. @body_size is a multiple of 8.
+ */
+void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	const unsigned int size = settings->key_format.prefix + record_size(settings, body_size);
+	struct mirror_cpu *cpu = writer->cpu;
+	void *entry;
+	u64 key;
+
+	if (unlikely(!cpu))
+		return add_staged(writer, type, misc, body_size);
+
+	local_inc(&cpu->produced[mirror_stats_index(type)]);
+	if (unlikely(atomic_long_read(&cpu->unreported))) {
+		entry = reserve_after_gap(writer, type, size, &key);
+		if (!entry)
+			return NULL;
+	} else {
+		entry = mirror_ring_reserve(&cpu->ring, size, &key);
+		if (unlikely(!entry))
+			return drop(writer, type, 0);
+		writer->time = mirror_shown_time(settings, key);
+	}
+	return frame(writer, put_key(settings, entry, key), type, misc, body_size);
+}
+
+static noinline void add_itrace_start(struct mirror_writer *writer)
+{
+	struct mirror_pids *body;
+	unsigned long flags;
+
+	/* An interrupt's record must not get in between. */
+	local_irq_save(flags);
+	if (xchg(&writer->cpu->itrace_start_due, 0)) {
+		body = mirror_writer_add(writer, PERF_RECORD_ITRACE_START, 0, sizeof(*body));
+		if (body)
+			*body = writer->pids;
+	}
+	local_irq_restore(flags);
+}
+
+/*
+ * Starts writing as @task, which runs on this CPU or is about to. The reader
+ * spins until mirror_writer_close(), so do slow work before.
+ */
+void mirror_writer_open(struct mirror_writer *writer, const struct mirror_hook *hook,
+			const struct task_struct *task)
+{
+	struct mirror_stream *stream = hook->stream;
+	struct mirror_cpu *cpu = this_cpu_ptr(stream->cpus);
+
+	writer->stream = stream;
+	writer->cpu = cpu;
+	writer->urgency = MIRROR_URGENCY_SOON;
+	writer->pids = mirror_task_pids(stream, task);
+	writer->id = cpu->id;
+	writer->stream_id = hook->first_stream_id ? hook->first_stream_id + cpu->nr : cpu->id;
+	writer->cpu_nr = cpu->nr;
+
+	mirror_ring_enter(&cpu->ring);
+	if (unlikely(READ_ONCE(cpu->itrace_start_due)))
+		add_itrace_start(writer);
+}
+
+void mirror_writer_close(struct mirror_writer *writer)
+{
+	struct mirror_cpu *cpu = writer->cpu;
+	enum mirror_urgency urgency = writer->urgency;
+
+	if (mirror_ring_fill(&cpu->ring) >= writer->stream->settings.watermark)
+		urgency = MIRROR_URGENCY_NOW;
+	if (unlikely(urgency > READ_ONCE(cpu->told)))
+		mirror_wakeup_from_ring(cpu, urgency);
+	mirror_ring_leave(&cpu->ring);
+}
+
+/* Needs no closing. The records take their place at the horizon of the last scan. */
+void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_stream *stream,
+			       struct mirror_pids pids)
+{
+	*writer = (struct mirror_writer){
+		.stream = stream,
+		.pids = pids,
+		.time = stream->stage.time,
+		.id = stream->first_id + nr_cpu_ids,
+		.stream_id = stream->first_id + nr_cpu_ids,
+		.cpu_nr = PERFMIRROR_NO_CPU,
+	};
+}
+
+/* Reports the gap at the end of @cpu's ring, if that is all that is left of it. */
+void mirror_stage_lost(struct mirror_cpu *cpu)
+{
+	/* Pairs with the release in drop(): the ring is seen at least as full as it was then. */
+	long count = atomic_long_read_acquire(&cpu->unreported);
+	struct mirror_writer writer;
+	struct lost_body *body;
+	struct mirror_pids loser;
+
+	if (!count || mirror_ring_fill(&cpu->ring))
+		return;
+	if (!atomic_long_try_cmpxchg(&cpu->unreported, &count, 0))
+		return;
+
+	loser.pid = READ_ONCE(cpu->last_loser.pid);
+	loser.tid = READ_ONCE(cpu->last_loser.tid);
+	mirror_writer_open_staged(&writer, cpu->stream, loser);
+	writer.id = cpu->id;
+	writer.stream_id = cpu->id;
+	writer.cpu_nr = cpu->nr;
+	body = mirror_writer_add(&writer, PERF_RECORD_LOST, 0, sizeof(*body));
+	if (body)
+		*body = (struct lost_body){ .id = cpu->id, .lost = count };
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Gives encoders room for a record, with the header and the sample_id filled
+ * in. A live writer puts it in this CPU's ring, and deals with ITRACE_START,
+ * loss and waking the reader. A staged writer is the reader's own.
+ */
+#ifndef MIRROR_WRITER_H
+#define MIRROR_WRITER_H
+
+#include "hook.h"
+#include "stream.h"
+
+struct mirror_writer {
+	struct mirror_stream *stream;
+	/* NULL in a staged writer. */
+	struct mirror_cpu *cpu;
+	/* Below the watermark, what the records mean for the reader. */
+	enum mirror_urgency urgency;
+
+	/* The sample_id. The time is that of the last record added. */
+	struct mirror_pids pids;
+	u64 time;
+	u64 id;
+	u64 stream_id;
+	u32 cpu_nr;
+};
+
+void mirror_writer_open(struct mirror_writer *writer, const struct mirror_hook *hook,
+			const struct task_struct *task);
+void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size);
+void mirror_writer_close(struct mirror_writer *writer);
+
+void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_stream *stream,
+			       struct mirror_pids pids);
+void mirror_stage_lost(struct mirror_cpu *cpu);
+
+/* Whether a staged writer is sure to have room for a few records of any kind. */
+static inline bool mirror_stage_has_room(const struct mirror_stream *stream)
+{
+	return MIRROR_STAGE_SIZE - stream->stage.end >= PATH_MAX + 512;
+}
+
+#endif /* MIRROR_WRITER_H */

@@ -103,15 +103,15 @@ static bool search_notes(struct elf_file *elf, struct extent notes, struct mirro
 
 static size_t program_header_size(const struct elf_file *elf)
 {
-	return elf->is_64 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+	return elf->is_64 ? sizeof(struct elf64_phdr) : sizeof(struct elf32_phdr);
 }
 
 /* @notes gets a size of 0 for any other kind of segment. */
 static bool read_note_segment(const struct elf_file *elf, u64 offset, struct extent *notes)
 {
 	union {
-		Elf32_Phdr elf32;
-		Elf64_Phdr elf64;
+		struct elf32_phdr elf32;
+		struct elf64_phdr elf64;
 	} header;
 
 	if (!read_cached(elf, offset, &header, program_header_size(elf)))
@@ -128,8 +128,8 @@ static bool read_note_segment(const struct elf_file *elf, u64 offset, struct ext
 static unsigned int read_elf_header(struct elf_file *elf, u64 *table)
 {
 	union {
-		Elf32_Ehdr elf32;
-		Elf64_Ehdr elf64;
+		struct elf32_hdr elf32;
+		struct elf64_hdr elf64;
 	} header;
 	const unsigned char *ident = header.elf32.e_ident;
 	unsigned int count;

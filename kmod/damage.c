@@ -57,12 +57,12 @@ void mirror_damage_inherit(struct mirror_stream *stream, u32 parent, u32 child)
 	if (parent == child || parent >= PID_MAX_LIMIT)
 		return;
 
-	/*
-	 * The reader sets each of these four before it clears the one tested
-	 * before it. The acquires pair with its releases and exchanges.
-	 */
 	if (test_bit_acquire(parent, damage->damaged))
 		mark(damage->damaged, child);
+	/*
+	 * The reader moves a mark on from each of these four to the next. The
+	 * acquires pair with the releases by which it clears the old one.
+	 */
 	if (smp_load_acquire(&damage->all_pending) || test_bit_acquire(parent, damage->pending) ||
 	    READ_ONCE(damage->in_progress) == parent)
 		mark(damage->pending, child);

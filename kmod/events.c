@@ -74,7 +74,7 @@ void mirror_event_comm(struct mirror_hook *hook, struct task_struct *task, bool 
 	struct mirror_pids pids;
 
 	for (; hook; hook = mirror_hook_next(hook, current)) {
-		/* perf does this in perf_event_exec(), and writes nothing between there and here. */
+		/* perf does this in perf_event_exec(), just before it comes here. */
 		if (exec && hook->enable_on_exec)
 			enable_on_exec(hook);
 		if (!mirror_hook_enabled(hook) || !hook->stream->settings.attr.comm)

@@ -9,7 +9,7 @@
 #include <linux/sched.h>
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#if LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL < 601
 #error "perfmirror needs Linux 6.1 or later"
 #endif
 #ifndef CONFIG_PERF_EVENTS
@@ -57,15 +57,7 @@ static inline bool task_is_runnable(const struct task_struct *task)
 #define COMPAT_BUILD_ID_ANY_PAGE false
 #endif
 
-/*
- * Whether perf names an overlayfs file by the overlay or by the layer below.
- * The change touched no header, so only the version can tell.
- */
-#define COMPAT_STABLE_SINCE(major, minor, patch)                      \
-	(LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, patch) && \
-	 LINUX_VERSION_CODE < KERNEL_VERSION(major, (minor) + 1, 0))
-
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 5) || COMPAT_STABLE_SINCE(6, 12, 55)
+#ifdef HAVE_PERF_NAMING_OVERLAY
 static inline const struct path *compat_mapped_path(struct file *file)
 {
 	return file_user_path(file);

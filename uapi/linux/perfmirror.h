@@ -6,6 +6,7 @@
 #ifndef _UAPI_LINUX_PERFMIRROR_H
 #define _UAPI_LINUX_PERFMIRROR_H
 
+#include <linux/const.h>
 #include <linux/ioctl.h>
 #include <linux/perf_event.h>
 #include <linux/types.h>
@@ -26,19 +27,19 @@
  */
 
 /* ITRACE_START, once per CPU, when a watched task first runs there. */
-#define PERFMIRROR_F_ITRACE_START (1ULL << 0)
+#define PERFMIRROR_F_ITRACE_START _BITULL(0)
 /* SYNTH records about the stream itself: MISSED_TASK and SNAPSHOT_*. */
-#define PERFMIRROR_F_NOTICES (1ULL << 1)
+#define PERFMIRROR_F_NOTICES _BITULL(1)
 /* Allow PERFMIRROR_IOC_SNAPSHOT, and take one at each PERFMIRROR_IOC_ENABLE. */
-#define PERFMIRROR_F_SNAPSHOT (1ULL << 2)
+#define PERFMIRROR_F_SNAPSHOT _BITULL(2)
 /* After a loss, snapshot the affected processes and close ended tasks. */
-#define PERFMIRROR_F_HEAL (1ULL << 3)
+#define PERFMIRROR_F_HEAL _BITULL(3)
 
 /* Features: the low half has the PERFMIRROR_F_* flags that are supported. */
-#define PERFMIRROR_FEATURE_BUILD_ID	 (1ULL << 32)
-#define PERFMIRROR_FEATURE_SWITCH	 (1ULL << 33)
-#define PERFMIRROR_FEATURE_TARGET_ALL	 (1ULL << 34)
-#define PERFMIRROR_FEATURE_TARGET_CGROUP (1ULL << 35)
+#define PERFMIRROR_FEATURE_BUILD_ID	 _BITULL(32)
+#define PERFMIRROR_FEATURE_SWITCH	 _BITULL(33)
+#define PERFMIRROR_FEATURE_TARGET_ALL	 _BITULL(34)
+#define PERFMIRROR_FEATURE_TARGET_CGROUP _BITULL(35)
 
 /**
  * struct perfmirror_info - what this module can do
@@ -102,7 +103,7 @@ enum perfmirror_target_kind {
 };
 
 /* With ALL or CGROUP: leave out the calling process, with all its threads. */
-#define PERFMIRROR_TARGET_F_EXCLUDE_SELF (1U << 0)
+#define PERFMIRROR_TARGET_F_EXCLUDE_SELF 0x1U
 
 /**
  * struct perfmirror_target - tasks to hook or unhook
@@ -171,7 +172,7 @@ struct perfmirror_stats {
 };
 
 /* For PERFMIRROR_IOC_STOP: give up what is left of a snapshot. */
-#define PERFMIRROR_STOP_ABANDON (1U << 0)
+#define PERFMIRROR_STOP_ABANDON 0x1U
 
 /*
  * Structures carry their own size, so the numbers encode none. The comment on
@@ -202,7 +203,7 @@ struct perfmirror_stats {
 #define PERFMIRROR_IOC_SNAPSHOT _IO(PERFMIRROR_IOC_MAGIC, 0x4a)
 
 /* In the misc of a FORK, COMM, MMAP, MMAP2 or EXIT that a snapshot made. */
-#define PERFMIRROR_MISC_SYNTHETIC (1U << 7)
+#define PERFMIRROR_MISC_SYNTHETIC 0x80U
 
 /* The one record type for all that perf has no record for. */
 #define PERFMIRROR_RECORD_SYNTH 0x504d0000U
@@ -260,11 +261,11 @@ struct perfmirror_missed_task {
 };
 
 /* It covers every watched process. Without this, only those that need it. */
-#define PERFMIRROR_SNAPSHOT_FULL (1U << 0)
+#define PERFMIRROR_SNAPSHOT_FULL 0x1U
 /* It repairs all losses that LOST records reported before its BEGIN. */
-#define PERFMIRROR_SNAPSHOT_HEALS (1U << 1)
+#define PERFMIRROR_SNAPSHOT_HEALS 0x2U
 /* On an END: the snapshot was given up before it was complete. */
-#define PERFMIRROR_SNAPSHOT_ABANDONED (1U << 2)
+#define PERFMIRROR_SNAPSHOT_ABANDONED 0x4U
 
 /**
  * struct perfmirror_snapshot - the start or the end of a snapshot

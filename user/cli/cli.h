@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* What the subcommands share. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <getopt.h>
+
+#include <perfmirror/perfmirror.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define DEFAULT_FILE "perf.data"
+
+/* Besides 0 and 1, as shells have them. */
+enum exit_status {
+	EXIT_USAGE = 2,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+	EXIT_SIGNAL_BASE = 128,
+};
+
+/* Each gets the whole command line, with the subcommand's name in argv[1]. */
+int cmd_dump(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_trace(int argc, char **argv);
+
+/* These write a line to standard error. Those with a result give the exit status. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int library_error(void);
+void say_skipped(__u64 count);
+
+/* A line that the next one replaces. */
+void show_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+void set_subcommand(const char *name);
+int print_help(const char *text);
+int next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+static inline const char *plural(__u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif /* CLI_H */

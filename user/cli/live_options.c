@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "live_options.h"
+
+#define DEFAULT_RING_SIZE (512 * 1024)
+
+void live_options_init(struct live_options *options)
+{
+	*options = (struct live_options){
+		.stream = {
+			.size = sizeof(options->stream),
+			.attr = &options->attr,
+			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_HEAL,
+			.ring_size = DEFAULT_RING_SIZE,
+		},
+	};
+	perfmirror_attr_init(&options->attr, sizeof(options->attr));
+}
+
+static int check_value(const char *option, const char *value, const char *problem)
+{
+	return problem ? usage_error("bad value '%s' for %s: %s", value, option, problem) : 0;
+}
+
+static int take_value(struct live_options *options, int option, const char *value)
+{
+	int status, io = 0;
+
+	switch (option) {
+	case 'p':
+		return check_value("-p", value, parse_ids(value, &options->processes));
+	case 't':
+		return check_value("-t", value, parse_ids(value, &options->threads));
+	case 'k':
+		return check_value("-k", value, parse_clock(value, &options->attr.clockid));
+	case 'm':
+		return check_value("-m", value,
+				   parse_ring_size(value, sysconf(_SC_PAGESIZE),
+						   &options->stream.ring_size));
+	case 'G':
+		if (options->cgroup)
+			return usage_error("-G takes one cgroup; name a common ancestor");
+		options->cgroup = value;
+		return 0;
+	case OPT_IO:
+		status = check_value("--io", value, parse_io(value, &io));
+		options->stream.io = io;
+		return status;
+	default:
+		/* next_option() has said what is wrong. */
+		return EXIT_USAGE;
+	}
+}
+
+int live_options_take(struct live_options *options, int option, const char *value)
+{
+	switch (option) {
+	case 'a':
+		options->all = true;
+		break;
+	case 'd':
+		options->attr.mmap_data = 1;
+		break;
+	case 'i':
+	case OPT_INHERIT:
+		options->attr.inherit = option == OPT_INHERIT;
+		options->inherit_given = true;
+		break;
+	case 'q':
+		options->quiet = true;
+		break;
+	case OPT_BUILDID_MMAP:
+		options->attr.build_id = 1;
+		break;
+	case OPT_SWITCH_EVENTS:
+		options->attr.context_switch = 1;
+		break;
+	case OPT_NO_HEAL:
+		options->stream.flags &= ~PERFMIRROR_F_HEAL;
+		break;
+	case OPT_NO_ITRACE_START:
+		options->stream.flags &= ~PERFMIRROR_F_ITRACE_START;
+		break;
+	case OPT_NO_NOTICES:
+		options->stream.flags &= ~PERFMIRROR_F_NOTICES;
+		break;
+	default:
+		return take_value(options, option, value);
+	}
+	return 0;
+}
+
+static bool names_us(const struct id_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->ids[i] == getpid())
+			return true;
+	}
+	return false;
+}
+
+int live_options_finish(struct live_options *options, char **operands)
+{
+	const bool tasks = options->processes.count || options->threads.count;
+
+	options->command = operands[0] ? operands : NULL;
+	if (!options->command && !attaches(options))
+		return usage_error(
+			"nothing to watch: give a command after --, or -p, -t, -a or -G");
+	if (tasks && (options->all || options->cgroup))
+		return usage_error("-p and -t cannot be combined with -a or -G");
+	if (names_us(&options->processes) || names_us(&options->threads))
+		return usage_error("%d is perfmirror itself; name another process", getpid());
+
+	if (options->threads.count && !options->inherit_given)
+		options->attr.inherit = 0;
+	if (attaches(options))
+		options->stream.flags |= PERFMIRROR_F_SNAPSHOT;
+	else
+		options->attr.enable_on_exec = 1;
+	return 0;
+}
+
+void live_options_free(struct live_options *options)
+{
+	free(options->processes.ids);
+	free(options->threads.ids);
+}

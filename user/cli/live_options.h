@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The options that record and trace share: what to watch, and which records. */
+#ifndef CLI_LIVE_OPTIONS_H
+#define CLI_LIVE_OPTIONS_H
+
+#include "cli.h"
+#include "parse.h"
+
+struct live_options {
+	struct perf_event_attr attr;
+	struct perfmirror_stream_opts stream;
+	struct id_list processes;
+	struct id_list threads;
+	const char *cgroup;
+	bool all;
+	/* The target, or with one of the above only a time limit. May be NULL. */
+	char **command;
+	unsigned int command_flags;
+	bool inherit_given;
+	bool quiet;
+};
+
+enum live_option {
+	OPT_BUILDID_MMAP = 256,
+	OPT_INHERIT,
+	OPT_IO,
+	OPT_NO_HEAL,
+	OPT_NO_ITRACE_START,
+	OPT_NO_NOTICES,
+	OPT_SWITCH_EVENTS,
+	/* A subcommand numbers its own from here. */
+	OPT_LIVE_END,
+};
+
+#define LIVE_LETTERS "aG:p:t:dik:m:q"
+
+/* clang-format off */
+#define LIVE_OPTIONS							\
+	{ "all-cpus", no_argument, NULL, 'a' },				\
+	{ "cgroup", required_argument, NULL, 'G' },			\
+	{ "pid", required_argument, NULL, 'p' },			\
+	{ "tid", required_argument, NULL, 't' },			\
+	{ "data", no_argument, NULL, 'd' },				\
+	{ "no-inherit", no_argument, NULL, 'i' },			\
+	{ "clockid", required_argument, NULL, 'k' },			\
+	{ "mmap-pages", required_argument, NULL, 'm' },			\
+	{ "quiet", no_argument, NULL, 'q' },				\
+	{ "buildid-mmap", no_argument, NULL, OPT_BUILDID_MMAP },	\
+	{ "inherit", no_argument, NULL, OPT_INHERIT },			\
+	{ "io", required_argument, NULL, OPT_IO },			\
+	{ "no-heal", no_argument, NULL, OPT_NO_HEAL },			\
+	{ "no-itrace-start", no_argument, NULL, OPT_NO_ITRACE_START },	\
+	{ "no-notices", no_argument, NULL, OPT_NO_NOTICES },		\
+	{ "switch-events", no_argument, NULL, OPT_SWITCH_EVENTS }
+
+#define LIVE_HELP									\
+	"What to watch, instead of CMD, which then only limits the time:\n"		\
+	"  -p, --pid PID[,PID]     these processes, with all their threads\n"		\
+	"  -t, --tid TID[,TID]     these threads\n"					\
+	"  -a, --all-cpus          every task\n"					\
+	"  -G, --cgroup CGROUP     a cgroup v2 and its descendants\n"			\
+	"  -i, --no-inherit        not new threads and children (the default with -t)\n" \
+	"      --inherit           new threads and children, also with -t\n"		\
+	"\n"										\
+	"Which records:\n"								\
+	"  -d, --data              also mappings that are not executable\n"		\
+	"      --switch-events     also context switches\n"				\
+	"      --buildid-mmap      build ids instead of inodes in MMAP2\n"		\
+	"      --no-itrace-start   no ITRACE_START\n"					\
+	"      --no-notices        no MISSED_TASK, SNAPSHOT_BEGIN and SNAPSHOT_END\n"	\
+	"      --no-heal           no snapshot after records were lost\n"		\
+	"  -k, --clockid CLOCK     monotonic (default), monotonic_raw, boottime,\n"	\
+	"                          realtime or tai\n"					\
+	"\n"										\
+	"Other:\n"									\
+	"  -m, --mmap-pages SIZE   ring per CPU: pages (8) or size (4M); default 512K\n" \
+	"      --io HOW            auto (default), multishot, rearm or poll\n"		\
+	"  -q, --quiet             print nothing but errors on standard error\n"	\
+	"  -h, --help              show this help\n"
+/* clang-format on */
+
+/* Those with a result give 0, or an exit status after a message. */
+void live_options_init(struct live_options *options);
+int live_options_take(struct live_options *options, int option, const char *value);
+int live_options_finish(struct live_options *options, char **operands);
+void live_options_free(struct live_options *options);
+
+static inline bool attaches(const struct live_options *options)
+{
+	return options->processes.count || options->threads.count || options->all ||
+	       options->cgroup;
+}
+
+#endif /* CLI_LIVE_OPTIONS_H */

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perfmirror: picks the subcommand. */
+#include <stdio.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const char help[] =
+	"Usage: perfmirror COMMAND [OPTION]...\n"
+	"Record perf's records of tasks and their mappings, through /dev/perfmirror.\n"
+	"\n"
+	"Commands:\n"
+	"  record   record a command, or tasks that are running, into a perf.data file\n"
+	"  trace    print the same records as they happen\n"
+	"  dump     print the records of a perf.data file, ours or perf's\n"
+	"\n"
+	"Options:\n"
+	"  -h, --help      show this help; each command has its own\n"
+	"  -V, --version   show the version\n"
+	"\n"
+	"Examples:\n"
+	"  perfmirror record -o a.data -- sh -c 'ls | sort'\n"
+	"  perfmirror dump -i a.data\n"
+	"  perfmirror trace -p 1234\n";
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+} subcommands[] = {
+	{ "dump", cmd_dump },
+	{ "record", cmd_record },
+	{ "trace", cmd_trace },
+};
+
+static int run_subcommand(int argc, char **argv)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
+		if (strcmp(argv[1], subcommands[i].name))
+			continue;
+		set_subcommand(argv[1]);
+		optind = 2;
+		return subcommands[i].run(argc, argv);
+	}
+	return usage_error("unknown %s '%s'; the commands are record, trace and dump",
+			   argv[1][0] == '-' ? "option" : "command", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		fputs(help, stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2)
+		return run_subcommand(3, (char *[]){ argv[0], argv[2], "--help", NULL });
+	if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
+		return print_help(help);
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
+		return print_help("perfmirror " PERFMIRROR_VERSION "\n");
+	return run_subcommand(argc, argv);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The values of options. Each function returns NULL, or what is wrong with @text. */
+#ifndef CLI_PARSE_H
+#define CLI_PARSE_H
+
+#include <linux/types.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+struct id_list {
+	pid_t *ids;
+	size_t count;
+};
+
+/* When to switch files, besides on SIGUSR2. 0 means never. */
+struct switch_rule {
+	__u64 bytes;
+	__u64 seconds;
+};
+
+const char *parse_ring_size(const char *text, __u64 page_size, __u64 *bytes);
+const char *parse_switch_rule(const char *text, struct switch_rule *rule);
+const char *parse_clock(const char *text, int *clock);
+const char *parse_io(const char *text, int *io);
+/* Adds to @list, whose ids the caller frees. */
+const char *parse_ids(const char *text, struct id_list *list);
+
+#endif /* CLI_PARSE_H */

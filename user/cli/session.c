@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "session.h"
+#include "signals.h"
+
+static int command_error(int err)
+{
+	library_error();
+	if (err == -ENOENT)
+		return EXIT_NOT_FOUND;
+	return err == -EACCES || err == -ENOEXEC ? EXIT_CANNOT_RUN : EXIT_FAILURE;
+}
+
+/* Returns 0 if it is not known. */
+static pid_t process_of(pid_t tid)
+{
+	char path[32], line[128];
+	pid_t pid = 0;
+	FILE *status;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", tid);
+	status = fopen(path, "re");
+	if (!status)
+		return 0;
+	while (!pid && fgets(line, sizeof(line), status)) {
+		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
+			pid = strtol(line + strlen("Tgid:"), NULL, 10);
+	}
+	fclose(status);
+	return pid;
+}
+
+static int thread_error(pid_t tid)
+{
+	const pid_t pid = process_of(tid);
+
+	if (!pid)
+		say("%d is a thread, not a process; use -t %d", tid, tid);
+	else
+		say("%d is a thread of process %d; use -t %d for it alone, or -p %d", tid, pid, tid,
+		    pid);
+	return EXIT_FAILURE;
+}
+
+static int hook_list(struct session *session, const struct id_list *list, bool processes)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const pid_t id = list->ids[i];
+		const int ret = processes ? perfmirror_stream_hook_process(session->stream, id) :
+					    perfmirror_stream_hook_thread(session->stream, id);
+
+		if (ret < 0)
+			return processes && ret == -EINVAL ? thread_error(id) : library_error();
+		if (ret)
+			session->targets_gone = false;
+		else if (!session->options->quiet)
+			say("%s %d has exited already", processes ? "process" : "thread", id);
+	}
+	return 0;
+}
+
+static int hook_targets(struct session *session)
+{
+	const struct live_options *options = session->options;
+	struct perfmirror_stream *stream = session->stream;
+	int ret;
+
+	if (options->processes.count || options->threads.count) {
+		session->targets_gone = true;
+		ret = hook_list(session, &options->processes, true);
+		return ret ? ret : hook_list(session, &options->threads, false);
+	}
+	if (options->cgroup)
+		ret = perfmirror_stream_hook_cgroup(stream, options->cgroup);
+	else if (options->all)
+		ret = perfmirror_stream_hook_all(stream);
+	else
+		ret = perfmirror_stream_hook_process(stream,
+						     perfmirror_command_pid(session->command));
+	return ret < 0 ? library_error() : 0;
+}
+
+int session_prepare(struct session *session, const struct live_options *options)
+{
+	int err, uring_error;
+
+	*session = (struct session){ .options = options };
+	if (options->command) {
+		err = perfmirror_command_prepare(options->command, options->command_flags,
+						 &session->command);
+		if (err)
+			return command_error(err);
+	}
+	/* The child has its own copy of these. We want its status, and errors from write(). */
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	if (perfmirror_stream_open(&options->stream, &session->stream))
+		return library_error();
+	perfmirror_stream_io(session->stream, &uring_error);
+	if (uring_error && !options->quiet)
+		say("io_uring is not available (%s); using poll and read", strerror(uring_error));
+	err = hook_targets(session);
+	if (!err)
+		signals_catch(session->stream);
+	return err;
+}
+
+int session_start(struct session *session)
+{
+	int err = 0;
+
+	if (session->targets_gone)
+		perfmirror_stream_stop(session->stream, 0);
+	else if (attaches(session->options))
+		err = perfmirror_stream_enable(session->stream);
+	/* If the stream is stopped already, the output is finished with no record in it. */
+	if (session->targets_gone || signals_stop())
+		return 0;
+	if (err)
+		return library_error();
+	if (!session->command)
+		return 0;
+
+	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
+		return library_error();
+	err = perfmirror_command_start(session->command);
+	if (err)
+		return command_error(err);
+	session->command_started = true;
+	return 0;
+}
+
+/* As with perf, the recording ends with the command, even if its children live on. */
+void session_woken(struct session *session, int fd)
+{
+	if (!session->command || fd != perfmirror_command_fd(session->command))
+		return;
+	session->command_exited = true;
+	perfmirror_stream_stop(session->stream, 0);
+}
+
+static __u64 get_losses(const struct session *session, struct perfmirror_stats *stats)
+{
+	__u64 total = 0;
+
+	*stats = (struct perfmirror_stats){ .size = sizeof(*stats) };
+	perfmirror_stream_stats(session->stream, stats);
+	for (size_t type = 0; type < ARRAY_SIZE(stats->lost); type++)
+		total += stats->lost[type];
+	return total;
+}
+
+__u64 session_lost(const struct session *session)
+{
+	struct perfmirror_stats stats;
+
+	return get_losses(session, &stats);
+}
+
+static void __attribute__((format(printf, 2, 3)))
+add(struct loss_text *loss, const char *format, ...)
+{
+	const size_t used = strlen(loss->text);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(loss->text + used, sizeof(loss->text) - used, format, args);
+	va_end(args);
+}
+
+struct loss_text session_losses(const struct session *session, bool abandoned)
+{
+	struct loss_text loss = { "" };
+	struct perfmirror_stats stats;
+	const __u64 lost = get_losses(session, &stats);
+	const char *separator = " (";
+
+	add(&loss, "%llu lost", lost);
+	for (size_t type = 0; type < ARRAY_SIZE(stats.lost); type++) {
+		const char *name = type == PERFMIRROR_STATS_SYNTH ? "SYNTH" :
+								    perfmirror_type_name(type, 0);
+
+		if (!stats.lost[type])
+			continue;
+		add(&loss, "%s%llu %s", separator, stats.lost[type], name ? name : "other");
+		separator = ", ";
+	}
+	if (lost)
+		add(&loss, "; try a larger -m)");
+	if (stats.missed_tasks)
+		add(&loss, ", %llu task%s missed", stats.missed_tasks, plural(stats.missed_tasks));
+	if (abandoned)
+		add(&loss, ", snapshot abandoned");
+	return loss;
+}
+
+static int status_of_command(int wait_status)
+{
+	if (WIFEXITED(wait_status))
+		return WEXITSTATUS(wait_status);
+	signals_die_of(WTERMSIG(wait_status));
+	return EXIT_SIGNAL_BASE + WTERMSIG(wait_status);
+}
+
+int session_end(struct session *session, int status)
+{
+	const bool is_timer = attaches(session->options);
+	bool ended_by_us;
+	int wait_status;
+
+	signals_release();
+	perfmirror_stream_close(session->stream);
+	if (!session->command_started) {
+		perfmirror_command_close(session->command);
+		return status || is_timer ? status : EXIT_SIGNAL_BASE + signals_stop();
+	}
+
+	/* A target that only left the stream, by a setuid exec, may run to its end. */
+	ended_by_us = !session->command_exited && (is_timer || status || signals_stop());
+	if (ended_by_us)
+		kill(perfmirror_command_pid(session->command), SIGTERM);
+	wait_status = perfmirror_command_wait(session->command);
+	perfmirror_command_close(session->command);
+	if (status)
+		return status;
+	if (wait_status < 0)
+		return library_error();
+	if (is_timer && WIFSIGNALED(wait_status) && (ended_by_us || signals_stop()))
+		return EXIT_SUCCESS;
+	return status_of_command(wait_status);
+}

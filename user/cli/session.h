@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* One run of record or trace: a stream, its targets, and the command. */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include "live_options.h"
+
+struct session {
+	const struct live_options *options;
+	struct perfmirror_stream *stream;
+	struct perfmirror_command *command;
+	/* Every target exited before it could be hooked. */
+	bool targets_gone;
+	bool command_started;
+	bool command_exited;
+};
+
+/* Text for a summary line. */
+struct loss_text {
+	char text[320];
+};
+
+/* These two give 0, or an exit status after a message. Open the output between them. */
+int session_prepare(struct session *session, const struct live_options *options);
+int session_start(struct session *session);
+
+void session_woken(struct session *session, int fd);
+struct loss_text session_losses(const struct session *session, bool abandoned);
+__u64 session_lost(const struct session *session);
+/* Takes our own exit status, and gives the one to exit with. */
+int session_end(struct session *session, int status);
+
+#endif /* CLI_SESSION_H */

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perfmirror trace */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "session.h"
+
+static const char help[] =
+	"Usage: perfmirror trace [OPTION]... -- CMD [ARGUMENT]...\n"
+	"       perfmirror trace [OPTION]... -p PID | -t TID | -a | -G CGROUP [-- CMD]\n"
+	"Print mappings, names, forks and exits as they happen, as 'perfmirror dump' does.\n"
+	"It ends with CMD or the targets, or on SIGINT or SIGTERM, and exits as CMD did.\n"
+	"\n"
+	"Output:\n"
+	"      --json              one JSON object on each line; CMD's own standard\n"
+	"                          output goes to standard error\n"
+	"\n" LIVE_HELP "\n"
+	"Examples:\n"
+	"  perfmirror trace -- sh -c 'ls | sort'\n"
+	"  perfmirror trace -d -p 1234\n"
+	"  perfmirror trace -a --json | jq -r 'select(.exec) | .comm'\n";
+
+enum {
+	OPT_JSON = OPT_LIVE_END
+};
+
+static const struct option long_options[] = {
+	LIVE_OPTIONS,
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+struct tracing {
+	struct live_options live;
+	enum perfmirror_format format;
+	bool wants_help;
+
+	struct session session;
+	struct perfmirror_printer *printer;
+	__u64 records;
+	bool abandoned;
+};
+
+static int parse_options(struct tracing *tracing, int argc, char **argv)
+{
+	int option, status;
+
+	while ((option = next_option(argc, argv, "+:h" LIVE_LETTERS, long_options)) != -1) {
+		if (option == 'h') {
+			tracing->wants_help = true;
+			return 0;
+		}
+		if (option == OPT_JSON) {
+			tracing->format = PERFMIRROR_FORMAT_JSON;
+			tracing->live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
+			continue;
+		}
+		status = live_options_take(&tracing->live, option, optarg);
+		if (status)
+			return status;
+	}
+	return live_options_finish(&tracing->live, argv + optind);
+}
+
+static int take_step(struct tracing *tracing, int step, const struct perfmirror_record *record)
+{
+	switch (step) {
+	case PERFMIRROR_STEP_RECORD:
+		tracing->records++;
+		if (record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END &&
+		    record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
+			tracing->abandoned = true;
+		return perfmirror_printer_print(tracing->printer, record);
+	case PERFMIRROR_STEP_IDLE:
+		return perfmirror_printer_flush(tracing->printer);
+	case PERFMIRROR_STEP_WOKEN:
+		session_woken(&tracing->session,
+			      perfmirror_stream_woken_by(tracing->session.stream));
+		return 0;
+	default:
+		return step < 0 ? step : 0;
+	}
+}
+
+static int trace_to_the_end(struct tracing *tracing)
+{
+	struct perfmirror_stream *stream = tracing->session.stream;
+	const struct perfmirror_record *record = NULL;
+	struct loss_text loss;
+	int step, err;
+
+	do {
+		step = perfmirror_stream_next(stream, &record);
+		err = take_step(tracing, step, record);
+	} while (step && !err);
+	/* A reader such as head has seen enough, which calls for no message. */
+	if (err == -EPIPE)
+		return EXIT_SIGNAL_BASE + SIGPIPE;
+	if (err)
+		return library_error();
+	if (!tracing->live.quiet) {
+		loss = session_losses(&tracing->session, tracing->abandoned);
+		say_skipped(perfmirror_stream_skipped(stream));
+		say("%llu record%s, %s", tracing->records, plural(tracing->records), loss.text);
+	}
+	return EXIT_SUCCESS;
+}
+
+static int run(struct tracing *tracing)
+{
+	int status = session_prepare(&tracing->session, &tracing->live);
+
+	if (!status && perfmirror_printer_open(STDOUT_FILENO, tracing->format, &tracing->printer))
+		status = library_error();
+	if (!status)
+		status = session_start(&tracing->session);
+	if (!status)
+		status = trace_to_the_end(tracing);
+	if (perfmirror_printer_close(tracing->printer) && !status)
+		status = library_error();
+	return session_end(&tracing->session, status);
+}
+
+int cmd_trace(int argc, char **argv)
+{
+	struct tracing tracing = { .format = PERFMIRROR_FORMAT_TEXT };
+	int status;
+
+	live_options_init(&tracing.live);
+	status = parse_options(&tracing, argc, argv);
+	if (!status)
+		status = tracing.wants_help ? print_help(help) : run(&tracing);
+	live_options_free(&tracing.live);
+	return status;
+}

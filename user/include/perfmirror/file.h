@@ -1,0 +1,265 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Reading and writing perf.data. Include <perfmirror/perfmirror.h>. */
+#ifndef PERFMIRROR_FILE_H
+#define PERFMIRROR_FILE_H
+
+#include <perfmirror/record.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* Reading */
+
+struct perfmirror_reader;
+
+/**
+ * struct perfmirror_reader_opts - what to read
+ * @size: size of this structure
+ * @path: a file, or NULL to read @fd
+ * @fd: any readable descriptor; it stays yours
+ * @flags: none yet
+ */
+struct perfmirror_reader_opts {
+	size_t size;
+	const char *path;
+	int fd;
+	__u32 flags;
+};
+
+/**
+ * struct perfmirror_reader_info - what a reader has found so far
+ * @format: the format version of a file that perfmirror wrote, else 0
+ * @pipe_mode: the file is in perf's pipe mode
+ * @truncated: the file was cut short, or its writer did not finish it
+ * @truncated_at: the offset at which its whole records end
+ * @skipped: records of a type or SYNTH sub-type that this library does not know
+ * @malformed: records that were passed over because their fields do not fit
+ * @first_malformed_at: the offset of the first of those
+ * @has_clock: the next three are known
+ * @clockid: the clock of the records' times
+ * @clock_ns: a time on that clock
+ * @wall_ns: the same moment on CLOCK_REALTIME
+ */
+struct perfmirror_reader_info {
+	__u32 format;
+	bool pipe_mode;
+	bool truncated;
+	__u64 truncated_at;
+	__u64 skipped;
+	__u64 malformed;
+	__u64 first_malformed_at;
+	bool has_clock;
+	__s32 clockid;
+	__u64 clock_ns;
+	__u64 wall_ns;
+};
+
+/**
+ * perfmirror_reader_open() - open a perf.data file, ours or perf's
+ * @opts: which
+ * @reader: out: the handle
+ *
+ * Return: 0, -ENODATA for an empty file, -EBADMSG for a damaged one or another
+ * format, -EOPNOTSUPP for the other byte order, or another negative errno.
+ */
+int perfmirror_reader_open(const struct perfmirror_reader_opts *opts,
+			   struct perfmirror_reader **reader);
+
+/**
+ * perfmirror_reader_next() - the next of the kernel's records, in time order
+ * @reader: the reader
+ * @record: out, with PERFMIRROR_STEP_RECORD: valid until the next call
+ *
+ * All the records before a damaged place come before the error does. At the
+ * end, see perfmirror_reader_info() for what was missing.
+ *
+ * Return: an &enum perfmirror_step, or a negative errno.
+ */
+int perfmirror_reader_next(struct perfmirror_reader *reader,
+			   const struct perfmirror_record **record);
+
+/**
+ * perfmirror_reader_info() - facts about the file
+ * @reader: the reader
+ *
+ * Return: a structure that lives as long as the reader, and is kept up to date.
+ */
+const struct perfmirror_reader_info *perfmirror_reader_info(const struct perfmirror_reader *reader);
+
+/**
+ * perfmirror_reader_event() - one of the file's events
+ * @reader: the reader; in pipe mode it knows them once it has given a record
+ * @index: from 0
+ *
+ * Return: the event, which lives as long as the reader, or NULL past the last.
+ */
+const struct perfmirror_event *perfmirror_reader_event(const struct perfmirror_reader *reader,
+						       size_t index);
+
+/**
+ * perfmirror_reader_close() - free the reader
+ * @reader: the reader
+ */
+void perfmirror_reader_close(struct perfmirror_reader *reader);
+
+/* Writing */
+
+/**
+ * struct perfmirror_output_opts - where a recording goes
+ * @size: size of this structure
+ * @path: a file to create, with mode 0600; one that exists is kept as
+ *	"@path.old". A FIFO or a device gets pipe mode. NULL to write to @fd.
+ * @argv: the command line to note in the file, ending in NULL; or NULL
+ * @fd: gets pipe mode; it stays yours
+ * @flags: none yet
+ */
+struct perfmirror_output_opts {
+	size_t size;
+	const char *path;
+	char *const *argv;
+	int fd;
+	__u32 flags;
+};
+
+struct perfmirror_writer;
+
+/**
+ * perfmirror_writer_open() - start a perf.data file
+ * @output: where
+ * @events: its events; several need PERF_SAMPLE_IDENTIFIER and ids
+ * @nr_events: at least one
+ * @writer: out: the handle
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_writer_open(const struct perfmirror_output_opts *output,
+			   const struct perfmirror_event *const *events, size_t nr_events,
+			   struct perfmirror_writer **writer);
+
+/**
+ * perfmirror_writer_write() - add a record, through a buffer
+ * @writer: the writer
+ * @record: in the kernel's encoding, and no older than the one before
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_writer_write(struct perfmirror_writer *writer,
+			    const struct perf_event_header *record);
+
+/**
+ * perfmirror_writer_flush() - make the file complete as it stands
+ * @writer: the writer
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_writer_flush(struct perfmirror_writer *writer);
+
+/**
+ * perfmirror_writer_close() - flush and free the writer
+ * @writer: the writer
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_writer_close(struct perfmirror_writer *writer);
+
+/* Recording: from a stream to a file, with no decoding and no copy */
+
+struct perfmirror_recorder;
+struct perfmirror_stream;
+
+/**
+ * struct perfmirror_recorder_opts - the settings of a recorder
+ * @size: size of this structure
+ * @output: where to write; its path and argv must outlive the recorder
+ * @switch_size: with PERFMIRROR_RECORDER_SWITCH, switch files after this many
+ *	bytes beyond a file's opening snapshot; 0 for only when asked
+ * @flags: PERFMIRROR_RECORDER_* bits
+ */
+struct perfmirror_recorder_opts {
+	size_t size;
+	const struct perfmirror_output_opts *output;
+	__u64 switch_size;
+	__u64 flags;
+};
+
+/*
+ * Allow switching files. Each finished one, the last too, is renamed to
+ * "PATH.<timestamp>". The stream needs PERFMIRROR_F_SNAPSHOT and _NOTICES.
+ */
+#define PERFMIRROR_RECORDER_SWITCH (1U << 0)
+
+/**
+ * struct perfmirror_recorder_info - what a recorder has done so far
+ * @records: records of the stream that were written
+ * @bytes: their size
+ * @files: files that were finished
+ * @last_path: the name of the last of those, or NULL
+ * @abandoned: a snapshot was given up before it was complete
+ */
+struct perfmirror_recorder_info {
+	__u64 records;
+	__u64 bytes;
+	__u64 files;
+	const char *last_path;
+	bool abandoned;
+};
+
+/**
+ * perfmirror_recorder_open() - create the output for a stream
+ * @stream: it must outlive the recorder, and have no other reader
+ * @opts: the settings
+ * @recorder: out: the handle
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_recorder_open(struct perfmirror_stream *stream,
+			     const struct perfmirror_recorder_opts *opts,
+			     struct perfmirror_recorder **recorder);
+
+/**
+ * perfmirror_recorder_run() - record until there is something to tell
+ * @recorder: the recorder
+ *
+ * After PERFMIRROR_STEP_END the last file is finished. After an error it holds
+ * the records that fitted, and is valid.
+ *
+ * Return: PERFMIRROR_STEP_END, _WOKEN or _SWITCHED, or a negative errno.
+ */
+int perfmirror_recorder_run(struct perfmirror_recorder *recorder);
+
+/**
+ * perfmirror_recorder_switch() - ask for a new file, which starts with a snapshot
+ * @recorder: one with PERFMIRROR_RECORDER_SWITCH
+ *
+ * This may be called from a signal handler, and so leaves errno and
+ * perfmirror_last_error() alone.
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_recorder_switch(struct perfmirror_recorder *recorder);
+
+/**
+ * perfmirror_recorder_info() - progress
+ * @recorder: the recorder
+ *
+ * Return: a structure that lives as long as the recorder, and is kept up to date.
+ */
+const struct perfmirror_recorder_info *perfmirror_recorder_info(
+	const struct perfmirror_recorder *recorder);
+
+/**
+ * perfmirror_recorder_close() - free the recorder
+ * @recorder: the recorder
+ */
+void perfmirror_recorder_close(struct perfmirror_recorder *recorder);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFMIRROR_FILE_H */

@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/*
+ * libperfmirror: live streams from /dev/perfmirror, and perf.data files.
+ *
+ * A function that can fail returns a negative errno, and leaves a sentence for
+ * perfmirror_last_error(). A handle serves one thread at a time. Functions that
+ * close a handle accept NULL.
+ *
+ * A structure that you fill starts with its size: set that, and zero what you
+ * do not use. One that the library hands out may grow at its end.
+ */
+#ifndef PERFMIRROR_PERFMIRROR_H
+#define PERFMIRROR_PERFMIRROR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include <linux/perfmirror.h>
+#include <perfmirror/file.h>
+#include <perfmirror/record.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+#define PERFMIRROR_VERSION "0.1.0"
+
+/**
+ * perfmirror_version() - the release of the library that is running
+ *
+ * Return: a string of the form of PERFMIRROR_VERSION.
+ */
+const char *perfmirror_version(void);
+
+/**
+ * perfmirror_last_error() - why this thread's last failed call failed
+ *
+ * Return: one line without a newline, valid until the next failure.
+ */
+const char *perfmirror_last_error(void);
+
+/* Live streams */
+
+struct perfmirror_stream;
+
+/**
+ * enum perfmirror_io - how a stream is read
+ * @PERFMIRROR_IO_AUTO: the first of the others that works here
+ * @PERFMIRROR_IO_MULTISHOT: io_uring, with one multishot read (Linux 6.7)
+ * @PERFMIRROR_IO_REARM: io_uring, with a new read after each that completes
+ * @PERFMIRROR_IO_POLL: poll() and read()
+ */
+enum perfmirror_io {
+	PERFMIRROR_IO_AUTO = 0,
+	PERFMIRROR_IO_MULTISHOT = 1,
+	PERFMIRROR_IO_REARM = 2,
+	PERFMIRROR_IO_POLL = 3,
+};
+
+/**
+ * struct perfmirror_stream_opts - the settings of a stream
+ * @size: size of this structure
+ * @attr: what to record; see perfmirror_attr_init()
+ * @flags: PERFMIRROR_F_* bits
+ * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB
+ * @id_base: as in &struct perfmirror_config
+ * @time_offset: as in &struct perfmirror_config
+ * @max_latency_ms: deliver a record at most this late; 0 for 100
+ * @io: an &enum perfmirror_io
+ */
+struct perfmirror_stream_opts {
+	size_t size;
+	const struct perf_event_attr *attr;
+	__u64 flags;
+	__u64 ring_size;
+	__u64 id_base;
+	__s64 time_offset;
+	__u32 max_latency_ms;
+	__u32 io;
+};
+
+/**
+ * perfmirror_attr_init() - fill an attr with the usual settings
+ * @attr: the attr
+ * @size: sizeof(*@attr)
+ *
+ * They are MMAP2, COMM, FORK and EXIT, inherited by children, with TID, TIME,
+ * CPU and IDENTIFIER, on CLOCK_MONOTONIC. The attr is disabled: either set
+ * enable_on_exec, or call perfmirror_stream_enable() after hooking.
+ *
+ * Return: 0, or -EINVAL if @size is too small for these.
+ */
+int perfmirror_attr_init(struct perf_event_attr *attr, size_t size);
+
+/**
+ * perfmirror_stream_open() - open the device and configure a stream
+ * @opts: its settings
+ * @stream: out: the handle
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
+			   struct perfmirror_stream **stream);
+
+/**
+ * perfmirror_stream_close() - unhook all and free the stream
+ * @stream: the stream
+ */
+void perfmirror_stream_close(struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_io() - how the stream is read
+ * @stream: the stream
+ * @uring_error: out, or NULL: the errno that ruled io_uring out, or 0
+ *
+ * Return: never PERFMIRROR_IO_AUTO.
+ */
+enum perfmirror_io perfmirror_stream_io(const struct perfmirror_stream *stream, int *uring_error);
+
+/**
+ * perfmirror_stream_event() - one of the stream's events
+ * @stream: the stream
+ * @index: from 0
+ *
+ * Return: the event, which lives as long as the stream, or NULL past the last.
+ */
+const struct perfmirror_event *perfmirror_stream_event(const struct perfmirror_stream *stream,
+						       size_t index);
+
+/**
+ * perfmirror_stream_hook_process() - watch every thread of a process
+ * @stream: the stream
+ * @pid: the process, or 0 for the caller's
+ *
+ * Return: 1 if it is hooked, now or from before, and 0 if it exited first.
+ * -ESRCH if there is none, -EINVAL if @pid is a thread that leads no process,
+ * and -ESTALE if another process took the pid meanwhile: close the stream then.
+ */
+int perfmirror_stream_hook_process(struct perfmirror_stream *stream, pid_t pid);
+
+/**
+ * perfmirror_stream_hook_thread() - watch one thread
+ * @stream: the stream
+ * @tid: the thread, or 0 for the calling one
+ *
+ * Return: as perfmirror_stream_hook_process().
+ */
+int perfmirror_stream_hook_thread(struct perfmirror_stream *stream, pid_t tid);
+
+/**
+ * perfmirror_stream_hook_all() - watch every task but the calling process
+ * @stream: a stream with no other target
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_hook_all(struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_hook_cgroup() - watch a cgroup v2 and its descendants
+ * @stream: a stream with no other target
+ * @path: its directory, or its path from the root of the hierarchy
+ *
+ * The calling process is left out.
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *path);
+
+/**
+ * perfmirror_stream_unhook() - stop watching a thread or a process
+ * @stream: the stream
+ * @kind: PERFMIRROR_TARGET_THREAD or PERFMIRROR_TARGET_PROCESS
+ * @id: as it was hooked
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_unhook(struct perfmirror_stream *stream, enum perfmirror_target_kind kind,
+			     pid_t id);
+
+/**
+ * perfmirror_stream_enable() - turn records on
+ * @stream: the stream; with PERFMIRROR_F_SNAPSHOT, a snapshot follows
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_enable(struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_disable() - turn records off
+ * @stream: the stream
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_disable(struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_snapshot() - ask for records of all that exists already
+ * @stream: a stream with PERFMIRROR_F_SNAPSHOT
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_snapshot(struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_stop() - end the stream once what it holds has been read
+ * @stream: the stream
+ * @flags: PERFMIRROR_STOP_* bits
+ *
+ * This may be called from a signal handler or another thread, and so leaves
+ * errno and perfmirror_last_error() alone.
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags);
+
+/**
+ * perfmirror_stream_stats() - records produced, delivered and lost
+ * @stream: the stream
+ * @stats: out; set its size first
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfmirror_stats *stats);
+
+/**
+ * perfmirror_stream_watch() - also wait for a descriptor to become readable
+ * @stream: the stream
+ * @fd: a pidfd or a timerfd, say, which must stay open until it is reported
+ *
+ * It is reported once, as PERFMIRROR_STEP_WOKEN. Eight can be watched at a time.
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_watch(struct perfmirror_stream *stream, int fd);
+
+/**
+ * perfmirror_stream_woken_by() - the cause of the last PERFMIRROR_STEP_WOKEN
+ * @stream: the stream
+ *
+ * Return: the descriptor.
+ */
+int perfmirror_stream_woken_by(const struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_next() - wait for the next record
+ * @stream: the stream
+ * @record: out, with PERFMIRROR_STEP_RECORD: valid until the next call
+ *
+ * Signals do not interrupt the wait: have the handler stop the stream.
+ *
+ * Return: an &enum perfmirror_step, or a negative errno.
+ */
+int perfmirror_stream_next(struct perfmirror_stream *stream,
+			   const struct perfmirror_record **record);
+
+/**
+ * perfmirror_stream_skipped() - count records of types unknown to this library
+ * @stream: the stream
+ *
+ * Return: how many perfmirror_stream_next() has passed over.
+ */
+__u64 perfmirror_stream_skipped(const struct perfmirror_stream *stream);
+
+/* A command that waits, before its exec, to be hooked */
+
+struct perfmirror_command;
+
+/* Send the command's standard output to standard error. */
+#define PERFMIRROR_COMMAND_STDOUT_TO_STDERR (1U << 0)
+
+/**
+ * perfmirror_command_prepare() - fork a child that will run a command
+ * @argv: the command, which is looked up in PATH, its arguments, and NULL
+ * @flags: PERFMIRROR_COMMAND_* bits
+ * @command: out: the handle
+ *
+ * Return: 0, -ENOENT if there is no such command, -EACCES if it is not
+ * executable, or another negative errno.
+ */
+int perfmirror_command_prepare(char *const argv[], unsigned int flags,
+			       struct perfmirror_command **command);
+
+/**
+ * perfmirror_command_pid() - the child, to hook or to signal
+ * @command: the command
+ *
+ * Return: its pid, which is not reused before perfmirror_command_wait().
+ */
+pid_t perfmirror_command_pid(const struct perfmirror_command *command);
+
+/**
+ * perfmirror_command_fd() - for perfmirror_stream_watch()
+ * @command: the command
+ *
+ * Return: a pidfd, which belongs to @command and is readable once it has exited.
+ */
+int perfmirror_command_fd(const struct perfmirror_command *command);
+
+/**
+ * perfmirror_command_start() - let the child exec
+ * @command: the command
+ *
+ * Return: 0, or the negative errno of the exec.
+ */
+int perfmirror_command_start(struct perfmirror_command *command);
+
+/**
+ * perfmirror_command_wait() - wait for a started command to exit
+ * @command: the command
+ *
+ * Return: its status, as from waitpid(), or a negative errno.
+ */
+int perfmirror_command_wait(struct perfmirror_command *command);
+
+/**
+ * perfmirror_command_close() - free the handle
+ * @command: the command; if it was never started, it never runs
+ */
+void perfmirror_command_close(struct perfmirror_command *command);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFMIRROR_PERFMIRROR_H */

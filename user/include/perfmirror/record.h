@@ -1,0 +1,309 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Decoded records, and printing them. Include <perfmirror/perfmirror.h>. */
+#ifndef PERFMIRROR_RECORD_H
+#define PERFMIRROR_RECORD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <linux/perfmirror.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/**
+ * struct perfmirror_event - an attr, and the ids by which records refer to it
+ * @size: size of this structure
+ * @attr: the attr, of which @attr->size bytes are valid
+ * @name: such as "dummy:u", or NULL if it is not known
+ * @ids: the ids
+ * @nr_ids: how many
+ */
+struct perfmirror_event {
+	size_t size;
+	const struct perf_event_attr *attr;
+	const char *name;
+	const __u64 *ids;
+	size_t nr_ids;
+};
+
+/**
+ * struct perfmirror_mmap_record - MMAP and MMAP2
+ * @pid: the process
+ * @tid: the thread
+ * @addr: where the mapping starts
+ * @len: its length
+ * @pgoff: its offset in the file, in bytes
+ * @maj: major number of the file's device; this and the next three are 0 in an
+ *	MMAP and with a build id
+ * @min: minor number
+ * @ino: inode number
+ * @ino_generation: inode generation
+ * @prot: PROT_* bits; an MMAP tells only whether it is executable
+ * @flags: MAP_* bits; 0 in an MMAP
+ * @build_id: NULL, unless the record has the build-id form
+ * @build_id_size: at most 20
+ * @filename: any bytes but NUL
+ */
+struct perfmirror_mmap_record {
+	__u32 pid;
+	__u32 tid;
+	__u64 addr;
+	__u64 len;
+	__u64 pgoff;
+	__u32 maj;
+	__u32 min;
+	__u64 ino;
+	__u64 ino_generation;
+	__u32 prot;
+	__u32 flags;
+	const __u8 *build_id;
+	size_t build_id_size;
+	const char *filename;
+};
+
+/**
+ * struct perfmirror_comm_record - COMM
+ * @pid: the process
+ * @tid: the thread that has a new name
+ * @comm: the name: any bytes but NUL
+ * @exec: an exec gave it
+ */
+struct perfmirror_comm_record {
+	__u32 pid;
+	__u32 tid;
+	const char *comm;
+	bool exec;
+};
+
+/**
+ * struct perfmirror_task_record - FORK and EXIT, and ITRACE_START
+ * @pid: the process
+ * @ppid: its parent; 0 in ITRACE_START, as are @ptid and @time
+ * @tid: the thread
+ * @ptid: its parent
+ * @time: when
+ */
+struct perfmirror_task_record {
+	__u32 pid;
+	__u32 ppid;
+	__u32 tid;
+	__u32 ptid;
+	__u64 time;
+};
+
+/**
+ * struct perfmirror_switch_record - SWITCH and SWITCH_CPU_WIDE
+ * @next_prev_pid: the process on the other side; SWITCH_CPU_WIDE only
+ * @next_prev_tid: its thread
+ * @out: the task leaves the CPU
+ * @preempt: it could have run on
+ */
+struct perfmirror_switch_record {
+	__u32 next_prev_pid;
+	__u32 next_prev_tid;
+	bool out;
+	bool preempt;
+};
+
+/**
+ * struct perfmirror_lost_record - LOST and LOST_SAMPLES
+ * @id: the event that lost them; 0 in LOST_SAMPLES
+ * @lost: how many
+ */
+struct perfmirror_lost_record {
+	__u64 id;
+	__u64 lost;
+};
+
+/**
+ * struct perfmirror_throttle_record - THROTTLE and UNTHROTTLE
+ * @time: when
+ * @id: the event
+ * @stream_id: its inherited copy
+ */
+struct perfmirror_throttle_record {
+	__u64 time;
+	__u64 id;
+	__u64 stream_id;
+};
+
+/**
+ * struct perfmirror_counter - one value of PERF_SAMPLE_READ
+ * @value: the count
+ * @id: with PERF_FORMAT_ID, else 0
+ * @lost: with PERF_FORMAT_LOST, else 0
+ */
+struct perfmirror_counter {
+	__u64 value;
+	__u64 id;
+	__u64 lost;
+};
+
+/**
+ * struct perfmirror_sample_record - SAMPLE
+ * @ip: with PERF_SAMPLE_IP in &perfmirror_record.fields
+ * @addr: with PERF_SAMPLE_ADDR
+ * @period: with PERF_SAMPLE_PERIOD
+ * @read_format: the attr's, with PERF_SAMPLE_READ
+ * @time_enabled: with PERF_FORMAT_TOTAL_TIME_ENABLED
+ * @time_running: with PERF_FORMAT_TOTAL_TIME_RUNNING
+ * @counters: the group's values; this element alone never grows
+ * @nr_counters: how many
+ * @callchain: addresses and PERF_CONTEXT_* marks, with PERF_SAMPLE_CALLCHAIN
+ * @nr_callchain: how many
+ */
+struct perfmirror_sample_record {
+	__u64 ip;
+	__u64 addr;
+	__u64 period;
+	__u64 read_format;
+	__u64 time_enabled;
+	__u64 time_running;
+	const struct perfmirror_counter *counters;
+	size_t nr_counters;
+	const __u64 *callchain;
+	size_t nr_callchain;
+};
+
+/**
+ * struct perfmirror_record - a decoded record, owned by the library
+ * @raw: its bytes, as the kernel wrote them
+ * @event: the event that it belongs to, or NULL if that is not known
+ * @type: a PERF_RECORD_* value, or PERFMIRROR_RECORD_SYNTH
+ * @subtype: an &enum perfmirror_synth_type for a SYNTH record, else 0
+ * @fields: PERF_SAMPLE_* bits of the fields that were present and decoded;
+ *	absent ones are 0, but @pid, @tid and @cpu are -1
+ * @pid: the process that was running
+ * @tid: its thread
+ * @time: nanoseconds
+ * @id: with PERF_SAMPLE_ID or PERF_SAMPLE_IDENTIFIER
+ * @stream_id: with PERF_SAMPLE_STREAM_ID
+ * @cpu: or PERFMIRROR_NO_CPU
+ * @misc: from the header
+ * @synthetic: it comes from a snapshot
+ * @body: whichever of the following fits @type, or NULL for other types
+ * @mmap: MMAP, MMAP2
+ * @comm: COMM
+ * @task: FORK, EXIT, ITRACE_START
+ * @context_switch: SWITCH, SWITCH_CPU_WIDE
+ * @lost: LOST, LOST_SAMPLES
+ * @throttle: THROTTLE, UNTHROTTLE
+ * @sample: SAMPLE
+ * @missed_task: SYNTH: MISSED_TASK
+ * @snapshot: SYNTH: SNAPSHOT_BEGIN, SNAPSHOT_END
+ */
+struct perfmirror_record {
+	const struct perf_event_header *raw;
+	const struct perfmirror_event *event;
+	__u32 type;
+	__u32 subtype;
+	__u64 fields;
+	__u32 pid;
+	__u32 tid;
+	__u64 time;
+	__u64 id;
+	__u64 stream_id;
+	__u32 cpu;
+	__u16 misc;
+	bool synthetic;
+	union {
+		const void *body;
+		const struct perfmirror_mmap_record *mmap;
+		const struct perfmirror_comm_record *comm;
+		const struct perfmirror_task_record *task;
+		const struct perfmirror_switch_record *context_switch;
+		const struct perfmirror_lost_record *lost;
+		const struct perfmirror_throttle_record *throttle;
+		const struct perfmirror_sample_record *sample;
+		const struct perfmirror_missed_task *missed_task;
+		const struct perfmirror_snapshot *snapshot;
+	};
+};
+
+/**
+ * perfmirror_type_name() - name a record type
+ * @type: a PERF_RECORD_* value, or PERFMIRROR_RECORD_SYNTH
+ * @subtype: an &enum perfmirror_synth_type for a SYNTH record, else ignored
+ *
+ * Return: "MMAP2", "MISSED_TASK" and so on, or NULL for an unknown one.
+ */
+const char *perfmirror_type_name(__u32 type, __u32 subtype);
+
+/**
+ * enum perfmirror_step - why a call that iterates has returned
+ * @PERFMIRROR_STEP_END: there are no more records
+ * @PERFMIRROR_STEP_RECORD: here is a record
+ * @PERFMIRROR_STEP_IDLE: the next call may wait, so flush your output now
+ * @PERFMIRROR_STEP_WOKEN: see perfmirror_stream_watch()
+ * @PERFMIRROR_STEP_SWITCHED: the recorder has finished a file and begun the next
+ *
+ * On a positive value that you do not know, call again.
+ */
+enum perfmirror_step {
+	PERFMIRROR_STEP_END = 0,
+	PERFMIRROR_STEP_RECORD = 1,
+	PERFMIRROR_STEP_IDLE = 2,
+	PERFMIRROR_STEP_WOKEN = 3,
+	PERFMIRROR_STEP_SWITCHED = 4,
+};
+
+struct perfmirror_printer;
+
+/**
+ * enum perfmirror_format - how records are printed, one on each line
+ * @PERFMIRROR_FORMAT_TEXT: much as perf script does
+ * @PERFMIRROR_FORMAT_JSON: as JSON objects
+ */
+enum perfmirror_format {
+	PERFMIRROR_FORMAT_TEXT = 0,
+	PERFMIRROR_FORMAT_JSON = 1,
+};
+
+/**
+ * perfmirror_printer_open() - start printing records
+ * @fd: where to; it stays yours
+ * @format: how
+ * @printer: out: the handle
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_printer_open(int fd, enum perfmirror_format format,
+			    struct perfmirror_printer **printer);
+
+/**
+ * perfmirror_printer_print() - print a record, through a buffer
+ * @printer: the printer, which learns the tasks' names from what it prints
+ * @record: one that the library has handed out
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_printer_print(struct perfmirror_printer *printer,
+			     const struct perfmirror_record *record);
+
+/**
+ * perfmirror_printer_flush() - write out the buffer
+ * @printer: the printer
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_printer_flush(struct perfmirror_printer *printer);
+
+/**
+ * perfmirror_printer_close() - flush and free the printer
+ * @printer: the printer
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_printer_close(struct perfmirror_printer *printer);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFMIRROR_RECORD_H */

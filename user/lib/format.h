@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/*
+ * Formatting without printf, which would take most of a dump's time. Each
+ * function writes at @out, unchecked, and returns the new end. The printer
+ * keeps room for the longest line.
+ */
+#ifndef PMI_FORMAT_H
+#define PMI_FORMAT_H
+
+#include "base.h"
+
+/* No byte of a record takes more than 8 to print; the rest of a line is short. */
+#define MAX_LINE_SIZE (9 * RECORD_SIZE_LIMIT)
+
+static inline char *put_text(char *out, const char *text)
+{
+	return mempcpy(out, text, strlen(text));
+}
+
+static inline char *put_char(char *out, char c)
+{
+	*out = c;
+	return out + 1;
+}
+
+char *pmi_put_padded(char *out, __u64 value, unsigned int width, char fill);
+char *pmi_put_hex_padded(char *out, __u64 value, unsigned int width);
+char *pmi_put_hex_bytes(char *out, const void *data, size_t size);
+char *pmi_put_escaped(char *out, const char *name);
+char *pmi_put_json_escaped(char *out, const char *name, bool *lossless);
+
+static inline char *put_decimal(char *out, __u64 value)
+{
+	return pmi_put_padded(out, value, 0, ' ');
+}
+
+/* For pids and CPUs, where all ones means none. */
+static inline char *put_signed(char *out, __u32 value)
+{
+	return (__s32)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
+}
+
+static inline char *put_hex(char *out, __u64 value)
+{
+	return pmi_put_hex_padded(put_text(out, "0x"), value, 1);
+}
+
+/* @comm is the name of the record's task, or NULL. */
+char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm);
+char *pmi_format_json(char *out, const struct perfmirror_record *record);
+
+#endif /* PMI_FORMAT_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* All that a perf.data file holds before the stream's first record. */
+#ifndef PMI_PREAMBLE_H
+#define PMI_PREAMBLE_H
+
+#include "perf_data.h"
+
+#define MAX_FEATURES 16
+
+struct recording_facts {
+	const struct perfmirror_event *const *events;
+	size_t nr_events;
+	char *const *argv;
+	/* One more than the highest CPU number; 0 to ask the C library. */
+	__u32 nr_cpus;
+	__s64 time_offset;
+};
+
+/* What ends a file's data, for now. Pipe mode has only the round. */
+struct file_tail {
+	struct perf_event_header round;
+	struct file_section features[MAX_FEATURES];
+};
+
+struct preamble {
+	/* From malloc(). In file mode they are a complete file. */
+	char *bytes;
+	size_t size;
+	/* File mode only. */
+	struct file_header header;
+	struct file_tail tail;
+	size_t nr_features;
+};
+
+int pmi_check_events(const struct perfmirror_event *const *events, size_t nr_events);
+int pmi_preamble_build(struct preamble *preamble, const struct recording_facts *facts,
+		       bool pipe_mode);
+
+#endif /* PMI_PREAMBLE_H */

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* A perf.data file that is being written, and that is valid after every append. */
+#ifndef PMI_SINK_H
+#define PMI_SINK_H
+
+#include "io_loop.h"
+#include "output.h"
+#include "preamble.h"
+
+struct sink {
+	struct output output;
+	struct preamble preamble;
+	/* Writes go through this, if it is not NULL. */
+	struct io_loop *loop;
+	/* Bytes of records appended; after a failure, those that fitted. */
+	__u64 appended;
+	/* After a failed append there is a gap, so no other may follow. */
+	int error;
+};
+
+int pmi_sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+		  const struct recording_facts *facts, struct io_loop *loop);
+int pmi_sink_append(struct sink *sink, const char *records, size_t size);
+int pmi_sink_close(struct sink *sink);
+int pmi_copy_output_opts(struct perfmirror_output_opts *ours,
+			 const struct perfmirror_output_opts *theirs);
+
+#endif /* PMI_SINK_H */

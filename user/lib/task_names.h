@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The name of each live thread, as a sequence of records tells it. */
+#ifndef PMI_TASK_NAMES_H
+#define PMI_TASK_NAMES_H
+
+#include "base.h"
+
+struct task_names {
+	void *tree;
+	/* Records of one thread tend to come in runs. */
+	struct task_name *recent;
+};
+
+const char *pmi_names_find(struct task_names *names, __u32 tid);
+int pmi_names_learn(struct task_names *names, const struct perfmirror_record *record);
+void pmi_names_forget(struct task_names *names, __u32 tid);
+void pmi_names_free(struct task_names *names);
+
+#endif /* PMI_TASK_NAMES_H */

@@ -40,7 +40,7 @@ module:
 	scripts/build-module $(KDIR)
 
 user:
-	+$(if $(wildcard user/Makefile),$(user-make) all)
+	+$(user-make) all
 
 install:
 	+$(user-make) install

@@ -27,7 +27,7 @@ guest-tests := $(call wanted,$(call names,*_test.c *_test.sh))
 host-tests := $(call wanted,$(call names,host/*_test.c host/*_test.sh))
 workloads := $(patsubst lib%,lib%.so,$(call names,workloads/*.c))
 test-objects := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
-archives := $(O)/libtest.a $(wildcard $(USER_O)/libperfmirror.a)
+archives := $(O)/libtest.a $(USER_O)/libperfmirror.a
 
 guest-tests: $(guest-tests:%=$(O)/%)
 host-tests: $(host-tests:%=$(O)/host/%)

@@ -27,7 +27,7 @@ struct mirror_damage {
 	unsigned long *pending;
 	/* The process that is being described, or 0. */
 	u32 in_progress;
-	/* Every watched process is about to be made pending. */
+	/* The reader is choosing whom to make pending, and may miss a new child. */
 	bool all_pending;
 	/* Some are pending that no request or loss accounts for. */
 	bool has_newcomers;

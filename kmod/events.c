@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cgroup.h>
 #include <linux/smp.h>
 
 #include "compat/compat.h"
@@ -213,12 +214,19 @@ static void welcome(const struct mirror_hook *hook, const struct task_struct *ta
 		mirror_damage_newcomer(stream, mirror_task_pids(stream, task).pid);
 }
 
-void mirror_event_new_cgroup(struct mirror_hook *hook, struct task_struct *task)
+/* Goes by @cgroup: a leader that has exited stays behind when its threads move. */
+void mirror_event_new_cgroup(struct task_struct *task, struct cgroup *cgroup)
 {
-	for (; hook; hook = mirror_hook_next(hook, task)) {
-		if (!hook->task && hook->stream->scope.cgroup)
+#ifdef CONFIG_CGROUPS
+	const struct mirror_hook *hook;
+
+	hlist_for_each_entry_rcu(hook, &mirror_scope_hooks, node) {
+		struct cgroup *watched = hook->stream->scope.cgroup;
+
+		if (watched && cgroup_is_descendant(cgroup, watched))
 			welcome(hook, task);
 	}
+#endif
 }
 
 /* No FORK tells of a child whose parent, the current task, is outside the scope. */

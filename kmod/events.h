@@ -19,8 +19,10 @@ void mirror_event_switch_out(struct mirror_hook *hook, struct task_struct *prev,
 /* Preemption is off. @hook is the first that watches the first task named. */
 void mirror_event_switch_in(struct mirror_hook *hook, struct task_struct *next,
 			    struct task_struct *prev);
-void mirror_event_new_cgroup(struct mirror_hook *hook, struct task_struct *task);
 void mirror_event_born_inside(struct mirror_hook *hook, struct task_struct *child);
+
+/* Preemption is off. */
+void mirror_event_new_cgroup(struct task_struct *task, struct cgroup *cgroup);
 
 void mirror_event_watch_begins(struct mirror_stream *stream);
 

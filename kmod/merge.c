@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/errno.h>
+#include <linux/sched.h>
 
 #include "merge.h"
+
+#define RUNS_PER_RESCHED 1024
 
 static u64 entry_key(const struct mirror_key_format *format, const void *entry)
 {
@@ -108,6 +111,7 @@ static size_t top_run(const struct mirror_merge *merge, const void *records, siz
 int mirror_merge_copy(struct mirror_merge *merge, struct iov_iter *to)
 {
 	const unsigned int prefix = merge->format.prefix;
+	unsigned int runs = 0;
 	int err = 0;
 
 	while (merge->nr_cursors && !err) {
@@ -127,6 +131,8 @@ int mirror_merge_copy(struct mirror_merge *merge, struct iov_iter *to)
 		if (top.key > merge->horizon)
 			top = merge->heap[--merge->nr_cursors];
 		replace_top(merge, top);
+		if (++runs % RUNS_PER_RESCHED == 0)
+			cond_resched();
 	}
 	return err;
 }

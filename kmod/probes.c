@@ -3,6 +3,9 @@
  * The kernel calls perf's entry points whether or not perf is in use, so an
  * ftrace callback on them runs at perf's very moments. The sched_process_*
  * tracepoints would not do: they miss io_uring's threads, and see exits late.
+ *
+ * A callback keeps preemption off: that holds it to one ring and makes it an
+ * RCU reader. It takes ordinary spinlocks too, which rules out PREEMPT_RT.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -15,7 +18,7 @@
 #include "events.h"
 #include "probes.h"
 
-/* Taking a probe out waits for grace periods: close does not, nor does the next stream. */
+/* Taking a probe out waits for grace periods, so it is done later, unless a new stream comes. */
 #define LINGER_JIFFIES HZ
 
 struct probe {
@@ -29,7 +32,7 @@ struct probe {
 	void *callback;
 	struct tracepoint *tracepoint;
 
-	unsigned int users;
+	atomic_t users;
 	bool live;
 };
 
@@ -43,11 +46,11 @@ static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 {
 	struct mirror_hook *hook;
 
-	rcu_read_lock_sched();
+	preempt_disable();
 	hook = mirror_hook_first(current);
 	if (hook)
 		mirror_event_mmap(hook, pointer_argument(regs, 0));
-	rcu_read_unlock_sched();
+	preempt_enable();
 }
 
 static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
@@ -56,9 +59,9 @@ static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	/* Only the low byte of a bool's register is defined. */
 	const bool exec = (u8)ftrace_regs_get_argument(regs, 1);
 
-	rcu_read_lock_sched();
+	preempt_disable();
 	mirror_event_comm(mirror_hook_first(current), pointer_argument(regs, 0), exec);
-	rcu_read_unlock_sched();
+	preempt_enable();
 }
 
 static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
@@ -66,21 +69,21 @@ static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 {
 	struct task_struct *child = pointer_argument(regs, 0);
 
-	rcu_read_lock_sched();
+	preempt_disable();
 	/* The child is on its thread list by now. Pairs with hook_thread(). */
 	smp_mb();
 	mirror_event_fork(mirror_hook_first(current), child);
 	if (!hlist_empty(&mirror_scope_hooks))
 		mirror_event_born_inside(mirror_hook_first(child), child);
-	rcu_read_unlock_sched();
+	preempt_enable();
 }
 
 static void on_exit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
-	rcu_read_lock_sched();
+	preempt_disable();
 	mirror_event_exit(mirror_hook_first(current));
-	rcu_read_unlock_sched();
+	preempt_enable();
 }
 
 /* Runs with interrupts off, under the runqueue's lock. */
@@ -99,9 +102,9 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
 			     struct task_struct *task, bool whole_process)
 {
-	rcu_read_lock_sched();
-	mirror_event_new_cgroup(mirror_hook_first(task), task);
-	rcu_read_unlock_sched();
+	preempt_disable();
+	mirror_event_new_cgroup(task, cgroup);
+	preempt_enable();
 }
 
 static struct probe probes[MIRROR_NR_PROBES] = {
@@ -113,7 +116,7 @@ static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_CGROUP] = { "cgroup_attach_task", .callback = on_cgroup_attach },
 };
 
-/* Guards @users and @live of every probe. */
+/* Guards @live of every probe, and each rise of @users. */
 static DEFINE_MUTEX(probes_lock);
 
 static int turn_on(struct probe *probe)
@@ -144,7 +147,7 @@ static void turn_off_unused(struct work_struct *work)
 
 	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
 		mutex_lock(&probes_lock);
-		if (probe->live && !probe->users) {
+		if (probe->live && !atomic_read(&probe->users)) {
 			if (probe->callback)
 				tracepoint_probe_unregister(probe->tracepoint, probe->callback,
 							    NULL);
@@ -162,10 +165,8 @@ void mirror_probes_put(unsigned long wanted)
 {
 	unsigned int i;
 
-	mutex_lock(&probes_lock);
 	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES)
-		probes[i].users--;
-	mutex_unlock(&probes_lock);
+		atomic_dec(&probes[i].users);
 	mod_delayed_work(system_long_wq, &turn_off_work, LINGER_JIFFIES);
 }
 
@@ -174,9 +175,10 @@ int mirror_probes_get(unsigned long wanted)
 	unsigned int i;
 	int err = 0;
 
-	mutex_lock(&probes_lock);
+	if (mutex_lock_killable(&probes_lock))
+		return -EINTR;
 	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES) {
-		probes[i].users++;
+		atomic_inc(&probes[i].users);
 		err = err ?: turn_on(&probes[i]);
 	}
 	mutex_unlock(&probes_lock);

@@ -18,6 +18,7 @@ void mirror_read_scan(struct mirror_stream *stream)
 
 	lockdep_assert_held(&stream->read_lock);
 
+	mirror_wakeup_cancel_deadline(stream);
 	stream->batch_open = true;
 	WRITE_ONCE(stream->unread, true);
 	/* Pairs with the acquire in is_readable(), which must see one of the two set. */
@@ -67,11 +68,12 @@ static void recall_leftovers(struct mirror_stream *stream)
 	for_each_possible_cpu(nr) {
 		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
 		const unsigned long fill = mirror_ring_fill(&cpu->ring);
+		const bool left_over = cpu->ring.tail != cpu->scanned_head;
 
-		if (atomic_long_read(&cpu->unreported) || fill >= stream->settings.watermark ||
-		    (fill && ended))
+		if (atomic_long_read(&cpu->unreported) || (fill && ended) ||
+		    (left_over && fill >= stream->settings.watermark))
 			mirror_wakeup_raise(stream, MIRROR_URGENCY_NOW);
-		else if (fill && cpu->ring.tail != cpu->scanned_head)
+		else if (left_over)
 			mirror_wakeup_raise(stream, MIRROR_URGENCY_SOON);
 	}
 }

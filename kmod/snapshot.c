@@ -18,7 +18,7 @@
 
 #define OUT_OF_MEMORY_PAUSE (HZ / 10)
 
-/* Pending processes can fork more for ever. What is left waits for the next snapshot. */
+/* Pending processes can fork more for ever. Another snapshot goes on after a pause. */
 #define MAX_ROUNDS 16
 
 struct queued_process {
@@ -32,7 +32,7 @@ struct mirror_snapshot {
 	bool full_requested;
 	bool abandoned;
 
-	/* Waits for memory, so the stream is not over even if it has ended. */
+	/* Waits for memory or a lock, so the stream is not over even if it has ended. */
 	bool stalled;
 	unsigned long retry_at;
 	unsigned long healed_gaps;
@@ -119,19 +119,18 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 	snapshot->notice.sequence++;
 	snapshot->notice.flags = full ? PERFMIRROR_SNAPSHOT_FULL : 0;
 
-	/* From the scan on, a child that the walk might miss marks itself. */
-	WRITE_ONCE(damage->all_pending, full);
+	/* From the scan on, a child that the walks might miss marks itself. */
+	WRITE_ONCE(damage->all_pending, true);
 	mirror_read_scan(stream);
-	if (full) {
+	if (full)
 		make_all_pending(stream);
-		/* Pairs with the acquire in mirror_damage_inherit(). */
-		smp_store_release(&damage->all_pending, false);
-	}
 	if (heal) {
 		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_HEALS;
 		snapshot->lost_exits = mirror_damage_begin_healing(damage);
 		snapshot->healed_gaps = stream->merge.delivered[PERF_RECORD_LOST];
 	}
+	/* Pairs with the acquire in mirror_damage_inherit(). */
+	smp_store_release(&damage->all_pending, false);
 	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_BEGIN);
 	return true;
 }
@@ -148,6 +147,12 @@ static void free_progress(struct mirror_snapshot *snapshot)
 	snapshot->queue = NULL;
 	snapshot->queue_length = 0;
 	snapshot->queue_next = 0;
+}
+
+static void stall(struct mirror_snapshot *snapshot, unsigned long pause)
+{
+	snapshot->retry_at = jiffies + pause;
+	WRITE_ONCE(snapshot->stalled, true);
 }
 
 static void end_snapshot(struct mirror_snapshot *snapshot)
@@ -249,7 +254,7 @@ static int begin_round(struct mirror_snapshot *snapshot)
 
 static bool rounds_are_over(const struct mirror_snapshot *snapshot)
 {
-	return (snapshot->rounds && !snapshot->queue_length) || snapshot->rounds == MAX_ROUNDS ||
+	return (snapshot->rounds && !snapshot->queue_length) ||
 	       !snapshot->stream->settings.task_records;
 }
 
@@ -270,6 +275,11 @@ static int advance(struct mirror_snapshot *snapshot)
 		mirror_process_snapshot_begin(&snapshot->process, pid);
 	} else if (rounds_are_over(snapshot)) {
 		end_snapshot(snapshot);
+	} else if (snapshot->rounds == MAX_ROUNDS) {
+		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_CONTINUES;
+		WRITE_ONCE(damage->has_newcomers, true);
+		end_snapshot(snapshot);
+		stall(snapshot, HEAL_PAUSE_MIN);
 	} else {
 		return begin_round(snapshot);
 	}
@@ -282,6 +292,8 @@ static int advance(struct mirror_snapshot *snapshot)
  */
 bool mirror_snapshot_step(struct mirror_snapshot *snapshot)
 {
+	int err;
+
 	lockdep_assert_held(&snapshot->stream->read_lock);
 
 	if (snapshot->stalled && time_before(jiffies, snapshot->retry_at)) {
@@ -296,10 +308,12 @@ bool mirror_snapshot_step(struct mirror_snapshot *snapshot)
 	if (READ_ONCE(snapshot->abandoned)) {
 		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_ABANDONED;
 		end_snapshot(snapshot);
-	} else if (advance(snapshot)) {
-		snapshot->retry_at = jiffies + OUT_OF_MEMORY_PAUSE;
-		WRITE_ONCE(snapshot->stalled, true);
+		return true;
 	}
+
+	err = advance(snapshot);
+	if (err)
+		stall(snapshot, err == -ENOMEM ? OUT_OF_MEMORY_PAUSE : 1);
 	return true;
 }
 

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mm.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "compat/compat.h"
 #include "read.h"
 #include "record.h"
 #include "snapshot_process.h"
 
 /* Bounds the time in RCU, or under a process's mmap lock, when few are of interest. */
 #define MAX_VISITS_PER_STEP 1024
+
+#define MMAP_LOCK_SPIN_NS (50 * NSEC_PER_USEC)
 
 /* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
 bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
@@ -161,7 +165,7 @@ static void stage_some_mappings(struct mirror_process_snapshot *process, struct 
 	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, task));
 	current_owner = READ_ONCE(task->mm) == mm && mirror_snapshot_covers(stream, task);
 	rcu_read_unlock();
-	/* After its exec or exit, the next step starts over with what there is then. */
+	/* After its exec or exit, the next step goes on with what there is then. */
 	if (!current_owner)
 		return;
 
@@ -175,11 +179,34 @@ static void stage_some_mappings(struct mirror_process_snapshot *process, struct 
 	process->part = MIRROR_PROCESS_DEAD_LEADER;
 }
 
-static void stage_mappings(struct mirror_process_snapshot *process)
+/*
+ * A lock can be stuck for ever, on a dead file server say, and the reader must
+ * not be. But a busy one is never free: so queue once it has changed hands.
+ */
+static bool lock_mappings(struct mirror_process_snapshot *process, struct mm_struct *mm)
+{
+	const u64 start = local_clock();
+	const unsigned long holder = process->lock_holder ?: compat_mmap_lock_holder(mm);
+
+	process->lock_holder = 0;
+	while (!mmap_read_trylock(mm)) {
+		if (compat_mmap_lock_holder(mm) != holder)
+			return !mmap_read_lock_killable(mm);
+		if (local_clock() - start > MMAP_LOCK_SPIN_NS) {
+			process->lock_holder = holder;
+			return false;
+		}
+		cpu_relax();
+	}
+	return true;
+}
+
+static int stage_mappings(struct mirror_process_snapshot *process)
 {
 	const struct mirror_settings *settings = &process->stream->settings;
 	struct task_struct *task = NULL;
 	struct mm_struct *mm;
+	int err = 0;
 
 	rcu_read_lock();
 	if (settings->code_mappings || settings->attr.mmap_data)
@@ -189,21 +216,25 @@ static void stage_mappings(struct mirror_process_snapshot *process)
 	rcu_read_unlock();
 	if (!task) {
 		process->part = MIRROR_PROCESS_DEAD_LEADER;
-		return;
+		return 0;
 	}
 
 	mm = get_task_mm(task);
 	if (mm) {
-		if (!mmap_read_lock_killable(mm)) {
+		if (lock_mappings(process, mm)) {
 			stage_some_mappings(process, task, mm);
 			mmap_read_unlock(mm);
+		} else {
+			err = -EBUSY;
 		}
-		mmput(mm);
+		/* If it has exited meanwhile, tearing it down is no job for a read. */
+		mmput_async(mm);
 	} else if (!(READ_ONCE(task->flags) & PF_EXITING)) {
 		/* A kernel thread. */
 		process->part = MIRROR_PROCESS_DONE;
 	}
 	put_task_struct(task);
+	return err;
 }
 
 /* A leader that had exited got a FORK all the same, as readers hang a process on it. */
@@ -224,7 +255,7 @@ static void stage_dead_leader(struct mirror_process_snapshot *process)
 	rcu_read_unlock();
 }
 
-/* Needs an empty stage. If memory is short, the step can be tried again. */
+/* Needs an empty stage. After -ENOMEM or -EBUSY, the step can be tried again later. */
 int mirror_process_snapshot_step(struct mirror_process_snapshot *process)
 {
 	switch (process->part) {
@@ -236,8 +267,7 @@ int mirror_process_snapshot_step(struct mirror_process_snapshot *process)
 		stage_threads(process);
 		break;
 	case MIRROR_PROCESS_MAPPINGS:
-		stage_mappings(process);
-		break;
+		return stage_mappings(process);
 	case MIRROR_PROCESS_DEAD_LEADER:
 		if (process->leader_was_dead) {
 			mirror_read_scan(process->stream);

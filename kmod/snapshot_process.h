@@ -25,6 +25,8 @@ struct mirror_process_snapshot {
 	unsigned int nr_threads;
 	unsigned int next_thread;
 	unsigned long next_address;
+	/* Who had the mmap lock when we last failed to get it, or 0. */
+	unsigned long lock_holder;
 };
 
 bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task);

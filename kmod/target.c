@@ -12,6 +12,8 @@ struct attach {
 	struct mirror_stream *stream;
 	/* Allocated outside RCU, for when memory is short inside. */
 	struct mirror_hook *spare;
+	/* Hooks that were removed again, as their threads had begun to exit. */
+	unsigned int taken_back;
 	bool hooked_some;
 	bool found_some;
 };
@@ -90,7 +92,7 @@ static int hook_thread(struct attach *attach, struct task_struct *thread)
 	if (!(READ_ONCE(thread->flags) & PF_EXITING))
 		attach->hooked_some = true;
 	else if (mirror_hook_remove(hook))
-		mirror_hook_uncount(stream, 1);
+		attach->taken_back++;
 	return 0;
 }
 
@@ -136,9 +138,15 @@ static int hook_tasks(struct mirror_stream *stream, const struct perfmirror_targ
 		else
 			err = hook_threads(&attach, task,
 					   target->kind == PERFMIRROR_TARGET_PROCESS);
+		if (err == -EAGAIN && fatal_signal_pending(current))
+			err = -EINTR;
 	} while (err == -EAGAIN);
 	mirror_hook_discard(attach.spare);
 	put_task_struct(task);
+	if (attach.taken_back) {
+		synchronize_rcu();
+		mirror_hook_uncount(stream, attach.taken_back);
+	}
 
 	if (!attach.hooked_some && (stream->had_tasks || !atomic_read(&stream->nr_tasks)))
 		return err ?: attach.found_some ? -EEXIST : -ESRCH;

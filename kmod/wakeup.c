@@ -2,6 +2,7 @@
 #include <linux/cpumask.h>
 #include <linux/jiffies.h>
 
+#include "compat/compat.h"
 #include "wakeup.h"
 
 void mirror_wakeup_now(struct mirror_stream *stream)
@@ -14,6 +15,11 @@ void mirror_wakeup_now(struct mirror_stream *stream)
 void mirror_wakeup_by(struct mirror_stream *stream, unsigned long deadline)
 {
 	timer_reduce(&stream->ready_timer, deadline);
+}
+
+void mirror_wakeup_cancel_deadline(struct mirror_stream *stream)
+{
+	timer_delete(&stream->ready_timer);
 }
 
 void mirror_wakeup_raise(struct mirror_stream *stream, enum mirror_urgency urgency)

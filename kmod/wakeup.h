@@ -13,6 +13,8 @@ void mirror_wakeup_cancel(struct mirror_stream *stream);
 void mirror_wakeup_now(struct mirror_stream *stream);
 void mirror_wakeup_by(struct mirror_stream *stream, unsigned long deadline);
 
+void mirror_wakeup_cancel_deadline(struct mirror_stream *stream);
+
 void mirror_wakeup_raise(struct mirror_stream *stream, enum mirror_urgency urgency);
 void mirror_wakeup_from_ring(struct mirror_cpu *cpu, enum mirror_urgency urgency);
 

@@ -184,8 +184,11 @@ void mirror_writer_close(struct mirror_writer *writer)
 {
 	struct mirror_cpu *cpu = writer->cpu;
 	enum mirror_urgency urgency = writer->urgency;
+	unsigned long watermark = writer->stream->settings.watermark;
 
-	if (mirror_ring_fill(&cpu->ring) >= writer->stream->settings.watermark)
+	if (unlikely(urgency == MIRROR_URGENCY_NONE))
+		watermark = max(watermark, cpu->ring.size / 2);
+	if (mirror_ring_fill(&cpu->ring) >= watermark)
 		urgency = MIRROR_URGENCY_NOW;
 	if (unlikely(urgency > READ_ONCE(cpu->told)))
 		mirror_wakeup_from_ring(cpu, urgency);

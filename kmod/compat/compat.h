@@ -50,6 +50,17 @@ static inline bool task_is_runnable(const struct task_struct *task)
 }
 #endif
 
+#ifndef HAVE_TIMER_DELETE
+#define timer_delete	  del_timer
+#define timer_delete_sync del_timer_sync
+#endif
+
+/* Only good for seeing whether the lock has changed hands. The low bits are flags. */
+static inline unsigned long compat_mmap_lock_holder(const struct mm_struct *mm)
+{
+	return atomic_long_read(&mm->mmap_lock.owner) & ~7UL;
+}
+
 /* Whether perf looks for a build id beyond a file's first page. */
 #ifdef HAVE_BUILD_ID_PARSE_NOFAULT
 #define COMPAT_BUILD_ID_ANY_PAGE true

@@ -30,7 +30,7 @@
 #define PERFMIRROR_F_ITRACE_START _BITULL(0)
 /* SYNTH records about the stream itself: MISSED_TASK and SNAPSHOT_*. */
 #define PERFMIRROR_F_NOTICES _BITULL(1)
-/* Allow PERFMIRROR_IOC_SNAPSHOT, and take one at each PERFMIRROR_IOC_ENABLE. */
+/* Allow PERFMIRROR_IOC_SNAPSHOT, and take one when an ENABLE turns the stream on. */
 #define PERFMIRROR_F_SNAPSHOT _BITULL(2)
 /* After a loss, snapshot the affected processes and close ended tasks. */
 #define PERFMIRROR_F_HEAL _BITULL(3)
@@ -66,8 +66,8 @@ struct perfmirror_info {
 /**
  * struct perfmirror_config - the settings of a stream
  * @size: size of this structure
- * @max_latency_ms: wake the reader this long after a record at the latest,
- *	even below the watermark; 0 for no such limit
+ * @max_latency_ms: wake the reader this long after a record, even below the
+ *	watermark, give or take a tick and an eighth; 0 for no such limit
  * @flags: PERFMIRROR_F_* bits
  * @attr: address of a struct perf_event_attr for the dummy software event
  * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB
@@ -266,6 +266,8 @@ struct perfmirror_missed_task {
 #define PERFMIRROR_SNAPSHOT_HEALS 0x2U
 /* On an END: the snapshot was given up before it was complete. */
 #define PERFMIRROR_SNAPSHOT_ABANDONED 0x4U
+/* On an END: new processes kept coming, and the next snapshot goes on with them. */
+#define PERFMIRROR_SNAPSHOT_CONTINUES 0x8U
 
 /**
  * struct perfmirror_snapshot - the start or the end of a snapshot

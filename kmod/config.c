@@ -15,11 +15,7 @@
 
 #define KNOWN_FLAGS                                                                 \
 	(PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | \
-	 PERFMIRROR_F_HEAL)
-
-#define FIELDS_AFTER_TIME \
-	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
-#define SAMPLE_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | FIELDS_AFTER_TIME)
+	 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK)
 
 unsigned int mirror_max_streams = 256;
 module_param_named(max_streams, mirror_max_streams, uint, 0644);
@@ -31,14 +27,16 @@ MODULE_PARM_DESC(max_tasks, "Most threads that one stream can have hooked at onc
 
 u64 mirror_features(void)
 {
-	u64 features = KNOWN_FLAGS | PERFMIRROR_FEATURE_BUILD_ID | PERFMIRROR_FEATURE_TARGET_ALL;
+	u64 features = PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_HEAL |
+		       PERFMIRROR_FEATURE_BUILD_ID | PERFMIRROR_FEATURE_TARGET_ALL;
 
-	if (mirror_probe_exists(MIRROR_PROBE_SWITCH))
-		features |= PERFMIRROR_FEATURE_SWITCH;
-	else
-		features &= ~PERFMIRROR_F_ITRACE_START;
-	if (mirror_probe_exists(MIRROR_PROBE_CGROUP))
+	if (mirror_probes_exist(BIT(MIRROR_PROBE_SWITCH)))
+		features |= PERFMIRROR_F_ITRACE_START | PERFMIRROR_FEATURE_SWITCH |
+			    PERFMIRROR_FEATURE_SAMPLES;
+	if (mirror_probes_exist(BIT(MIRROR_PROBE_CGROUP)))
 		features |= PERFMIRROR_FEATURE_TARGET_CGROUP;
+	if (mirror_probes_exist(BIT(MIRROR_PROBE_CLOCK)))
+		features |= PERFMIRROR_F_WALL_CLOCK;
 	return features;
 }
 
@@ -50,6 +48,32 @@ unsigned long mirror_max_ring_size(void)
 	return rounddown_pow_of_two(clamp(pages, 1UL, SZ_1G / PAGE_SIZE)) * PAGE_SIZE;
 }
 
+/* Clears the fields that are honoured in a stream's attr and in an event's alike. */
+void mirror_attr_clear_common(struct perf_event_attr *attr)
+{
+	attr->type = 0;
+	attr->size = 0;
+	attr->config = 0;
+	attr->sample_id_all = 0;
+	attr->disabled = 0;
+	attr->enable_on_exec = 0;
+	attr->inherit = 0;
+	attr->inherit_thread = 0;
+	attr->use_clockid = 0;
+	attr->clockid = 0;
+	attr->sample_type &= ~MIRROR_SAMPLE_ID_FIELDS;
+
+	/* These shape samples, of which the dummy event has none. */
+	attr->sample_period = 0;
+	attr->freq = 0;
+	attr->exclude_user = 0;
+	attr->exclude_kernel = 0;
+	attr->exclude_hv = 0;
+	attr->exclude_idle = 0;
+	attr->exclude_host = 0;
+	attr->exclude_guest = 0;
+}
+
 static bool attr_is_honoured(const struct perf_event_attr *attr)
 {
 	struct perf_event_attr rest = *attr;
@@ -59,15 +83,7 @@ static bool attr_is_honoured(const struct perf_event_attr *attr)
 	if (!attr->watermark && attr->wakeup_events > 1)
 		return false;
 
-	rest.type = 0;
-	rest.size = 0;
-	rest.config = 0;
-	rest.sample_type &= ~SAMPLE_ID_FIELDS;
-	rest.sample_id_all = 0;
-	rest.disabled = 0;
-	rest.enable_on_exec = 0;
-	rest.inherit = 0;
-	rest.inherit_thread = 0;
+	mirror_attr_clear_common(&rest);
 	rest.mmap = 0;
 	rest.mmap2 = 0;
 	rest.mmap_data = 0;
@@ -76,21 +92,8 @@ static bool attr_is_honoured(const struct perf_event_attr *attr)
 	rest.comm_exec = 0;
 	rest.task = 0;
 	rest.context_switch = 0;
-	rest.use_clockid = 0;
-	rest.clockid = 0;
 	rest.watermark = 0;
 	rest.wakeup_watermark = 0;
-
-	/* These only shape samples, and the dummy event has none. */
-	rest.sample_period = 0;
-	rest.freq = 0;
-	rest.exclude_user = 0;
-	rest.exclude_kernel = 0;
-	rest.exclude_hv = 0;
-	rest.exclude_idle = 0;
-	rest.exclude_host = 0;
-	rest.exclude_guest = 0;
-
 	return !memchr_inv(&rest, 0, sizeof(rest));
 }
 
@@ -155,7 +158,8 @@ static void choose_layout(struct mirror_settings *settings)
 	if (settings->shown_clock || !(fields & PERF_SAMPLE_TIME))
 		format->prefix = sizeof(u64);
 	else
-		format->time_from_end = (hweight64(fields & FIELDS_AFTER_TIME) + 1) * sizeof(u64);
+		format->time_from_end = (hweight64(fields & MIRROR_FIELDS_AFTER_TIME) + 1) *
+					sizeof(u64);
 }
 
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
@@ -165,7 +169,7 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 	bool any_mappings;
 	int err;
 
-	if (config->flags & ~KNOWN_FLAGS || config->id_base > S64_MAX)
+	if (config->flags & ~KNOWN_FLAGS || config->id_base > S64_MAX || config->reserved)
 		return -EINVAL;
 	if (config->flags & ~features || !attr_is_honoured(attr) ||
 	    (attr->context_switch && !(features & PERFMIRROR_FEATURE_SWITCH)))

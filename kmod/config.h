@@ -6,6 +6,21 @@
 
 #include "merge.h"
 
+#define MIRROR_FIELDS_AFTER_TIME \
+	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define MIRROR_SAMPLE_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | MIRROR_FIELDS_AFTER_TIME)
+
+struct mirror_event_settings {
+	struct perf_event_attr attr;
+	bool is_member;
+	/* The counter overflows at each event, so that only watched tasks use up a period. */
+	bool own_period;
+	/* Counters, from this one on, that a sample reads. */
+	unsigned int nr_values;
+	/* Without the callchain. */
+	unsigned int sample_size;
+};
+
 /* A stream's checked configuration, and what follows from it. */
 struct mirror_settings {
 	struct perf_event_attr attr;
@@ -27,6 +42,10 @@ struct mirror_settings {
 
 	bool task_records;
 	bool code_mappings;
+
+	const struct mirror_event_settings *events;
+	unsigned int nr_events;
+	bool values_read;
 };
 
 /* Module parameters, which can change at any time. */
@@ -37,6 +56,9 @@ u64 mirror_features(void);
 unsigned long mirror_max_ring_size(void);
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
 			 const struct perf_event_attr *attr);
+int mirror_settings_add_events(struct mirror_settings *settings,
+			       struct mirror_event_settings *events, unsigned int nr_events);
+void mirror_attr_clear_common(struct perf_event_attr *attr);
 
 /* The time to show in a record whose key was read just now. */
 static inline u64 mirror_shown_time(const struct mirror_settings *settings, u64 key)

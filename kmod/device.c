@@ -95,6 +95,43 @@ static int get_attr(struct perf_event_attr *attr, const struct perf_event_attr _
 	return copy_struct_from_user(attr, sizeof(*attr), user, size);
 }
 
+static int get_event(struct mirror_event_settings *settings,
+		     const struct perfmirror_event __user *user)
+{
+	struct perfmirror_event event;
+
+	if (copy_from_user(&event, user, sizeof(event)))
+		return -EFAULT;
+	if (event.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER)
+		return -EINVAL;
+	settings->is_member = event.flags & PERFMIRROR_EVENT_F_MEMBER;
+	return get_attr(&settings->attr, u64_to_user_ptr(event.attr));
+}
+
+/* The caller frees @settings->events, if this succeeds. */
+static int get_events(struct mirror_settings *settings, const struct perfmirror_config *config)
+{
+	const struct perfmirror_event __user *user = u64_to_user_ptr(config->events);
+	struct mirror_event_settings *events;
+	unsigned int i;
+	int err = 0;
+
+	if (config->nr_events > PERFMIRROR_MAX_EVENTS)
+		return -ERANGE;
+	if (!config->nr_events)
+		return config->events ? -EINVAL : 0;
+
+	events = kcalloc(config->nr_events, sizeof(*events), GFP_KERNEL_ACCOUNT);
+	if (!events)
+		return -ENOMEM;
+	for (i = 0; i < config->nr_events && !err; i++)
+		err = get_event(&events[i], &user[i]);
+	err = err ?: mirror_settings_add_events(settings, events, config->nr_events);
+	if (err)
+		kfree(events);
+	return err;
+}
+
 static int ioctl_info(void __user *user)
 {
 	struct perfmirror_info info = {
@@ -147,42 +184,48 @@ static int ioctl_configure(struct file *file, const void __user *user)
 		return err;
 	if (stream_of(file))
 		return -EBUSY;
-	err = mirror_settings_init(&settings, &config, &attr);
+	err = mirror_settings_init(&settings, &config, &attr) ?: get_events(&settings, &config);
 	if (err)
 		return err;
 
-	if (mutex_lock_killable(&open->configure_lock))
-		return -EINTR;
-	err = configure(open, &settings);
-	mutex_unlock(&open->configure_lock);
+	err = mutex_lock_killable(&open->configure_lock);
+	if (!err) {
+		err = configure(open, &settings);
+		mutex_unlock(&open->configure_lock);
+	}
+	kfree(settings.events);
 	return err;
+}
+
+/* Counts the id in @count, and stores it if there is room. */
+static int put_id(const struct mirror_stream *stream, const struct perfmirror_ids *ids,
+		  unsigned int *count, unsigned int event, unsigned int cpu)
+{
+	struct perfmirror_id __user *entries = u64_to_user_ptr(ids->ids);
+	const unsigned int index = (*count)++;
+	const struct perfmirror_id id = {
+		.id = mirror_stream_id(stream, event, cpu),
+		.cpu = cpu < nr_cpu_ids ? cpu : PERFMIRROR_NO_CPU,
+		.event = event,
+	};
+
+	return index < ids->nr && copy_to_user(&entries[index], &id, sizeof(id)) ? -EFAULT : 0;
 }
 
 static int ioctl_ids(const struct mirror_stream *stream, struct perfmirror_ids __user *user)
 {
-	struct perfmirror_id __user *entries;
+	unsigned int event, nr, count = 0;
 	struct perfmirror_ids ids;
-	unsigned int nr, count = 0;
 	int err;
 
 	err = get_struct(&ids, sizeof(ids), user, IDS_MIN_SIZE);
-	if (err)
-		return err;
-
-	entries = u64_to_user_ptr(ids.ids);
-	for (nr = 0; nr <= nr_cpu_ids; nr++) {
-		const struct perfmirror_id id = {
-			.id = stream->first_id + nr,
-			.cpu = nr < nr_cpu_ids ? nr : PERFMIRROR_NO_CPU,
-		};
-
-		if (nr < nr_cpu_ids && !cpu_possible(nr))
-			continue;
-		if (count < ids.nr && copy_to_user(&entries[count], &id, sizeof(id)))
-			return -EFAULT;
-		count++;
+	for (event = 0; event <= stream->settings.nr_events; event++) {
+		for_each_possible_cpu(nr)
+			err = err ?: put_id(stream, &ids, &count, event, nr);
+		if (!event)
+			err = err ?: put_id(stream, &ids, &count, event, nr_cpu_ids);
 	}
-	return put_user(count, &user->nr);
+	return err ?: put_user(count, &user->nr);
 }
 
 static int ioctl_stats(struct mirror_stream *stream, void __user *user)

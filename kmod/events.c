@@ -3,6 +3,7 @@
 #include <linux/smp.h>
 
 #include "compat/compat.h"
+#include "counters.h"
 #include "damage.h"
 #include "events.h"
 #include "record.h"
@@ -17,22 +18,22 @@ static void start_itrace(const struct mirror_hook *hook, const struct task_struc
 	mirror_writer_close(&writer);
 }
 
-static void start_itrace_here(void *stream)
+static void catch_up_here(void *data)
 {
-	struct mirror_hook *hook;
+	struct mirror_stream *stream = data;
+	const struct mirror_hook *hook = mirror_hook_watching(stream, current);
+	const bool watched = hook && mirror_hook_enabled(hook);
 
-	for (hook = mirror_hook_first(current); hook; hook = mirror_hook_next(hook, current)) {
-		if (hook->stream == stream && mirror_hook_enabled(hook))
-			start_itrace(hook, current);
-	}
+	if (watched)
+		start_itrace(hook, current);
+	mirror_counters_charge(stream, watched);
 }
 
-/* Tasks that are on a CPU already will not be switched in. */
-void mirror_event_watch_begins(struct mirror_stream *stream)
+/* For tasks that are on a CPU already, there is no switch to go by. */
+void mirror_event_watch_changed(struct mirror_stream *stream)
 {
-	if (stream->settings.flags & PERFMIRROR_F_ITRACE_START &&
-	    READ_ONCE(stream->gate) == MIRROR_GATE_OPEN)
-		on_each_cpu(start_itrace_here, stream, true);
+	if (stream->settings.flags & PERFMIRROR_F_ITRACE_START || stream->settings.values_read)
+		on_each_cpu(catch_up_here, stream, true);
 }
 
 void mirror_event_mmap(struct mirror_hook *hook, struct vm_area_struct *vma)
@@ -67,6 +68,7 @@ static void enable_on_exec(struct mirror_hook *hook)
 		return;
 	WRITE_ONCE(hook->epoch, gate);
 	start_itrace(hook, current);
+	mirror_counters_charge(hook->stream, true);
 }
 
 void mirror_event_comm(struct mirror_hook *hook, struct task_struct *task, bool exec)
@@ -155,8 +157,10 @@ void mirror_event_exit(struct mirror_hook *hook)
 			continue;
 		if (mirror_hook_enabled(hook) && hook->stream->settings.task_records)
 			write_exit(hook);
-		if (hook->task)
+		if (hook->task) {
+			mirror_counters_charge(hook->stream, false);
 			mirror_hook_uncount(hook->stream, 1);
+		}
 	}
 }
 
@@ -187,6 +191,7 @@ void mirror_event_switch_out(struct mirror_hook *hook, struct task_struct *prev,
 		misc |= PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 
 	for (; hook; hook = mirror_hook_next(hook, prev)) {
+		mirror_counters_charge(hook->stream, false);
 		if (mirror_hook_enabled(hook) && hook->stream->settings.attr.context_switch)
 			write_switch(hook, prev, next, misc);
 	}
@@ -198,6 +203,7 @@ void mirror_event_switch_in(struct mirror_hook *hook, struct task_struct *next,
 	for (; hook; hook = mirror_hook_next(hook, next)) {
 		if (!mirror_hook_enabled(hook))
 			continue;
+		mirror_counters_charge(hook->stream, true);
 		if (hook->stream->settings.attr.context_switch)
 			write_switch(hook, next, prev, 0);
 		else

@@ -226,6 +226,18 @@ bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct 
 	       mirror_pid_nr(stream, READ_ONCE(task->thread_pid));
 }
 
+/* Needs RCU. The hook, of either kind, by which @stream watches @task. */
+struct mirror_hook *mirror_hook_watching(const struct mirror_stream *stream,
+					 struct task_struct *task)
+{
+	/* Pairs with the release in hook_scope(). */
+	struct mirror_hook *scope_hook = smp_load_acquire(&stream->scope.hook);
+
+	if (!scope_hook)
+		return mirror_hook_find(stream, task);
+	return mirror_scope_covers(stream, task) ? scope_hook : NULL;
+}
+
 struct mirror_hook *mirror_scope_hook_from(struct hlist_node __rcu *const *link,
 					   struct task_struct *task)
 {

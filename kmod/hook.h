@@ -50,6 +50,8 @@ void mirror_hooks_remove_stream(struct mirror_stream *stream);
 void mirror_hooks_visit(struct mirror_stream *stream, void (*visit)(const struct mirror_hook *));
 
 struct mirror_hook *mirror_hook_find(const struct mirror_stream *stream, struct task_struct *task);
+struct mirror_hook *mirror_hook_watching(const struct mirror_stream *stream,
+					 struct task_struct *task);
 struct mirror_hook *mirror_scope_hook_from(struct hlist_node __rcu *const *link,
 					   struct task_struct *task);
 bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct *task);

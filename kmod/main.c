@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
+#include "callchain.h"
+#include "counters.h"
 #include "device.h"
 #include "hook.h"
 #include "probes.h"
@@ -16,9 +18,15 @@ static int __init perfmirror_init(void)
 	err = mirror_mappings_init();
 	if (err)
 		goto exit_hooks;
-	err = mirror_probes_init();
+	err = mirror_callchains_init();
 	if (err)
 		goto exit_mappings;
+	err = mirror_counters_init();
+	if (err)
+		goto exit_callchains;
+	err = mirror_probes_init();
+	if (err)
+		goto exit_counters;
 	err = misc_register(&mirror_device);
 	if (err)
 		goto exit_probes;
@@ -26,6 +34,10 @@ static int __init perfmirror_init(void)
 
 exit_probes:
 	mirror_probes_exit();
+exit_counters:
+	mirror_counters_exit();
+exit_callchains:
+	mirror_callchains_exit();
 exit_mappings:
 	mirror_mappings_exit();
 exit_hooks:
@@ -38,6 +50,8 @@ static void __exit perfmirror_exit(void)
 {
 	misc_deregister(&mirror_device);
 	mirror_probes_exit();
+	mirror_counters_exit();
+	mirror_callchains_exit();
 	mirror_mappings_exit();
 	mirror_hooks_exit();
 }

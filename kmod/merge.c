@@ -9,10 +9,13 @@
 static u64 entry_key(const struct mirror_key_format *format, const void *entry)
 {
 	const struct perf_event_header *header = entry;
+	unsigned int offset = format->time_in_sample;
 
 	if (format->prefix)
 		return *(const u64 *)entry;
-	return *(const u64 *)(entry + header->size - format->time_from_end) - format->time_offset;
+	if (header->type != PERF_RECORD_SAMPLE)
+		offset = header->size - format->time_from_end;
+	return *(const u64 *)(entry + offset) - format->time_offset;
 }
 
 /* Adds @ring to the batch, as far as @head. Its floor must be at the horizon already. */

@@ -14,6 +14,8 @@ struct mirror_key_format {
 	unsigned int prefix;
 	/* Distance from a record's time to its end. */
 	unsigned int time_from_end;
+	/* A sample has it at this distance from its start instead. */
+	unsigned int time_in_sample;
 	/* A record's time is its key plus this. */
 	u64 time_offset;
 };

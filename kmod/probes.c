@@ -17,6 +17,7 @@
 #include "compat/compat.h"
 #include "events.h"
 #include "probes.h"
+#include "wall_clock.h"
 
 /* Taking a probe out waits for grace periods, so it is done later, unless a new stream comes. */
 #define LINGER_JIFFIES HZ
@@ -107,6 +108,15 @@ static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path
 	preempt_enable();
 }
 
+/* timerfd is told of every step of the clock and of every resume, in task context. */
+static void on_clock_set(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			 struct ftrace_regs *regs)
+{
+	rcu_read_lock_sched();
+	mirror_wall_clock_was_set();
+	rcu_read_unlock_sched();
+}
+
 static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_EXIT] = { "perf_event_exit_task", .required = true, .ops.func = on_exit },
 	[MIRROR_PROBE_FORK] = { "perf_event_fork", .required = true, .ops.func = on_fork },
@@ -114,6 +124,7 @@ static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_MMAP] = { "perf_event_mmap", .required = true, .ops.func = on_mmap },
 	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },
 	[MIRROR_PROBE_CGROUP] = { "cgroup_attach_task", .callback = on_cgroup_attach },
+	[MIRROR_PROBE_CLOCK] = { "timerfd_clock_was_set", .ops.func = on_clock_set },
 };
 
 /* Guards @live of every probe, and each rise of @users. */
@@ -188,9 +199,15 @@ int mirror_probes_get(unsigned long wanted)
 	return err;
 }
 
-bool mirror_probe_exists(enum mirror_probe probe)
+bool mirror_probes_exist(unsigned long wanted)
 {
-	return probes[probe].exists;
+	unsigned int i;
+
+	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES) {
+		if (!probes[i].exists)
+			return false;
+	}
+	return true;
 }
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)

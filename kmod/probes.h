@@ -12,14 +12,15 @@ enum mirror_probe {
 	MIRROR_PROBE_MMAP,
 	MIRROR_PROBE_SWITCH,
 	MIRROR_PROBE_CGROUP,
+	MIRROR_PROBE_CLOCK,
 	MIRROR_NR_PROBES
 };
 
 int mirror_probes_init(void);
 void mirror_probes_exit(void);
-bool mirror_probe_exists(enum mirror_probe probe);
 
 /* @wanted has a bit for each probe. */
+bool mirror_probes_exist(unsigned long wanted);
 int mirror_probes_get(unsigned long wanted);
 void mirror_probes_put(unsigned long wanted);
 

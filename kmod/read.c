@@ -8,6 +8,7 @@
 #include "read.h"
 #include "snapshot.h"
 #include "wakeup.h"
+#include "wall_clock.h"
 #include "writer.h"
 
 /* Begins a batch. No record that is written from now on can get into it, or before it. */
@@ -113,7 +114,8 @@ static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool 
 			stream->batch_open = !stage_last_gaps(stream);
 			if (!stream->batch_open)
 				recall_leftovers(stream);
-		} else if (stream->snapshot && mirror_snapshot_step(stream->snapshot)) {
+		} else if (mirror_wall_clock_restage(stream) ||
+			   (stream->snapshot && mirror_snapshot_step(stream->snapshot))) {
 			continue;
 		} else if (scan_anyway || READ_ONCE(stream->ready)) {
 			scan_anyway = false;

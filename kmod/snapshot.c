@@ -52,12 +52,11 @@ struct mirror_snapshot {
 
 static void stage_notice(struct mirror_snapshot *snapshot, u32 subtype)
 {
-	const struct mirror_pids nobody = { .pid = U32_MAX, .tid = U32_MAX };
 	struct mirror_writer writer;
 
 	if (!(snapshot->stream->settings.flags & PERFMIRROR_F_NOTICES))
 		return;
-	mirror_writer_open_staged(&writer, snapshot->stream, nobody);
+	mirror_writer_open_staged(&writer, snapshot->stream, MIRROR_NOBODY);
 	mirror_write_synth(&writer, subtype, &snapshot->notice, sizeof(snapshot->notice));
 }
 

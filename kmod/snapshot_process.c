@@ -18,14 +18,9 @@
 /* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
 bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
 {
-	/* Pairs with the release in hook_scope(). */
-	const struct mirror_hook *hook = smp_load_acquire(&stream->scope.hook);
+	const struct mirror_hook *hook = mirror_hook_watching(stream, task);
 
 	if (READ_ONCE(task->flags) & PF_EXITING)
-		return false;
-	if (!hook)
-		hook = mirror_hook_find(stream, task);
-	else if (!mirror_scope_covers(stream, task))
 		return false;
 	return hook && READ_ONCE(hook->epoch) >= READ_ONCE(stream->snapshot_gate);
 }

@@ -3,6 +3,7 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
+#include "counters.h"
 #include "damage.h"
 #include "events.h"
 #include "probes.h"
@@ -10,6 +11,7 @@
 #include "stream.h"
 #include "target.h"
 #include "wakeup.h"
+#include "wall_clock.h"
 
 static atomic64_t shared_next_id = ATOMIC64_INIT(1);
 
@@ -24,8 +26,11 @@ static unsigned long probes_for(const struct mirror_settings *settings)
 		probes |= BIT(MIRROR_PROBE_COMM);
 	if (attr->mmap || attr->mmap_data)
 		probes |= BIT(MIRROR_PROBE_MMAP);
-	if (attr->context_switch || settings->flags & PERFMIRROR_F_ITRACE_START)
+	if (attr->context_switch || settings->values_read ||
+	    settings->flags & PERFMIRROR_F_ITRACE_START)
 		probes |= BIT(MIRROR_PROBE_SWITCH);
+	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
+		probes |= BIT(MIRROR_PROBE_CLOCK);
 	return probes;
 }
 
@@ -60,7 +65,7 @@ static int init_cpus(struct mirror_stream *stream)
 
 		cpu->stream = stream;
 		cpu->nr = nr;
-		cpu->id = stream->first_id + nr;
+		cpu->id = mirror_stream_id(stream, 0, nr);
 		cpu->itrace_start_due = !!(settings->flags & PERFMIRROR_F_ITRACE_START);
 		mirror_wakeup_init_cpu(cpu);
 		err = mirror_ring_init(&cpu->ring, settings->ring_size, cpu_to_node(nr),
@@ -91,6 +96,7 @@ static void free_stream(struct mirror_stream *stream)
 	unsigned int nr;
 
 	mirror_probes_put(stream->probes);
+	mirror_counters_free(stream->counters);
 	mirror_snapshot_destroy(stream->snapshot);
 	mirror_damage_destroy(stream->damage);
 	kvfree(stream->stage.data);
@@ -100,6 +106,7 @@ static void free_stream(struct mirror_stream *stream)
 			mirror_ring_destroy(&per_cpu_ptr(stream->cpus, nr)->ring);
 		free_percpu(stream->cpus);
 	}
+	kfree(stream->settings.events);
 	kfree(stream);
 }
 
@@ -114,6 +121,9 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 		return ERR_PTR(-ENOMEM);
 
 	stream->settings = *settings;
+	stream->settings.events = kmemdup(settings->events,
+					  settings->nr_events * sizeof(*settings->events),
+					  GFP_KERNEL_ACCOUNT);
 	stream->pid_ns = pid_ns;
 	stream->readers = readers;
 	mutex_init(&stream->control_lock);
@@ -124,13 +134,23 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 
 	atomic64_set(&stream->own_next_id, settings->id_base);
 	stream->next_id = settings->id_base ? &stream->own_next_id : &shared_next_id;
-	stream->first_id = mirror_stream_new_ids(stream, nr_cpu_ids + 1);
+	stream->first_id = mirror_stream_new_ids(stream,
+						 (settings->nr_events + 1) * nr_cpu_ids + 1);
 
-	err = init_cpus(stream) ?: init_reader(stream);
+	err = stream->settings.events ? init_cpus(stream) ?: init_reader(stream) : -ENOMEM;
 	if (!err)
 		err = mirror_stream_need_probes(stream, probes_for(settings));
 	if (err) {
 		free_stream(stream);
+		return ERR_PTR(err);
+	}
+
+	/* From here on, others can reach the stream. */
+	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
+		mirror_wall_clock_begin(stream);
+	err = settings->nr_events ? mirror_counters_open(stream) : 0;
+	if (err) {
+		mirror_stream_destroy(stream);
 		return ERR_PTR(err);
 	}
 	return stream;
@@ -139,6 +159,11 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 void mirror_stream_destroy(struct mirror_stream *stream)
 {
 	WRITE_ONCE(stream->gate, MIRROR_GATE_STOPPED);
+	if (stream->counters)
+		mirror_counters_close(stream->counters);
+	if (stream->settings.flags & PERFMIRROR_F_WALL_CLOCK)
+		mirror_wall_clock_end(stream);
+	/* Ends with the grace period that all three need. */
 	mirror_target_remove_all(stream);
 	mirror_wakeup_cancel(stream);
 	free_stream(stream);
@@ -154,7 +179,7 @@ int mirror_stream_enable(struct mirror_stream *stream)
 		return 0;
 
 	set_gate(stream, MIRROR_GATE_OPEN);
-	mirror_event_watch_begins(stream);
+	mirror_event_watch_changed(stream);
 	if (stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
 		return mirror_stream_snapshot(stream);
 	return 0;
@@ -169,6 +194,7 @@ int mirror_stream_disable(struct mirror_stream *stream)
 
 	/* A new number also disables the hooks that an exec has enabled. */
 	set_gate(stream, ++stream->nr_disables);
+	mirror_event_watch_changed(stream);
 	synchronize_rcu();
 	return 0;
 }

@@ -36,6 +36,8 @@ struct mirror_pids {
 	u32 tid;
 };
 
+#define MIRROR_NOBODY ((struct mirror_pids){ .pid = U32_MAX, .tid = U32_MAX })
+
 /* A stream's part of one CPU. */
 struct mirror_cpu {
 	struct mirror_ring ring;
@@ -82,12 +84,14 @@ struct mirror_stream {
 	struct mirror_settings settings;
 	struct mirror_cpu __percpu *cpus;
 	struct pid_namespace *pid_ns;
-	/* CPU n has first_id + n, and first_id + nr_cpu_ids is of no CPU. */
 	u64 first_id;
 	atomic64_t *next_id;
 	/* Both NULL unless the stream can take snapshots. */
 	struct mirror_damage *damage;
 	struct mirror_snapshot *snapshot;
+	/* NULL unless it has events. */
+	struct mirror_counters *counters;
+	struct list_head wall_clock_node;
 
 	/* Guards changes to the fields of this group, which others read without it. */
 	struct mutex control_lock;
@@ -109,6 +113,7 @@ struct mirror_stream {
 	bool ready ____cacheline_aligned;
 	/* Readers can go on with what they have begun. */
 	bool unread;
+	bool wall_clock_lost;
 	wait_queue_head_t *readers;
 	struct timer_list ready_timer;
 
@@ -143,6 +148,13 @@ static inline bool mirror_stream_ended(const struct mirror_stream *stream)
 		return true;
 	/* These pair with the release in hook_tasks() and with mirror_hook_uncount(). */
 	return smp_load_acquire(&stream->had_tasks) && !atomic_read_acquire(&stream->nr_tasks);
+}
+
+/* Event 0 is the stream's own. Only that has an id for nr_cpu_ids, which is no CPU. */
+static inline u64 mirror_stream_id(const struct mirror_stream *stream, unsigned int event,
+				   unsigned int cpu)
+{
+	return stream->first_id + event * nr_cpu_ids + !!event + cpu;
 }
 
 /* Returns the first of @count new ids. */

@@ -155,7 +155,7 @@ static int hook_tasks(struct mirror_stream *stream, const struct perfmirror_targ
 	smp_store_release(&stream->had_tasks, true);
 	/* They may all be gone again, and have found nobody to wake. */
 	mirror_hook_uncount(stream, 0);
-	mirror_event_watch_begins(stream);
+	mirror_event_watch_changed(stream);
 	return err;
 }
 
@@ -209,10 +209,10 @@ static int hook_scope(struct mirror_stream *stream, const struct perfmirror_targ
 	scope->cgroup = cgroup;
 	if (target->flags & PERFMIRROR_TARGET_F_EXCLUDE_SELF)
 		scope->excluded = get_pid(task_tgid(current));
-	/* Pairs with the acquire in mirror_snapshot_covers(). */
+	/* Pairs with the acquire in mirror_hook_watching(). */
 	smp_store_release(&scope->hook, hook);
 	mirror_hook_insert_scope(hook);
-	mirror_event_watch_begins(stream);
+	mirror_event_watch_changed(stream);
 	return 0;
 }
 
@@ -243,6 +243,7 @@ static unsigned int unhook_threads(struct mirror_stream *stream, struct task_str
 	rcu_read_unlock();
 
 	if (removed) {
+		mirror_event_watch_changed(stream);
 		synchronize_rcu();
 		mirror_hook_uncount(stream, removed);
 	}

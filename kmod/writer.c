@@ -29,20 +29,7 @@ static __always_inline void *frame(const struct mirror_writer *writer, void *rec
 	header->misc = misc;
 	header->size = record_size(settings, body_size);
 
-	if (fields & PERF_SAMPLE_TID)
-		*(struct mirror_pids *)field++ = writer->pids;
-	if (fields & PERF_SAMPLE_TIME)
-		*field++ = writer->time;
-	if (fields & PERF_SAMPLE_ID)
-		*field++ = writer->id;
-	if (fields & PERF_SAMPLE_STREAM_ID)
-		*field++ = writer->stream_id;
-	if (fields & PERF_SAMPLE_CPU) {
-		u32 *cpu_and_zero = (u32 *)field++;
-
-		cpu_and_zero[0] = writer->cpu_nr;
-		cpu_and_zero[1] = 0;
-	}
+	field = mirror_put_id_fields(writer, field, fields);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		*field = writer->id;
 	return body;
@@ -69,31 +56,44 @@ static noinline void *drop(struct mirror_writer *writer, u32 type, long unreport
 	return NULL;
 }
 
+/* A LOST record is of the ring, whatever the record after it is of. */
+static void speak_for_ring(struct mirror_writer *writer, const struct mirror_cpu *cpu)
+{
+	if (writer->id == cpu->id)
+		return;
+	writer->id = cpu->id;
+	writer->stream_id = cpu->id;
+	writer->cpu_nr = cpu->nr;
+}
+
 /* Puts a LOST record in the ring, if there is room for @size bytes behind it too. */
-static noinline void *reserve_after_gap(struct mirror_writer *writer, u32 type, unsigned int size,
-					u64 *key)
+static noinline void *reserve_after_gap(struct mirror_writer *writer, u32 type, unsigned int size)
 {
 	const struct mirror_settings *settings = &writer->stream->settings;
 	struct mirror_cpu *cpu = writer->cpu;
 	const long count = atomic_long_xchg(&cpu->unreported, 0);
+	struct mirror_writer lost_writer;
 	unsigned int lost_size = 0;
 	struct lost_body *body;
 	void *entry;
+	u64 key;
 
 	if (count)
 		lost_size = settings->key_format.prefix + record_size(settings, sizeof(*body));
-	entry = mirror_ring_reserve(&cpu->ring, lost_size + size, key);
+	entry = mirror_ring_reserve(&cpu->ring, lost_size + size, &key);
 	if (!entry)
 		return drop(writer, type, count);
 
-	writer->time = mirror_shown_time(settings, *key);
+	writer->time = mirror_shown_time(settings, key);
 	if (count) {
+		lost_writer = *writer;
+		speak_for_ring(&lost_writer, cpu);
 		local_inc(&cpu->produced[PERF_RECORD_LOST]);
-		body = frame(writer, put_key(settings, entry, *key), PERF_RECORD_LOST, 0,
+		body = frame(&lost_writer, put_key(settings, entry, key), PERF_RECORD_LOST, 0,
 			     sizeof(*body));
 		*body = (struct lost_body){ .id = cpu->id, .lost = count };
 	}
-	return entry + lost_size;
+	return put_key(settings, entry + lost_size, key);
 }
 
 static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 misc,
@@ -109,8 +109,34 @@ static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 mis
 	if (WARN_ON_ONCE(size > MIRROR_STAGE_SIZE - stage->end))
 		return NULL;
 	stage->end += size;
+	writer->time = stage->time;
 	WRITE_ONCE(*produced, *produced + 1);
 	return frame(writer, record, type, misc, body_size);
+}
+
+static __always_inline void *reserve(struct mirror_writer *writer, u32 type, unsigned int size)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	struct mirror_cpu *cpu = writer->cpu;
+	void *entry;
+	u64 key;
+
+	size += settings->key_format.prefix;
+	local_inc(&cpu->produced[mirror_stats_index(type)]);
+	if (unlikely(atomic_long_read(&cpu->unreported)))
+		return reserve_after_gap(writer, type, size);
+
+	entry = mirror_ring_reserve(&cpu->ring, size, &key);
+	if (unlikely(!entry))
+		return drop(writer, type, 0);
+	writer->time = mirror_shown_time(settings, key);
+	return put_key(settings, entry, key);
+}
+
+/* As mirror_writer_add(), for a live record whose header and trailer are the caller's too. */
+void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size)
+{
+	return reserve(writer, type, size);
 }
 
 /*
@@ -119,27 +145,13 @@ static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 mis
  */
 void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size)
 {
-	const struct mirror_settings *settings = &writer->stream->settings;
-	const unsigned int size = settings->key_format.prefix + record_size(settings, body_size);
-	struct mirror_cpu *cpu = writer->cpu;
-	void *entry;
-	u64 key;
+	void *record;
 
-	if (unlikely(!cpu))
+	if (unlikely(!writer->cpu))
 		return add_staged(writer, type, misc, body_size);
 
-	local_inc(&cpu->produced[mirror_stats_index(type)]);
-	if (unlikely(atomic_long_read(&cpu->unreported))) {
-		entry = reserve_after_gap(writer, type, size, &key);
-		if (!entry)
-			return NULL;
-	} else {
-		entry = mirror_ring_reserve(&cpu->ring, size, &key);
-		if (unlikely(!entry))
-			return drop(writer, type, 0);
-		writer->time = mirror_shown_time(settings, key);
-	}
-	return frame(writer, put_key(settings, entry, key), type, misc, body_size);
+	record = reserve(writer, type, record_size(&writer->stream->settings, body_size));
+	return likely(record) ? frame(writer, record, type, misc, body_size) : NULL;
 }
 
 static noinline void add_itrace_start(struct mirror_writer *writer)
@@ -202,11 +214,19 @@ void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_strea
 	*writer = (struct mirror_writer){
 		.stream = stream,
 		.pids = pids,
-		.time = stream->stage.time,
-		.id = stream->first_id + nr_cpu_ids,
-		.stream_id = stream->first_id + nr_cpu_ids,
+		.id = mirror_stream_id(stream, 0, nr_cpu_ids),
+		.stream_id = mirror_stream_id(stream, 0, nr_cpu_ids),
 		.cpu_nr = PERFMIRROR_NO_CPU,
 	};
+}
+
+/* For a live record that comes from no task and no CPU, and so needs no ITRACE_START. */
+void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream)
+{
+	mirror_writer_open_staged(writer, stream, MIRROR_NOBODY);
+	writer->cpu = this_cpu_ptr(stream->cpus);
+	writer->urgency = MIRROR_URGENCY_SOON;
+	mirror_ring_enter(&writer->cpu->ring);
 }
 
 /* Reports the gap at the end of @cpu's ring, if that is all that is left of it. */
@@ -226,9 +246,7 @@ void mirror_stage_lost(struct mirror_cpu *cpu)
 	loser.pid = READ_ONCE(cpu->last_loser.pid);
 	loser.tid = READ_ONCE(cpu->last_loser.tid);
 	mirror_writer_open_staged(&writer, cpu->stream, loser);
-	writer.id = cpu->id;
-	writer.stream_id = cpu->id;
-	writer.cpu_nr = cpu->nr;
+	speak_for_ring(&writer, cpu);
 	body = mirror_writer_add(&writer, PERF_RECORD_LOST, 0, sizeof(*body));
 	if (body)
 		*body = (struct lost_body){ .id = cpu->id, .lost = count };

@@ -27,12 +27,35 @@ struct mirror_writer {
 
 void mirror_writer_open(struct mirror_writer *writer, const struct mirror_hook *hook,
 			const struct task_struct *task);
+void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream);
+void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size);
 void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size);
 void mirror_writer_close(struct mirror_writer *writer);
 
 void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_stream *stream,
 			       struct mirror_pids pids);
 void mirror_stage_lost(struct mirror_cpu *cpu);
+
+/* The fields that a sample and a sample_id have in one order. Returns their end. */
+static __always_inline u64 *mirror_put_id_fields(const struct mirror_writer *writer, u64 *field,
+						 u64 fields)
+{
+	if (fields & PERF_SAMPLE_TID)
+		*(struct mirror_pids *)field++ = writer->pids;
+	if (fields & PERF_SAMPLE_TIME)
+		*field++ = writer->time;
+	if (fields & PERF_SAMPLE_ID)
+		*field++ = writer->id;
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		*field++ = writer->stream_id;
+	if (fields & PERF_SAMPLE_CPU) {
+		u32 *cpu_and_zero = (u32 *)field++;
+
+		cpu_and_zero[0] = writer->cpu_nr;
+		cpu_and_zero[1] = 0;
+	}
+	return field;
+}
 
 /* Whether a staged writer is sure to have room for a few records of any kind. */
 static inline bool mirror_stage_has_room(const struct mirror_stream *stream)

@@ -12,6 +12,9 @@
 #if LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL < 601
 #error "perfmirror needs Linux 6.1 or later"
 #endif
+#ifndef CONFIG_X86_64
+#error "perfmirror knows the stacks and system calls of x86-64 only"
+#endif
 #ifndef CONFIG_PERF_EVENTS
 #error "perfmirror needs CONFIG_PERF_EVENTS: it hooks perf's entry points"
 #endif

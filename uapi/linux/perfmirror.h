@@ -34,12 +34,15 @@
 #define PERFMIRROR_F_SNAPSHOT _BITULL(2)
 /* After a loss, snapshot the affected processes and close ended tasks. */
 #define PERFMIRROR_F_HEAL _BITULL(3)
+/* A WALL_CLOCK record first, and again whenever the time of day is stepped. */
+#define PERFMIRROR_F_WALL_CLOCK _BITULL(4)
 
 /* Features: the low half has the PERFMIRROR_F_* flags that are supported. */
 #define PERFMIRROR_FEATURE_BUILD_ID	 _BITULL(32)
 #define PERFMIRROR_FEATURE_SWITCH	 _BITULL(33)
 #define PERFMIRROR_FEATURE_TARGET_ALL	 _BITULL(34)
 #define PERFMIRROR_FEATURE_TARGET_CGROUP _BITULL(35)
+#define PERFMIRROR_FEATURE_SAMPLES	 _BITULL(36)
 
 /**
  * struct perfmirror_info - what this module can do
@@ -74,6 +77,9 @@ struct perfmirror_info {
  * @id_base: number the stream's ids from here; 0 for ids that no other such
  *	stream has had since the module was loaded
  * @time_offset: nanoseconds added to each time in the stream
+ * @events: address of an array of &struct perfmirror_event: what to sample
+ * @nr_events: its length, at most PERFMIRROR_MAX_EVENTS
+ * @reserved: zero
  */
 struct perfmirror_config {
 	__u32 size;
@@ -83,6 +89,25 @@ struct perfmirror_config {
 	__aligned_u64 ring_size;
 	__aligned_u64 id_base;
 	__s64 time_offset;
+	__aligned_u64 events;
+	__u32 nr_events;
+	__u32 reserved;
+};
+
+#define PERFMIRROR_MAX_EVENTS	   32
+#define PERFMIRROR_MAX_SAMPLE_FREQ 100000
+
+/* It joins the group of the event before it, and is only read by that group's leader. */
+#define PERFMIRROR_EVENT_F_MEMBER 0x1U
+
+/**
+ * struct perfmirror_event - an event to sample, or to read in samples
+ * @attr: address of a struct perf_event_attr
+ * @flags: PERFMIRROR_EVENT_F_* bits
+ */
+struct perfmirror_event {
+	__aligned_u64 attr;
+	__aligned_u64 flags;
 };
 
 /**
@@ -124,9 +149,9 @@ struct perfmirror_target {
 
 /**
  * struct perfmirror_id - the meaning of one id
- * @id: as found in PERF_SAMPLE_ID, PERF_SAMPLE_IDENTIFIER and LOST
+ * @id: as found in PERF_SAMPLE_ID, PERF_SAMPLE_IDENTIFIER, PERF_FORMAT_ID and LOST
  * @cpu: the CPU that the id belongs to, or PERFMIRROR_NO_CPU
- * @event: 0 for the event that the stream was configured with
+ * @event: 0 for &perfmirror_config.attr, and n + 1 for events[n]
  */
 struct perfmirror_id {
 	__aligned_u64 id;
@@ -239,11 +264,13 @@ struct perfmirror_synth {
  * @PERFMIRROR_SYNTH_MISSED_TASK: a &struct perfmirror_missed_task
  * @PERFMIRROR_SYNTH_SNAPSHOT_BEGIN: a &struct perfmirror_snapshot
  * @PERFMIRROR_SYNTH_SNAPSHOT_END: a &struct perfmirror_snapshot
+ * @PERFMIRROR_SYNTH_WALL_CLOCK: a &struct perfmirror_wall_clock
  */
 enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_MISSED_TASK = 1,
 	PERFMIRROR_SYNTH_SNAPSHOT_BEGIN = 2,
 	PERFMIRROR_SYNTH_SNAPSHOT_END = 3,
+	PERFMIRROR_SYNTH_WALL_CLOCK = 4,
 };
 
 /**
@@ -277,6 +304,20 @@ struct perfmirror_missed_task {
 struct perfmirror_snapshot {
 	__u32 flags;
 	__u32 sequence;
+};
+
+/**
+ * struct perfmirror_wall_clock - two clocks, read at one moment
+ * @clock_ns: the stream's clock, with &perfmirror_config.time_offset added
+ * @wall_ns: CLOCK_REALTIME
+ * @clockid: the attr's clockid, or -1 for perf's own clock
+ * @reserved: zero
+ */
+struct perfmirror_wall_clock {
+	__aligned_u64 clock_ns;
+	__aligned_u64 wall_ns;
+	__s32 clockid;
+	__u32 reserved;
 };
 
 #endif /* _UAPI_LINUX_PERFMIRROR_H */

@@ -8,6 +8,7 @@
 #include <linux/sizes.h>
 #include <linux/timekeeping.h>
 
+#include "compat/mm_calls.h"
 #include "config.h"
 #include "probes.h"
 
@@ -15,7 +16,7 @@
 
 #define KNOWN_FLAGS                                                                 \
 	(PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | \
-	 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK)
+	 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_EXACT_MAPS)
 
 unsigned int mirror_max_streams = 256;
 module_param_named(max_streams, mirror_max_streams, uint, 0644);
@@ -37,6 +38,8 @@ u64 mirror_features(void)
 		features |= PERFMIRROR_FEATURE_TARGET_CGROUP;
 	if (mirror_probes_exist(BIT(MIRROR_PROBE_CLOCK)))
 		features |= PERFMIRROR_F_WALL_CLOCK;
+	if (COMPAT_MM_CALLS_KNOWN && mirror_probes_exist(MIRROR_PROBES_EXACT_MAPS))
+		features |= PERFMIRROR_F_EXACT_MAPS;
 	return features;
 }
 
@@ -175,6 +178,9 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 	    (attr->context_switch && !(features & PERFMIRROR_FEATURE_SWITCH)))
 		return -EOPNOTSUPP;
 	if (attr->inherit_thread && !attr->inherit)
+		return -EINVAL;
+	if (config->flags & PERFMIRROR_F_EXACT_MAPS &&
+	    !(attr->mmap && attr->mmap_data && attr->comm))
 		return -EINVAL;
 
 	/* To perf, mmap2 alone does not count as an interest in anything. */

@@ -49,23 +49,41 @@ void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
 	llist_add(&exit->node, &damage->lost_exits);
 }
 
-/* At a FORK, readers copy their picture of the parent, with all its faults. */
-void mirror_damage_inherit(struct mirror_stream *stream, u32 parent, u32 child)
+static bool awaits_snapshot(const struct mirror_damage *damage, u32 pid)
+{
+	/*
+	 * The reader moves a mark from @damaged to each of these in turn. The
+	 * acquires pair with the releases by which it clears the old one.
+	 */
+	return smp_load_acquire(&damage->all_pending) || test_bit_acquire(pid, damage->pending) ||
+	       READ_ONCE(damage->in_progress) == pid;
+}
+
+/* The parent may have been put right by the time of the FORK, but not its copy. */
+void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent)
 {
 	struct mirror_damage *damage = stream->damage;
 
-	if (parent == child || parent >= PID_MAX_LIMIT)
+	if (test_bit_acquire(parent.pid, damage->damaged) || awaits_snapshot(damage, parent.pid))
+		mark(damage->bad_copies, parent.tid);
+}
+
+/* At a FORK, readers copy their picture of the parent, with all its faults. */
+void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent, u32 child)
+{
+	struct mirror_damage *damage = stream->damage;
+	bool bad_copy;
+
+	if (parent.pid == child)
 		return;
 
-	if (test_bit_acquire(parent, damage->damaged))
+	bad_copy = damage->bad_copies && test_and_clear_bit(parent.tid, damage->bad_copies);
+	if (test_bit_acquire(parent.pid, damage->damaged))
 		mark(damage->damaged, child);
-	/*
-	 * The reader moves a mark on from each of these four to the next. The
-	 * acquires pair with the releases by which it clears the old one.
-	 */
-	if (smp_load_acquire(&damage->all_pending) || test_bit_acquire(parent, damage->pending) ||
-	    READ_ONCE(damage->in_progress) == parent)
+	if (awaits_snapshot(damage, parent.pid))
 		mark(damage->pending, child);
+	else if (bad_copy)
+		mirror_damage_newcomer(stream, child);
 }
 
 void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid)
@@ -115,18 +133,18 @@ struct llist_node *mirror_damage_free_exit(struct mirror_damage *damage, struct 
 	return next;
 }
 
-struct mirror_damage *mirror_damage_create(void)
+struct mirror_damage *mirror_damage_create(bool exact_maps)
 {
 	struct mirror_damage *damage = kzalloc(sizeof(*damage), GFP_KERNEL_ACCOUNT);
 
 	if (!damage)
 		return NULL;
 
-	damage->damaged = kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE,
-				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	damage->pending = kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE,
-				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (damage->damaged && damage->pending)
+	damage->damaged = mirror_pid_bitmap_alloc();
+	damage->pending = mirror_pid_bitmap_alloc();
+	if (exact_maps)
+		damage->bad_copies = mirror_pid_bitmap_alloc();
+	if (damage->damaged && damage->pending && (damage->bad_copies || !exact_maps))
 		return damage;
 	mirror_damage_destroy(damage);
 	return NULL;
@@ -143,5 +161,6 @@ void mirror_damage_destroy(struct mirror_damage *damage)
 		node = mirror_damage_free_exit(damage, node);
 	kvfree(damage->damaged);
 	kvfree(damage->pending);
+	kvfree(damage->bad_copies);
 	kfree(damage);
 }

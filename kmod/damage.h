@@ -19,12 +19,13 @@ struct mirror_lost_exit {
 	struct mirror_pids parent;
 };
 
-/* The bitmaps have a bit for each pid, so that a mark needs no lock and no memory. */
 struct mirror_damage {
 	/* Processes that lost a record, and wait for the next healing. */
 	unsigned long *damaged;
 	/* Processes that the snapshot under way, or the next, has to describe. */
 	unsigned long *pending;
+	/* For exact maps: threads that are forking with a copy of a wrong picture. */
+	unsigned long *bad_copies;
 	/* The process that is being described, or 0. */
 	u32 in_progress;
 	/* The reader is choosing whom to make pending, and may miss a new child. */
@@ -36,14 +37,15 @@ struct mirror_damage {
 	atomic_t nr_lost_exits;
 };
 
-struct mirror_damage *mirror_damage_create(void);
+struct mirror_damage *mirror_damage_create(bool exact_maps);
 void mirror_damage_destroy(struct mirror_damage *damage);
 
 /* For producers. */
 void mirror_damage_process(struct mirror_stream *stream, u32 pid);
 void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
 			struct mirror_pids parent);
-void mirror_damage_inherit(struct mirror_stream *stream, u32 parent, u32 child);
+void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent);
+void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent, u32 child);
 void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid);
 
 /* For the reader. */

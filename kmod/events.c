@@ -6,6 +6,8 @@
 #include "counters.h"
 #include "damage.h"
 #include "events.h"
+#include "exact_maps.h"
+#include "process_end.h"
 #include "record.h"
 
 static void start_itrace(const struct mirror_hook *hook, const struct task_struct *task)
@@ -46,6 +48,9 @@ void mirror_event_mmap(struct mirror_hook *hook, struct vm_area_struct *vma)
 		const struct mirror_settings *settings = &hook->stream->settings;
 
 		if (!mirror_hook_enabled(hook) || !mirror_wants_mapping(settings, vma))
+			continue;
+		/* perf gives the caller of an exec the next program's stack, even if the exec fails. */
+		if (unlikely(vma->vm_mm != current->mm) && mirror_is_exact(hook->stream))
 			continue;
 		if (!mapping.vma)
 			mirror_mapping_describe(&mapping, vma);
@@ -110,7 +115,13 @@ static void write_fork(const struct mirror_hook *hook, struct task_struct *child
 		if (!mirror_write_task(&writer, PERF_RECORD_FORK, 0, pids, writer.pids))
 			mirror_damage_process(stream, pids.pid);
 		if (stream->damage)
-			mirror_damage_inherit(stream, writer.pids.pid, pids.pid);
+			mirror_damage_inherit(stream, writer.pids, pids.pid);
+	}
+	if (mirror_is_exact(stream)) {
+		if (child->mm && child->mm == current->mm && !same_thread_group(child, current))
+			mirror_exact_write_sharing(&writer, pids, writer.pids);
+		if (!hook->task)
+			clear_bit(pids.tid, stream->scope.exited);
 	}
 	if (unlikely(missed) && stream->settings.flags & PERFMIRROR_F_NOTICES) {
 		const struct perfmirror_missed_task notice = {
@@ -145,21 +156,34 @@ static void write_exit(const struct mirror_hook *hook)
 	mirror_writer_open(&writer, hook, current);
 	if (!mirror_write_task(&writer, PERF_RECORD_EXIT, 0, writer.pids, parent))
 		mirror_damage_exit(hook->stream, writer.pids, parent);
+	if (mirror_is_exact(hook->stream))
+		mirror_process_end_note_exit(&writer, hook);
 	mirror_writer_close(&writer);
+}
+
+static void exit_from(struct mirror_hook *hook)
+{
+	/* First, so that no snapshot describes the task after its EXIT. */
+	if (hook->task && !mirror_hook_remove(hook))
+		return;
+	if (mirror_hook_enabled(hook) && hook->stream->settings.task_records)
+		write_exit(hook);
+	if (hook->task) {
+		mirror_counters_charge(hook->stream, false);
+		mirror_hook_uncount(hook->stream, 1);
+	}
 }
 
 /* Also for a live task that has made itself undumpable by an exec. */
 void mirror_event_exit(struct mirror_hook *hook)
 {
 	for (; hook; hook = mirror_hook_next(hook, current)) {
-		/* First, so that no snapshot describes the task after its EXIT. */
-		if (hook->task && !mirror_hook_remove(hook))
-			continue;
-		if (mirror_hook_enabled(hook) && hook->stream->settings.task_records)
-			write_exit(hook);
-		if (hook->task) {
-			mirror_counters_charge(hook->stream, false);
-			mirror_hook_uncount(hook->stream, 1);
+		if (mirror_is_exact(hook->stream)) {
+			spin_lock(mirror_process_end_lock());
+			exit_from(hook);
+			spin_unlock(mirror_process_end_lock());
+		} else {
+			exit_from(hook);
 		}
 	}
 }

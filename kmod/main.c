@@ -6,12 +6,14 @@
 #include "device.h"
 #include "hook.h"
 #include "probes.h"
+#include "process_end.h"
 #include "record.h"
 
 static int __init perfmirror_init(void)
 {
 	int err;
 
+	mirror_process_end_init();
 	err = mirror_hooks_init();
 	if (err)
 		return err;

@@ -16,6 +16,7 @@
 
 #include "compat/compat.h"
 #include "events.h"
+#include "exact_maps.h"
 #include "probes.h"
 #include "wall_clock.h"
 
@@ -37,11 +38,6 @@ struct probe {
 	bool live;
 };
 
-static void *pointer_argument(struct ftrace_regs *regs, unsigned int n)
-{
-	return (void *)ftrace_regs_get_argument(regs, n);
-}
-
 static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
@@ -50,7 +46,7 @@ static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	preempt_disable();
 	hook = mirror_hook_first(current);
 	if (hook)
-		mirror_event_mmap(hook, pointer_argument(regs, 0));
+		mirror_event_mmap(hook, compat_pointer_argument(regs, 0));
 	preempt_enable();
 }
 
@@ -61,14 +57,14 @@ static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	const bool exec = (u8)ftrace_regs_get_argument(regs, 1);
 
 	preempt_disable();
-	mirror_event_comm(mirror_hook_first(current), pointer_argument(regs, 0), exec);
+	mirror_event_comm(mirror_hook_first(current), compat_pointer_argument(regs, 0), exec);
 	preempt_enable();
 }
 
 static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
-	struct task_struct *child = pointer_argument(regs, 0);
+	struct task_struct *child = compat_pointer_argument(regs, 0);
 
 	preempt_disable();
 	/* The child is on its thread list by now. Pairs with hook_thread(). */
@@ -108,13 +104,64 @@ static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path
 	preempt_enable();
 }
 
+static void on_unmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *regs)
+{
+	const struct compat_unmap unmap = compat_unmap_arguments(regs);
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_unmap(hook, &unmap);
+	preempt_enable();
+}
+
+static void on_move(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	const struct compat_move move = compat_move_arguments(regs);
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_move(hook, &move);
+	preempt_enable();
+}
+
+static void on_account(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		       struct ftrace_regs *regs)
+{
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_pages_added(hook, compat_pointer_argument(regs, 0),
+					 ftrace_regs_get_argument(regs, 2));
+	preempt_enable();
+}
+
+static void on_copy(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_copy(hook, compat_pointer_argument(regs, 0));
+	preempt_enable();
+}
+
 /* timerfd is told of every step of the clock and of every resume, in task context. */
 static void on_clock_set(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			 struct ftrace_regs *regs)
 {
-	rcu_read_lock_sched();
+	preempt_disable();
 	mirror_wall_clock_was_set();
-	rcu_read_unlock_sched();
+	preempt_enable();
 }
 
 static struct probe probes[MIRROR_NR_PROBES] = {
@@ -125,6 +172,10 @@ static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },
 	[MIRROR_PROBE_CGROUP] = { "cgroup_attach_task", .callback = on_cgroup_attach },
 	[MIRROR_PROBE_CLOCK] = { "timerfd_clock_was_set", .ops.func = on_clock_set },
+	[MIRROR_PROBE_UNMAP] = { "unmap_vmas", .ops.func = on_unmap },
+	[MIRROR_PROBE_MOVE] = { "move_page_tables", .ops.func = on_move },
+	[MIRROR_PROBE_ACCOUNT] = { "vm_stat_account", .ops.func = on_account },
+	[MIRROR_PROBE_COPY] = { COMPAT_DUP_MMAP_CALLEE, .ops.func = on_copy },
 };
 
 /* Guards @live of every probe, and each rise of @users. */

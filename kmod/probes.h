@@ -3,6 +3,7 @@
 #ifndef MIRROR_PROBES_H
 #define MIRROR_PROBES_H
 
+#include <linux/bits.h>
 #include <linux/types.h>
 
 enum mirror_probe {
@@ -13,8 +14,14 @@ enum mirror_probe {
 	MIRROR_PROBE_SWITCH,
 	MIRROR_PROBE_CGROUP,
 	MIRROR_PROBE_CLOCK,
+	MIRROR_PROBE_UNMAP,
+	MIRROR_PROBE_MOVE,
+	MIRROR_PROBE_ACCOUNT,
+	MIRROR_PROBE_COPY,
 	MIRROR_NR_PROBES
 };
+
+#define MIRROR_PROBES_EXACT_MAPS GENMASK(MIRROR_PROBE_COPY, MIRROR_PROBE_UNMAP)
 
 int mirror_probes_init(void);
 void mirror_probes_exit(void);

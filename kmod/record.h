@@ -11,6 +11,7 @@
 /* What MMAP2 says of a VMA. It is the same for every stream. */
 struct mirror_mapping {
 	const struct vm_area_struct *vma;
+	unsigned long end;
 	struct mirror_inode_identity {
 		u32 maj;
 		u32 min;

@@ -95,6 +95,7 @@ void mirror_mapping_describe(struct mirror_mapping *mapping, struct vm_area_stru
 	char *buffer = this_cpu_ptr(name_buffers)->text;
 
 	mapping->vma = vma;
+	mapping->end = vma->vm_end;
 	mapping->build_id_known = false;
 	if (!vma->vm_file)
 		set_other_name(mapping, buffer, name_without_file(vma));
@@ -150,7 +151,7 @@ bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 	body->mmap = (struct mmap_body){
 		.task = writer->pids,
 		.start = vma->vm_start,
-		.length = vma->vm_end - vma->vm_start,
+		.length = mapping->end - vma->vm_start,
 		.file_offset = (u64)vma->vm_pgoff << PAGE_SHIFT,
 	};
 	if (attr->mmap2) {

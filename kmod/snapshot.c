@@ -128,7 +128,7 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 		snapshot->lost_exits = mirror_damage_begin_healing(damage);
 		snapshot->healed_gaps = stream->merge.delivered[PERF_RECORD_LOST];
 	}
-	/* Pairs with the acquire in mirror_damage_inherit(). */
+	/* Pairs with the acquire in awaits_snapshot(). */
 	smp_store_release(&damage->all_pending, false);
 	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_BEGIN);
 	return true;

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
+#include "exact_maps.h"
 #include "read.h"
 #include "record.h"
 #include "snapshot_process.h"
@@ -59,6 +60,19 @@ static struct mirror_pids leader_pids(const struct mirror_process_snapshot *proc
 	return (struct mirror_pids){ .pid = pid, .tid = pid };
 }
 
+/* Needs RCU. Finds a vfork, and a CLONE_VM whose parent has not gone. */
+static void stage_sharing(const struct mirror_process_snapshot *process, struct task_struct *leader)
+{
+	struct task_struct *parent = rcu_dereference(leader->real_parent);
+	const struct mm_struct *mm = READ_ONCE(leader->mm);
+	struct mirror_writer writer;
+
+	if (!mm || mm != READ_ONCE(parent->mm) || !mirror_snapshot_covers(process->stream, parent))
+		return;
+	mirror_writer_open_staged(&writer, process->stream, leader_pids(process));
+	mirror_exact_write_sharing(&writer, writer.pids, process->parent);
+}
+
 static unsigned int count_threads(const struct mirror_process_snapshot *process)
 {
 	struct task_struct *leader;
@@ -93,6 +107,8 @@ static int stage_leader(struct mirror_process_snapshot *process)
 		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
 		process->parent = mirror_parent_pids(stream, leader);
 		stage_task(stream, leader, leader_pids(process), process->parent);
+		if (mirror_is_exact(stream))
+			stage_sharing(process, leader);
 		for_each_thread(leader, thread) {
 			if (process->nr_threads == room)
 				break;

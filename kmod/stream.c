@@ -31,6 +31,8 @@ static unsigned long probes_for(const struct mirror_settings *settings)
 		probes |= BIT(MIRROR_PROBE_SWITCH);
 	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
 		probes |= BIT(MIRROR_PROBE_CLOCK);
+	if (settings->flags & PERFMIRROR_F_EXACT_MAPS)
+		probes |= MIRROR_PROBES_EXACT_MAPS;
 	return probes;
 }
 
@@ -86,7 +88,7 @@ static int init_reader(struct mirror_stream *stream)
 
 	if (!(stream->settings.flags & (PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_HEAL)))
 		return 0;
-	stream->damage = mirror_damage_create();
+	stream->damage = mirror_damage_create(stream->settings.flags & PERFMIRROR_F_EXACT_MAPS);
 	stream->snapshot = mirror_snapshot_create(stream);
 	return stream->damage && stream->snapshot ? 0 : -ENOMEM;
 }

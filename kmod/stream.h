@@ -12,6 +12,7 @@
 #include <linux/mutex.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 #include <linux/timer.h>
 #include <linux/wait.h>
 
@@ -77,6 +78,8 @@ struct mirror_scope {
 	struct mirror_hook *hook;
 	struct cgroup *cgroup;
 	struct pid *excluded;
+	/* For exact maps: the ids of threads that have had their EXIT. */
+	unsigned long *exited;
 };
 
 struct mirror_stream {
@@ -155,6 +158,12 @@ static inline u64 mirror_stream_id(const struct mirror_stream *stream, unsigned 
 				   unsigned int cpu)
 {
 	return stream->first_id + event * nr_cpu_ids + !!event + cpu;
+}
+
+/* A bit for each pid, so that a mark needs no lock and no memory. Freed by kvfree(). */
+static inline unsigned long *mirror_pid_bitmap_alloc(void)
+{
+	return kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 }
 
 /* Returns the first of @count new ids. */

@@ -194,6 +194,11 @@ static int hook_scope(struct mirror_stream *stream, const struct perfmirror_targ
 	if (scope->hook || stream->had_tasks)
 		return -EBUSY;
 
+	if (stream->settings.flags & PERFMIRROR_F_EXACT_MAPS) {
+		scope->exited = scope->exited ?: mirror_pid_bitmap_alloc();
+		if (!scope->exited)
+			return -ENOMEM;
+	}
 	if (target->kind == PERFMIRROR_TARGET_CGROUP)
 		cgroup = get_target_cgroup(stream, target->id);
 	if (IS_ERR(cgroup))
@@ -287,4 +292,5 @@ void mirror_target_remove_all(struct mirror_stream *stream)
 
 	put_target_cgroup(scope->cgroup);
 	put_pid(scope->excluded);
+	kvfree(scope->exited);
 }

@@ -9,7 +9,9 @@
 #include <linux/sched.h>
 #include <linux/version.h>
 
-#if LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL < 601
+#define COMPAT_SERIES (LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL)
+
+#if COMPAT_SERIES < 601
 #error "perfmirror needs Linux 6.1 or later"
 #endif
 #ifndef CONFIG_X86_64
@@ -28,6 +30,11 @@
 #ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
 #define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
 #endif
+
+static inline void *compat_pointer_argument(struct ftrace_regs *regs, unsigned int n)
+{
+	return (void *)ftrace_regs_get_argument(regs, n);
+}
 
 #ifndef HAVE_VMA_IS_INITIAL_HEAP
 /* Before these helpers, perf's test for the heap was a different one. */

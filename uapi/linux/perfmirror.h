@@ -36,6 +36,8 @@
 #define PERFMIRROR_F_HEAL _BITULL(3)
 /* A WALL_CLOCK record first, and again whenever the time of day is stepped. */
 #define PERFMIRROR_F_WALL_CLOCK _BITULL(4)
+/* All that it takes to replay an address space exactly: UNMAP, REMAP and more. */
+#define PERFMIRROR_F_EXACT_MAPS _BITULL(5)
 
 /* Features: the low half has the PERFMIRROR_F_* flags that are supported. */
 #define PERFMIRROR_FEATURE_BUILD_ID	 _BITULL(32)
@@ -265,12 +267,26 @@ struct perfmirror_synth {
  * @PERFMIRROR_SYNTH_SNAPSHOT_BEGIN: a &struct perfmirror_snapshot
  * @PERFMIRROR_SYNTH_SNAPSHOT_END: a &struct perfmirror_snapshot
  * @PERFMIRROR_SYNTH_WALL_CLOCK: a &struct perfmirror_wall_clock
+ * @PERFMIRROR_SYNTH_UNMAP: a &struct perfmirror_range that is no longer mapped
+ * @PERFMIRROR_SYNTH_REMAP: a &struct perfmirror_remap
+ * @PERFMIRROR_SYNTH_FORK_COPY: no payload; the child in this thread's next FORK
+ *	has the address space as it is now
+ * @PERFMIRROR_SYNTH_FORK_OMIT: a &struct perfmirror_range that this copy lacks
+ * @PERFMIRROR_SYNTH_SHARE_VM: a &struct perfmirror_share_vm
+ * @PERFMIRROR_SYNTH_PROCESS_END: no payload; this thread's EXIT was the last of
+ *	its process
  */
 enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_MISSED_TASK = 1,
 	PERFMIRROR_SYNTH_SNAPSHOT_BEGIN = 2,
 	PERFMIRROR_SYNTH_SNAPSHOT_END = 3,
 	PERFMIRROR_SYNTH_WALL_CLOCK = 4,
+	PERFMIRROR_SYNTH_UNMAP = 5,
+	PERFMIRROR_SYNTH_REMAP = 6,
+	PERFMIRROR_SYNTH_FORK_COPY = 7,
+	PERFMIRROR_SYNTH_FORK_OMIT = 8,
+	PERFMIRROR_SYNTH_SHARE_VM = 9,
+	PERFMIRROR_SYNTH_PROCESS_END = 10,
 };
 
 /**
@@ -318,6 +334,44 @@ struct perfmirror_wall_clock {
 	__aligned_u64 wall_ns;
 	__s32 clockid;
 	__u32 reserved;
+};
+
+/**
+ * struct perfmirror_range - addresses, which may include some that were not mapped
+ * @start: the first
+ * @length: in bytes
+ */
+struct perfmirror_range {
+	__aligned_u64 start;
+	__aligned_u64 length;
+};
+
+/**
+ * struct perfmirror_remap - what an mremap did
+ * @old_start: where the memory was
+ * @old_length: its size then
+ * @new_start: where it is
+ * @new_length: its size now
+ * @flags: the call's MREMAP_* bits
+ *
+ * A mapping record of the result follows, and UNMAPs tell what was given up.
+ */
+struct perfmirror_remap {
+	__aligned_u64 old_start;
+	__aligned_u64 old_length;
+	__aligned_u64 new_start;
+	__aligned_u64 new_length;
+	__aligned_u64 flags;
+};
+
+/**
+ * struct perfmirror_share_vm - two processes have one address space
+ * @pid: the one whose FORK came last, which shares until its exec or its end
+ * @owner: the other
+ */
+struct perfmirror_share_vm {
+	__u32 pid;
+	__u32 owner;
 };
 
 #endif /* _UAPI_LINUX_PERFMIRROR_H */

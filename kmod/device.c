@@ -10,17 +10,20 @@
 #include <linux/uaccess.h>
 
 #include "device.h"
+#include "prototype.h"
 #include "read.h"
 #include "stream.h"
 #include "target.h"
 #include "wakeup.h"
 
 /* The sizes that the structures had in ABI version 1. */
-#define INFO_MIN_SIZE	offsetofend(struct perfmirror_info, max_tasks)
-#define SETUP_MIN_SIZE	offsetofend(struct perfmirror_config, time_offset)
-#define TARGET_MIN_SIZE offsetofend(struct perfmirror_target, id)
-#define IDS_MIN_SIZE	offsetofend(struct perfmirror_ids, ids)
-#define STATS_MIN_SIZE	offsetofend(struct perfmirror_stats, lost)
+#define INFO_MIN_SIZE	      offsetofend(struct perfmirror_info, max_tasks)
+#define SETUP_MIN_SIZE	      offsetofend(struct perfmirror_config, time_offset)
+#define TARGET_MIN_SIZE	      offsetofend(struct perfmirror_target, id)
+#define IDS_MIN_SIZE	      offsetofend(struct perfmirror_ids, ids)
+#define STATS_MIN_SIZE	      offsetofend(struct perfmirror_stats, lost)
+#define PROTO_LIST_MIN_SIZE   offsetofend(struct perfmirror_proto_list, type_size)
+#define PROTO_ENABLE_MIN_SIZE offsetofend(struct perfmirror_proto_enable, name)
 
 struct mirror_file {
 	/* The opener's. */
@@ -241,6 +244,41 @@ static int ioctl_stats(struct mirror_stream *stream, void __user *user)
 	return err;
 }
 
+static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
+{
+	struct perfmirror_proto_type *description;
+	struct perfmirror_proto_list list;
+	size_t size;
+	int err;
+
+	err = get_struct(&list, sizeof(list), user, PROTO_LIST_MIN_SIZE);
+	if (err)
+		return err;
+	description = mirror_prototype_describe(&list.index);
+	if (IS_ERR(description))
+		return PTR_ERR(description);
+
+	size = mirror_description_size(description);
+	if (size > list.type_size)
+		err = -EMSGSIZE;
+	else if (copy_to_user(u64_to_user_ptr(list.type), description, size))
+		err = -EFAULT;
+	kfree(description);
+	return err ?: put_user(list.index, &user->index);
+}
+
+static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *user)
+{
+	struct perfmirror_proto_enable enable;
+	const int err = get_struct(&enable, sizeof(enable), user, PROTO_ENABLE_MIN_SIZE);
+
+	if (err)
+		return err;
+	if (enable.flags || !memchr(enable.name, 0, sizeof(enable.name)))
+		return -EINVAL;
+	return mirror_prototype_subscribe(stream, enable.name);
+}
+
 static int control_locked(struct mirror_stream *stream, unsigned int command, unsigned long flags,
 			  const struct perfmirror_target *target)
 {
@@ -290,10 +328,11 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 	void __user *user = (void __user *)arg;
 	int err;
 
-	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_SNAPSHOT)
+	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_PROTO_ENABLE)
 		return -ENOTTY;
 	/* A descriptor can be handed on, so the opener's privilege is not enough. */
-	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK) {
+	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK ||
+	    command == PERFMIRROR_IOC_PROTO_ENABLE) {
 		err = check_privilege();
 		if (err)
 			return err;
@@ -303,10 +342,14 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 		return ioctl_info(user);
 	if (command == PERFMIRROR_IOC_CONFIGURE)
 		return ioctl_configure(file, user);
+	if (command == PERFMIRROR_IOC_PROTO_LIST)
+		return ioctl_proto_list(user);
 	if (!stream)
 		return -EBADFD;
 
 	switch (command) {
+	case PERFMIRROR_IOC_PROTO_ENABLE:
+		return ioctl_proto_enable(stream, user);
 	case PERFMIRROR_IOC_IDS:
 		return ioctl_ids(stream, user);
 	case PERFMIRROR_IOC_STATS:

@@ -49,7 +49,7 @@ void mirror_event_mmap(struct mirror_hook *hook, struct vm_area_struct *vma)
 
 		if (!mirror_hook_enabled(hook) || !mirror_wants_mapping(settings, vma))
 			continue;
-		/* perf gives the caller of an exec the next program's stack, even if the exec fails. */
+		/* perf reports the next program's stack, even if the exec then fails. */
 		if (unlikely(vma->vm_mm != current->mm) && mirror_is_exact(hook->stream))
 			continue;
 		if (!mapping.vma)

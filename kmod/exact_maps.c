@@ -10,6 +10,8 @@
 #include "record.h"
 
 #define IA32_NR_MREMAP 163
+/* The entry code presets each call's result to minus this: "no such system call". */
+#define NO_RESULT_YET 38
 
 /* What one call did. Each part is optional, and they are written in this order. */
 struct change {
@@ -64,8 +66,10 @@ static bool in_mremap(struct mremap_call *call)
 	const int nr = syscall_get_nr(current, regs) & ~__X32_SYSCALL_BIT;
 	unsigned long args[6];
 
+	if (nr != (in_ia32_syscall() ? IA32_NR_MREMAP : __NR_mremap))
+		return false;
 	/* Once it has a result, the call is over: this is a signal's stack, say. */
-	if (nr != (in_ia32_syscall() ? IA32_NR_MREMAP : __NR_mremap) || (int)regs->ax != -ENOSYS)
+	if (-(int)regs->ax != NO_RESULT_YET)
 		return false;
 
 	syscall_get_arguments(current, regs, args);

@@ -38,6 +38,11 @@ struct probe {
 	bool live;
 };
 
+struct tracepoint_search {
+	const char *name;
+	struct tracepoint *found;
+};
+
 static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
@@ -261,19 +266,28 @@ bool mirror_probes_exist(unsigned long wanted)
 	return true;
 }
 
-static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)
+static void match_tracepoint(struct tracepoint *tracepoint, void *data)
 {
-	struct probe *probe = data;
+	struct tracepoint_search *search = data;
 
-	if (!strcmp(tracepoint->name, probe->name))
-		probe->tracepoint = tracepoint;
+	if (!strcmp(tracepoint->name, search->name))
+		search->found = tracepoint;
+}
+
+/* Few tracepoints are exported, but all of the core kernel's can be listed. */
+struct tracepoint *mirror_find_tracepoint(const char *name)
+{
+	struct tracepoint_search search = { .name = name };
+
+	for_each_kernel_tracepoint(match_tracepoint, &search);
+	return search.found;
 }
 
 /* Looking a function up by name is slow, so it is done once. */
 static int __init find_probe(struct probe *probe)
 {
 	if (probe->callback) {
-		for_each_kernel_tracepoint(match_tracepoint, probe);
+		probe->tracepoint = mirror_find_tracepoint(probe->name);
 		return probe->tracepoint ? 0 : -ENOENT;
 	}
 

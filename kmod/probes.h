@@ -26,6 +26,8 @@ enum mirror_probe {
 int mirror_probes_init(void);
 void mirror_probes_exit(void);
 
+struct tracepoint *mirror_find_tracepoint(const char *name);
+
 /* @wanted has a bit for each probe. */
 bool mirror_probes_exist(unsigned long wanted);
 int mirror_probes_get(unsigned long wanted);

@@ -7,6 +7,7 @@
 #include "damage.h"
 #include "events.h"
 #include "probes.h"
+#include "prototype.h"
 #include "snapshot.h"
 #include "stream.h"
 #include "target.h"
@@ -167,6 +168,7 @@ void mirror_stream_destroy(struct mirror_stream *stream)
 		mirror_wall_clock_end(stream);
 	/* Ends with the grace period that all three need. */
 	mirror_target_remove_all(stream);
+	mirror_prototypes_unsubscribe(stream);
 	mirror_wakeup_cancel(stream);
 	free_stream(stream);
 }

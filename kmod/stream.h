@@ -57,6 +57,9 @@ struct mirror_cpu {
 	atomic_long_t unreported;
 	struct mirror_pids last_loser;
 
+	/* For each prototype slot, the type that this ring has described last. */
+	u32 described_types[PERFMIRROR_MAX_PROTOTYPES];
+
 	local_t produced[PERFMIRROR_STATS_TYPES];
 	local_t lost[PERFMIRROR_STATS_TYPES];
 };
@@ -108,6 +111,9 @@ struct mirror_stream {
 	bool had_tasks;
 	/* Set a grace period after the gate has closed for good. */
 	bool stopped;
+
+	/* The prototype slots that it subscribes to. Their lock guards changes. */
+	DECLARE_BITMAP(prototypes, PERFMIRROR_MAX_PROTOTYPES);
 
 	atomic_t nr_tasks ____cacheline_aligned;
 	atomic_long_t missed_tasks;

@@ -45,6 +45,7 @@
 #define PERFMIRROR_FEATURE_TARGET_ALL	 _BITULL(34)
 #define PERFMIRROR_FEATURE_TARGET_CGROUP _BITULL(35)
 #define PERFMIRROR_FEATURE_SAMPLES	 _BITULL(36)
+#define PERFMIRROR_FEATURE_PROTOTYPES	 _BITULL(37)
 
 /**
  * struct perfmirror_info - what this module can do
@@ -198,6 +199,38 @@ struct perfmirror_stats {
 	__aligned_u64 lost[PERFMIRROR_STATS_TYPES];
 };
 
+/* Limits on the record types that other modules register. A name ends in a zero. */
+#define PERFMIRROR_MAX_PROTOTYPES 64
+#define PERFMIRROR_MAX_FIELDS	  32
+#define PERFMIRROR_MAX_PROTO_SIZE 32768
+#define PERFMIRROR_NAME_SIZE	  32
+
+/**
+ * struct perfmirror_proto_list - ask for the next registered record type
+ * @size: size of this structure
+ * @index: in: 0, or what the last call left; out: where to go on
+ * @type: address of room for a &struct perfmirror_proto_type with its fields
+ * @type_size: bytes of room
+ */
+struct perfmirror_proto_list {
+	__u32 size;
+	__u32 index;
+	__aligned_u64 type;
+	__aligned_u64 type_size;
+};
+
+/**
+ * struct perfmirror_proto_enable - turn a registered record type on
+ * @size: size of this structure
+ * @flags: zero
+ * @name: the type's
+ */
+struct perfmirror_proto_enable {
+	__u32 size;
+	__u32 flags;
+	char name[PERFMIRROR_NAME_SIZE];
+};
+
 /* For PERFMIRROR_IOC_STOP: give up what is left of a snapshot. */
 #define PERFMIRROR_STOP_ABANDON 0x1U
 
@@ -228,6 +261,10 @@ struct perfmirror_stats {
 #define PERFMIRROR_IOC_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x49)
 /* 0; returns at once, and the records come as the stream is read */
 #define PERFMIRROR_IOC_SNAPSHOT _IO(PERFMIRROR_IOC_MAGIC, 0x4a)
+/* struct perfmirror_proto_list *; needs no configured stream */
+#define PERFMIRROR_IOC_PROTO_LIST _IO(PERFMIRROR_IOC_MAGIC, 0x4b)
+/* const struct perfmirror_proto_enable * */
+#define PERFMIRROR_IOC_PROTO_ENABLE _IO(PERFMIRROR_IOC_MAGIC, 0x4c)
 
 /* In the misc of a FORK, COMM, MMAP, MMAP2 or EXIT that a snapshot made. */
 #define PERFMIRROR_MISC_SYNTHETIC 0x80U
@@ -275,6 +312,8 @@ struct perfmirror_synth {
  * @PERFMIRROR_SYNTH_SHARE_VM: a &struct perfmirror_share_vm
  * @PERFMIRROR_SYNTH_PROCESS_END: no payload; this thread's EXIT was the last of
  *	its process
+ * @PERFMIRROR_SYNTH_PROTO_TYPE: a &struct perfmirror_proto_type
+ * @PERFMIRROR_SYNTH_PROTO: a &struct perfmirror_proto
  */
 enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_MISSED_TASK = 1,
@@ -287,6 +326,8 @@ enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_FORK_OMIT = 8,
 	PERFMIRROR_SYNTH_SHARE_VM = 9,
 	PERFMIRROR_SYNTH_PROCESS_END = 10,
+	PERFMIRROR_SYNTH_PROTO_TYPE = 11,
+	PERFMIRROR_SYNTH_PROTO = 12,
 };
 
 /**
@@ -372,6 +413,63 @@ struct perfmirror_remap {
 struct perfmirror_share_vm {
 	__u32 pid;
 	__u32 owner;
+};
+
+/**
+ * enum perfmirror_field_kind - what a field of a registered type holds
+ * @PERFMIRROR_FIELD_UNSIGNED: an integer
+ * @PERFMIRROR_FIELD_SIGNED: an integer with a sign
+ * @PERFMIRROR_FIELD_ADDRESS: an integer that is best shown in hexadecimal
+ * @PERFMIRROR_FIELD_STRING: text, without a terminating zero
+ * @PERFMIRROR_FIELD_BYTES: anything
+ * @PERFMIRROR_FIELD_STRINGS: texts that each end in a zero, but maybe the last
+ *
+ * Each field is a __u64. From STRING on, and in any kind that is added later,
+ * that is a size, and so many bytes follow, padded with zeros to 8.
+ */
+enum perfmirror_field_kind {
+	PERFMIRROR_FIELD_UNSIGNED = 1,
+	PERFMIRROR_FIELD_SIGNED = 2,
+	PERFMIRROR_FIELD_ADDRESS = 3,
+	PERFMIRROR_FIELD_STRING = 4,
+	PERFMIRROR_FIELD_BYTES = 5,
+	PERFMIRROR_FIELD_STRINGS = 6,
+};
+
+/**
+ * struct perfmirror_proto_field - describes one field
+ * @name: an identifier
+ * @kind: an &enum perfmirror_field_kind
+ * @reserved: zero
+ */
+struct perfmirror_proto_field {
+	char name[PERFMIRROR_NAME_SIZE];
+	__u32 kind;
+	__u32 reserved;
+};
+
+/**
+ * struct perfmirror_proto_type - describes a registered record type
+ * @type_id: new for each registration; the latest description of an id holds
+ * @nr_fields: length of @fields
+ * @name: an identifier
+ * @fields: in the order in which records have them
+ */
+struct perfmirror_proto_type {
+	__u32 type_id;
+	__u32 nr_fields;
+	char name[PERFMIRROR_NAME_SIZE];
+	struct perfmirror_proto_field fields[];
+};
+
+/**
+ * struct perfmirror_proto - a record of a registered type, whose fields follow
+ * @type_id: as in a PROTO_TYPE record earlier in the stream
+ * @reserved: zero
+ */
+struct perfmirror_proto {
+	__u32 type_id;
+	__u32 reserved;
 };
 
 #endif /* _UAPI_LINUX_PERFMIRROR_H */

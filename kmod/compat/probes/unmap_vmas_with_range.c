@@ -3,10 +3,14 @@
 #include <linux/build_bug.h>
 #include <linux/mm.h>
 
-#define DECLARED_AS(tree, ...)                                                            \
-	__same_type(&unmap_vmas,                                                          \
-		    void (*)(struct mmu_gather *, struct tree *, struct vm_area_struct *, \
-			     unsigned long, unsigned long, ##__VA_ARGS__))
+static void (*with_tree)(struct mmu_gather *tlb, struct maple_tree *tree,
+			 struct vm_area_struct *first, unsigned long start, unsigned long end);
+static void (*with_lock)(struct mmu_gather *tlb, struct maple_tree *tree,
+			 struct vm_area_struct *first, unsigned long start, unsigned long end,
+			 bool locked);
+static void (*with_state)(struct mmu_gather *tlb, struct ma_state *state,
+			  struct vm_area_struct *first, unsigned long start, unsigned long end,
+			  unsigned long n, bool locked);
 
-static_assert(DECLARED_AS(maple_tree) || DECLARED_AS(maple_tree, bool) ||
-	      DECLARED_AS(ma_state, unsigned long, bool));
+static_assert(__same_type(&unmap_vmas, with_tree) || __same_type(&unmap_vmas, with_lock) ||
+	      __same_type(&unmap_vmas, with_state));

@@ -99,9 +99,9 @@ static int get_attr(struct perf_event_attr *attr, const struct perf_event_attr _
 }
 
 static int get_event(struct mirror_event_settings *settings,
-		     const struct perfmirror_event __user *user)
+		     const struct perfmirror_config_event __user *user)
 {
-	struct perfmirror_event event;
+	struct perfmirror_config_event event;
 
 	if (copy_from_user(&event, user, sizeof(event)))
 		return -EFAULT;
@@ -114,7 +114,7 @@ static int get_event(struct mirror_event_settings *settings,
 /* The caller frees @settings->events, if this succeeds. */
 static int get_events(struct mirror_settings *settings, const struct perfmirror_config *config)
 {
-	const struct perfmirror_event __user *user = u64_to_user_ptr(config->events);
+	const struct perfmirror_config_event __user *user = u64_to_user_ptr(config->events);
 	struct mirror_event_settings *events;
 	unsigned int i;
 	int err = 0;

@@ -80,7 +80,7 @@ struct perfmirror_info {
  * @id_base: number the stream's ids from here; 0 for ids that no other such
  *	stream has had since the module was loaded
  * @time_offset: nanoseconds added to each time in the stream
- * @events: address of an array of &struct perfmirror_event: what to sample
+ * @events: address of an array of &struct perfmirror_config_event: what to sample
  * @nr_events: its length, at most PERFMIRROR_MAX_EVENTS
  * @reserved: zero
  */
@@ -104,11 +104,11 @@ struct perfmirror_config {
 #define PERFMIRROR_EVENT_F_MEMBER 0x1U
 
 /**
- * struct perfmirror_event - an event to sample, or to read in samples
+ * struct perfmirror_config_event - an event to sample, or to read in samples
  * @attr: address of a struct perf_event_attr
  * @flags: PERFMIRROR_EVENT_F_* bits
  */
-struct perfmirror_event {
+struct perfmirror_config_event {
 	__aligned_u64 attr;
 	__aligned_u64 flags;
 };

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/*
+ * Real perf, as the reference for compare.h: one event and one mmap ring for
+ * each CPU that is online. Functions return 0 or a negative errno.
+ */
+#ifndef PERFMIRROR_PERF_RINGS_H
+#define PERFMIRROR_PERF_RINGS_H
+
+#include <linux/perf_event.h>
+#include <stddef.h>
+
+struct perf_rings;
+
+/*
+ * @pid and @flags are those of perf_event_open(). @ring_size is in bytes per
+ * CPU: a power of two, and at least a page.
+ */
+int perf_rings_open(struct perf_rings **rings, const struct perf_event_attr *attr, int pid,
+		    unsigned long flags, size_t ring_size);
+void perf_rings_close(struct perf_rings *rings);
+
+/* PERF_EVENT_IOC_ENABLE or PERF_EVENT_IOC_DISABLE, on every CPU. */
+int perf_rings_ioctl(struct perf_rings *rings, unsigned long request);
+
+/* Copies what the rings hold, to make room in them. */
+int perf_rings_drain(struct perf_rings *rings);
+
+/*
+ * Drains, and hands over all records since the last call, for free(). They are
+ * merged by time if the sample_id has one, and else come CPU after CPU.
+ */
+int perf_rings_take(struct perf_rings *rings, void **records, size_t *size);
+
+#endif

@@ -33,6 +33,7 @@ help:
 	@echo '  test-debug       guest tests on Linux 7.3 with KASAN and lockdep [KSRC=DIR]'
 	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
 	@echo '  fuzz             [SECONDS=60] [SEED=N] [FUZZERS=...]'
+	@echo '  bench            cost beside perf             [KERNELS=...] [QUICK=1]'
 	@echo '  lint             [CHECKS=...]'
 	@echo '  format           apply clang-format'
 
@@ -85,6 +86,9 @@ stress: deps
 fuzz: deps
 	@scripts/fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(if $(SEED),--seed $(SEED)) $(FUZZERS)
 
+bench: deps
+	@scripts/bench $(if $(QUICK),--quick) $(KERNELS)
+
 lint: deps
 	@scripts/lint $(CHECKS)
 
@@ -92,4 +96,4 @@ format:
 	@scripts/lint --format
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
-	deps demo test test-debug stress fuzz lint format
+	deps demo test test-debug stress fuzz bench lint format

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What each field of the attr does, against real perf. */
+#include "harness.h"
+#include "twin.h"
+
+#define SMALL_RING (32 << 10)
+
+static long do_some_of_everything(long unused __attribute__((unused)))
+{
+	mark(1);
+	map_code(0);
+	map(PAGE, PROT_READ, MAP_SHARED, -1, 0);
+	fork_and_mark(2);
+	return thread_and_mark(3);
+}
+
+static __u64 sample_type_subset(int subset)
+{
+	static const __u64 bits[] = { PERF_SAMPLE_TID, PERF_SAMPLE_TIME,
+				      PERF_SAMPLE_ID,  PERF_SAMPLE_STREAM_ID,
+				      PERF_SAMPLE_CPU, PERF_SAMPLE_IDENTIFIER };
+	__u64 sample_type = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bits); i++)
+		if (subset & 1 << i)
+			sample_type |= bits[i];
+	return sample_type;
+}
+
+/*
+ * Without a time, nothing tells a switch during exit from a lost one. So the
+ * twins that inherit have no switches, and the others are read before the exit.
+ */
+TEST(all_64_sample_ids)
+{
+	static struct twin state[65], switches[65];
+	struct actor actor = actor_start();
+
+	for (int i = 0; i <= 64; i++) {
+		struct perf_event_attr attr = ATTR(ALL_STATE, .inherit = 1);
+
+		/* The last has every bit, but not sample_id_all. */
+		attr.sample_id_all = i < 64;
+		attr.sample_type = sample_type_subset(i < 64 ? i : 63);
+		state[i] = twin_watch(actor.pid, attr, SMALL_RING);
+		attr.inherit = attr.mmap2 = 0;
+		attr.context_switch = 1;
+		switches[i] = twin_watch(actor.pid, attr, SMALL_RING);
+	}
+	actor_call(&actor, do_some_of_everything, 0);
+	for (int i = 0; i <= 64; i++) {
+		size_t trailer = 8 * __builtin_popcount(i % 64);
+
+		EXPECT_EQ(0, twin_differences(&state[i]) + twin_differences(&switches[i]))
+		TH_LOG("in subset %#x", i);
+		EXPECT_EQ(24 + trailer, FIND(&state[i].perf, is_mark(r, 2))->size);
+		EXPECT_EQ(2, COUNT(&state[i].perf, r->type == PERF_RECORD_FORK));
+		EXPECT_EQ(2, COUNT(&state[i].perf, r->type == PERF_RECORD_EXIT));
+		EXPECT_LE(2, COUNT(&state[i].perf, r->type == PERF_RECORD_MMAP2));
+		EXPECT_LE(2, COUNT(&switches[i].perf, r->type == PERF_RECORD_MMAP));
+		EXPECT_LE(2, COUNT(&switches[i].perf, r->type == PERF_RECORD_SWITCH));
+	}
+	actor_kill(&actor);
+}
+
+/* This is also the test of streams with different settings on one task. */
+TEST(each_choice_of_records)
+{
+	static struct twin twins[64];
+	struct actor actor = actor_start();
+	int nr = 0;
+
+	for (int i = 0; i < 64; i++) {
+		struct perf_event_attr attr =
+			ATTR(.mmap = i, .mmap_data = i >> 1, .mmap2 = i >> 2, .comm = i >> 3,
+			     .task = i >> 4, .comm_exec = i >> 5, .build_id = i >> 5, .inherit = 1);
+
+		/* In perf, mmap2 without either comes alive through the other twins. */
+		if (!attr.mmap2 || attr.mmap || attr.mmap_data)
+			twins[nr++] = twin_watch(actor.pid, attr, SMALL_RING);
+	}
+	actor_call(&actor, do_some_of_everything, 0);
+	actor_finish(&actor, exec_true, 0);
+	for (struct twin *twin = twins; twin < twins + nr; twin++) {
+		const struct perf_event_attr *attr = &twin->perf.attr;
+		struct log *log = &twin->perf;
+
+		EXPECT_EQ(0, twin_differences(twin))
+		TH_LOG("in twin %td", twin - twins);
+		EXPECT_EQ((long)attr->comm, COUNT(log, is_exec(r)));
+		EXPECT_EQ(attr->mmap || attr->mmap2, COUNT(log, is_mapping_of(r, "[vdso]")));
+		EXPECT_EQ((long)attr->mmap_data, COUNT(log, is_mapping_of(r, "[vvar]")));
+		EXPECT_EQ(attr->mmap || attr->mmap_data || attr->comm || attr->task,
+			  COUNT(log, is_exit(r, actor.pid)));
+	}
+}
+
+TEST(mmap2_alone_is_silent)
+{
+	struct actor actor = actor_start();
+	struct twin twin = twin_watch(actor.pid, ATTR(.mmap2 = 1), SMALL_RING);
+
+	actor_call(&actor, do_some_of_everything, 0);
+	actor_finish(&actor, exec_true, 0);
+	EXPECT_EQ(0, twin_differences(&twin));
+	EXPECT_EQ(0, twin.perf.nr);
+}
+
+TEST(mmap2_with_comm_gives_no_mappings)
+{
+	struct actor actor = actor_start();
+	struct twin twin = twin_watch(actor.pid, ATTR(.mmap2 = 1, .comm = 1), SMALL_RING);
+
+	actor_finish(&actor, exec_true, 0);
+	EXPECT_EQ(0, twin_differences(&twin));
+	EXPECT_EQ(1, COUNT(&twin.perf, is_exec(r)));
+	EXPECT_EQ(0, COUNT(&twin.perf, is_mapping(r)));
+}
+
+static long make_descendants(long unused __attribute__((unused)))
+{
+	pid_t child;
+
+	thread_and_mark(1);
+	child = must(fork());
+	if (!child) {
+		mark(2);
+		thread_and_mark(3);
+		fork_and_mark(4);
+		_exit(0);
+	}
+	reap(child);
+	return 0;
+}
+
+TEST(inherit_and_inherit_thread)
+{
+	struct actor actor = actor_start();
+	struct twin none = twin_watch(actor.pid, ATTR(.comm = 1), SMALL_RING);
+	struct twin all = twin_watch(actor.pid, ATTR(.comm = 1, .inherit = 1), SMALL_RING);
+	struct twin threads = twin_watch(actor.pid,
+					 ATTR(.comm = 1, .inherit = 1, .inherit_thread = 1),
+					 SMALL_RING);
+
+	actor_finish(&actor, make_descendants, 0);
+	EXPECT_EQ(0, twin_differences(&none));
+	EXPECT_EQ(0, twin_differences(&all));
+	EXPECT_EQ(0, twin_differences(&threads));
+	EXPECT_EQ(0, COUNT(&none.perf, r->type == PERF_RECORD_COMM));
+	EXPECT_EQ(2, COUNT(&none.perf, r->type == PERF_RECORD_FORK));
+	EXPECT_EQ(4, COUNT(&all.perf, r->type == PERF_RECORD_COMM));
+	EXPECT_EQ(1, COUNT(&threads.perf, r->type == PERF_RECORD_COMM));
+	EXPECT_EQ(1, COUNT(&threads.perf, is_mark(r, 1)));
+}
+
+/* The actor's own actor, which is born at one point and acts at another. */
+static struct actor child_actor;
+
+static long start_child(long unused __attribute__((unused)))
+{
+	child_actor = actor_start();
+	return child_actor.pid;
+}
+
+static long mark_in_both(long number)
+{
+	mark(number);
+	return actor_call(&child_actor, mark, number);
+}
+
+static long exec_in_child(long unused __attribute__((unused)))
+{
+	actor_finish(&child_actor, exec_true, 0);
+	return 0;
+}
+
+TEST(enable_and_disable)
+{
+	struct actor actor = actor_start();
+	struct twin twin =
+		twin_watch(actor.pid,
+			   ATTR(ALL_STATE, .context_switch = 1, .inherit = 1, .disabled = 1),
+			   TWIN_RING_SIZE);
+
+	actor_call(&actor, start_child, 0);
+	for (long i = 0; i < 4; i++) {
+		actor_call(&actor, mark_in_both, i);
+		twin_enable(&twin, i % 2 == 0);
+	}
+	actor_finish(&actor, exec_in_child, 0);
+	EXPECT_EQ(0, twin_differences(&twin));
+	for (long i = 0; i < 4; i++)
+		EXPECT_EQ(i % 2 * 2, COUNT(&twin.perf, is_mark(r, i)));
+	EXPECT_EQ(0, COUNT(&twin.perf, r->type == PERF_RECORD_FORK || r->type == PERF_RECORD_EXIT));
+}
+
+#define ON_EXEC ATTR(ALL_STATE, .inherit = 1, .disabled = 1, .enable_on_exec = 1)
+
+TEST(enable_on_exec)
+{
+	struct perf_event_attr attr = ON_EXEC;
+	struct actor actor = actor_start();
+	struct twin twin, with_switches;
+
+	twin = twin_watch(actor.pid, attr, TWIN_RING_SIZE);
+	attr.context_switch = 1;
+	with_switches = twin_watch(actor.pid, attr, TWIN_RING_SIZE);
+	actor_call(&actor, do_some_of_everything, 0);
+	actor_finish(&actor, exec_true, 0);
+	EXPECT_EQ(0, twin_differences(&twin));
+	EXPECT_EQ(0, twin_differences(&with_switches));
+	EXPECT_EQ(twin.perf.at, FIND(&twin.perf, is_exec(r)));
+}
+
+TEST(exec_enables_only_the_child_that_calls_it)
+{
+	struct actor actor = actor_start();
+	struct twin twin = twin_watch(actor.pid, ON_EXEC, TWIN_RING_SIZE);
+
+	for (int i = 0; i < 2; i++) {
+		actor_call(&actor, start_child, 0);
+		actor_call(&actor, exec_in_child, 0);
+	}
+	actor_finish(&actor, mark, 1);
+	EXPECT_EQ(0, twin_differences(&twin));
+	EXPECT_EQ(2, COUNT(&twin.perf, is_exec(r)));
+	EXPECT_EQ(0, COUNT(&twin.perf, r->sample.pid == actor.pid));
+}
+
+/* The shell waits for a byte on the actor's socket, forks, and execs again. */
+static long exec_shell(long unused __attribute__((unused)))
+{
+	return must(execl("/bin/sh", "sh", "-c", "read x <&3; /usr/bin/true; exec /usr/bin/true",
+			  NULL));
+}
+
+TEST(enable_on_exec_works_once)
+{
+	struct actor actor = actor_start();
+	struct twin twin = twin_watch(actor.pid, ON_EXEC, TWIN_RING_SIZE);
+
+	actor_post(&actor, exec_shell, 0);
+	wait_until(!strncmp(read_text(format("/proc/%d/syscall", actor.pid)), "0 0x0 ", 6));
+	twin_enable(&twin, false);
+	ASSERT_EQ(1, write(actor.socket, "\n", 1));
+	reap(actor.pid);
+	EXPECT_EQ(0, twin_differences(&twin));
+	EXPECT_EQ(1, COUNT(&twin.perf, is_exec(r)));
+}
+
+TEST(each_clock)
+{
+	static const clockid_t clocks[] = { CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_REALTIME,
+					    CLOCK_TAI, -1 };
+	struct twin twins[ARRAY_SIZE(clocks)];
+	struct actor actor = actor_start();
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		struct perf_event_attr attr = ATTR(ALL_STATE, .inherit = 1);
+
+		attr.use_clockid = clocks[i] >= 0;
+		attr.clockid = attr.use_clockid ? clocks[i] : 0;
+		twins[i] = twin_watch(actor.pid, attr, SMALL_RING);
+	}
+	actor_finish(&actor, do_some_of_everything, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		EXPECT_EQ(0, twin_differences(&twins[i]))
+		TH_LOG("with clock %d", clocks[i]);
+		EXPECT_NE(0, FIND(&twins[i].perf, is_mark(r, 1))->sample.time);
+	}
+}
+
+TEST(lost_record)
+{
+	struct actor actor = actor_start();
+	struct twin twin = twin_watch(actor.pid, ATTR(.comm = 1), PAGE);
+	size_t size;
+	void *bytes;
+
+	actor_call(&actor, marks, 200);
+	require(!perf_rings_take(twin.rings, &bytes, &size));
+	log_append(&twin.perf, bytes, size);
+	/* A reader that emptied the ring would get the LOST record at once. */
+	ASSERT_EQ(10 * MARK_SIZE, stream_read(&twin.mirror, 10 * MARK_SIZE));
+	actor_call(&actor, mark, 1000);
+	twin_read(&twin);
+
+	/* A ring need not hold as many as perf's, so each sum is checked alone. */
+	for (int side = 0; side < 2; side++) {
+		struct log *log = side ? &twin.mirror.log : &twin.perf;
+		struct record *lost = FIND(log, r->type == PERF_RECORD_LOST);
+
+		ASSERT_EQ(lost + 1, FIND(log, is_mark(r, 1000)));
+		EXPECT_EQ(200, lost - log->at + lost->lost);
+		EXPECT_EQ(lost->sample.id, lost->id);
+		((__u64 *)lost->raw)[2] = 0;
+		KEEP(log, r >= lost);
+	}
+	EXPECT_EQ(0, twin_compare(&twin));
+	actor_kill(&actor);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * An actor is a child process that runs functions of the test on request, and
+ * is asleep in between, so that a watcher can start and stop at a known point.
+ */
+#ifndef SELFTESTS_ACTOR_H
+#define SELFTESTS_ACTOR_H
+
+#include <sys/types.h>
+
+/* Actors start pinned here. It is not 0, so that a CPU left unset shows. */
+#define ACTOR_CPU 1
+
+typedef long (*action)(long arg);
+
+struct actor {
+	pid_t pid;
+	int socket;
+};
+
+/* The actor keeps none of the caller's descriptors but the standard three. */
+struct actor actor_start(void);
+/* The same, as process 1 of a new pid namespace. */
+struct actor actor_start_contained(void);
+/* Runs @function, waits until the actor is asleep again, and returns the result. */
+long actor_call(struct actor *actor, action function, long arg);
+/* The two halves of actor_call(). */
+void actor_post(struct actor *actor, action function, long arg);
+long actor_wait(struct actor *actor);
+/* Runs @function, if any, as the actor's last, and checks that it exits with 0. */
+void actor_finish(struct actor *actor, action function, long arg);
+void actor_kill(struct actor *actor);
+/* Makes the calling thread of an actor the one that takes requests. */
+void *actor_serve(void *unused);
+
+/* Returns once @tid is off its CPU, inside the system call @number. */
+void wait_until_blocked(pid_t tid, long number);
+
+/* Actions. A test can also call them itself. */
+
+long pin(long cpu);
+long unpin(long unused);
+/* One COMM, whose name is the number. */
+long mark(long number);
+/* COMMs named 0 to @count - 1. */
+long marks(long count);
+/* One executable mapping, which is unmapped again. Returns its address. */
+long map_code(long unused);
+/* An executable mapping of the file whose name, a literal, is at @path. */
+long map_path(long path);
+/* @count mappings of a page that cannot merge. Returns the first one's address. */
+long map_many(long count);
+/* A child, or a thread, that marks @number and ends. Returns its id once it is gone. */
+long fork_and_mark(long number);
+long thread_and_mark(long number);
+/* A child that sleeps until its parent ends. Returns its pid. */
+long fork_sleeper(long unused);
+/* @count threads that sleep for good. Returns the last one's id. */
+long start_sleepers(long count);
+long exec_true(long unused);
+
+#endif

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "records.h"
+
+#include "system.h"
+
+struct cursor {
+	const char *at, *end;
+};
+
+static const void *take(struct cursor *cursor, size_t size)
+{
+	require(size <= (size_t)(cursor->end - cursor->at));
+	cursor->at += size;
+	return cursor->at - size;
+}
+
+static __u32 take32(struct cursor *cursor)
+{
+	return *(const __u32 *)take(cursor, 4);
+}
+
+static __u64 take64(struct cursor *cursor)
+{
+	return *(const __u64 *)take(cursor, 8);
+}
+
+static void take_zeros(struct cursor *cursor, size_t size)
+{
+	const char *padding = take(cursor, size);
+
+	while (size--)
+		require(padding[size] == 0);
+}
+
+static const char *take_name(struct cursor *cursor)
+{
+	size_t length = strnlen(cursor->at, cursor->end - cursor->at);
+	const char *name = take(cursor, length);
+
+	take_zeros(cursor, 8 - length % 8);
+	return name;
+}
+
+static void take_task(struct cursor *cursor, struct record *r)
+{
+	r->pid = take32(cursor);
+	r->tid = take32(cursor);
+}
+
+static void take_mapping(struct cursor *cursor, struct record *r)
+{
+	take_task(cursor, r);
+	r->addr = take64(cursor);
+	r->len = take64(cursor);
+	r->pgoff = take64(cursor);
+	if (r->type == PERF_RECORD_MMAP2) {
+		if (r->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+			r->build_id_size = *(const __u8 *)take(cursor, 1);
+			take_zeros(cursor, 3);
+			require(r->build_id_size && r->build_id_size <= 20);
+			r->build_id = take(cursor, r->build_id_size);
+			take_zeros(cursor, 20 - r->build_id_size);
+		} else {
+			r->maj = take32(cursor);
+			r->min = take32(cursor);
+			r->ino = take64(cursor);
+			r->generation = take64(cursor);
+		}
+		r->prot = take32(cursor);
+		r->flags = take32(cursor);
+	}
+	r->name = take_name(cursor);
+}
+
+static void take_synth(struct cursor *cursor, struct record *r)
+{
+	__u32 payload_size;
+
+	r->subtype = take32(cursor);
+	take_zeros(cursor, 4);
+	r->id = take64(cursor);
+	take_task(cursor, r);
+	r->cpu = take32(cursor);
+	payload_size = take32(cursor);
+	r->time = take64(cursor);
+	if (r->subtype == PERFMIRROR_SYNTH_MISSED_TASK) {
+		require(payload_size == sizeof(struct perfmirror_missed_task));
+		/* The payload's task replaces the envelope's. */
+		take_task(cursor, r);
+		r->error = take32(cursor);
+		take_zeros(cursor, 4);
+	} else if (is_snapshot_begin(r) || is_snapshot_end(r)) {
+		require(payload_size == sizeof(struct perfmirror_snapshot));
+		r->flags = take32(cursor);
+		r->sequence = take32(cursor);
+	} else {
+		r->payload = take(cursor, payload_size);
+		take_zeros(cursor, -payload_size % 8);
+	}
+}
+
+static void take_body(struct cursor *cursor, struct record *r)
+{
+	switch (r->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		take_mapping(cursor, r);
+		break;
+	case PERF_RECORD_COMM:
+		take_task(cursor, r);
+		r->name = take_name(cursor);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		r->pid = take32(cursor);
+		r->ppid = take32(cursor);
+		r->tid = take32(cursor);
+		r->ptid = take32(cursor);
+		r->time = take64(cursor);
+		break;
+	case PERF_RECORD_LOST:
+		r->id = take64(cursor);
+		r->lost = take64(cursor);
+		break;
+	case PERF_RECORD_ITRACE_START:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		take_task(cursor, r);
+		break;
+	case PERF_RECORD_SWITCH:
+		break;
+	case PERFMIRROR_RECORD_SYNTH:
+		take_synth(cursor, r);
+		break;
+	default:
+		die("a record of type %#x", r->type);
+	}
+}
+
+static void take_sample_id(struct cursor *cursor, __u64 sample_type, struct record *r)
+{
+	if (sample_type & PERF_SAMPLE_TID) {
+		r->sample.pid = take32(cursor);
+		r->sample.tid = take32(cursor);
+	}
+	if (sample_type & PERF_SAMPLE_TIME)
+		r->sample.time = take64(cursor);
+	if (sample_type & PERF_SAMPLE_ID)
+		r->sample.id = take64(cursor);
+	if (sample_type & PERF_SAMPLE_STREAM_ID)
+		r->sample.stream_id = take64(cursor);
+	if (sample_type & PERF_SAMPLE_CPU) {
+		r->sample.cpu = take32(cursor);
+		take_zeros(cursor, 4);
+	}
+	if (sample_type & PERF_SAMPLE_IDENTIFIER)
+		r->sample.identifier = take64(cursor);
+}
+
+static void decode(struct log *log, const struct perf_event_header *header, struct record *r)
+{
+	const struct perf_event_attr *attr = &log->attr;
+	struct cursor cursor;
+
+	*r = (struct record){
+		.raw = malloc(header->size),
+		.type = header->type,
+		.misc = header->misc,
+		.size = header->size,
+		.name = "",
+	};
+	require(r->raw);
+	memcpy(r->raw, header, r->size);
+	cursor = (struct cursor){ (char *)(r->raw + 1), (char *)r->raw + r->size };
+	take_body(&cursor, r);
+	take_sample_id(&cursor, attr->sample_id_all ? attr->sample_type : 0, r);
+	require(cursor.at == cursor.end);
+
+	if (attr->use_clockid && attr->clockid != CLOCK_REALTIME && attr->clockid != CLOCK_TAI &&
+	    r->sample.time < log->last_time)
+		die("time goes back by %llu ns at a record of type %#x from CPU %d",
+		    log->last_time - r->sample.time, r->type, (int)r->sample.cpu);
+	log->last_time = r->sample.time;
+	log->seen[r->type == PERFMIRROR_RECORD_SYNTH ? PERFMIRROR_STATS_SYNTH : r->type]++;
+	log->lost += r->lost;
+}
+
+void log_append(struct log *log, const void *data, size_t size)
+{
+	struct cursor cursor = { data, (const char *)data + size };
+
+	while (cursor.at != cursor.end) {
+		const struct perf_event_header *header = take(&cursor, sizeof(*header));
+
+		require(header->size >= sizeof(*header));
+		take(&cursor, header->size - sizeof(*header));
+		if (log->nr == log->room) {
+			log->room = log->room * 2 + 64;
+			log->at = reallocarray(log->at, log->room, sizeof(*log->at));
+			require(log->at);
+		}
+		decode(log, header, &log->at[log->nr++]);
+	}
+}
+
+void log_clear(struct log *log)
+{
+	KEEP(log, false);
+	free(log->at);
+	log->at = NULL;
+	log->room = 0;
+}
+
+void *log_bytes(const struct log *log, size_t *size)
+{
+	char *bytes, *end;
+
+	*size = 0;
+	for (size_t i = 0; i < log->nr; i++)
+		*size += log->at[i].size;
+	bytes = end = malloc(*size + 1);
+	require(bytes);
+	for (size_t i = 0; i < log->nr; i++)
+		end = mempcpy(end, log->at[i].raw, log->at[i].size);
+	return bytes;
+}
+
+bool is_mapping(const struct record *r)
+{
+	return r->type == PERF_RECORD_MMAP || r->type == PERF_RECORD_MMAP2;
+}
+
+bool is_mapping_of(const struct record *r, const char *suffix)
+{
+	size_t length = strlen(r->name);
+
+	return is_mapping(r) && length >= strlen(suffix) &&
+	       !strcmp(r->name + length - strlen(suffix), suffix);
+}
+
+bool is_mark(const struct record *r, long number)
+{
+	char *end;
+
+	return r->type == PERF_RECORD_COMM && !is_synthetic(r) &&
+	       strtol(r->name, &end, 10) == number && end != r->name && !*end;
+}
+
+bool is_exec(const struct record *r)
+{
+	return r->type == PERF_RECORD_COMM && (r->misc & PERF_RECORD_MISC_COMM_EXEC);
+}
+
+bool is_fork(const struct record *r, pid_t tid)
+{
+	return r->type == PERF_RECORD_FORK && r->tid == tid;
+}
+
+bool is_exit(const struct record *r, pid_t tid)
+{
+	return r->type == PERF_RECORD_EXIT && r->tid == tid;
+}
+
+bool is_synthetic(const struct record *r)
+{
+	return r->type != PERFMIRROR_RECORD_SYNTH && (r->misc & PERFMIRROR_MISC_SYNTHETIC);
+}
+
+bool is_snapshot_begin(const struct record *r)
+{
+	return r->subtype == PERFMIRROR_SYNTH_SNAPSHOT_BEGIN;
+}
+
+bool is_snapshot_end(const struct record *r)
+{
+	return r->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END;
+}

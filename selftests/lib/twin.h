@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A twin is one attr, given to real perf and to the mirror. */
+#ifndef SELFTESTS_TWIN_H
+#define SELFTESTS_TWIN_H
+
+#include "actor.h"
+#include "perf_rings.h"
+#include "stream.h"
+
+#define TWIN_RING_SIZE (256 << 10)
+
+struct twin {
+	struct perf_rings *rings;
+	struct log perf;
+	struct stream mirror;
+};
+
+/* Watches the thread @tid, which must be asleep. @ring_size is for both sides. */
+struct twin twin_watch(pid_t tid, struct perf_event_attr attr, size_t ring_size);
+/* Joins @mirror with real perf, which gets the other arguments. */
+struct twin twin_of(struct stream mirror, struct perf_event_attr attr, int pid, unsigned long flags,
+		    size_t ring_size);
+void twin_enable(struct twin *twin, bool enable);
+/* Moves what both sides have to their logs. */
+void twin_read(struct twin *twin);
+/* Compares the logs, prints the differences, and returns their number. */
+size_t twin_compare(struct twin *twin);
+/* twin_read(), then twin_compare(). A loss is fatal. */
+size_t twin_differences(struct twin *twin);
+
+/* One actor under the three forms of mapping record, with inheritance and switches. */
+struct scene {
+	struct actor actor;
+	struct twin mmap2, mmap, build_id;
+};
+
+void scene_start(struct scene *scene, struct actor actor);
+size_t scene_differences(struct scene *scene);
+/* Starts a scene, runs @function as the actor's last, and counts the differences. */
+size_t scene_play(struct scene *scene, action function, long arg);
+
+#endif

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Seeded sequences of good and bad ioctls, against a model of docs/abi.md. */
+#include <linux/capability.h>
+
+#include "harness.h"
+
+#define NO_SUCH_PID	 (1 << 23)
+#define CALLS_PER_STREAM 60
+
+struct model {
+	bool configured, snapshots, stopped, had_tasks, has_scope;
+	bool hooked[2]; /* the two threads of the actor */
+};
+
+struct run {
+	uint64_t seed;
+	int fd, cgroup;
+	pid_t threads[2];
+	__u64 max_ring_size;
+	/* A page that ends in a hole, for the arguments. */
+	char *page;
+	struct model now;
+	long outcomes[EHWPOISON + 1];
+};
+
+struct call {
+	unsigned long request, arg;
+	/* The ABI orders the stages, but not the errors within one. */
+	bool allowed[EHWPOISON + 1];
+	bool refused, decided;
+	struct model then;
+};
+
+static bool one_in(struct run *run, int n)
+{
+	return !random_below(&run->seed, n);
+}
+
+static void refuse_if(struct call *call, bool condition, int error)
+{
+	if (condition && !call->decided)
+		call->refused = call->allowed[error] = true;
+}
+
+static void end_stage(struct call *call)
+{
+	call->decided = call->refused;
+}
+
+/* Puts a structure at the end of the page, and spoils its size or address now and then. */
+static void place(struct run *run, struct call *call, const void *known, __u32 known_size,
+		  bool is_input)
+{
+	__u32 size = known_size + (one_in(run, 4) ? 8 * random_below(&run->seed, 32) : 0);
+	char *start = run->page + PAGE - size;
+
+	memset(start, 0, size);
+	memcpy(start, known, known_size);
+	call->arg = (uintptr_t)start;
+	switch (random_below(&run->seed, 24)) {
+	case 0:
+		/* No structure has ever been as small as this. */
+		size = random_below(&run->seed, 16);
+		refuse_if(call, true, EINVAL);
+		break;
+	case 1:
+		size = PAGE + 1 + random_below(&run->seed, UINT_MAX - PAGE);
+		refuse_if(call, true, E2BIG);
+		break;
+	case 2:
+		size += 8;
+		refuse_if(call, true, EFAULT);
+		break;
+	case 3:
+		call->arg = one_in(run, 2) ? (uintptr_t)run->page + PAGE - 2 : -PAGE;
+		refuse_if(call, true, EFAULT);
+		break;
+	case 4:
+	case 5:
+		if (size > known_size)
+			start[known_size + random_below(&run->seed, size - known_size)] = 1;
+		refuse_if(call, size > known_size && is_input, E2BIG);
+		break;
+	}
+	memcpy(start, &size, sizeof(size));
+}
+
+static void plan_configure(struct run *run, struct call *call)
+{
+	static struct perf_event_attr attr;
+	struct perfmirror_config config = CONFIG(.attr = one_in(run, 16) ? 0 : (uintptr_t)&attr,
+						 .flags = random_below(&run->seed, 16),
+						 .ring_size = PAGE << random_below(&run->seed, 3),
+						 .id_base = (__u64)one_in(run, 16) << 63);
+
+	attr = ATTR(.comm = 1, .inherit = one_in(run, 2), .inherit_thread = one_in(run, 8),
+		    .pinned = one_in(run, 16), .watermark = 1,
+		    .wakeup_watermark = random_below(&run->seed, PAGE + 512));
+	if (one_in(run, 16))
+		attr.clockid = CLOCK_PROCESS_CPUTIME_ID;
+	if (one_in(run, 16))
+		attr.size = 8;
+	if (one_in(run, 8))
+		config.flags |= 1ULL << (31 + random_below(&run->seed, 33));
+	if (one_in(run, 8))
+		config.ring_size = one_in(run, 2) ? 2 * run->max_ring_size : 5 * PAGE;
+
+	place(run, call, &config, sizeof(config), true);
+	refuse_if(call, !config.attr, EFAULT);
+	refuse_if(call, attr.size == 8, E2BIG);
+	end_stage(call);
+	refuse_if(call, run->now.configured, EBUSY);
+	refuse_if(call, attr.pinned, EOPNOTSUPP);
+	refuse_if(call, config.ring_size > run->max_ring_size, ERANGE);
+	refuse_if(call,
+		  config.flags > 15 || config.id_base || config.ring_size == 5 * PAGE ||
+			  attr.wakeup_watermark > config.ring_size ||
+			  attr.clockid != CLOCK_MONOTONIC || attr.inherit_thread > attr.inherit,
+		  EINVAL);
+	call->then.configured = true;
+	call->then.snapshots = config.flags & PERFMIRROR_F_SNAPSHOT;
+}
+
+static void judge_tasks(struct run *run, struct call *call, const struct perfmirror_target *target)
+{
+	bool hook = call->request == PERFMIRROR_IOC_HOOK;
+	bool process = target->kind == PERFMIRROR_TARGET_PROCESS;
+	bool changes = false;
+
+	refuse_if(call, target->flags || (process && target->id == run->threads[1]), EINVAL);
+	refuse_if(call, target->id == NO_SUCH_PID, ESRCH);
+	refuse_if(call, hook && run->now.has_scope, EBUSY);
+	for (int i = 0; i < 2; i++) {
+		if (process || target->id == run->threads[i]) {
+			changes |= run->now.hooked[i] != hook;
+			call->then.hooked[i] = hook;
+		}
+	}
+	refuse_if(call, !changes && !call->refused, hook ? EEXIST : ENOENT);
+	/* Whether STOP unhooks is left open. */
+	if (!hook && run->now.stopped && !call->refused)
+		call->allowed[ENOENT] = true;
+	call->then.had_tasks = true;
+}
+
+static void judge_scope(struct run *run, struct call *call, const struct perfmirror_target *target)
+{
+	bool all = target->kind == PERFMIRROR_TARGET_ALL;
+
+	refuse_if(call, call->request == PERFMIRROR_IOC_UNHOOK, EINVAL);
+	end_stage(call);
+	refuse_if(call, target->flags > 1 || (all && target->id), EINVAL);
+	refuse_if(call, !all && target->id != run->cgroup, EBADF);
+	refuse_if(call, run->now.has_scope || run->now.had_tasks, EBUSY);
+	call->then.has_scope = true;
+}
+
+static void plan_target(struct run *run, struct call *call)
+{
+	struct perfmirror_target target = {
+		.kind = random_below(&run->seed, one_in(run, 3) ? 5 : 2),
+		.flags = one_in(run, 8) ? random_below(&run->seed, 4) : 0,
+	};
+
+	if (one_in(run, 6))
+		target.id = one_in(run, 2) ? NO_SUCH_PID : -2;
+	else if (target.kind == PERFMIRROR_TARGET_CGROUP)
+		target.id = run->cgroup;
+	else if (target.kind != PERFMIRROR_TARGET_ALL)
+		target.id = run->threads[one_in(run, 2)];
+
+	place(run, call, &target, sizeof(target), true);
+	end_stage(call);
+	refuse_if(call, target.id < 0 || target.kind > PERFMIRROR_TARGET_CGROUP, EINVAL);
+	refuse_if(call, call->request == PERFMIRROR_IOC_HOOK && run->now.stopped, ESHUTDOWN);
+	if (target.kind <= PERFMIRROR_TARGET_PROCESS)
+		judge_tasks(run, call, &target);
+	else if (target.kind <= PERFMIRROR_TARGET_CGROUP)
+		judge_scope(run, call, &target);
+}
+
+static void plan_control(struct run *run, struct call *call)
+{
+	bool stop = call->request == PERFMIRROR_IOC_STOP;
+
+	/* Most STOPs are bad, or little else would happen to a running stream. */
+	if (one_in(run, 4) != stop)
+		call->arg = 1UL << random_below(&run->seed, 64);
+	refuse_if(call, call->arg > stop, EINVAL);
+	if (!stop && call->request != PERFMIRROR_IOC_FLUSH)
+		refuse_if(call, run->now.stopped, ESHUTDOWN);
+	if (call->request == PERFMIRROR_IOC_SNAPSHOT)
+		refuse_if(call, !run->now.snapshots, EOPNOTSUPP);
+	call->then.stopped |= stop;
+}
+
+static void plan(struct run *run, struct call *call, bool privileged)
+{
+	static const struct perfmirror_stats zeros;
+	struct perfmirror_ids ids = { .nr = one_in(run, 4) };
+	unsigned long request = call->request;
+
+	refuse_if(call, request < PERFMIRROR_IOC_INFO, ENOTTY);
+	end_stage(call);
+	if (request == PERFMIRROR_IOC_CONFIGURE || request == PERFMIRROR_IOC_HOOK)
+		refuse_if(call, !privileged, EACCES);
+	end_stage(call);
+	if (request != PERFMIRROR_IOC_CONFIGURE && request != PERFMIRROR_IOC_INFO)
+		refuse_if(call, !run->now.configured, EBADFD);
+	end_stage(call);
+
+	switch (request) {
+	case PERFMIRROR_IOC_INFO:
+		place(run, call, &zeros, sizeof(struct perfmirror_info), false);
+		break;
+	case PERFMIRROR_IOC_STATS:
+		place(run, call, &zeros, sizeof(zeros), false);
+		break;
+	case PERFMIRROR_IOC_IDS:
+		place(run, call, &ids, sizeof(ids), true);
+		refuse_if(call, ids.nr, EFAULT);
+		break;
+	case PERFMIRROR_IOC_CONFIGURE:
+		plan_configure(run, call);
+		break;
+	case PERFMIRROR_IOC_HOOK:
+	case PERFMIRROR_IOC_UNHOOK:
+		plan_target(run, call);
+		break;
+	default:
+		plan_control(run, call);
+	}
+	call->allowed[0] = !call->refused;
+}
+
+static void make_call(struct run *run)
+{
+	struct call call = {
+		.request = PERFMIRROR_IOC_INFO - 1 + random_below(&run->seed, 12),
+		.then = run->now,
+	};
+	bool privileged = !one_in(run, 10);
+	uint64_t seed = run->seed;
+	int result;
+
+	if (one_in(run, 4))
+		call.request = run->now.configured ? PERFMIRROR_IOC_HOOK : PERFMIRROR_IOC_CONFIGURE;
+	plan(run, &call, privileged);
+	set_capabilities(privileged ? 1ULL << CAP_PERFMON : 0);
+	result = errno_of(ioctl(run->fd, call.request, call.arg));
+	set_capabilities(~0ULL);
+	if (result > EHWPOISON || !call.allowed[result])
+		die("ioctl %#lx gave \"%s\" at state %#lx", call.request, strerror(result), seed);
+	run->outcomes[result]++;
+	if (!result)
+		run->now = call.then;
+}
+
+TEST(each_call_gets_a_documented_errno)
+{
+	static const int expected[] = { 0,     ENOTTY, EACCES, EBADFD, EFAULT,	   EINVAL,   E2BIG,
+					EBUSY, ESRCH,  EEXIST, ENOENT, EOPNOTSUPP, ESHUTDOWN };
+	struct actor actor = actor_start();
+	struct run run = {
+		.seed = strtoull(getenv("STRESS_SEED") ?: "1", NULL, 0),
+		.cgroup = must(open("/sys/fs/cgroup", O_RDONLY)),
+		.threads = { actor.pid, actor_call(&actor, start_sleepers, 1) },
+		.max_ring_size = device_info().max_ring_size,
+		.page = map(2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE, -1, 0),
+	};
+
+	must(mprotect(run.page + PAGE, PAGE, PROT_NONE));
+	/* This one keeps the probes in place, which are slow to patch in and out. */
+	stream_open(ATTR(.comm = 1, .context_switch = 1), CONFIG());
+	for (int i = 0; i < 40; i++) {
+		run.fd = device_open();
+		run.now = (struct model){};
+		for (int n = 0; n < CALLS_PER_STREAM; n++)
+			make_call(&run);
+		if (run.now.configured && !run.now.stopped)
+			EXPECT_EQ(run.now.hooked[0] + run.now.hooked[1],
+				  stream_stats(&(struct stream){ .fd = run.fd }).tasks);
+		close(run.fd);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		EXPECT_NE(0, run.outcomes[expected[i]])
+		TH_LOG("no call gave \"%s\"", strerror(expected[i]));
+	}
+	actor_kill(&actor);
+}
+
+TEST_HARNESS_MAIN

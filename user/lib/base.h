@@ -18,6 +18,13 @@
 /* A record's size is a u16. Only perf's own records go beyond the kernel's limit. */
 #define RECORD_SIZE_LIMIT 65536
 
+/* 36 characters, and zeros. */
+#define BOOT_ID_SIZE 40
+
+#define MAX_DESCRIPTION_SIZE                    \
+	(sizeof(struct perfmirror_proto_type) + \
+	 PERFMIRROR_MAX_FIELDS * sizeof(struct perfmirror_proto_field))
+
 void pmi_set_error(int err, bool explain, const char *format, ...)
 	__attribute__((format(printf, 3, 4), cold));
 
@@ -38,6 +45,10 @@ int pmi_copy_sized(void *ours, size_t our_size, const void *theirs, size_t first
 #define pmi_copy_opts(ours, theirs, tag, last) \
 	pmi_copy_sized(ours, sizeof(struct tag), theirs, offsetofend(struct tag, last), #tag)
 
+int pmi_copy_stream_opts(struct perfmirror_stream_opts *ours,
+			 const struct perfmirror_stream_opts *theirs);
+void pmi_read_boot_id(char boot_id[BOOT_ID_SIZE]);
+struct perfmirror_wall_clock pmi_read_clocks(int clockid, __s64 time_offset);
 bool pmi_is_zero(const void *data, size_t size);
 int pmi_write_all(int fd, const void *data, size_t size);
 

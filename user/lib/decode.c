@@ -139,48 +139,11 @@ static const struct record_type {
 	[22] = { .name = "CALLCHAIN_DEFERRED" },
 };
 
-static const struct synth_type {
-	const char *name;
-	size_t min_payload;
-} synth_types[] = {
-	[PERFMIRROR_SYNTH_MISSED_TASK] = { "MISSED_TASK", sizeof(struct perfmirror_missed_task) },
-	[PERFMIRROR_SYNTH_SNAPSHOT_BEGIN] = { "SNAPSHOT_BEGIN",
-					      sizeof(struct perfmirror_snapshot) },
-	[PERFMIRROR_SYNTH_SNAPSHOT_END] = { "SNAPSHOT_END", sizeof(struct perfmirror_snapshot) },
-};
-
 const char *perfmirror_type_name(__u32 type, __u32 subtype)
 {
 	if (type == PERFMIRROR_RECORD_SYNTH)
-		return subtype < ARRAY_SIZE(synth_types) ? synth_types[subtype].name : NULL;
+		return pmi_synth_name(subtype);
 	return type < ARRAY_SIZE(record_types) ? record_types[type].name : NULL;
-}
-
-static enum decode_result decode_synth(struct perfmirror_record *record,
-				       const struct event_table *events)
-{
-	struct cursor body = cursor_over(record->raw, record->raw->size);
-	const struct perfmirror_synth *synth = take_bytes(&body, sizeof(*synth));
-
-	if (!synth)
-		return DECODE_MALFORMED;
-	if (!perfmirror_type_name(record->type, synth->subtype))
-		return DECODE_UNKNOWN;
-	record->body = take_bytes(&body, synth->payload_size);
-	if (!record->body || synth->payload_size < synth_types[synth->subtype].min_payload)
-		return DECODE_MALFORMED;
-
-	record->event = pmi_events_find(events, synth->id);
-	if (record->event)
-		pmi_decode_sample_id(record, record->event->attr, &body);
-	record->subtype = synth->subtype;
-	record->fields |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_ID;
-	record->pid = synth->pid;
-	record->tid = synth->tid;
-	record->time = synth->time;
-	record->cpu = synth->cpu;
-	record->id = synth->id;
-	return DECODE_OK;
 }
 
 /* Sets record->event, and returns an attr that tells the record's layout, if any does. */
@@ -197,8 +160,8 @@ static const struct perf_event_attr *find_layout(struct perfmirror_record *recor
 	return first && !events->mixed ? first->attr : NULL;
 }
 
-enum decode_result pmi_decode(struct decoder *decoder, const struct event_table *events,
-			      const struct perf_event_header *header)
+static enum decode_result decode(struct decoder *decoder, const struct event_table *events,
+				 const struct perf_event_header *header)
 {
 	struct perfmirror_record *record = &decoder->record;
 	struct cursor body = cursor_over_body(header);
@@ -214,8 +177,9 @@ enum decode_result pmi_decode(struct decoder *decoder, const struct event_table 
 		.cpu = PERFMIRROR_NO_CPU,
 	};
 	if (header->type == PERFMIRROR_RECORD_SYNTH)
-		return decode_synth(record, events);
-	if (!perfmirror_type_name(header->type, 0))
+		return pmi_decode_synth(decoder, events);
+	record->name = perfmirror_type_name(header->type, 0);
+	if (!record->name)
 		return DECODE_UNKNOWN;
 
 	attr = find_layout(record, events);
@@ -232,4 +196,15 @@ enum decode_result pmi_decode(struct decoder *decoder, const struct event_table 
 			pmi_decode_sample_id(record, attr, &body);
 	}
 	return body.overrun ? DECODE_MALFORMED : DECODE_OK;
+}
+
+enum decode_result pmi_decode(struct decoder *decoder, const struct event_table *events,
+			      const struct perf_event_header *header)
+{
+	const enum decode_result result = decode(decoder, events, header);
+
+	/* perf gives a time of 0 to the records that it makes up. */
+	if (decoder->has_clock && decoder->record.time)
+		decoder->record.wall_ns = decoder->record.time + decoder->wall_minus_clock;
+	return result;
 }

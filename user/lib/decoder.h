@@ -12,7 +12,10 @@ enum decode_result {
 	DECODE_MALFORMED,
 };
 
-/* Holds the last record that was decoded. */
+/* Enough for all that can be registered at once, and for some reloads. */
+#define MAX_KNOWN_TYPES (2 * (size_t)PERFMIRROR_MAX_PROTOTYPES)
+
+/* Holds the last record that was decoded, and what earlier ones said about later ones. */
 struct decoder {
 	struct perfmirror_record record;
 	union {
@@ -23,13 +26,32 @@ struct decoder {
 		struct perfmirror_lost_record lost;
 		struct perfmirror_throttle_record throttle;
 		struct perfmirror_sample_record sample;
+		struct perfmirror_wall_clock_record wall_clock;
+		struct perfmirror_proto_record proto;
 	};
+	bool has_clock;
+	__u64 wall_minus_clock;
+	char boot_id[BOOT_ID_SIZE];
+
+	size_t nr_types_seen;
+	__u32 types[MAX_KNOWN_TYPES][MAX_DESCRIPTION_SIZE / sizeof(__u32)];
+	struct perfmirror_proto_value proto_values[PERFMIRROR_MAX_FIELDS];
+	char proto_data[RECORD_SIZE_LIMIT];
 	struct perfmirror_counter counters[RECORD_SIZE_LIMIT / sizeof(__u64)];
 };
 
 /* @header is 8-byte aligned, and header->size bytes, at least its own, can be read. */
 enum decode_result pmi_decode(struct decoder *decoder, const struct event_table *events,
 			      const struct perf_event_header *header);
+
+static inline void pmi_decoder_set_clock(struct decoder *decoder, __u64 clock_ns, __u64 wall_ns)
+{
+	decoder->has_clock = true;
+	decoder->wall_minus_clock = wall_ns - clock_ns;
+}
+
+const char *pmi_synth_name(__u32 subtype);
+enum decode_result pmi_decode_synth(struct decoder *decoder, const struct event_table *events);
 
 /* The parts that depend on sample_type. */
 __u64 pmi_peek_id(const struct perf_event_attr *attr, const struct perf_event_header *header);

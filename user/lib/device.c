@@ -2,6 +2,7 @@
 /* Opening and configuring the device, with the cause and the remedy of each refusal. */
 #include <fcntl.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -102,6 +103,10 @@ static int check_support(const struct perfmirror_info *info,
 		{ opts->flags & PERFMIRROR_F_NOTICES, "notices" },
 		{ opts->flags & PERFMIRROR_F_SNAPSHOT, "snapshots" },
 		{ opts->flags & PERFMIRROR_F_HEAL, "healing" },
+		{ opts->flags & PERFMIRROR_F_WALL_CLOCK, "the wall clock" },
+		{ opts->flags & PERFMIRROR_F_EXACT_MAPS, "exact maps" },
+		{ opts->nr_events ? PERFMIRROR_FEATURE_SAMPLES : 0, "samples" },
+		{ opts->prototypes ? PERFMIRROR_FEATURE_PROTOTYPES : 0, "prototypes" },
 		{ opts->flags, "one of the stream's flags" },
 		{ opts->attr->build_id ? PERFMIRROR_FEATURE_BUILD_ID : 0, "build ids" },
 		{ opts->attr->context_switch ? PERFMIRROR_FEATURE_SWITCH : 0, "context switches" },
@@ -118,8 +123,21 @@ static int check_support(const struct perfmirror_info *info,
 	return err;
 }
 
-static int configure(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+static int explain_no_event(int err, const struct perfmirror_stream_opts *opts)
 {
+	for (size_t i = 0; i < opts->nr_events; i++) {
+		if (opts->events[i]->attr->type != PERF_TYPE_SOFTWARE)
+			return pmi_fail(err,
+					"this machine has no hardware counter (PMU) for %s, as is "
+					"usual in a virtual one; sample cpu-clock instead",
+					opts->events[i]->name ?: "an event");
+	}
+	return pmi_fail(err, "the attr asks for something that the module does not do");
+}
+
+static int send_config(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+{
+	struct perfmirror_config_event events[PERFMIRROR_MAX_EVENTS];
 	const struct perfmirror_config config = {
 		.size = sizeof(config),
 		.max_latency_ms = opts->max_latency_ms ? opts->max_latency_ms : DEFAULT_LATENCY_MS,
@@ -128,13 +146,27 @@ static int configure(struct perfmirror_stream *stream, const struct perfmirror_s
 		.ring_size = opts->ring_size,
 		.id_base = opts->id_base,
 		.time_offset = opts->time_offset,
+		.events = opts->nr_events ? (uintptr_t)events : 0,
+		.nr_events = opts->nr_events,
 	};
-	const int err = -pmi_device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
+
+	for (size_t i = 0; i < opts->nr_events; i++) {
+		events[i].attr = (uintptr_t)opts->events[i]->attr;
+		events[i].flags = opts->events[i]->is_member ? PERFMIRROR_EVENT_F_MEMBER : 0;
+	}
+	return pmi_device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
+}
+
+static int configure(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+{
+	const int err = -send_config(stream, opts);
 
 	switch (err) {
 	case 0:
 		return 0;
 	case ERANGE:
+		if (opts->ring_size <= stream->info.max_ring_size)
+			return pmi_fail(err, "an event's frequency or depth of stack is too high");
 		return pmi_fail(err,
 				"a ring of %llu KiB for each CPU is above this machine's limit "
 				"of %llu KiB; choose a smaller one",
@@ -144,8 +176,11 @@ static int configure(struct perfmirror_stream *stream, const struct perfmirror_s
 				"there is not enough memory for a ring on each of %u CPUs; "
 				"choose a smaller ring, or raise the cgroup's limit",
 				stream->info.nr_cpus);
+	case ENOENT:
 	case EOPNOTSUPP:
-		return pmi_fail(err, "the attr asks for something that the module does not do");
+		return explain_no_event(err, opts);
+	case ENOSPC:
+		return pmi_fail(err, "the PMU has too few free counters for these events");
 	case EINVAL:
 		return pmi_fail(err, "the module refuses the settings; "
 				     "check the ring size, the watermark and the clock");
@@ -168,30 +203,87 @@ static int list_ids(const struct perfmirror_stream *stream, struct perfmirror_id
 	return err ? pmi_fail_errno(-err, "cannot list the stream's ids") : 0;
 }
 
-static int add_event(struct perfmirror_stream *stream, const struct perf_event_attr *attr)
+/* Adds the event with the next number, from @given and from the stream's ids. */
+static int add_event(struct perfmirror_stream *stream, const struct perfmirror_event *given,
+		     const struct perfmirror_id *listed, __u32 nr_listed)
 {
-	const char *name = attr->exclude_kernel ? "dummy:u" : "dummy";
+	const size_t index = stream->events.count;
+	__u64 *ids = calloc(nr_listed + 1, sizeof(*ids));
+	const struct perfmirror_event *event;
+	size_t count = 0;
+	int err;
+
+	if (!ids)
+		return pmi_no_memory();
+	for (__u32 i = 0; i < nr_listed; i++) {
+		if (listed[i].event == index)
+			ids[count++] = listed[i].id;
+	}
+	err = pmi_events_add(&stream->events, given->attr, pmi_attr_size(given->attr), ids, count);
+	free(ids);
+	if (err)
+		return err;
+
+	event = pmi_events_at(&stream->events, index);
+	if (given->name)
+		pmi_events_set_name(&stream->events, event, given->name, strlen(given->name));
+	if (given->is_member)
+		pmi_events_set_member(&stream->events, index);
+	return 0;
+}
+
+static int add_events(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+{
+	const struct perfmirror_event own = {
+		.attr = opts->attr,
+		.name = opts->attr->exclude_kernel ? "dummy:u" : "dummy",
+	};
 	struct perfmirror_id *listed;
 	__u32 count = 0;
-	__u64 *ids;
 	int err;
 
 	err = list_ids(stream, NULL, &count);
 	if (err)
 		return err;
 	listed = calloc(count + 1, sizeof(*listed));
-	ids = calloc(count + 1, sizeof(*ids));
-	err = listed && ids ? list_ids(stream, listed, &count) : pmi_no_memory();
-	if (!err) {
-		for (__u32 i = 0; i < count; i++)
-			ids[i] = listed[i].id;
-		err = pmi_events_add(&stream->events, attr, pmi_attr_size(attr), ids, count);
-	}
-	if (!err)
-		pmi_events_set_name(&stream->events, pmi_events_at(&stream->events, 0), name,
-				    strlen(name));
+	err = listed ? list_ids(stream, listed, &count) : pmi_no_memory();
+	for (size_t i = 0; i <= opts->nr_events && !err; i++)
+		err = add_event(stream, i ? opts->events[i - 1] : &own, listed, count);
 	free(listed);
-	free(ids);
+	return err;
+}
+
+static int enable_prototype(const struct perfmirror_stream *stream, const char *name)
+{
+	struct perfmirror_proto_enable enable = { .size = sizeof(enable) };
+	int err = -ENOENT;
+
+	if ((size_t)snprintf(enable.name, sizeof(enable.name), "%s", name) < sizeof(enable.name))
+		err = pmi_device_command(stream, PERFMIRROR_IOC_PROTO_ENABLE, (uintptr_t)&enable);
+	if (err == -ENOENT)
+		return pmi_fail(-err,
+				"no record type is named '%s'; load its module, "
+				"or see 'perfmirror list'",
+				name);
+	return err ? pmi_fail_errno(-err, "cannot turn on the record type %s", name) : 0;
+}
+
+/* Returns a descriptor. */
+static int open_device(struct perfmirror_info *info)
+{
+	const int fd = open(PERFMIRROR_DEVICE, O_RDONLY | O_CLOEXEC);
+	int err;
+
+	if (fd < 0)
+		return explain_open(errno);
+	if (!ioctl(fd, PERFMIRROR_IOC_INFO, info))
+		return fd;
+
+	err = pmi_fail_errno(errno,
+			     PERFMIRROR_DEVICE " is not the module's device, or its "
+					       "ABI is too old; load the module that came with "
+					       "libperfmirror " PERFMIRROR_VERSION);
+	close(fd);
 	return err;
 }
 
@@ -200,18 +292,46 @@ int pmi_device_open(struct perfmirror_stream *stream, const struct perfmirror_st
 {
 	int err;
 
-	stream->fd = open(PERFMIRROR_DEVICE, O_RDONLY | O_CLOEXEC);
-	if (stream->fd < 0)
-		return explain_open(errno);
 	stream->info.size = sizeof(stream->info);
-	err = pmi_device_command(stream, PERFMIRROR_IOC_INFO, (uintptr_t)&stream->info);
-	if (err)
-		return pmi_fail_errno(-err, PERFMIRROR_DEVICE
-				      " is not the module's device, or its "
-				      "ABI is too old; load the module that came with "
-				      "libperfmirror " PERFMIRROR_VERSION);
-	err = check_support(&stream->info, opts);
-	if (!err)
-		err = configure(stream, opts);
-	return err ? err : add_event(stream, opts->attr);
+	stream->fd = open_device(&stream->info);
+	if (stream->fd < 0)
+		return stream->fd;
+
+	err = check_support(&stream->info, opts) ?: configure(stream, opts);
+	for (const char *const *name = opts->prototypes; name && *name && !err; name++)
+		err = enable_prototype(stream, *name);
+	return err ?: add_events(stream, opts);
+}
+
+int perfmirror_module_info(struct perfmirror_info *info)
+{
+	const int fd = open_device(info);
+
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return 0;
+}
+
+int perfmirror_module_prototypes(void (*visit)(const struct perfmirror_proto_type *type,
+					       void *context),
+				 void *context)
+{
+	__u32 type[MAX_DESCRIPTION_SIZE / sizeof(__u32)];
+	struct perfmirror_proto_list list = {
+		.size = sizeof(list),
+		.type = (uintptr_t)type,
+		.type_size = sizeof(type),
+	};
+	struct perfmirror_info info = { .size = sizeof(info) };
+	const int fd = open_device(&info);
+	int err;
+
+	if (fd < 0)
+		return fd;
+	while (!ioctl(fd, PERFMIRROR_IOC_PROTO_LIST, &list))
+		visit((const void *)type, context);
+	err = errno == ENOENT ? 0 : pmi_fail_errno(errno, "cannot list the record types");
+	close(fd);
+	return err;
 }

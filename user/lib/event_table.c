@@ -103,6 +103,11 @@ void pmi_events_set_name(struct event_table *table, const struct perfmirror_even
 	entry->event.name = entry->name;
 }
 
+void pmi_events_set_member(struct event_table *table, size_t index)
+{
+	table->entries[index]->event.is_member = true;
+}
+
 const struct perfmirror_event *pmi_events_at(const struct event_table *table, size_t index)
 {
 	return index < table->count ? &table->entries[index]->event : NULL;

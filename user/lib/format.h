@@ -40,13 +40,19 @@ static inline char *put_signed(char *out, __u32 value)
 	return (__s32)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
 }
 
+static inline char *put_signed64(char *out, __u64 value)
+{
+	return (__s64)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
+}
+
 static inline char *put_hex(char *out, __u64 value)
 {
 	return pmi_put_hex_padded(put_text(out, "0x"), value, 1);
 }
 
-/* @comm is the name of the record's task, or NULL. */
-char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm);
-char *pmi_format_json(char *out, const struct perfmirror_record *record);
+/* @comm is the name of the record's task, and @tod its time of day. Either may be NULL. */
+char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm,
+		      const char *tod);
+char *pmi_format_json(char *out, const struct perfmirror_record *record, const char *tod);
 
 #endif /* PMI_FORMAT_H */

@@ -190,7 +190,94 @@ static char *put_snapshot(char *out, const struct perfmirror_snapshot *snapshot)
 	out = number(out, "sequence", snapshot->sequence);
 	out = boolean(out, "full", snapshot->flags & PERFMIRROR_SNAPSHOT_FULL);
 	out = boolean(out, "heals", snapshot->flags & PERFMIRROR_SNAPSHOT_HEALS);
+	if (snapshot->flags & PERFMIRROR_SNAPSHOT_CONTINUES)
+		out = boolean(out, "continues", true);
 	return boolean(out, "abandoned", snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED);
+}
+
+static char *put_wall_clock(char *out, const struct perfmirror_wall_clock_record *clock)
+{
+	out = big_number(out, "clock_ns", clock->clock_ns);
+	out = big_number(out, "wall_ns", clock->wall_ns);
+	out = signed_number(out, "clockid", clock->clockid);
+	return clock->boot_id ? string(out, "boot_id", clock->boot_id) : out;
+}
+
+static char *put_remap(char *out, const struct perfmirror_remap *remap)
+{
+	out = address(address(out, "old_addr", remap->old_start), "old_len", remap->old_length);
+	out = address(address(out, "addr", remap->new_start), "len", remap->new_length);
+	return number(out, "flags", (__u32)remap->flags);
+}
+
+/* key() starts with a comma, which the first member of the object at @start must not have. */
+static char *close_object(char *start, char *end)
+{
+	*start = '{';
+	return put_char(end == start ? end + 1 : end, '}');
+}
+
+static char *put_proto_type(char *out, const struct perfmirror_proto_type *type)
+{
+	char *start = key(string(out, "name", type->name), "fields");
+
+	out = start;
+	for (size_t i = 0; i < type->nr_fields; i++)
+		out = string(out, type->fields[i].name,
+			     perfmirror_field_kind_name(type->fields[i].kind));
+	return close_object(start, out);
+}
+
+static char *put_bytes(char *out, const struct perfmirror_proto_value *value)
+{
+	return put_char(pmi_put_hex_bytes(put_char(out, '"'), value->data, value->number), '"');
+}
+
+static char *put_strings(char *out, const char *name, const struct perfmirror_proto_value *value,
+			 bool several)
+{
+	const char *next = value->data, *end = next + value->number;
+	bool whole = several || strlen(next) == value->number, lossless;
+
+	out = several ? put_char(key(out, name), '[') : key(out, name);
+	for (; several ? next < end : next == value->data; next += strlen(next) + 1) {
+		out = put_text(out, next == value->data ? "\"" : ",\"");
+		out = put_char(pmi_put_json_escaped(out, next, &lossless), '"');
+		whole &= lossless;
+	}
+	out = several ? put_char(out, ']') : out;
+	return whole ? out :
+		       put_bytes(put_text(put_text(put_text(out, ",\""), name), "_hex\":"), value);
+}
+
+static char *put_value(char *out, const struct perfmirror_proto_field *field,
+		       const struct perfmirror_proto_value *value)
+{
+	switch (field->kind) {
+	case PERFMIRROR_FIELD_UNSIGNED:
+		return big_number(out, field->name, value->number);
+	case PERFMIRROR_FIELD_SIGNED:
+		return put_char(put_signed64(put_char(key(out, field->name), '"'), value->number),
+				'"');
+	case PERFMIRROR_FIELD_ADDRESS:
+		return address(out, field->name, value->number);
+	case PERFMIRROR_FIELD_STRING:
+	case PERFMIRROR_FIELD_STRINGS:
+		return put_strings(out, field->name, value,
+				   field->kind == PERFMIRROR_FIELD_STRINGS);
+	default:
+		return put_bytes(key(out, field->name), value);
+	}
+}
+
+static char *put_proto(char *out, const struct perfmirror_proto_record *proto)
+{
+	char *start = key(boolean(out, "prototype", true), "fields");
+
+	out = start;
+	for (size_t i = 0; i < proto->type->nr_fields; i++)
+		out = put_value(out, &proto->type->fields[i], &proto->values[i]);
+	return close_object(start, out);
 }
 
 static char *put_synth(char *out, const struct perfmirror_record *record)
@@ -201,6 +288,21 @@ static char *put_synth(char *out, const struct perfmirror_record *record)
 	case PERFMIRROR_SYNTH_SNAPSHOT_BEGIN:
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
 		return put_snapshot(out, record->snapshot);
+	case PERFMIRROR_SYNTH_WALL_CLOCK:
+		return put_wall_clock(out, record->wall_clock);
+	case PERFMIRROR_SYNTH_UNMAP:
+	case PERFMIRROR_SYNTH_FORK_OMIT:
+		return address(address(out, "addr", record->range->start), "len",
+			       record->range->length);
+	case PERFMIRROR_SYNTH_REMAP:
+		return put_remap(out, record->remap);
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		out = signed_number(out, "sharer", record->share_vm->pid);
+		return signed_number(out, "owner", record->share_vm->owner);
+	case PERFMIRROR_SYNTH_PROTO_TYPE:
+		return put_proto_type(out, record->proto_type);
+	case PERFMIRROR_SYNTH_PROTO:
+		return put_proto(out, record->proto);
 	default:
 		return out;
 	}
@@ -238,9 +340,11 @@ static char *put_body(char *out, const struct perfmirror_record *record)
 	}
 }
 
-char *pmi_format_json(char *out, const struct perfmirror_record *record)
+char *pmi_format_json(char *out, const struct perfmirror_record *record, const char *tod)
 {
 	out = put_text(out, "{\"type\":\"");
-	out = put_char(put_text(out, perfmirror_type_name(record->type, record->subtype)), '"');
+	out = put_char(put_text(out, record->name), '"');
+	if (tod)
+		out = big_number(string(out, "tod", tod), "tod_ns", record->wall_ns);
 	return put_text(put_body(put_common(out, record), record), "}\n");
 }

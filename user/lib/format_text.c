@@ -18,7 +18,14 @@ static char *align_right(char *start, char *end, size_t width)
 	return start + width;
 }
 
-static char *put_prefix(char *out, const struct perfmirror_record *record, const char *comm)
+static char *put_seconds(char *out, __u64 ns, unsigned int width)
+{
+	out = put_char(pmi_put_padded(out, ns / NSEC_PER_SEC, width, ' '), '.');
+	return pmi_put_padded(out, ns % NSEC_PER_SEC, 9, '0');
+}
+
+static char *put_prefix(char *out, const struct perfmirror_record *record, const char *comm,
+			const char *tod)
 {
 	char *end;
 
@@ -34,10 +41,10 @@ static char *put_prefix(char *out, const struct perfmirror_record *record, const
 		out = put_text(pmi_put_padded(put_char(out, '['), record->cpu, 3, '0'), "] ");
 	else if (record->fields & PERF_SAMPLE_CPU)
 		out = put_text(out, "[---] ");
-	if (record->fields & PERF_SAMPLE_TIME) {
-		out = put_char(pmi_put_padded(out, record->time / NSEC_PER_SEC, 5, ' '), '.');
-		out = put_text(pmi_put_padded(out, record->time % NSEC_PER_SEC, 9, '0'), ": ");
-	}
+	if (tod)
+		out = put_char(put_text(out, tod), ' ');
+	if (record->fields & PERF_SAMPLE_TIME)
+		out = put_text(put_seconds(out, record->time, 5), ": ");
 	return out;
 }
 
@@ -151,6 +158,79 @@ static char *put_snapshot(char *out, const struct perfmirror_snapshot *snapshot)
 		out = put_text(out, " heals");
 	if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
 		out = put_text(out, " abandoned");
+	if (snapshot->flags & PERFMIRROR_SNAPSHOT_CONTINUES)
+		out = put_text(out, " continues");
+	return out;
+}
+
+static char *put_wall_clock(char *out, const struct perfmirror_wall_clock_record *clock)
+{
+	out = put_seconds(put_text(out, " clock: "), clock->clock_ns, 0);
+	out = put_seconds(put_text(out, " wall: "), clock->wall_ns, 0);
+	return clock->boot_id ? put_text(put_text(out, " boot: "), clock->boot_id) : out;
+}
+
+static char *put_range(char *out, __u64 start, __u64 length)
+{
+	out = put_hex(put_text(out, " ["), start);
+	return put_text(put_hex(put_char(out, '('), length), ")]");
+}
+
+static char *put_remap(char *out, const struct perfmirror_remap *remap)
+{
+	out = put_text(put_range(out, remap->old_start, remap->old_length), " ->");
+	out = put_range(out, remap->new_start, remap->new_length);
+	return remap->flags & MREMAP_DONTUNMAP ? put_text(out, " dontunmap") : out;
+}
+
+static char *put_proto_type(char *out, const struct perfmirror_proto_type *type)
+{
+	out = put_text(put_char(out, ' '), type->name);
+	for (size_t i = 0; i < type->nr_fields; i++) {
+		out = put_char(put_text(put_char(out, ' '), type->fields[i].name), ':');
+		out = put_text(out, perfmirror_field_kind_name(type->fields[i].kind));
+	}
+	return out;
+}
+
+/* Each NUL becomes @between, but for one at the end. */
+static char *put_strings(char *out, const struct perfmirror_proto_value *value, const char *between)
+{
+	const char *end = value->data + value->number;
+
+	for (const char *next = value->data; next < end; next += strlen(next) + 1)
+		out = pmi_put_escaped(next == value->data ? out : put_text(out, between), next);
+	return out;
+}
+
+static char *put_value(char *out, __u32 kind, const struct perfmirror_proto_value *value)
+{
+	switch (kind) {
+	case PERFMIRROR_FIELD_UNSIGNED:
+		return put_decimal(out, value->number);
+	case PERFMIRROR_FIELD_SIGNED:
+		return put_signed64(out, value->number);
+	case PERFMIRROR_FIELD_ADDRESS:
+		return put_hex(out, value->number);
+	case PERFMIRROR_FIELD_STRING:
+		return put_char(put_strings(put_char(out, '"'), value, "\\x00"), '"');
+	case PERFMIRROR_FIELD_STRINGS:
+		if (!value->number)
+			return put_text(out, "[]");
+		return put_text(put_strings(put_text(out, "[\""), value, "\", \""), "\"]");
+	default:
+		return pmi_put_hex_bytes(out, value->data, value->number);
+	}
+}
+
+static char *put_proto(char *out, const struct perfmirror_proto_record *proto)
+{
+	for (size_t i = 0; i < proto->type->nr_fields; i++) {
+		const struct perfmirror_proto_field *field = &proto->type->fields[i];
+
+		out = put_char(put_text(put_char(out, ' '), field->name), '=');
+		out = put_value(out, field->kind, &proto->values[i]);
+	}
 	return out;
 }
 
@@ -162,6 +242,20 @@ static char *put_synth(char *out, const struct perfmirror_record *record)
 	case PERFMIRROR_SYNTH_SNAPSHOT_BEGIN:
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
 		return put_snapshot(out, record->snapshot);
+	case PERFMIRROR_SYNTH_WALL_CLOCK:
+		return put_wall_clock(out, record->wall_clock);
+	case PERFMIRROR_SYNTH_UNMAP:
+	case PERFMIRROR_SYNTH_FORK_OMIT:
+		return put_range(out, record->range->start, record->range->length);
+	case PERFMIRROR_SYNTH_REMAP:
+		return put_remap(out, record->remap);
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		out = put_signed(put_text(out, " pid: "), record->share_vm->pid);
+		return put_signed(put_text(out, " owner: "), record->share_vm->owner);
+	case PERFMIRROR_SYNTH_PROTO_TYPE:
+		return put_proto_type(out, record->proto_type);
+	case PERFMIRROR_SYNTH_PROTO:
+		return put_proto(out, record->proto);
 	default:
 		return out;
 	}
@@ -199,10 +293,11 @@ static char *put_body(char *out, const struct perfmirror_record *record)
 	}
 }
 
-char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm)
+char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm,
+		      const char *tod)
 {
-	out = put_prefix(out, record, comm);
+	out = put_prefix(out, record, comm, tod);
 	out = record->subtype ? put_text(out, "PERFMIRROR_") : put_text(out, "PERF_RECORD_");
-	out = put_text(out, perfmirror_type_name(record->type, record->subtype));
+	out = put_text(out, record->name);
 	return put_char(put_body(out, record), '\n');
 }

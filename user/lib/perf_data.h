@@ -57,11 +57,25 @@ enum file_feature {
 	FEATURE_NRCPUS = 7,
 	FEATURE_CMDLINE = 11,
 	FEATURE_EVENT_DESC = 12,
+	FEATURE_GROUP_DESC = 17,
 	FEATURE_DIR_FORMAT = 24,
 	FEATURE_CLOCK_DATA = 29,
 };
 
 #define CLOCK_DATA_VERSION 1
+
+struct clock_data {
+	__u32 version;
+	__u32 clockid;
+	__u64 wall_ns;
+	__u64 clock_ns;
+};
+
+static inline struct clock_data pmi_clock_data(const struct perfmirror_wall_clock *pair)
+{
+	return (struct clock_data){ CLOCK_DATA_VERSION, pair->clockid, pair->wall_ns,
+				    pair->clock_ns };
+}
 
 /* In a SYNTH's reserved field, it makes an update type that perf will never have. */
 #define ENVELOPE_MAGIC 0x524d4650U /* "PFMR" */
@@ -72,11 +86,13 @@ enum file_feature {
 /* Rises only when a reader of the previous format would misread a file. */
 #define FILE_FORMAT_VERSION 1
 
-/* The first record of each file that we write, after the tool records of pipe mode. */
+/* The first record of each run that we write, after the tool records of pipe mode. */
 struct format_record {
 	struct perfmirror_synth synth;
 	__u32 format;
 	__u32 reserved;
+	__u64 stream_flags;
+	char boot_id[BOOT_ID_SIZE];
 };
 
 static inline void envelope_wrap(struct perfmirror_synth *synth)

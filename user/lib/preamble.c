@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "preamble.h"
@@ -80,6 +79,14 @@ static void put_attr(struct builder *builder, const struct perf_event_attr *attr
 	memset(&copy, 0, sizeof(copy));
 	memcpy(&copy, attr, min_size(pmi_attr_size(attr), PERF_DATA_ATTR_SIZE));
 	copy.attr.size = PERF_DATA_ATTR_SIZE;
+	/* perf wants one read_format in a file, even of events that read nothing. */
+	for (size_t i = 0; i < builder->facts->nr_events; i++) {
+		const struct perf_event_attr *other = builder->facts->events[i]->attr;
+
+		if (!(attr->sample_type & PERF_SAMPLE_READ) &&
+		    other->sample_type & PERF_SAMPLE_READ)
+			copy.attr.read_format = other->read_format;
+	}
 	put(builder, &copy, PERF_DATA_ATTR_SIZE);
 }
 
@@ -165,12 +172,46 @@ static void put_event_desc(struct builder *builder)
 	}
 }
 
-static __u64 now(clockid_t clock)
+static bool is_member(const struct recording_facts *facts, size_t index)
 {
-	struct timespec time = { 0 };
+	return index && index < facts->nr_events && facts->events[index]->is_member;
+}
 
-	clock_gettime(clock, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+static bool leads_group(const struct recording_facts *facts, size_t index)
+{
+	return !is_member(facts, index) && is_member(facts, index + 1);
+}
+
+static __u32 count_groups(const struct recording_facts *facts)
+{
+	__u32 count = 0;
+
+	for (size_t i = 0; i < facts->nr_events; i++)
+		count += leads_group(facts, i);
+	return count;
+}
+
+static bool has_groups(const struct recording_facts *facts)
+{
+	return count_groups(facts);
+}
+
+static void put_group_desc(struct builder *builder)
+{
+	const struct recording_facts *facts = builder->facts;
+
+	put_u32(builder, count_groups(facts));
+	for (size_t i = 0; i < facts->nr_events; i++) {
+		__u32 size = 1;
+
+		if (!leads_group(facts, i))
+			continue;
+		while (is_member(facts, i + size))
+			size++;
+		put_string(builder, "{anon_group}");
+		put_u32(builder, i);
+		put_u32(builder, size);
+	}
 }
 
 static bool has_clock(const struct recording_facts *facts)
@@ -183,15 +224,13 @@ static bool has_clock(const struct recording_facts *facts)
 
 static void put_clock_data(struct builder *builder)
 {
-	const clockid_t clock = builder->facts->events[0]->attr->clockid;
-	const __u64 before = now(clock);
-	const __u64 wall = now(CLOCK_REALTIME);
-	const __u64 after = now(clock);
+	const struct recording_facts *facts = builder->facts;
+	const struct perfmirror_wall_clock pair =
+		facts->clock.wall_ns ? facts->clock :
+				       pmi_read_clocks(facts->events[0]->attr->clockid, 0);
+	const struct clock_data data = pmi_clock_data(&pair);
 
-	put_u32(builder, CLOCK_DATA_VERSION);
-	put_u32(builder, clock);
-	put_u64(builder, wall);
-	put_u64(builder, before / 2 + after / 2 + builder->facts->time_offset);
+	put(builder, &data, sizeof(data));
 }
 
 /* In the order of their numbers, which is that of a file's table. */
@@ -207,6 +246,7 @@ static const struct feature {
 	{ FEATURE_NRCPUS, put_nrcpus, NULL },
 	{ FEATURE_CMDLINE, put_cmdline, NULL },
 	{ FEATURE_EVENT_DESC, put_event_desc, NULL },
+	{ FEATURE_GROUP_DESC, put_group_desc, has_groups },
 	{ FEATURE_CLOCK_DATA, put_clock_data, has_clock },
 };
 _Static_assert(ARRAY_SIZE(features) <= MAX_FEATURES, "the tail has no room for all features");
@@ -217,9 +257,9 @@ static bool applies(const struct feature *feature, const struct builder *builder
 }
 
 /* It also keeps the data from being empty, which perf takes for a killed recording. */
-static void put_format_record(struct builder *builder)
+struct format_record pmi_format_record(const struct recording_facts *facts)
 {
-	const struct perfmirror_event *event = builder->facts->events[0];
+	const struct perfmirror_event *event = facts->events[0];
 	struct format_record record = {
 		.synth = {
 			.header.size = sizeof(record),
@@ -231,9 +271,18 @@ static void put_format_record(struct builder *builder)
 			.payload_size = sizeof(record) - sizeof(record.synth),
 		},
 		.format = FILE_FORMAT_VERSION,
+		.stream_flags = facts->stream_flags,
 	};
 
+	pmi_read_boot_id(record.boot_id);
 	envelope_wrap(&record.synth);
+	return record;
+}
+
+static void put_format_record(struct builder *builder)
+{
+	const struct format_record record = pmi_format_record(builder->facts);
+
 	put(builder, &record, sizeof(record));
 }
 
@@ -323,17 +372,20 @@ static void build_file(struct builder *builder, struct preamble *preamble)
 		pad(builder);
 	}
 
-	start = position(builder);
-	put_format_record(builder);
-	header->data = section_since(builder, start);
-	put(builder, preamble->tail.features, preamble->nr_features * sizeof(struct file_section));
+	header->data = (struct file_section){ position(builder), builder->facts->earlier_size };
+	if (!header->data.size) {
+		put_format_record(builder);
+		header->data.size = sizeof(struct format_record);
+		put(builder, preamble->tail.features,
+		    preamble->nr_features * sizeof(struct file_section));
+	}
 	overwrite(builder, 0, header, sizeof(*header));
 }
 
 static int check_event(const struct perfmirror_event *given, bool several)
 {
 	struct perfmirror_event event;
-	const int err = pmi_copy_opts(&event, given, perfmirror_event, nr_ids);
+	const int err = pmi_copy_opts(&event, given, perfmirror_event, is_member);
 	size_t size;
 
 	if (err)

@@ -13,7 +13,11 @@ struct recording_facts {
 	char *const *argv;
 	/* One more than the highest CPU number; 0 to ask the C library. */
 	__u32 nr_cpus;
-	__s64 time_offset;
+	__u64 stream_flags;
+	/* If its wall_ns is 0, the clocks are read now. */
+	struct perfmirror_wall_clock clock;
+	/* Bytes of earlier runs. If there are any, the preamble ends where they are to go. */
+	__u64 earlier_size;
 };
 
 /* What ends a file's data, for now. Pipe mode has only the round. */
@@ -32,6 +36,7 @@ struct preamble {
 	size_t nr_features;
 };
 
+struct format_record pmi_format_record(const struct recording_facts *facts);
 int pmi_check_events(const struct perfmirror_event *const *events, size_t nr_events);
 int pmi_preamble_build(struct preamble *preamble, const struct recording_facts *facts,
 		       bool pipe_mode);

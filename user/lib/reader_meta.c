@@ -23,14 +23,18 @@ static void read_event_desc(struct perfmirror_reader *reader, struct cursor *bod
 	}
 }
 
-static void read_clock_data(struct perfmirror_reader_info *info, struct cursor *body)
+static void read_clock_data(struct perfmirror_reader *reader, struct cursor *body)
 {
+	struct perfmirror_reader_info *info = &reader->info;
+
 	if (take_u32(body) != CLOCK_DATA_VERSION)
 		return;
 	info->clockid = take_u32(body);
 	info->wall_ns = take_u64(body);
 	info->clock_ns = take_u64(body);
 	info->has_clock = !body->overrun;
+	if (info->has_clock)
+		pmi_decoder_set_clock(&reader->decoder, info->clock_ns, info->wall_ns);
 }
 
 bool pmi_feature_matters(__u64 feature)
@@ -47,7 +51,7 @@ int pmi_read_feature(struct perfmirror_reader *reader, __u64 feature, struct cur
 		read_event_desc(reader, body);
 		break;
 	case FEATURE_CLOCK_DATA:
-		read_clock_data(&reader->info, body);
+		read_clock_data(reader, body);
 		break;
 	case FEATURE_DIR_FORMAT:
 		return pmi_fail(EOPNOTSUPP,
@@ -99,17 +103,31 @@ int pmi_read_tool_record(struct perfmirror_reader *reader, const struct perf_eve
 	return 0;
 }
 
+static void read_run_facts(struct perfmirror_reader *reader, const struct format_record *format)
+{
+	char *boot_id = reader->decoder.boot_id;
+
+	memcpy(boot_id, format->boot_id, BOOT_ID_SIZE - 1);
+	boot_id[strspn(boot_id, "0123456789abcdef-")] = '\0';
+	reader->info.boot_id = boot_id[0] ? boot_id : NULL;
+	reader->info.stream_flags = format->stream_flags;
+}
+
 int pmi_read_format_record(struct perfmirror_reader *reader, const struct perf_event_header *record)
 {
 	const struct format_record *format = (const void *)record;
 
-	if (record->size < sizeof(*format) || !format->format)
+	if (record->size < offsetofend(struct format_record, reserved) || !format->format)
 		return pmi_damaged(reader, "an impossible format version", reader->record_offset);
 	if (format->format > FILE_FORMAT_VERSION)
 		return pmi_fail(EOPNOTSUPP,
 				"%s has format %u, and perfmirror %s reads up to %u; upgrade it",
 				reader->name, format->format, PERFMIRROR_VERSION,
 				FILE_FORMAT_VERSION);
+	if (reader->info.format)
+		reader->info.run++;
 	reader->info.format = format->format;
+	if (record->size >= sizeof(*format))
+		read_run_facts(reader, format);
 	return 0;
 }

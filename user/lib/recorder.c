@@ -5,20 +5,33 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "append.h"
 #include "live_stream.h"
-#include "sink.h"
+#include "own_records.h"
 
 #define NSEC_PER_CENTISEC 10000000
+
+/* Two readings of the clocks that are this close tell of no step. */
+#define CLOCK_TOLERANCE_NS 100000
 
 struct perfmirror_recorder {
 	struct perfmirror_stream *stream;
 	struct perfmirror_output_opts output;
-	const struct perfmirror_event *event;
+	/* The stream's own comes last, since perf script takes its fields from the first. */
+	const struct perfmirror_event *events[PERFMIRROR_MAX_EVENTS + 1];
+	size_t nr_events;
 	struct sink sink;
 	struct perfmirror_recorder_info info;
 	/* What is left of a batch after a switch. */
 	struct batch unwritten;
 	bool finished;
+
+	/* What stock perf knows of the time of day in this file. */
+	struct perfmirror_wall_clock clock;
+	bool kernel_maps_due;
+	bool fork_due;
+	/* The latest PROTO_TYPE records, wrapped, for the next file. */
+	struct perfmirror_synth *descriptions[MAX_KNOWN_TYPES];
 
 	bool switching;
 	__u64 switch_size;
@@ -32,18 +45,33 @@ struct perfmirror_recorder {
 	char last_path[PATH_MAX + 32];
 };
 
-static int open_file(struct perfmirror_recorder *recorder)
+static const struct perfmirror_event *own_event(const struct perfmirror_recorder *recorder)
 {
+	return recorder->events[recorder->nr_events - 1];
+}
+
+static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_append *append)
+{
+	const struct perfmirror_stream *stream = recorder->stream;
+	const struct perf_event_attr *attr = own_event(recorder)->attr;
 	const struct recording_facts facts = {
-		.events = &recorder->event,
-		.nr_events = 1,
+		.events = recorder->events,
+		.nr_events = recorder->nr_events,
 		.argv = recorder->output.argv,
-		.nr_cpus = recorder->stream->info.nr_cpus,
-		.time_offset = recorder->stream->time_offset,
+		.nr_cpus = stream->info.nr_cpus,
+		.stream_flags = stream->flags,
+		.clock = pmi_read_clocks(attr->clockid, stream->time_offset),
 	};
 
 	recorder->opening_bytes = 0;
-	return pmi_sink_open(&recorder->sink, &recorder->output, &facts, recorder->stream->loop);
+	recorder->clock = facts.clock;
+	for (size_t i = 0; i + 1 < recorder->nr_events; i++)
+		recorder->kernel_maps_due |= !recorder->events[i]->attr->exclude_kernel;
+	if (!append)
+		return pmi_sink_open(&recorder->sink, &recorder->output, &facts, stream->loop);
+
+	recorder->fork_due = attr->enable_on_exec;
+	return pmi_append_begin(append, &recorder->sink, &facts, stream->loop);
 }
 
 /* As perf names them. The stamps rise even if files come faster, so names sort by age. */
@@ -87,46 +115,130 @@ static int finish_file(struct perfmirror_recorder *recorder)
 	return 0;
 }
 
-static int switch_files(struct perfmirror_recorder *recorder)
+static int switch_files(struct perfmirror_recorder *recorder, __u64 time)
 {
-	int err = finish_file(recorder);
+	int err = finish_file(recorder) ?: open_file(recorder, NULL);
 
 	recorder->switch_wanted = false;
-	if (!err)
-		err = open_file(recorder);
+	for (size_t i = 0; i < MAX_KNOWN_TYPES && !err; i++) {
+		struct perfmirror_synth *description = recorder->descriptions[i];
+
+		if (!description)
+			continue;
+		description->time = time;
+		err = pmi_sink_append(&recorder->sink, (char *)description,
+				      description->header.size);
+	}
 	return err ? err : PERFMIRROR_STEP_SWITCHED;
 }
 
-/* Returns false if @synth, @offset bytes into the batch, belongs in the next file. */
+static bool starts_next_file(const struct perfmirror_recorder *recorder,
+			     const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_snapshot *snapshot = (const void *)(synth + 1);
+
+	return synth->subtype == PERFMIRROR_SYNTH_SNAPSHOT_BEGIN &&
+	       snapshot->flags & PERFMIRROR_SNAPSHOT_FULL && recorder->switch_wanted;
+}
+
+static bool tells_of_step(const struct perfmirror_recorder *recorder,
+			  const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_wall_clock *pair = (const void *)(synth + 1),
+					   *known = &recorder->clock;
+
+	return synth->subtype == PERFMIRROR_SYNTH_WALL_CLOCK && pair->clockid >= 0 &&
+	       llabs((__s64)(pair->wall_ns - pair->clock_ns - known->wall_ns + known->clock_ns)) >
+		       CLOCK_TOLERANCE_NS;
+}
+
+/* It replaces one of the same name. Without memory, the next file lacks it, as after a loss. */
+static void keep_description(struct perfmirror_recorder *recorder,
+			     const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_proto_type *type = (const void *)(synth + 1);
+	struct perfmirror_synth **place = recorder->descriptions;
+
+	while (*place && place < &recorder->descriptions[MAX_KNOWN_TYPES - 1] &&
+	       strcmp(((struct perfmirror_proto_type *)(*place + 1))->name, type->name))
+		place++;
+	free(*place);
+	*place = malloc(synth->header.size);
+	if (*place)
+		memcpy(*place, synth, synth->header.size);
+}
+
+/* Returns false if something must come before @synth, which is @offset bytes into the batch. */
 static bool take_synth(struct perfmirror_recorder *recorder, struct perfmirror_synth *synth,
 		       size_t offset)
 {
 	const struct perfmirror_snapshot *snapshot = (const void *)(synth + 1);
 
-	if (synth->subtype == PERFMIRROR_SYNTH_SNAPSHOT_BEGIN &&
-	    snapshot->flags & PERFMIRROR_SNAPSHOT_FULL) {
-		if (recorder->switch_wanted)
-			return false;
-		recorder->in_opening_snapshot = !recorder->opening_bytes;
-	} else if (synth->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END) {
+	if (starts_next_file(recorder, synth) || tells_of_step(recorder, synth))
+		return false;
+
+	envelope_wrap(synth);
+	switch (synth->subtype) {
+	case PERFMIRROR_SYNTH_SNAPSHOT_BEGIN:
+		if (snapshot->flags & PERFMIRROR_SNAPSHOT_FULL)
+			recorder->in_opening_snapshot = !recorder->opening_bytes;
+		break;
+	case PERFMIRROR_SYNTH_SNAPSHOT_END:
 		if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
 			recorder->info.abandoned = true;
 		if (recorder->in_opening_snapshot)
 			recorder->opening_bytes = recorder->sink.appended + offset +
 						  synth->header.size;
 		recorder->in_opening_snapshot = false;
+		break;
+	case PERFMIRROR_SYNTH_PROTO_TYPE:
+		if (recorder->switching)
+			keep_description(recorder, synth);
+		break;
 	}
-	envelope_wrap(synth);
 	return true;
+}
+
+/* Writes what must come before the batch's next record, which may be in a new file. */
+static int make_way(struct perfmirror_recorder *recorder)
+{
+	const struct perf_event_header *header = (const void *)recorder->unwritten.data;
+	const struct perfmirror_synth *synth = (const void *)header;
+	struct perfmirror_stream *stream = recorder->stream;
+	const struct perfmirror_record *record = &stream->decoder.record;
+	int err = 0;
+
+	if (!record_fits(header, recorder->unwritten.size) ||
+	    pmi_decode(&stream->decoder, &stream->events, header) == DECODE_MALFORMED)
+		return pmi_bad_record();
+
+	if (header->type == PERFMIRROR_RECORD_SYNTH) {
+		if (starts_next_file(recorder, synth))
+			return switch_files(recorder, synth->time);
+		if (tells_of_step(recorder, synth)) {
+			memcpy(&recorder->clock, synth + 1, sizeof(recorder->clock));
+			err = pmi_write_new_clock(&recorder->sink, &recorder->clock);
+		}
+	} else if (recorder->fork_due) {
+		recorder->fork_due = false;
+		err = pmi_write_first_fork(&recorder->sink, own_event(recorder), record);
+	}
+	if (!err && recorder->kernel_maps_due) {
+		recorder->kernel_maps_due = false;
+		err = pmi_write_kernel_maps(&recorder->sink, own_event(recorder), record->time);
+	}
+	return err;
 }
 
 /*
  * The recorder's whole cost per record. Steps over the headers up to the end,
- * the next file's start or a malformed record, and returns how far that is.
+ * or to a record for make_way(), and returns how far that is.
  */
 static size_t scan(struct perfmirror_recorder *recorder, const struct batch *batch, __u64 *records)
 {
-	char *const start = batch->data, *const end = start + batch->size;
+	/* While a FORK is due, make_way() has to see each record. */
+	char *const start = batch->data, *const end = start +
+						      (recorder->fork_due ? 1 : batch->size);
 	char *next = start;
 	__u64 count = 0;
 
@@ -175,10 +287,7 @@ static int write_batch(struct perfmirror_recorder *recorder)
 	recorder->info.bytes += size;
 	batch->data += size;
 	batch->size -= size;
-	if (err || !batch->size)
-		return err;
-	return record_fits((void *)batch->data, batch->size) ? switch_files(recorder) :
-							       pmi_bad_record();
+	return err;
 }
 
 static bool is_full(const struct perfmirror_recorder *recorder)
@@ -201,7 +310,7 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 			if (ret != PERFMIRROR_STEP_RECORD)
 				return ret;
 		}
-		ret = write_batch(recorder);
+		ret = make_way(recorder) ?: write_batch(recorder);
 		if (ret)
 			return ret;
 		/* This fails only once the stream is stopped, and the file then takes the rest. */
@@ -237,6 +346,8 @@ static int check_opts(const struct perfmirror_stream *stream,
 		return opts->switch_size ?
 			       pmi_fail(EINVAL, "a switch_size needs PERFMIRROR_RECORDER_SWITCH") :
 			       0;
+	if (opts->append)
+		return pmi_fail(EINVAL, "a recorder cannot both append and switch files");
 	if ((stream->flags & needed) != needed)
 		return pmi_fail(EINVAL,
 				"switching files needs a stream with snapshots and notices");
@@ -261,15 +372,17 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
 	if (!self)
 		return pmi_no_memory();
 	self->stream = stream;
-	self->event = perfmirror_stream_event(stream, 0);
+	self->nr_events = stream->events.count;
+	for (size_t i = 0; i < self->nr_events; i++)
+		self->events[i] = perfmirror_stream_event(stream, (i + 1) % self->nr_events);
 	self->switching = settings.flags & PERFMIRROR_RECORDER_SWITCH;
 	self->switch_size = settings.switch_size;
 
-	err = pmi_check_events(&self->event, 1);
+	err = pmi_check_events(self->events, self->nr_events);
 	if (!err)
 		err = pmi_copy_output_opts(&self->output, settings.output);
 	if (!err)
-		err = open_file(self);
+		err = open_file(self, settings.append);
 	if (!err && self->switching && !self->sink.output.created)
 		err = pmi_fail(EINVAL, "cannot switch files on %s; name a regular file",
 			       self->sink.output.name);
@@ -292,5 +405,7 @@ void perfmirror_recorder_close(struct perfmirror_recorder *recorder)
 	if (!recorder)
 		return;
 	pmi_sink_close(&recorder->sink);
+	for (size_t i = 0; i < MAX_KNOWN_TYPES; i++)
+		free(recorder->descriptions[i]);
 	free(recorder);
 }

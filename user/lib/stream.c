@@ -23,6 +23,29 @@ static int open_loop(struct perfmirror_stream *stream, enum perfmirror_io kind)
 	return err ? pmi_fail_errno(-err, "cannot prepare to read the stream") : 0;
 }
 
+int pmi_copy_stream_opts(struct perfmirror_stream_opts *ours,
+			 const struct perfmirror_stream_opts *theirs)
+{
+	struct perfmirror_event event;
+	int err = pmi_copy_opts(ours, theirs, perfmirror_stream_opts, io);
+
+	if (err)
+		return err;
+	if (!ours->attr)
+		return pmi_fail(EINVAL, "a stream needs an attr");
+	if (ours->io > PERFMIRROR_IO_POLL)
+		return pmi_fail(EINVAL, "%u is not an enum perfmirror_io", ours->io);
+	if (ours->nr_events > PERFMIRROR_MAX_EVENTS || (ours->nr_events && !ours->events))
+		return pmi_fail(EINVAL, "a stream takes a list of at most %d events",
+				PERFMIRROR_MAX_EVENTS);
+	for (size_t i = 0; i < ours->nr_events && !err; i++) {
+		err = pmi_copy_opts(&event, ours->events[i], perfmirror_event, is_member);
+		if (!err && !event.attr)
+			err = pmi_fail(EINVAL, "an event lacks its attr");
+	}
+	return err;
+}
+
 int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
 			   struct perfmirror_stream **stream)
 {
@@ -31,19 +54,16 @@ int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
 	int err;
 
 	*stream = NULL;
-	err = pmi_copy_opts(&settings, opts, perfmirror_stream_opts, io);
+	err = pmi_copy_stream_opts(&settings, opts);
 	if (err)
 		return err;
-	if (!settings.attr)
-		return pmi_fail(EINVAL, "a stream needs an attr");
-	if (settings.io > PERFMIRROR_IO_POLL)
-		return pmi_fail(EINVAL, "%u is not an enum perfmirror_io", settings.io);
 
 	self = calloc(1, sizeof(*self));
 	if (!self)
 		return pmi_no_memory();
 	self->flags = settings.flags;
 	self->time_offset = settings.time_offset;
+	pmi_read_boot_id(self->decoder.boot_id);
 	err = pmi_device_open(self, &settings);
 	if (!err)
 		err = open_loop(self, settings.io);

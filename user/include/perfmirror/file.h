@@ -42,6 +42,9 @@ struct perfmirror_reader_opts {
  * @clockid: the clock of the records' times
  * @clock_ns: a time on that clock
  * @wall_ns: the same moment on CLOCK_REALTIME
+ * @stream_flags: in a file of ours, the PERFMIRROR_F_* bits of the current run
+ * @run: counts the runs of a file that was appended to, from 0
+ * @boot_id: that of the current run, or NULL if it is not known
  */
 struct perfmirror_reader_info {
 	__u32 format;
@@ -55,6 +58,9 @@ struct perfmirror_reader_info {
 	__s32 clockid;
 	__u64 clock_ns;
 	__u64 wall_ns;
+	__u64 stream_flags;
+	__u32 run;
+	const char *boot_id;
 };
 
 /**
@@ -169,6 +175,27 @@ int perfmirror_writer_close(struct perfmirror_writer *writer);
 
 struct perfmirror_recorder;
 struct perfmirror_stream;
+struct perfmirror_stream_opts;
+struct perfmirror_append;
+
+/**
+ * perfmirror_append_open() - prepare to add a run to a file of ours
+ * @path: the file, which is locked against other recorders, and not yet changed
+ * @opts: of the stream to be opened next; its id_base and time_offset are set
+ * @append: out: the handle for &struct perfmirror_recorder_opts, or NULL if
+ *	the file is missing or empty
+ *
+ * Return: 0, -EBUSY if a recorder is writing the file, -EINVAL if it is not
+ * ours or does not go with @opts, or another negative errno.
+ */
+int perfmirror_append_open(const char *path, struct perfmirror_stream_opts *opts,
+			   struct perfmirror_append **append);
+
+/**
+ * perfmirror_append_close() - free the handle
+ * @append: not needed after perfmirror_recorder_open()
+ */
+void perfmirror_append_close(struct perfmirror_append *append);
 
 /**
  * struct perfmirror_recorder_opts - the settings of a recorder
@@ -177,12 +204,14 @@ struct perfmirror_stream;
  * @switch_size: with PERFMIRROR_RECORDER_SWITCH, switch files after this many
  *	bytes beyond a file's opening snapshot; 0 for only when asked
  * @flags: PERFMIRROR_RECORDER_* bits
+ * @append: add to this file instead of making a new one; or NULL
  */
 struct perfmirror_recorder_opts {
 	size_t size;
 	const struct perfmirror_output_opts *output;
 	__u64 switch_size;
 	__u64 flags;
+	struct perfmirror_append *append;
 };
 
 /*

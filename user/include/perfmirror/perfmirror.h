@@ -14,6 +14,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include <linux/perfmirror.h>
@@ -41,6 +42,27 @@ const char *perfmirror_version(void);
  * Return: one line without a newline, valid until the next failure.
  */
 const char *perfmirror_last_error(void);
+
+/* The module */
+
+/**
+ * perfmirror_module_info() - the loaded module's versions, features and limits
+ * @info: out; set its size first
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_module_info(struct perfmirror_info *info);
+
+/**
+ * perfmirror_module_prototypes() - go through the registered record types
+ * @visit: gets each, which is valid during the call, and @context
+ * @context: anything
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_module_prototypes(void (*visit)(const struct perfmirror_proto_type *type,
+					       void *context),
+				 void *context);
 
 /* Live streams */
 
@@ -70,6 +92,9 @@ enum perfmirror_io {
  * @time_offset: as in &struct perfmirror_config
  * @max_latency_ms: deliver a record at most this late; 0 for 100
  * @io: an &enum perfmirror_io
+ * @events: what to sample, each with an attr and maybe a name, but no ids
+ * @nr_events: how many; they are the stream's events from 1 on
+ * @prototypes: names of registered record types to turn on, and NULL; or NULL
  */
 struct perfmirror_stream_opts {
 	size_t size;
@@ -80,6 +105,9 @@ struct perfmirror_stream_opts {
 	__s64 time_offset;
 	__u32 max_latency_ms;
 	__u32 io;
+	const struct perfmirror_event *const *events;
+	size_t nr_events;
+	const char *const *prototypes;
 };
 
 /**
@@ -320,6 +348,54 @@ int perfmirror_command_wait(struct perfmirror_command *command);
  * @command: the command; if it was never started, it never runs
  */
 void perfmirror_command_close(struct perfmirror_command *command);
+
+/* Checking the module against the running kernel's perf */
+
+/* Compare MMAP2 in its build-id form. */
+#define PERFMIRROR_VERIFY_BUILD_ID (1U << 0)
+
+/**
+ * struct perfmirror_verify_opts - the settings of a verification
+ * @size: size of this structure
+ * @out: gets a line for each difference; or NULL
+ * @ring_size: bytes per CPU on each side; 0 for 4 MiB
+ * @flags: PERFMIRROR_VERIFY_* bits
+ */
+struct perfmirror_verify_opts {
+	size_t size;
+	FILE *out;
+	__u64 ring_size;
+	__u64 flags;
+};
+
+/**
+ * struct perfmirror_verify_result - how the two compare
+ * @size: size of this structure; set it first
+ * @compared: records that both sides have
+ * @differences: in those, and records that one side lacks
+ * @raced: differences that are explained by a task switch between the two
+ *	writers, and not counted in @differences
+ * @wait_status: the command's, as from waitpid()
+ */
+struct perfmirror_verify_result {
+	size_t size;
+	__u64 compared;
+	__u64 differences;
+	__u64 raced;
+	int wait_status;
+};
+
+/**
+ * perfmirror_verify() - run a command under real perf and the mirror at once
+ * @command: not started yet; this waits for it and for all its descendants
+ * @opts: the settings
+ * @result: out
+ *
+ * Return: 0, whatever the differences; -ENOBUFS if a side lost records; or
+ * another negative errno.
+ */
+int perfmirror_verify(struct perfmirror_command *command, const struct perfmirror_verify_opts *opts,
+		      struct perfmirror_verify_result *result);
 
 #pragma GCC visibility pop
 

@@ -21,6 +21,7 @@ extern "C" {
  * @name: such as "dummy:u", or NULL if it is not known
  * @ids: the ids
  * @nr_ids: how many
+ * @is_member: it is in the group of the event before it, whose samples read it
  */
 struct perfmirror_event {
 	size_t size;
@@ -28,6 +29,7 @@ struct perfmirror_event {
 	const char *name;
 	const __u64 *ids;
 	size_t nr_ids;
+	bool is_member;
 };
 
 /**
@@ -170,6 +172,40 @@ struct perfmirror_sample_record {
 };
 
 /**
+ * struct perfmirror_wall_clock_record - SYNTH: WALL_CLOCK
+ * @clock_ns: a time on the records' clock
+ * @wall_ns: the same moment on CLOCK_REALTIME
+ * @clockid: the records' clock, or -1 for perf's own
+ * @boot_id: the recording machine's, as in /proc, or NULL if it is not known
+ */
+struct perfmirror_wall_clock_record {
+	__u64 clock_ns;
+	__u64 wall_ns;
+	__s32 clockid;
+	const char *boot_id;
+};
+
+/**
+ * struct perfmirror_proto_value - one field of a prototype's record
+ * @number: an integer or an address; for other kinds, the size of @data
+ * @data: NULL, or so many bytes and then a NUL
+ */
+struct perfmirror_proto_value {
+	__u64 number;
+	const char *data;
+};
+
+/**
+ * struct perfmirror_proto_record - SYNTH: PROTO
+ * @type: its name and its fields, as the stream has described them
+ * @values: one for each field; this element never grows
+ */
+struct perfmirror_proto_record {
+	const struct perfmirror_proto_type *type;
+	const struct perfmirror_proto_value *values;
+};
+
+/**
  * struct perfmirror_record - a decoded record, owned by the library
  * @raw: its bytes, as the kernel wrote them
  * @event: the event that it belongs to, or NULL if that is not known
@@ -195,6 +231,14 @@ struct perfmirror_sample_record {
  * @sample: SAMPLE
  * @missed_task: SYNTH: MISSED_TASK
  * @snapshot: SYNTH: SNAPSHOT_BEGIN, SNAPSHOT_END
+ * @wall_clock: SYNTH: WALL_CLOCK
+ * @range: SYNTH: UNMAP, FORK_OMIT
+ * @remap: SYNTH: REMAP
+ * @share_vm: SYNTH: SHARE_VM
+ * @proto_type: SYNTH: PROTO_TYPE
+ * @proto: SYNTH: PROTO
+ * @name: as from perfmirror_type_name(), but a PROTO has its prototype's
+ * @wall_ns: @time on CLOCK_REALTIME, or 0 if that is not known
  */
 struct perfmirror_record {
 	const struct perf_event_header *raw;
@@ -221,7 +265,15 @@ struct perfmirror_record {
 		const struct perfmirror_sample_record *sample;
 		const struct perfmirror_missed_task *missed_task;
 		const struct perfmirror_snapshot *snapshot;
+		const struct perfmirror_wall_clock_record *wall_clock;
+		const struct perfmirror_range *range;
+		const struct perfmirror_remap *remap;
+		const struct perfmirror_share_vm *share_vm;
+		const struct perfmirror_proto_type *proto_type;
+		const struct perfmirror_proto_record *proto;
 	};
+	const char *name;
+	__u64 wall_ns;
 };
 
 /**
@@ -232,6 +284,14 @@ struct perfmirror_record {
  * Return: "MMAP2", "MISSED_TASK" and so on, or NULL for an unknown one.
  */
 const char *perfmirror_type_name(__u32 type, __u32 subtype);
+
+/**
+ * perfmirror_field_kind_name() - name the kind of a prototype's field
+ * @kind: an &enum perfmirror_field_kind
+ *
+ * Return: "unsigned", "string" and so on; "bytes" for an unknown one.
+ */
+const char *perfmirror_field_kind_name(__u32 kind);
 
 /**
  * enum perfmirror_step - why a call that iterates has returned
@@ -283,6 +343,28 @@ int perfmirror_printer_open(int fd, enum perfmirror_format format,
  */
 int perfmirror_printer_print(struct perfmirror_printer *printer,
 			     const struct perfmirror_record *record);
+
+/**
+ * perfmirror_printer_skip() - learn from a record without printing it
+ * @printer: the printer
+ * @record: one that the library has handed out
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_printer_skip(struct perfmirror_printer *printer,
+			    const struct perfmirror_record *record);
+
+/* Also print the time of day, in the local time zone, where it is known. */
+#define PERFMIRROR_PRINT_TOD (1U << 0)
+
+/**
+ * perfmirror_printer_set_flags() - choose what else to print
+ * @printer: the printer
+ * @flags: PERFMIRROR_PRINT_* bits
+ *
+ * Return: 0, or -EINVAL for an unknown one.
+ */
+int perfmirror_printer_set_flags(struct perfmirror_printer *printer, unsigned int flags);
 
 /**
  * perfmirror_printer_flush() - write out the buffer

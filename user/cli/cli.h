@@ -21,13 +21,18 @@ enum exit_status {
 
 /* Each gets the whole command line, with the subcommand's name in argv[1]. */
 int cmd_dump(int argc, char **argv);
+int cmd_list(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_trace(int argc, char **argv);
+int cmd_verify(int argc, char **argv);
 
 /* These write a line to standard error. Those with a result give the exit status. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int library_error(void);
+/* Says nothing, and gives 0, if @problem is NULL. */
+int check_value(const char *option, const char *value, const char *problem);
+int finish_output(void);
 void say_skipped(__u64 count);
 
 /* A line that the next one replaces. */

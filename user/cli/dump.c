@@ -2,123 +2,235 @@
 /* perfmirror dump */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "dump_stats.h"
+#include "input_file.h"
+#include "parse.h"
+
+/* Above the numbers of all types and sub-types that have a name. */
+#define TYPE_LIMIT 256
 
 static const char help[] =
 	"Usage: perfmirror dump [OPTION]...\n"
 	"Print the records of a perf.data file, ours or perf's, in time order.\n"
 	"It needs neither root nor the module.\n"
-	"\n"
-	"  -i, --input FILE   - for standard input; by default that, if it is a pipe,\n"
-	"                     and else perf.data\n"
-	"      --json         one JSON object on each line\n"
-	"  -h, --help         show this help\n"
+	"\n" INPUT_HELP "      --json              one JSON object on each line\n"
+	"      --tod               also the time of day\n"
+	"      --pid PID[,PID]     only records of these processes, or about them\n"
+	"      --type TYPE[,TYPE]  only these types: MMAP2, UNMAP, a prototype's name\n"
+	"      --stats             count the records by type instead\n"
+	"  -h, --help              show this help\n"
 	"\n"
 	"Examples:\n"
 	"  perfmirror dump -i a.data\n"
+	"  perfmirror dump --tod --pid 1234 --type COMM,EXIT\n"
 	"  perfmirror dump --json | jq -r 'select(.type == \"MMAP2\") | .filename'\n"
 	"  perf record -o - -- ls | perfmirror dump -i -\n";
 
 enum {
-	OPT_JSON = 256
+	OPT_JSON = 256,
+	OPT_PID,
+	OPT_STATS,
+	OPT_TOD,
+	OPT_TYPE
 };
 
 static const struct option long_options[] = {
-	{ "input", required_argument, NULL, 'i' },
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "help", no_argument, NULL, 'h' },
-	{ 0 },
+	{ "input", required_argument, NULL, 'i' },   { "json", no_argument, NULL, OPT_JSON },
+	{ "pid", required_argument, NULL, OPT_PID }, { "stats", no_argument, NULL, OPT_STATS },
+	{ "tod", no_argument, NULL, OPT_TOD },	     { "type", required_argument, NULL, OPT_TYPE },
+	{ "help", no_argument, NULL, 'h' },	     { 0 },
 };
 
-static int print_records(struct perfmirror_reader *reader, struct perfmirror_printer *printer)
-{
-	const struct perfmirror_record *record;
-	int step, err = 0;
+struct dump {
+	const char *path;
+	bool json;
+	bool tod;
+	bool wants_stats;
+	bool wants_help;
+	struct id_list pids;
+	struct name_list types;
+	/* Those of @types that are not known to name a type. A file can describe its own. */
+	struct name_list doubtful_types;
 
-	while (!err && (step = perfmirror_reader_next(reader, &record)) > 0) {
-		if (step == PERFMIRROR_STEP_RECORD)
-			err = perfmirror_printer_print(printer, record);
-		else
-			err = perfmirror_printer_flush(printer);
+	struct perfmirror_printer *printer;
+	struct dump_stats stats;
+	bool saw_tod;
+};
+
+static const char *without_prefix(const char *name)
+{
+	static const char *const prefixes[] = { "PERF_RECORD_", "PERFMIRROR_" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncasecmp(name, prefixes[i], strlen(prefixes[i])))
+			return name + strlen(prefixes[i]);
 	}
-	/* Before any message, so that the two come in order. */
-	if (!err)
-		err = perfmirror_printer_flush(printer);
-	return err || step ? library_error() : EXIT_SUCCESS;
+	return name;
 }
 
-static int report_gaps(const struct perfmirror_reader_info *info, const char *name)
+static bool names_type(const char *given, const char *type)
 {
-	say_skipped(info->skipped);
-	if (info->truncated)
-		say("warning: %s is truncated or unfinished; its whole records end at offset %llu",
-		    name, info->truncated_at);
-	if (!info->malformed)
-		return EXIT_SUCCESS;
-	say("%s is damaged: skipped %llu malformed record%s, the first at offset %llu", name,
-	    info->malformed, plural(info->malformed), info->first_malformed_at);
+	return type && !strcasecmp(without_prefix(given), type);
+}
+
+static void confirm_type(struct dump *dump, const char *type)
+{
+	for (size_t i = 0; i < dump->doubtful_types.count; i++) {
+		if (names_type(dump->doubtful_types.names[i], type))
+			dump->doubtful_types.names[i][0] = '\0';
+	}
+}
+
+static int report_unknown_types(struct dump *dump)
+{
+	for (__u32 i = 0; i < TYPE_LIMIT; i++) {
+		confirm_type(dump, perfmirror_type_name(i, 0));
+		confirm_type(dump, perfmirror_type_name(PERFMIRROR_RECORD_SYNTH, i));
+	}
+	for (size_t i = 0; i < dump->doubtful_types.count; i++) {
+		if (dump->doubtful_types.names[i][0])
+			return usage_error("there is no type '%s'; --stats lists those in the file",
+					   dump->doubtful_types.names[i]);
+	}
+	return 0;
+}
+
+static bool concerns(const struct perfmirror_record *record, __u32 pid)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return record->mmap->pid == pid;
+	case PERF_RECORD_COMM:
+		return record->comm->pid == pid;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_ITRACE_START:
+		return record->task->pid == pid || record->pid == pid;
+	default:
+		return record->pid == pid;
+	}
+}
+
+static bool is_wanted(const struct dump *dump, const struct perfmirror_record *record)
+{
+	bool pid_fits = !dump->pids.count, type_fits = !dump->types.count;
+
+	for (size_t i = 0; i < dump->pids.count; i++)
+		pid_fits |= concerns(record, dump->pids.ids[i]);
+	for (size_t i = 0; i < dump->types.count; i++)
+		type_fits |= names_type(dump->types.names[i], record->name);
+	return pid_fits && type_fits;
+}
+
+static int take_record(struct dump *dump, const struct perfmirror_record *record)
+{
+	if (record->subtype == PERFMIRROR_SYNTH_PROTO_TYPE)
+		confirm_type(dump, record->proto_type->name);
+	dump->saw_tod |= record->wall_ns != 0;
+
+	if (!is_wanted(dump, record))
+		return perfmirror_printer_skip(dump->printer, record) ? library_error() : 0;
+	if (!dump->wants_stats)
+		return perfmirror_printer_print(dump->printer, record) ? library_error() : 0;
+	if (dump_stats_add(&dump->stats, record))
+		return 0;
+	say("out of memory");
 	return EXIT_FAILURE;
 }
 
-static int dump(const char *path, enum perfmirror_format format)
+static int print_records(struct dump *dump, struct perfmirror_reader *reader)
 {
-	const struct perfmirror_reader_opts opts = {
-		.size = sizeof(opts),
-		.path = strcmp(path, "-") ? path : NULL,
-		.fd = STDIN_FILENO,
-	};
-	struct perfmirror_printer *printer = NULL;
-	struct perfmirror_reader *reader;
-	int status;
+	const struct perfmirror_record *record;
+	int step, status = 0;
 
-	if (!opts.path && isatty(STDIN_FILENO))
-		return usage_error("standard input is a terminal; redirect it, or use -i FILE");
-	if (perfmirror_reader_open(&opts, &reader) ||
-	    perfmirror_printer_open(STDOUT_FILENO, format, &printer)) {
-		status = library_error();
-	} else {
-		status = print_records(reader, printer);
-		if (report_gaps(perfmirror_reader_info(reader),
-				opts.path ? path : "standard input"))
-			status = EXIT_FAILURE;
+	while (!status && (step = perfmirror_reader_next(reader, &record)) > 0) {
+		if (step == PERFMIRROR_STEP_RECORD)
+			status = take_record(dump, record);
+		else if (perfmirror_printer_flush(dump->printer))
+			status = library_error();
 	}
-	perfmirror_printer_close(printer);
-	perfmirror_reader_close(reader);
-	return status;
+	if (status)
+		return status;
+	if (dump->wants_stats)
+		dump_stats_print(&dump->stats, perfmirror_reader_info(reader), dump->json);
+
+	/* Before any message, so that the two come in order. */
+	if (perfmirror_printer_flush(dump->printer) || step)
+		return library_error();
+	return finish_output() ?: report_unknown_types(dump);
 }
 
-/* As perf script chooses. */
-static const char *default_input(void)
+static int run(struct dump *dump)
 {
-	struct stat status;
+	const enum perfmirror_format format = dump->json ? PERFMIRROR_FORMAT_JSON :
+							   PERFMIRROR_FORMAT_TEXT;
+	struct input_file input;
+	int status = input_file_open(&input, dump->path);
 
-	return !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode) ? "-" : DEFAULT_FILE;
+	if (!status &&
+	    (perfmirror_printer_open(STDOUT_FILENO, format, &dump->printer) ||
+	     perfmirror_printer_set_flags(dump->printer, dump->tod ? PERFMIRROR_PRINT_TOD : 0)))
+		status = library_error();
+	status = status ?: print_records(dump, input.reader);
+	if (!status && dump->tod && !dump->saw_tod)
+		say("warning: %s does not tell the time of day; perf records that with -k",
+		    input.name);
+
+	perfmirror_printer_close(dump->printer);
+	dump_stats_free(&dump->stats);
+	return input_file_close(&input, status);
+}
+
+static int take_option(struct dump *dump, int option, const char *value)
+{
+	switch (option) {
+	case 'i':
+		dump->path = value;
+		return 0;
+	case 'h':
+		dump->wants_help = true;
+		return 0;
+	case OPT_JSON:
+		dump->json = true;
+		return 0;
+	case OPT_STATS:
+		dump->wants_stats = true;
+		return 0;
+	case OPT_TOD:
+		dump->tod = true;
+		return 0;
+	case OPT_PID:
+		return check_value("--pid", value, parse_ids(value, &dump->pids));
+	case OPT_TYPE:
+		return check_value("--type", value,
+				   parse_names(value, &dump->types) ?:
+					   parse_names(value, &dump->doubtful_types));
+	default:
+		return EXIT_USAGE;
+	}
 }
 
 int cmd_dump(int argc, char **argv)
 {
-	enum perfmirror_format format = PERFMIRROR_FORMAT_TEXT;
-	const char *path = NULL;
-	int option;
+	struct dump dump = { 0 };
+	int option, status = 0;
 
-	while ((option = next_option(argc, argv, "+:hi:", long_options)) != -1) {
-		switch (option) {
-		case 'i':
-			path = optarg;
-			break;
-		case OPT_JSON:
-			format = PERFMIRROR_FORMAT_JSON;
-			break;
-		case 'h':
-			return print_help(help);
-		default:
-			return EXIT_USAGE;
-		}
-	}
-	if (optind < argc)
-		return usage_error("unexpected '%s'; to read that file, use -i", argv[optind]);
-	return dump(path ? path : default_input(), format);
+	while (!status && !dump.wants_help &&
+	       (option = next_option(argc, argv, "+:hi:", long_options)) != -1)
+		status = take_option(&dump, option, optarg);
+
+	if (dump.wants_help)
+		status = print_help(help);
+	else if (!status && optind < argc)
+		status = usage_error("unexpected '%s'; to read that file, use -i", argv[optind]);
+	else if (!status)
+		status = run(&dump);
+
+	free(dump.pids.ids);
+	name_list_free(&dump.types);
+	name_list_free(&dump.doubtful_types);
+	return status;
 }

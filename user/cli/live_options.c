@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <stdint.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,16 +13,12 @@ void live_options_init(struct live_options *options)
 		.stream = {
 			.size = sizeof(options->stream),
 			.attr = &options->attr,
-			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_HEAL,
+			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES |
+				 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK,
 			.ring_size = DEFAULT_RING_SIZE,
 		},
 	};
 	perfmirror_attr_init(&options->attr, sizeof(options->attr));
-}
-
-static int check_value(const char *option, const char *value, const char *problem)
-{
-	return problem ? usage_error("bad value '%s' for %s: %s", value, option, problem) : 0;
 }
 
 static int take_value(struct live_options *options, int option, const char *value)
@@ -39,6 +36,17 @@ static int take_value(struct live_options *options, int option, const char *valu
 		return check_value("-m", value,
 				   parse_ring_size(value, sysconf(_SC_PAGESIZE),
 						   &options->stream.ring_size));
+	case 'e':
+		return check_value("-e", value, event_list_parse(&options->events, value));
+	case 'F':
+		return check_value("-F", value,
+				   parse_count(value, PERFMIRROR_MAX_SAMPLE_FREQ,
+					       &options->sampling.frequency));
+	case 'c':
+		return check_value("-c", value,
+				   parse_count(value, INT64_MAX, &options->sampling.period));
+	case OPT_PROTO:
+		return check_value("--proto", value, parse_names(value, &options->prototypes));
 	case 'G':
 		if (options->cgroup)
 			return usage_error("-G takes one cgroup; name a common ancestor");
@@ -59,6 +67,16 @@ int live_options_take(struct live_options *options, int option, const char *valu
 	switch (option) {
 	case 'a':
 		options->all = true;
+		break;
+	case 'g':
+		options->sampling.callchains = true;
+		break;
+	case OPT_EXACT_MAPS:
+		options->stream.flags |= PERFMIRROR_F_EXACT_MAPS;
+		options->attr.mmap_data = 1;
+		break;
+	case OPT_NO_WALL_CLOCK:
+		options->stream.flags &= ~PERFMIRROR_F_WALL_CLOCK;
 		break;
 	case 'd':
 		options->attr.mmap_data = 1;
@@ -101,6 +119,22 @@ static bool names_us(const struct id_list *list)
 	return false;
 }
 
+static int finish_events(struct live_options *options)
+{
+	const struct sampling *sampling = &options->sampling;
+
+	if (sampling->frequency && sampling->period)
+		return usage_error("-F and -c cannot be combined; choose one");
+	if (!options->events.count &&
+	    (sampling->frequency || sampling->period || sampling->callchains))
+		event_list_parse(&options->events, "cpu-clock");
+
+	event_list_finish(&options->events, sampling, &options->attr);
+	options->stream.events = options->events.events;
+	options->stream.nr_events = options->events.count;
+	return 0;
+}
+
 int live_options_finish(struct live_options *options, char **operands)
 {
 	const bool tasks = options->processes.count || options->threads.count;
@@ -120,11 +154,13 @@ int live_options_finish(struct live_options *options, char **operands)
 		options->stream.flags |= PERFMIRROR_F_SNAPSHOT;
 	else
 		options->attr.enable_on_exec = 1;
-	return 0;
+	options->stream.prototypes = (const char *const *)options->prototypes.names;
+	return finish_events(options);
 }
 
 void live_options_free(struct live_options *options)
 {
 	free(options->processes.ids);
 	free(options->threads.ids);
+	name_list_free(&options->prototypes);
 }

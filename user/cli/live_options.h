@@ -4,6 +4,7 @@
 #define CLI_LIVE_OPTIONS_H
 
 #include "cli.h"
+#include "event_list.h"
 #include "parse.h"
 
 struct live_options {
@@ -11,6 +12,9 @@ struct live_options {
 	struct perfmirror_stream_opts stream;
 	struct id_list processes;
 	struct id_list threads;
+	struct event_list events;
+	struct sampling sampling;
+	struct name_list prototypes;
 	const char *cgroup;
 	bool all;
 	/* The target, or with one of the above only a time limit. May be NULL. */
@@ -22,17 +26,20 @@ struct live_options {
 
 enum live_option {
 	OPT_BUILDID_MMAP = 256,
+	OPT_EXACT_MAPS,
 	OPT_INHERIT,
 	OPT_IO,
 	OPT_NO_HEAL,
 	OPT_NO_ITRACE_START,
 	OPT_NO_NOTICES,
+	OPT_NO_WALL_CLOCK,
+	OPT_PROTO,
 	OPT_SWITCH_EVENTS,
 	/* A subcommand numbers its own from here. */
 	OPT_LIVE_END,
 };
 
-#define LIVE_LETTERS "aG:p:t:dik:m:q"
+#define LIVE_LETTERS "aG:p:t:de:F:c:gik:m:q"
 
 /* clang-format off */
 #define LIVE_OPTIONS							\
@@ -41,16 +48,22 @@ enum live_option {
 	{ "pid", required_argument, NULL, 'p' },			\
 	{ "tid", required_argument, NULL, 't' },			\
 	{ "data", no_argument, NULL, 'd' },				\
+	{ "event", required_argument, NULL, 'e' },			\
+	{ "freq", required_argument, NULL, 'F' },			\
+	{ "count", required_argument, NULL, 'c' },			\
 	{ "no-inherit", no_argument, NULL, 'i' },			\
 	{ "clockid", required_argument, NULL, 'k' },			\
 	{ "mmap-pages", required_argument, NULL, 'm' },			\
 	{ "quiet", no_argument, NULL, 'q' },				\
 	{ "buildid-mmap", no_argument, NULL, OPT_BUILDID_MMAP },	\
+	{ "exact-maps", no_argument, NULL, OPT_EXACT_MAPS },		\
 	{ "inherit", no_argument, NULL, OPT_INHERIT },			\
 	{ "io", required_argument, NULL, OPT_IO },			\
 	{ "no-heal", no_argument, NULL, OPT_NO_HEAL },			\
 	{ "no-itrace-start", no_argument, NULL, OPT_NO_ITRACE_START },	\
 	{ "no-notices", no_argument, NULL, OPT_NO_NOTICES },		\
+	{ "no-wall-clock", no_argument, NULL, OPT_NO_WALL_CLOCK },	\
+	{ "proto", required_argument, NULL, OPT_PROTO },		\
 	{ "switch-events", no_argument, NULL, OPT_SWITCH_EVENTS }
 
 #define LIVE_HELP									\
@@ -64,13 +77,25 @@ enum live_option {
 	"\n"										\
 	"Which records:\n"								\
 	"  -d, --data              also mappings that are not executable\n"		\
+	"      --exact-maps        also unmaps and remaps, for 'perfmirror maps'; implies -d\n" \
+	"      --proto NAME[,NAME] also these record types of other modules\n"		\
 	"      --switch-events     also context switches\n"				\
 	"      --buildid-mmap      build ids instead of inodes in MMAP2\n"		\
 	"      --no-itrace-start   no ITRACE_START\n"					\
 	"      --no-notices        no MISSED_TASK, SNAPSHOT_BEGIN and SNAPSHOT_END\n"	\
 	"      --no-heal           no snapshot after records were lost\n"		\
+	"      --no-wall-clock     no WALL_CLOCK\n"					\
 	"  -k, --clockid CLOCK     monotonic (default), monotonic_raw, boottime,\n"	\
 	"                          realtime or tai\n"					\
+	"\n"										\
+	"Samples:\n"									\
+	"  -e, --event EVENT[,EVENT]\n"							\
+	"                          cpu-clock, page-faults, cycles and so on; with :u or\n" \
+	"                          :k, in user or kernel mode only; '{A,B}:S' reads B\n" \
+	"                          in each sample of A\n"					\
+	"  -F, --freq HZ           so many samples a second; default 4000\n"		\
+	"  -c, --count PERIOD      one sample in so many events, or nanoseconds\n"	\
+	"  -g                      with call chains, by frame pointers\n"		\
 	"\n"										\
 	"Other:\n"									\
 	"  -m, --mmap-pages SIZE   ring per CPU: pages (8) or size (4M); default 512K\n" \

@@ -13,6 +13,8 @@ static const char help[] =
 	"  record   record a command, or tasks that are running, into a perf.data file\n"
 	"  trace    print the same records as they happen\n"
 	"  dump     print the records of a perf.data file, ours or perf's\n"
+	"  verify   check the module against this kernel's real perf\n"
+	"  list     show the module's features, and the registered record types\n"
 	"\n"
 	"Options:\n"
 	"  -h, --help      show this help; each command has its own\n"
@@ -27,9 +29,8 @@ static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } subcommands[] = {
-	{ "dump", cmd_dump },
-	{ "record", cmd_record },
-	{ "trace", cmd_trace },
+	{ "dump", cmd_dump },	{ "list", cmd_list },	  { "record", cmd_record },
+	{ "trace", cmd_trace }, { "verify", cmd_verify },
 };
 
 static int run_subcommand(int argc, char **argv)
@@ -41,8 +42,7 @@ static int run_subcommand(int argc, char **argv)
 		optind = 2;
 		return subcommands[i].run(argc, argv);
 	}
-	return usage_error("unknown %s '%s'; the commands are record, trace and dump",
-			   argv[1][0] == '-' ? "option" : "command", argv[1]);
+	return usage_error("unknown %s '%s'", argv[1][0] == '-' ? "option" : "command", argv[1]);
 }
 
 int main(int argc, char **argv)

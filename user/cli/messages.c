@@ -71,12 +71,23 @@ void say_skipped(__u64 count)
 		    plural(count));
 }
 
-int print_help(const char *text)
+int check_value(const char *option, const char *value, const char *problem)
 {
-	if (fputs(text, stdout) >= 0 && !fflush(stdout))
+	return problem ? usage_error("bad value '%s' for %s: %s", value, option, problem) : 0;
+}
+
+int finish_output(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
 		return EXIT_SUCCESS;
 	say("cannot write standard output: %m");
 	return EXIT_FAILURE;
+}
+
+int print_help(const char *text)
+{
+	fputs(text, stdout);
+	return finish_output();
 }
 
 /* getopt_long() with our messages. @letters starts with "+:". Returns '?' after one. */

@@ -160,3 +160,39 @@ const char *parse_ids(const char *text, struct id_list *list)
 	} while (*text++);
 	return NULL;
 }
+
+const char *parse_count(const char *text, __u64 limit, __u64 *count)
+{
+	if (!take_number(&text, count) || !*count || *text)
+		return "give a positive whole number";
+	return *count > limit ? TOO_LARGE : NULL;
+}
+
+const char *parse_names(const char *text, struct name_list *list)
+{
+	do {
+		const size_t length = strcspn(text, ",");
+		char **names;
+
+		if (!length)
+			return "give names, separated by commas";
+		names = reallocarray(list->names, list->count + 2, sizeof(*names));
+		if (!names)
+			return "out of memory";
+		list->names = names;
+		names[list->count] = strndup(text, length);
+		if (!names[list->count])
+			return "out of memory";
+		names[++list->count] = NULL;
+		text += length;
+	} while (*text++);
+	return NULL;
+}
+
+void name_list_free(struct name_list *list)
+{
+	while (list->count)
+		free(list->names[--list->count]);
+	free(list->names);
+	list->names = NULL;
+}

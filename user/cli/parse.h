@@ -12,6 +12,12 @@ struct id_list {
 	size_t count;
 };
 
+/* Ends in NULL, once it has a name. */
+struct name_list {
+	char **names;
+	size_t count;
+};
+
 /* When to switch files, besides on SIGUSR2. 0 means never. */
 struct switch_rule {
 	__u64 bytes;
@@ -22,6 +28,10 @@ const char *parse_ring_size(const char *text, __u64 page_size, __u64 *bytes);
 const char *parse_switch_rule(const char *text, struct switch_rule *rule);
 const char *parse_clock(const char *text, int *clock);
 const char *parse_io(const char *text, int *io);
+const char *parse_count(const char *text, __u64 limit, __u64 *count);
+/* Adds to @list. */
+const char *parse_names(const char *text, struct name_list *list);
+void name_list_free(struct name_list *list);
 /* Adds to @list, whose ids the caller frees. */
 const char *parse_ids(const char *text, struct id_list *list);
 

@@ -20,6 +20,7 @@ static const char help[] =
 	"Output:\n"
 	"  -o, --output FILE       default perf.data; an old one is kept as FILE.old;\n"
 	"                          - for standard output, in pipe mode\n"
+	"  -A, --append            add a run to FILE, if it exists\n"
 	"      --switch-output[=WHEN]\n"
 	"                          start a new file after a size (100M), after a time\n"
 	"                          (30s, 5m, 2h, 1d), or on SIGUSR2 (signal, the default)\n"
@@ -27,6 +28,7 @@ static const char help[] =
 	"Examples:\n"
 	"  perfmirror record -o a.data -- sh -c 'ls | sort'\n"
 	"  perfmirror record -d -p 1234 -- sleep 5\n"
+	"  perfmirror record -g -e '{cpu-clock,page-faults}:S' -- make\n"
 	"  perfmirror record -a --switch-output=1h\n"
 	"  perfmirror record -o - -- make | perf script -i - --show-mmap-events\n";
 
@@ -36,6 +38,7 @@ enum {
 
 static const struct option long_options[] = {
 	LIVE_OPTIONS,
+	{ "append", no_argument, NULL, 'A' },
 	{ "output", required_argument, NULL, 'o' },
 	{ "switch-output", optional_argument, NULL, OPT_SWITCH_OUTPUT },
 	{ "help", no_argument, NULL, 'h' },
@@ -46,9 +49,11 @@ struct recording {
 	struct live_options live;
 	struct perfmirror_output_opts output;
 	bool wants_help;
+	bool appending;
 	bool switching;
 	struct switch_rule rule;
 
+	struct perfmirror_append *append;
 	struct session session;
 	struct perfmirror_recorder *recorder;
 	int progress_timer;
@@ -58,9 +63,10 @@ struct recording {
 
 static int take_option(struct recording *recording, int option, const char *value)
 {
-	const char *problem;
-
 	switch (option) {
+	case 'A':
+		recording->appending = true;
+		return 0;
 	case 'h':
 		recording->wants_help = true;
 		return 0;
@@ -69,10 +75,9 @@ static int take_option(struct recording *recording, int option, const char *valu
 		return *value ? 0 : usage_error("-o needs a file name");
 	case OPT_SWITCH_OUTPUT:
 		recording->switching = true;
-		problem = parse_switch_rule(value ? value : "signal", &recording->rule);
-		return problem ? usage_error("bad value '%s' for --switch-output: %s", value,
-					     problem) :
-				 0;
+		value = value ?: "signal";
+		return check_value("--switch-output", value,
+				   parse_switch_rule(value, &recording->rule));
 	default:
 		return live_options_take(&recording->live, option, value);
 	}
@@ -83,6 +88,8 @@ static int settle_options(struct recording *recording)
 	struct live_options *live = &recording->live;
 	const __u64 watermark = recording->rule.bytes / 4 + 1;
 
+	if (recording->appending && (!recording->output.path || recording->switching))
+		return usage_error("--append cannot be combined with -o - or --switch-output");
 	if (!recording->output.path) {
 		if (recording->switching)
 			return usage_error("--switch-output needs a file, not -o -");
@@ -106,7 +113,7 @@ static int parse_options(struct recording *recording, int argc, char **argv)
 {
 	int option, status;
 
-	while ((option = next_option(argc, argv, "+:ho:" LIVE_LETTERS, long_options)) != -1) {
+	while ((option = next_option(argc, argv, "+:Aho:" LIVE_LETTERS, long_options)) != -1) {
 		status = take_option(recording, option, optarg);
 		if (status || recording->wants_help)
 			return status;
@@ -135,6 +142,7 @@ static int open_output(struct recording *recording)
 		.output = &recording->output,
 		.switch_size = recording->rule.bytes,
 		.flags = recording->switching ? PERFMIRROR_RECORDER_SWITCH : 0,
+		.append = recording->append,
 	};
 	int status = 0;
 
@@ -218,10 +226,17 @@ static int record_to_the_end(struct recording *recording)
 
 static int run(struct recording *recording)
 {
-	int status = session_prepare(&recording->session, &recording->live);
+	int status;
 
+	if (recording->appending &&
+	    perfmirror_append_open(recording->output.path, &recording->live.stream,
+				   &recording->append))
+		return library_error();
+
+	status = session_prepare(&recording->session, &recording->live);
 	if (!status)
 		status = open_output(recording);
+	perfmirror_append_close(recording->append);
 	if (!status)
 		status = session_start(&recording->session);
 	if (!status)

@@ -10,7 +10,7 @@
 #include "session.h"
 #include "signals.h"
 
-static int command_error(int err)
+int command_error(int err)
 {
 	library_error();
 	if (err == -ENOENT)

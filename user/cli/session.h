@@ -20,6 +20,9 @@ struct loss_text {
 	char text[320];
 };
 
+/* Says why the command could not be run, and gives the exit status. */
+int command_error(int err);
+
 /* These two give 0, or an exit status after a message. Open the output between them. */
 int session_prepare(struct session *session, const struct live_options *options);
 int session_start(struct session *session);

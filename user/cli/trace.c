@@ -16,6 +16,7 @@ static const char help[] =
 	"Output:\n"
 	"      --json              one JSON object on each line; CMD's own standard\n"
 	"                          output goes to standard error\n"
+	"      --tod               also the time of day\n"
 	"\n" LIVE_HELP "\n"
 	"Examples:\n"
 	"  perfmirror trace -- sh -c 'ls | sort'\n"
@@ -23,12 +24,14 @@ static const char help[] =
 	"  perfmirror trace -a --json | jq -r 'select(.exec) | .comm'\n";
 
 enum {
-	OPT_JSON = OPT_LIVE_END
+	OPT_JSON = OPT_LIVE_END,
+	OPT_TOD
 };
 
 static const struct option long_options[] = {
 	LIVE_OPTIONS,
 	{ "json", no_argument, NULL, OPT_JSON },
+	{ "tod", no_argument, NULL, OPT_TOD },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -36,6 +39,7 @@ static const struct option long_options[] = {
 struct tracing {
 	struct live_options live;
 	enum perfmirror_format format;
+	unsigned int print_flags;
 	bool wants_help;
 
 	struct session session;
@@ -52,6 +56,10 @@ static int parse_options(struct tracing *tracing, int argc, char **argv)
 		if (option == 'h') {
 			tracing->wants_help = true;
 			return 0;
+		}
+		if (option == OPT_TOD) {
+			tracing->print_flags |= PERFMIRROR_PRINT_TOD;
+			continue;
 		}
 		if (option == OPT_JSON) {
 			tracing->format = PERFMIRROR_FORMAT_JSON;
@@ -113,7 +121,9 @@ static int run(struct tracing *tracing)
 {
 	int status = session_prepare(&tracing->session, &tracing->live);
 
-	if (!status && perfmirror_printer_open(STDOUT_FILENO, tracing->format, &tracing->printer))
+	if (!status &&
+	    (perfmirror_printer_open(STDOUT_FILENO, tracing->format, &tracing->printer) ||
+	     perfmirror_printer_set_flags(tracing->printer, tracing->print_flags)))
 		status = library_error();
 	if (!status)
 		status = session_start(&tracing->session);

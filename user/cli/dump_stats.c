@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dump_stats.h"
+
+/* The name comes first, so that a bare name serves as a key. */
+struct count {
+	char name[PERFMIRROR_NAME_SIZE];
+	__u64 records;
+};
+
+struct listing {
+	bool json;
+	bool begun;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static struct count *count_of(struct dump_stats *stats, const char *name)
+{
+	struct count **found = tfind(name, &stats->counts, compare_names), *count;
+
+	if (found)
+		return *found;
+	count = calloc(1, sizeof(*count));
+	if (!count)
+		return NULL;
+	snprintf(count->name, sizeof(count->name), "%s", name);
+	if (tsearch(count, &stats->counts, compare_names))
+		return count;
+	free(count);
+	return NULL;
+}
+
+bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *record)
+{
+	struct count *count = count_of(stats, record->name);
+
+	if (!count)
+		return false;
+	count->records++;
+	stats->records++;
+	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
+		stats->lost += record->lost->lost;
+	if (record->time) {
+		stats->first_time = stats->first_time ?: record->time;
+		stats->last_time = record->time;
+	}
+	return true;
+}
+
+static void print_count(const void *node, VISIT visit, void *context)
+{
+	const struct count *count = *(const struct count *const *)node;
+	struct listing *listing = context;
+
+	if (visit != postorder && visit != leaf)
+		return;
+	if (listing->json)
+		printf("%s\"%s\":%llu", listing->begun ? "," : "", count->name, count->records);
+	else
+		printf("%-20s %10llu\n", count->name, count->records);
+	listing->begun = true;
+}
+
+void dump_stats_print(const struct dump_stats *stats, const struct perfmirror_reader_info *info,
+		      bool json)
+{
+	const __u64 second = 1000000000;
+	struct listing listing = { .json = json };
+
+	if (json) {
+		printf("{\"records\":%llu,\"lost\":%llu,\"skipped\":%llu,\"runs\":%u,",
+		       stats->records, stats->lost, info->skipped, info->run + 1);
+		printf("\"first_time\":\"%llu\",\"last_time\":\"%llu\",\"types\":{",
+		       stats->first_time, stats->last_time);
+	}
+	twalk_r(stats->counts, print_count, &listing);
+	if (json) {
+		printf("}}\n");
+		return;
+	}
+	printf("%llu record%s in %u run%s, from %llu.%09llu to %llu.%09llu; %llu lost\n",
+	       stats->records, plural(stats->records), info->run + 1, plural(info->run + 1),
+	       stats->first_time / second, stats->first_time % second, stats->last_time / second,
+	       stats->last_time % second, stats->lost);
+}
+
+void dump_stats_free(struct dump_stats *stats)
+{
+	tdestroy(stats->counts, free);
+}

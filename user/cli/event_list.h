@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The events of -e, in perf's spelling. */
+#ifndef CLI_EVENT_LIST_H
+#define CLI_EVENT_LIST_H
+
+#include "cli.h"
+
+struct listed_event {
+	struct perfmirror_event event;
+	struct perf_event_attr attr;
+	char name[48];
+	/* The modifiers u, k and S. */
+	bool user;
+	bool kernel;
+	bool read;
+};
+
+struct event_list {
+	struct listed_event items[PERFMIRROR_MAX_EVENTS];
+	const struct perfmirror_event *events[PERFMIRROR_MAX_EVENTS];
+	size_t count;
+	char problem[256];
+};
+
+/* 0 means not given. */
+struct sampling {
+	__u64 frequency;
+	__u64 period;
+	bool callchains;
+};
+
+/* Adds to @list. Returns NULL, or what is wrong with @text. */
+const char *event_list_parse(struct event_list *list, const char *text);
+void event_list_finish(struct event_list *list, const struct sampling *sampling,
+		       const struct perf_event_attr *stream);
+
+#endif /* CLI_EVENT_LIST_H */

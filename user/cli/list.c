@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perfmirror list */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli.h"
+
+static const char help[] =
+	"Usage: perfmirror list [OPTION]...\n"
+	"Show what the loaded module can do on this kernel, its limits, and the record\n"
+	"types that other modules have registered, for 'perfmirror record --proto'.\n"
+	"\n"
+	"      --json         as one JSON object\n"
+	"  -h, --help         show this help\n"
+	"\n"
+	"Examples:\n"
+	"  perfmirror list\n"
+	"  perfmirror list --json | jq -r '.prototypes[].name'\n";
+
+enum {
+	OPT_JSON = 256
+};
+
+static const struct option long_options[] = {
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static const struct {
+	const char *name;
+	__u64 bit;
+} features[] = {
+	{ "build_id", PERFMIRROR_FEATURE_BUILD_ID },
+	{ "switch_events", PERFMIRROR_FEATURE_SWITCH },
+	{ "itrace_start", PERFMIRROR_F_ITRACE_START },
+	{ "notices", PERFMIRROR_F_NOTICES },
+	{ "snapshot", PERFMIRROR_F_SNAPSHOT },
+	{ "heal", PERFMIRROR_F_HEAL },
+	{ "target_all", PERFMIRROR_FEATURE_TARGET_ALL },
+	{ "target_cgroup", PERFMIRROR_FEATURE_TARGET_CGROUP },
+	{ "wall_clock", PERFMIRROR_F_WALL_CLOCK },
+	{ "samples", PERFMIRROR_FEATURE_SAMPLES },
+	{ "exact_maps", PERFMIRROR_F_EXACT_MAPS },
+	{ "prototypes", PERFMIRROR_FEATURE_PROTOTYPES },
+};
+
+/* The kernel has made sure that the names are identifiers. */
+static void print_type(const struct perfmirror_proto_type *type, void *count)
+{
+	++*(size_t *)count;
+	printf("  %s", type->name);
+	for (size_t i = 0; i < type->nr_fields; i++)
+		printf(" %s:%s", type->fields[i].name,
+		       perfmirror_field_kind_name(type->fields[i].kind));
+	putchar('\n');
+}
+
+static int print_text(const struct perfmirror_info *info)
+{
+	size_t count = 0;
+	int err;
+
+	printf("ABI version %u, record version %u\n\nFeatures:\n", info->abi_version,
+	       info->record_version);
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+		printf("  %-14s %s\n", features[i].name,
+		       info->features & features[i].bit ? "yes" : "no");
+	printf("\nLimits:\n  %llu KiB of ring for each of %u CPUs\n", info->max_ring_size >> 10,
+	       info->nr_cpus);
+	printf("  %u streams, with %u threads each\n", info->max_streams, info->max_tasks);
+
+	printf("\nPrototypes:\n");
+	err = perfmirror_module_prototypes(print_type, &count);
+	if (!err && !count)
+		printf("  none\n");
+	return err;
+}
+
+static void print_type_json(const struct perfmirror_proto_type *type, void *count)
+{
+	printf("%s{\"name\":\"%s\",\"fields\":{", (*(size_t *)count)++ ? "," : "", type->name);
+	for (size_t i = 0; i < type->nr_fields; i++)
+		printf("%s\"%s\":\"%s\"", i ? "," : "", type->fields[i].name,
+		       perfmirror_field_kind_name(type->fields[i].kind));
+	printf("}}");
+}
+
+static int print_json(const struct perfmirror_info *info)
+{
+	size_t count = 0;
+	int err;
+
+	printf("{\"abi_version\":%u,\"record_version\":%u,\"nr_cpus\":%u,", info->abi_version,
+	       info->record_version, info->nr_cpus);
+	printf("\"max_ring_size\":%llu,\"max_streams\":%u,\"max_tasks\":%u,\"features\":{",
+	       info->max_ring_size, info->max_streams, info->max_tasks);
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+		printf("%s\"%s\":%s", i ? "," : "", features[i].name,
+		       info->features & features[i].bit ? "true" : "false");
+	printf("},\"prototypes\":[");
+	err = perfmirror_module_prototypes(print_type_json, &count);
+	printf("]}\n");
+	return err;
+}
+
+int cmd_list(int argc, char **argv)
+{
+	struct perfmirror_info info = { .size = sizeof(info) };
+	bool json = false;
+	int option;
+
+	while ((option = next_option(argc, argv, "+:h", long_options)) != -1) {
+		if (option != OPT_JSON)
+			return option == 'h' ? print_help(help) : EXIT_USAGE;
+		json = true;
+	}
+	if (optind < argc)
+		return usage_error("unexpected '%s'", argv[optind]);
+
+	if (perfmirror_module_info(&info) || (json ? print_json(&info) : print_text(&info)))
+		return library_error();
+	return finish_output();
+}

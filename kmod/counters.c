@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "counters.h"
+#include "hook.h"
 #include "sample.h"
 
 static int hotplug_state;
@@ -40,6 +41,15 @@ void mirror_counters_set_charging(struct mirror_counters *counters, bool chargin
 		WRITE_ONCE(cpu->charging, charging);
 	}
 	local_irq_restore(flags);
+}
+
+/* For a task switch: the task that goes out may have left a scope while it ran. */
+void mirror_counters_pause_scopes(void)
+{
+	const struct mirror_hook *hook;
+
+	hlist_for_each_entry_rcu(hook, &mirror_scope_hooks, node, !preemptible())
+		mirror_counters_charge(hook->stream, false);
 }
 
 /* What the watched tasks have added to @counter, which is one of this CPU's. */

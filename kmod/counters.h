@@ -55,6 +55,7 @@ void mirror_counters_close(struct mirror_counters *counters);
 void mirror_counters_free(struct mirror_counters *counters);
 
 void mirror_counters_set_charging(struct mirror_counters *counters, bool charging);
+void mirror_counters_pause_scopes(void);
 u64 mirror_counter_value(struct mirror_counter *counter);
 
 /* Preemption is off. Says whether the task on this CPU is a watched one from now on. */

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One attr goes to real perf and to the mirror, and both sample each page fault of an actor. */
+#include "harness.h"
+#include "perf_rings.h"
+#include "sample_log.h"
+
+#define RING_SIZE     (64 << 10)
+#define USER_FAULTS   5
+#define KERNEL_FAULTS 3
+#define DEPTH	      6
+#define ALL_FIELDS    (FULL_SAMPLE_ID | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)
+
+#define FAULTS(...) EVENT(PAGE_FAULTS, ALL_FIELDS, .sample_period = 1, __VA_ARGS__)
+#define CHAINS(...) \
+	EVENT(PAGE_FAULTS, PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN, .sample_period = 1, __VA_ARGS__)
+
+static const __u64 each_field[] = {
+	PERF_SAMPLE_IP,	  PERF_SAMPLE_TID,	  PERF_SAMPLE_TIME,
+	PERF_SAMPLE_ID,	  PERF_SAMPLE_STREAM_ID,  PERF_SAMPLE_CPU,
+	PERF_SAMPLE_READ, PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_PERIOD,
+};
+
+static void fault_in_kernel(void)
+{
+	char *start = map(KERNEL_FAULTS * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE, -1, 0);
+
+	for (int i = 0; i < KERNEL_FAULTS; i++)
+		must(syscall(SYS_uname, start + i * PAGE));
+	must(munmap(start, KERNEL_FAULTS * PAGE));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): it makes the frames. */
+static __attribute__((noinline)) long fault_below(long depth)
+{
+	volatile long result = depth ? fault_below(depth - 1) : touch_pages(USER_FAULTS);
+
+	if (!depth)
+		fault_in_kernel();
+	return result;
+}
+
+FIXTURE(samples)
+{
+	struct actor actor;
+	struct sampler mirror, perf;
+};
+
+FIXTURE_SETUP(samples)
+{
+	self->actor = actor_start();
+	/* From now on it takes no faults but those that it asks for. */
+	actor_call(&self->actor, fault_below, DEPTH);
+	/* Keeps the kernel from patching its code for each new counter. */
+	sampler_open(ATTR(), CONFIG(.ring_size = PAGE), EVENTS(FAULTS()));
+}
+
+FIXTURE_TEARDOWN(samples)
+{
+	actor_kill(&self->actor);
+}
+
+static void *close_perf(void *rings)
+{
+	perf_rings_close(rings);
+	return NULL;
+}
+
+static void *close_mirror(void *fd)
+{
+	close((long)fd);
+	return NULL;
+}
+
+/* Fills both logs, and returns the mirror's id for the counter. */
+static __u64 record_both(FIXTURE_DATA(samples) * self, struct perf_event_attr event)
+{
+	struct perf_event_attr attr = ATTR();
+	struct perf_rings *rings;
+	void *records;
+	size_t size;
+	__u64 id;
+
+	attr.sample_type = event.sample_type & FULL_SAMPLE_ID;
+	self->mirror = sampler_watch(self->actor.pid, attr, CONFIG(.ring_size = RING_SIZE),
+				     EVENTS(event));
+	self->perf = self->mirror;
+	require(!perf_rings_open(&rings, &event, self->actor.pid, 0, RING_SIZE));
+	actor_call(&self->actor, fault_below, DEPTH);
+
+	require(!perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
+	require(!perf_rings_take(rings, &records, &size));
+	sampler_append(&self->perf, records, size);
+	free(records);
+	sampler_drain(&self->mirror);
+	id = sampler_id(&self->mirror, 1, ACTOR_CPU);
+	/* Closing waits for grace periods, which can pass side by side. */
+	start_thread(close_perf, rings);
+	start_thread(close_mirror, (void *)(long)self->mirror.stream.fd);
+	return id;
+}
+
+static void compare_sample(struct __test_metadata *_metadata, const struct record *perf,
+			   const struct record *mirror, __u64 id)
+{
+	const struct sample *expected = sample_of(perf), *got = sample_of(mirror);
+
+	EXPECT_EQ(perf->size, mirror->size);
+	EXPECT_EQ(perf->misc, mirror->misc);
+	EXPECT_EQ(perf->sample.pid, mirror->sample.pid);
+	EXPECT_EQ(perf->sample.tid, mirror->sample.tid);
+	EXPECT_EQ(perf->sample.cpu, mirror->sample.cpu);
+	EXPECT_EQ(perf->sample.id ? id : 0, mirror->sample.id);
+	EXPECT_EQ(perf->sample.stream_id ? id : 0, mirror->sample.stream_id);
+	EXPECT_EQ(perf->sample.identifier ? id : 0, mirror->sample.identifier);
+	EXPECT_EQ(expected->ip, got->ip);
+	EXPECT_EQ(expected->period, got->period);
+	EXPECT_EQ(expected->nr_values, got->nr_values);
+	EXPECT_EQ(expected->values[0].value, got->values[0].value);
+	EXPECT_EQ(expected->values[0].id ? id : 0, got->values[0].id);
+	ASSERT_EQ(expected->nr_frames, got->nr_frames);
+	for (__u64 i = 0; i < got->nr_frames; i++)
+		EXPECT_EQ(expected->frames[i], got->frames[i]);
+}
+
+static void compare(struct __test_metadata *_metadata, FIXTURE_DATA(samples) * self,
+		    struct perf_event_attr event)
+{
+	const size_t faults = !event.exclude_user * USER_FAULTS +
+			      !event.exclude_kernel * KERNEL_FAULTS;
+	const struct log *perf = &self->perf.stream.log, *mirror = &self->mirror.stream.log;
+	const __u64 id = record_both(self, event);
+
+	ASSERT_GE(perf->nr, faults / event.sample_period);
+	ASSERT_EQ(perf->nr, mirror->nr)
+	TH_LOG("with the fields %#llx", event.sample_type);
+	for (size_t i = 0; i < perf->nr; i++) {
+		compare_sample(_metadata, &perf->at[i], &mirror->at[i], id);
+		/* Both sides' samples of one fault lie between those of its neighbours. */
+		if (i && event.sample_type & PERF_SAMPLE_TIME) {
+			EXPECT_GT(mirror->at[i].sample.time, perf->at[i - 1].sample.time);
+			EXPECT_GT(perf->at[i].sample.time, mirror->at[i - 1].sample.time);
+		}
+	}
+}
+
+TEST_F(samples, each_field_alone_and_left_out)
+{
+	struct perf_event_attr event = FAULTS();
+
+	for (size_t i = 0; i < ARRAY_SIZE(each_field); i++) {
+		event.sample_type = each_field[i];
+		compare(_metadata, self, event);
+		event.sample_type = ALL_FIELDS & ~each_field[i];
+		compare(_metadata, self, event);
+	}
+	event.sample_type = 0;
+	compare(_metadata, self, event);
+}
+
+TEST_F(samples, read_formats)
+{
+	compare(_metadata, self, FAULTS());
+	compare(_metadata, self, FAULTS(.read_format = PERF_FORMAT_ID));
+	compare(_metadata, self, FAULTS(.read_format = PERF_FORMAT_GROUP));
+	compare(_metadata, self, FAULTS(.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID));
+}
+
+TEST_F(samples, user_or_kernel_only)
+{
+	const struct log *log = &self->mirror.stream.log;
+
+	compare(_metadata, self, FAULTS(.exclude_kernel = 1));
+	EXPECT_EQ(0, COUNT(log, r->misc != PERF_RECORD_MISC_USER));
+	compare(_metadata, self, FAULTS(.exclude_user = 1));
+	EXPECT_EQ(0, COUNT(log, r->misc != PERF_RECORD_MISC_KERNEL));
+}
+
+TEST_F(samples, longer_period)
+{
+	compare(_metadata, self,
+		EVENT(PAGE_FAULTS, PERF_SAMPLE_IP | PERF_SAMPLE_READ, .sample_period = 3));
+	compare(_metadata, self, EVENT(PAGE_FAULTS, ALL_FIELDS, .sample_period = 3));
+}
+
+TEST_F(samples, callchains)
+{
+	const struct log *log = &self->mirror.stream.log;
+
+	compare(_metadata, self, CHAINS());
+	EXPECT_LE(USER_FAULTS, COUNT(log, sample_of(r)->frames[0] == PERF_CONTEXT_USER &&
+						  sample_of(r)->nr_frames > DEPTH));
+	EXPECT_LE(KERNEL_FAULTS, COUNT(log, sample_of(r)->frames[0] == PERF_CONTEXT_KERNEL));
+	compare(_metadata, self, CHAINS(.exclude_callchain_kernel = 1));
+	compare(_metadata, self, CHAINS(.exclude_callchain_user = 1));
+	compare(_metadata, self, CHAINS(.sample_max_stack = 2));
+	compare(_metadata, self,
+		EVENT(PAGE_FAULTS, ALL_FIELDS | PERF_SAMPLE_CALLCHAIN, .sample_period = 1,
+		      .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Builds the modules in Kbuild against an installed perfmirror. Copy it beside your own.
+
+RELEASE ?= $(shell uname -r)
+KDIR ?= /lib/modules/$(RELEASE)/build
+PERFMIRROR_HEADERS ?= /usr/include/perfmirror/kmod
+PERFMIRROR_SYMVERS ?= /var/lib/dkms/perfmirror/kernel-$(RELEASE)-$(shell uname -m)/module/Module.symvers
+
+modules clean:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) KCPPFLAGS=-I$(abspath $(PERFMIRROR_HEADERS)) \
+		KBUILD_EXTRA_SYMBOLS=$(abspath $(PERFMIRROR_SYMVERS)) $@
+
+.PHONY: modules clean

@@ -22,7 +22,9 @@ enum exit_status {
 /* Each gets the whole command line, with the subcommand's name in argv[1]. */
 int cmd_dump(int argc, char **argv);
 int cmd_list(int argc, char **argv);
+int cmd_maps(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+int cmd_shared(int argc, char **argv);
 int cmd_trace(int argc, char **argv);
 int cmd_verify(int argc, char **argv);
 

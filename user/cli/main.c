@@ -13,6 +13,8 @@ static const char help[] =
 	"  record   record a command, or tasks that are running, into a perf.data file\n"
 	"  trace    print the same records as they happen\n"
 	"  dump     print the records of a perf.data file, ours or perf's\n"
+	"  maps     print a process's address space at some moment of such a file\n"
+	"  shared   list the ranges of files that several of its processes mapped\n"
 	"  verify   check the module against this kernel's real perf\n"
 	"  list     show the module's features, and the registered record types\n"
 	"\n"
@@ -29,8 +31,9 @@ static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } subcommands[] = {
-	{ "dump", cmd_dump },	{ "list", cmd_list },	  { "record", cmd_record },
-	{ "trace", cmd_trace }, { "verify", cmd_verify },
+	{ "dump", cmd_dump },	  { "list", cmd_list },	    { "maps", cmd_maps },
+	{ "record", cmd_record }, { "shared", cmd_shared }, { "trace", cmd_trace },
+	{ "verify", cmd_verify },
 };
 
 static int run_subcommand(int argc, char **argv)

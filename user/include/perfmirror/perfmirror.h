@@ -18,6 +18,7 @@
 #include <sys/types.h>
 
 #include <linux/perfmirror.h>
+#include <perfmirror/address_space.h>
 #include <perfmirror/file.h>
 #include <perfmirror/record.h>
 

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Replaying a recording of random changes gives what /proc showed. STRESS_SEED varies them. */
+#include <glob.h>
+#include <perfmirror/perfmirror.h>
+
+#include "harness.h"
+
+#define GENERATIONS    4
+#define ROUNDS	       26
+#define MIN_OPERATIONS 10000
+#define MAX_CHECKPOINTS 2000
+
+struct checkpoint {
+	char name[16];
+	struct perfmirror_address_space *space;
+};
+
+struct tally {
+	long checkpoints;
+	long in_doubt;
+	long gaps;
+	long wrong;
+	long pages;
+	long subtypes[PERFMIRROR_SYNTH_PROCESS_END + 1];
+};
+
+/* The part of a mapping from @address on, in the words of /proc/PID/maps. */
+static const char *describe(const struct perfmirror_mapping *mapping, __u64 address)
+{
+	const struct perfmirror_mmap_record *map;
+
+	if (!mapping || mapping->start > address)
+		return "nothing";
+	map = mapping->record;
+	return format("%c%c%c%c %llx %x:%x %llu", map->prot & PROT_READ ? 'r' : '-',
+		      map->prot & PROT_WRITE ? 'w' : '-', map->prot & PROT_EXEC ? 'x' : '-',
+		      map->flags & MAP_SHARED ? 's' : 'p',
+		      mapping->has_file ? mapping->offset + (address - mapping->start) : 0,
+		      map->maj, map->min, map->ino);
+}
+
+static bool is_hole(struct perfmirror_address_space *space, __u64 start, __u64 end)
+{
+	const struct perfmirror_mapping *mapping = perfmirror_address_space_find(space, start);
+
+	if (start == end || !mapping || mapping->start >= end)
+		return true;
+	printf("# /proc has nothing at %llx-%llx, the replay has %llx-%llx %s\n", start, end,
+	       mapping->start, mapping->end, mapping->record->filename);
+	return false;
+}
+
+static bool line_matches(struct perfmirror_address_space *space, const char *line, __u64 *covered,
+			 struct tally *tally)
+{
+	__u64 start, end, offset, ino;
+	unsigned int maj, min;
+	char perms[5];
+
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote it. */
+	require(sscanf(line, "%llx-%llx %4s %llx %x:%x %llu", &start, &end, perms, &offset, &maj,
+		       &min, &ino) == 7);
+	if (!is_hole(space, *covered, start))
+		return false;
+	*covered = end;
+	tally->pages += (end - start) / PAGE;
+	/* Where two mappings agree on a page, they do so until one of them ends. */
+	for (__u64 page = start; page < end;) {
+		const struct perfmirror_mapping *mapping = perfmirror_address_space_find(space,
+											 page);
+		const __u64 page_offset = maj || min ? offset + (page - start) : offset;
+		const char *got = describe(mapping, page);
+
+		if (strcmp(got, format("%s %llx %x:%x %llu", perms, page_offset, maj, min, ino))) {
+			printf("# the replay has %s at %llx, /proc has %s", got, page, line);
+			return false;
+		}
+		page = mapping->end;
+	}
+	return true;
+}
+
+static bool equals_proc(const struct checkpoint *checkpoint, struct tally *tally)
+{
+	FILE *file = fopen(checkpoint->name, "r");
+	__u64 covered = 0;
+	char line[1024];
+	bool right = true;
+
+	require(file);
+	while (right && fgets(line, sizeof(line), file))
+		right = strstr(line, "[vsyscall]") ||
+			line_matches(checkpoint->space, line, &covered, tally);
+	fclose(file);
+	return right && is_hole(checkpoint->space, covered, ~0ULL);
+}
+
+/* After the whole replay, when all losses are known. */
+static void check_all(const struct checkpoint *checkpoints, struct tally *tally)
+{
+	for (long i = 0; i < tally->checkpoints; i++) {
+		if (perfmirror_address_space_doubts(checkpoints[i].space)) {
+			tally->in_doubt++;
+		} else if (tally->wrong < 5 && !equals_proc(&checkpoints[i], tally)) {
+			printf("# at checkpoint %s\n", checkpoints[i].name);
+			tally->wrong++;
+		}
+		perfmirror_address_space_close(checkpoints[i].space);
+	}
+	fflush(stdout);
+}
+
+static void keep(struct perfmirror_replay *replay, const struct perfmirror_comm_record *mark,
+		 struct checkpoint *checkpoint)
+{
+	snprintf(checkpoint->name, sizeof(checkpoint->name), "%s", mark->comm);
+	must(perfmirror_address_space_open(replay, mark->pid, &checkpoint->space));
+}
+
+static struct tally replay_file(const char *path)
+{
+	const struct perfmirror_reader_opts input = { .size = sizeof(input), .path = path };
+	const struct perfmirror_replay_opts opts = { .size = sizeof(opts) };
+	static struct checkpoint checkpoints[MAX_CHECKPOINTS];
+	const struct perfmirror_record *record;
+	struct perfmirror_reader *reader;
+	struct perfmirror_replay *replay;
+	struct tally tally = {};
+	bool begun = false;
+
+	require(!perfmirror_reader_open(&input, &reader));
+	require(!perfmirror_replay_open(&opts, &replay));
+	while (must(perfmirror_reader_next(reader, &record)) == PERFMIRROR_STEP_RECORD) {
+		if (!begun)
+			must(perfmirror_replay_begin_run(replay, perfmirror_reader_info(reader)
+									 ->stream_flags));
+		begun = true;
+		must(perfmirror_replay_feed(replay, record));
+		if (record->subtype <= PERFMIRROR_SYNTH_PROCESS_END)
+			tally.subtypes[record->subtype]++;
+		tally.gaps += record->type == PERF_RECORD_LOST;
+		if (record->type == PERF_RECORD_COMM && !record->synthetic &&
+		    record->comm->comm[0] == '@') {
+			require(tally.checkpoints < MAX_CHECKPOINTS);
+			keep(replay, record->comm, &checkpoints[tally.checkpoints++]);
+		}
+	}
+	check_all(checkpoints, &tally);
+	perfmirror_replay_close(replay);
+	perfmirror_reader_close(reader);
+	return tally;
+}
+
+static long count_checkpoint_files(void)
+{
+	glob_t files;
+	long count;
+
+	require(!glob("@*", GLOB_NOSORT, NULL, &files));
+	count = files.gl_pathc;
+	globfree(&files);
+	return count;
+}
+
+static long count_operations(void)
+{
+	char *next = (char *)read_text("operations");
+	long total = 0;
+
+	for (int i = 0; i < GENERATIONS; i++)
+		total += strtol(next, &next, 10);
+	return total;
+}
+
+TEST(replay_equals_proc)
+{
+	const char *seed = getenv("STRESS_SEED") ?: "1";
+	struct tally tally;
+
+	enter_scratch("/tmp");
+	shell(format("perfmirror record --exact-maps -m 16M -o a.data -- "
+		     "exact_random %s %d %d >operations",
+		     seed, GENERATIONS, ROUNDS));
+	tally = replay_file("a.data");
+	TH_LOG("seed %s: %ld operations, %ld checkpoints, %ld pages, %ld UNMAP, %ld REMAP", seed,
+	       count_operations(), tally.checkpoints, tally.pages,
+	       tally.subtypes[PERFMIRROR_SYNTH_UNMAP], tally.subtypes[PERFMIRROR_SYNTH_REMAP]);
+
+	EXPECT_EQ(0, tally.wrong);
+	EXPECT_EQ(0, tally.in_doubt);
+	EXPECT_GE(count_operations(), MIN_OPERATIONS);
+	EXPECT_GT(tally.checkpoints, GENERATIONS * ROUNDS);
+	EXPECT_EQ(count_checkpoint_files(), tally.checkpoints);
+	for (int subtype = PERFMIRROR_SYNTH_UNMAP; subtype <= PERFMIRROR_SYNTH_PROCESS_END;
+	     subtype++)
+		EXPECT_GT(tally.subtypes[subtype], 10);
+}
+
+/* The first run is safe, the second is sure to lose records, and the third is likely to. */
+TEST(after_a_loss_right_or_in_doubt)
+{
+	const char *seed = getenv("STRESS_SEED") ?: "1";
+	struct tally tally;
+
+	enter_scratch("/tmp");
+	shell(format("perfmirror record --exact-maps -m 16K -o a.data -- sh -c '"
+		     "exact_random 0 0 0; kill -STOP $PPID; exact_random 0 1 4; kill -CONT $PPID; "
+		     "exact_random %s 1 %d' >/dev/null",
+		     seed, ROUNDS));
+	tally = replay_file("a.data");
+	TH_LOG("seed %s: %ld gaps, %ld checkpoints, %ld in doubt", seed, tally.gaps,
+	       tally.checkpoints, tally.in_doubt);
+
+	EXPECT_EQ(0, tally.wrong);
+	EXPECT_GT(tally.gaps, 0);
+	EXPECT_GT(tally.checkpoints, tally.in_doubt);
+}
+
+TEST_HARNESS_MAIN

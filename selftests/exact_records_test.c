@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The records of PERFMIRROR_F_EXACT_MAPS, one call at a time. */
+#include <sys/shm.h>
+
+#include "harness.h"
+
+/* An area that nothing else uses. Pages are counted from its start. */
+#define AREA	   0x200000000000UL
+#define AREA_PAGES 64
+#define AT(page)   ((char *)AREA + (page)*PAGE)
+
+#define EXACT	   CONFIG(.flags = PERFMIRROR_F_EXACT_MAPS, .ring_size = 4 << 20)
+#define NR_THREADS 16
+
+static long page_of(__u64 address)
+{
+	return (long)(address - AREA) / (long)PAGE;
+}
+
+static const char *pages(__u64 start, __u64 length)
+{
+	return format("%ld-%ld", page_of(start), page_of(start + length));
+}
+
+static const char *describe(const struct record *r)
+{
+	const struct perfmirror_range *range = r->payload;
+	const struct perfmirror_remap *remap = r->payload;
+
+	if (is_mapping(r) && r->addr - AREA < AREA_PAGES * PAGE)
+		return format("map %s %u; ", pages(r->addr, r->len), r->prot);
+	switch (r->subtype) {
+	case PERFMIRROR_SYNTH_UNMAP:
+		return format("unmap %s; ", pages(range->start, range->length));
+	case PERFMIRROR_SYNTH_REMAP:
+		return format("remap %s %s %llu; ", pages(remap->old_start, remap->old_length),
+			      pages(remap->new_start, remap->new_length), remap->flags);
+	case PERFMIRROR_SYNTH_FORK_COPY:
+		return "copy; ";
+	case PERFMIRROR_SYNTH_FORK_OMIT:
+		return format("omit %s; ", pages(range->start, range->length));
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		return "share; ";
+	case PERFMIRROR_SYNTH_PROCESS_END:
+		return "end; ";
+	}
+	if (r->type == PERF_RECORD_FORK)
+		return "fork; ";
+	return r->type == PERF_RECORD_EXIT ? "exit; " : "";
+}
+
+/* What has happened since the last call. */
+static const char *news(struct stream *stream)
+{
+	static char text[1024];
+	size_t used = 0;
+
+	log_clear(&stream->log);
+	stream_drain(stream);
+	text[0] = '\0';
+	for (size_t i = 0; i < stream->log.nr; i++) {
+		used += snprintf(text + used, sizeof(text) - used, "%s",
+				 describe(&stream->log.at[i]));
+		require(used < sizeof(text));
+	}
+	return text;
+}
+
+static void place(long page, long count, int prot)
+{
+	require(mmap(AT(page), count * PAGE, prot, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+		     0) == AT(page));
+}
+
+static bool is_mapped(long page)
+{
+	return !msync(AT(page), PAGE, MS_ASYNC);
+}
+
+/* Pages 0 to 3 are readable, 4 and 5 are a hole, and 6 and 7 are readable. */
+FIXTURE(area)
+{
+	struct stream stream;
+	/* It watches the same task without the flag. */
+	struct stream plain;
+};
+
+FIXTURE_SETUP(area)
+{
+	place(0, 4, PROT_READ);
+	place(6, 2, PROT_READ);
+	self->stream = stream_watch(0, ATTR(ALL_STATE, .inherit = 1), EXACT);
+	self->plain = stream_watch(0, ATTR(ALL_STATE, .inherit = 1), CONFIG());
+}
+
+FIXTURE_TEARDOWN(area)
+{
+	stream_finish(&self->plain);
+	EXPECT_EQ(0, self->plain.log.seen[PERFMIRROR_STATS_SYNTH]);
+}
+
+#define EXPECT_NEWS(text)                              \
+	do {                                           \
+		const char *got = news(&self->stream); \
+                                                       \
+		EXPECT_STREQ(text, got);               \
+	} while (0)
+
+TEST_F(area, munmap)
+{
+	must(munmap(AT(1), PAGE - 1));
+	EXPECT_NEWS("unmap 1-2; ");
+	must(munmap(AT(3), 4 * PAGE));
+	EXPECT_NEWS("unmap 3-7; ");
+	must(munmap(AT(4), PAGE));
+	EXPECT_EQ(EINVAL, errno_of(munmap(AT(0) + 1, PAGE)));
+	EXPECT_NEWS("");
+}
+
+TEST_F(area, map_fixed)
+{
+	place(1, 2, PROT_EXEC | PROT_READ);
+	EXPECT_NEWS("unmap 1-3; map 1-3 5; ");
+}
+
+TEST_F(area, failed_map_fixed)
+{
+	const int refuser = must(open("/proc/version", O_RDONLY));
+
+	ASSERT_EQ(MAP_FAILED, mmap(AT(1), PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED, -1, 0));
+	EXPECT_TRUE(is_mapped(1));
+	EXPECT_NEWS("");
+	ASSERT_EQ(MAP_FAILED, mmap(AT(1), PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED, refuser, 0));
+	EXPECT_FALSE(is_mapped(1));
+	EXPECT_NEWS("unmap 1-2; ");
+	ASSERT_EQ(MAP_FAILED, mmap(AT(4), PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED, refuser, 0));
+	EXPECT_NEWS("");
+}
+
+TEST_F(area, mprotect_across_a_hole)
+{
+	EXPECT_EQ(ENOMEM, errno_of(mprotect(AT(2), 6 * PAGE, PROT_NONE)));
+	EXPECT_NEWS("map 2-4 0; ");
+}
+
+TEST_F(area, mremap_in_place)
+{
+	ASSERT_EQ(AT(0), mremap(AT(0), 4 * PAGE, 5 * PAGE, 0));
+	EXPECT_NEWS("remap 0-4 0-5 0; map 0-5 1; ");
+	ASSERT_EQ(AT(0), mremap(AT(0), 5 * PAGE, 2 * PAGE, 0));
+	EXPECT_NEWS("remap 0-5 0-2 0; map 0-2 1; unmap 2-5; ");
+	ASSERT_EQ(MAP_FAILED, mremap(AT(0), 2 * PAGE, 7 * PAGE, 0));
+	EXPECT_NEWS("");
+}
+
+TEST_F(area, mremap_moves)
+{
+	const int fixed = MREMAP_MAYMOVE | MREMAP_FIXED;
+
+	ASSERT_EQ(AT(20), mremap(AT(0), 4 * PAGE, 6 * PAGE, fixed, AT(20)));
+	EXPECT_NEWS("remap 0-4 20-26 3; map 20-26 1; unmap 0-4; ");
+	ASSERT_EQ(AT(6), mremap(AT(20), 2 * PAGE, 2 * PAGE, fixed, AT(6)));
+	EXPECT_NEWS("unmap 6-8; remap 20-22 6-8 3; map 6-8 1; unmap 20-22; ");
+	ASSERT_EQ(AT(30), mremap(AT(6), 2 * PAGE, 2 * PAGE, fixed | MREMAP_DONTUNMAP, AT(30)));
+	EXPECT_NEWS("remap 6-8 30-32 7; map 30-32 1; ");
+}
+
+TEST_F(area, shmdt)
+{
+	const int segment = must(shmget(IPC_PRIVATE, 3 * PAGE, 0600));
+
+	ASSERT_EQ(AT(10), shmat(segment, AT(10), 0));
+	must(shmctl(segment, IPC_RMID, NULL));
+	must(shmdt(AT(10)));
+	EXPECT_NEWS("map 10-13 3; unmap 10-13; ");
+}
+
+TEST_F(area, brk)
+{
+	const __u64 start = (syscall(SYS_brk, 0) + PAGE - 1) & -PAGE;
+	const struct perfmirror_range *range;
+
+	must(syscall(SYS_brk, start + 3 * PAGE));
+	must(syscall(SYS_brk, start));
+	stream_drain(&self->stream);
+	range = FIND(&self->stream.log, r->subtype == PERFMIRROR_SYNTH_UNMAP)->payload;
+	EXPECT_EQ(start, range->start);
+	EXPECT_EQ(3 * PAGE, range->length);
+}
+
+static int do_nothing(void *unused __attribute__((unused)))
+{
+	return 0;
+}
+
+static pid_t run_child(int flags)
+{
+	static char stack[64 << 10] __attribute__((aligned(16)));
+	const pid_t pid = must(clone(do_nothing, stack + sizeof(stack), flags | SIGCHLD, NULL));
+
+	reap(pid);
+	return pid;
+}
+
+TEST_F(area, fork_omits)
+{
+	must(madvise(AT(1), 2 * PAGE, MADV_DONTFORK));
+	run_child(0);
+	EXPECT_NEWS("copy; omit 1-3; fork; exit; end; ");
+	must(madvise(AT(1), 2 * PAGE, MADV_DOFORK));
+	run_child(0);
+	EXPECT_NEWS("copy; fork; exit; end; ");
+}
+
+TEST_F(area, shared_address_space)
+{
+	for (int vfork = 0; vfork < 2; vfork++) {
+		const pid_t child = run_child(CLONE_VM | (vfork ? CLONE_VFORK : 0));
+		const struct perfmirror_share_vm *share;
+
+		EXPECT_NEWS("fork; share; exit; end; ");
+		share = FIND(&self->stream.log, r->subtype == PERFMIRROR_SYNTH_SHARE_VM)->payload;
+		EXPECT_EQ(child, (pid_t)share->pid);
+		EXPECT_EQ(getpid(), (pid_t)share->owner);
+	}
+}
+
+static void *leave_late(void *unused __attribute__((unused)))
+{
+	wait_until(strstr(read_text(format("/proc/%d/stat", getpid())), ") Z "));
+	start_sleepers(NR_THREADS);
+	_exit(0);
+}
+
+static void *exec_again(void *unused __attribute__((unused)))
+{
+	must(execl("/proc/self/exe", "exact_records_test", "--threads", NULL));
+	return NULL;
+}
+
+/* The last EXIT comes under exit_group: with the leader alive, dead, or replaced by an exec. */
+static pid_t run_threads(int way)
+{
+	const pid_t pid = must(fork());
+
+	if (pid) {
+		reap(pid);
+		return pid;
+	}
+	if (way == 0) {
+		start_sleepers(NR_THREADS);
+		_exit(0);
+	}
+	start_thread(way == 1 ? leave_late : exec_again, NULL);
+	syscall(way == 1 ? SYS_exit : SYS_pause, 0);
+	die("the leader is still here");
+}
+
+static void check_process_ends(struct __test_metadata *_metadata, struct stream *stream)
+{
+	for (int i = 0; i < 3 * (scaled(10) + 1); i++) {
+		const pid_t pid = run_threads(i % 3);
+		struct log *log = &stream->log;
+		const struct record *end;
+
+		stream_drain(stream);
+		KEEP(log, r->pid == pid && (r->type == PERF_RECORD_EXIT ||
+					    r->subtype == PERFMIRROR_SYNTH_PROCESS_END));
+		ASSERT_EQ(NR_THREADS + (i % 3 ? 2 : 1), COUNT(log, r->type == PERF_RECORD_EXIT));
+		ASSERT_EQ(1, COUNT(log, r->subtype));
+		end = &log->at[log->nr - 1];
+		ASSERT_EQ(PERFMIRROR_SYNTH_PROCESS_END, end->subtype);
+		ASSERT_EQ(end[-1].tid, end->tid);
+		log_clear(log);
+	}
+}
+
+TEST(one_process_end_with_hooks)
+{
+	struct stream stream = stream_watch(0, ATTR(ALL_STATE, .inherit = 1), EXACT);
+
+	check_process_ends(_metadata, &stream);
+}
+
+TEST(one_process_end_with_all)
+{
+	struct stream stream = stream_open(ATTR(ALL_STATE), EXACT);
+
+	stream_hook(&stream, PERFMIRROR_TARGET_ALL, 0);
+	check_process_ends(_metadata, &stream);
+}
+
+TEST(needs_all_mappings_and_comm)
+{
+	const int fd = device_open();
+
+	EXPECT_EQ(EINVAL, try_configure(fd, ATTR(.mmap = 1, .comm = 1), EXACT));
+	EXPECT_EQ(EINVAL, try_configure(fd, ATTR(.mmap_data = 1, .comm = 1), EXACT));
+	EXPECT_EQ(EINVAL, try_configure(fd, ATTR(.mmap = 1, .mmap_data = 1), EXACT));
+	EXPECT_EQ(0, try_configure(fd, ATTR(.mmap = 1, .mmap_data = 1, .comm = 1), EXACT));
+}
+
+int main(int argc, char **argv)
+{
+	if (argc == 2 && !strcmp(argv[1], "--threads")) {
+		start_sleepers(NR_THREADS);
+		return 0;
+	}
+	return test_harness_run(argc, argv);
+}

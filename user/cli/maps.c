@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perfmirror maps */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "maps_print.h"
+#include "parse.h"
+#include "replay_input.h"
+
+#define NSEC_PER_SEC 1000000000ULL
+
+#define TIME_FORMAT    "%llu.%09llu"
+#define TIME_PARTS(ns) (ns) / NSEC_PER_SEC, (ns) % NSEC_PER_SEC
+
+static const char help[] =
+	"Usage: perfmirror maps --pid PID [OPTION]...\n"
+	"Print a process's address space as /proc/PID/maps showed it, from a perf.data\n"
+	"file, ours or perf's. It needs neither root nor the module. Where the answer\n"
+	"may not be exact, as without 'record --exact-maps', a warning says why.\n"
+	"\n" INPUT_HELP "  -p, --pid PID           the process\n"
+	"      --at TIME           seconds, as dump prints them; by default the\n"
+	"                          process's last moment\n"
+	"      --addr ADDR         tell only which file and offset this hexadecimal\n"
+	"                          address was; the exit status is 1 if it was unmapped\n"
+	"      --json              one JSON object\n"
+	"  -h, --help              show this help\n"
+	"\n"
+	"Examples:\n"
+	"  perfmirror maps -i a.data --pid 1234\n"
+	"  perfmirror maps --pid 1234 --at 5210.25 --addr 0x7f3a1c028e40\n"
+	"  perfmirror maps --pid 1234 --json | jq -r '.mappings[].filename'\n";
+
+enum {
+	OPT_JSON = 256,
+	OPT_AT,
+	OPT_ADDR,
+};
+
+static const struct option long_options[] = {
+	{ "input", required_argument, NULL, 'i' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "at", required_argument, NULL, OPT_AT },
+	{ "addr", required_argument, NULL, OPT_ADDR },
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+struct question {
+	const char *path;
+	__u32 pid;
+	bool has_time;
+	__u64 time;
+	bool has_address;
+	__u64 address;
+	enum perfmirror_format format;
+};
+
+struct search {
+	const struct question *question;
+	struct perfmirror_replay *replay;
+	/* The last process with the pid that has ended, until the moment is reached. */
+	struct maps_answer answer;
+	bool reached;
+	/* Of the latest record. */
+	__u64 time;
+	bool any_time;
+	/* These explain an answer, or the lack of one. */
+	__u64 nr_holders;
+	__u32 process_of_thread;
+};
+
+static int take_answer(struct search *search)
+{
+	struct perfmirror_address_space *space;
+	const int err = perfmirror_address_space_open(search->replay, search->question->pid,
+						      &space);
+
+	if (err)
+		return err == -ESRCH ? 0 : err;
+	perfmirror_address_space_close(search->answer.space);
+	search->answer.space = space;
+	search->answer.time = search->time;
+	return 0;
+}
+
+static int process_ended(void *context, __u32 pid)
+{
+	struct search *search = context;
+
+	if (pid != search->question->pid)
+		return 0;
+	search->nr_holders++;
+	return search->reached ? 0 : take_answer(search);
+}
+
+static int reach_moment(struct search *search)
+{
+	search->reached = true;
+	search->time = search->question->time;
+	return take_answer(search);
+}
+
+static int begin_run(void *context, __u64 stream_flags)
+{
+	struct search *search = context;
+
+	return perfmirror_replay_begin_run(search->replay, stream_flags);
+}
+
+/* Goes on past the moment, since a LOST record comes later than the loss. */
+static int feed(void *context, const struct perfmirror_record *record)
+{
+	struct search *search = context;
+	const struct question *question = search->question;
+	const bool has_time = record->time && record->time != ~0ULL;
+
+	if (has_time && question->has_time && !search->reached && record->time > question->time) {
+		const int err = reach_moment(search);
+
+		if (err)
+			return err;
+	}
+	if (has_time) {
+		search->time = record->time;
+		search->any_time = true;
+	}
+	if (record->tid == question->pid && record->pid != question->pid)
+		search->process_of_thread = record->pid;
+	if (record->type == PERF_RECORD_FORK && record->task->tid == question->pid &&
+	    record->task->pid != question->pid)
+		search->process_of_thread = record->task->pid;
+	return perfmirror_replay_feed(search->replay, record);
+}
+
+/* A process that outlived the recording is taken to be as it was last seen. */
+static int end_search(struct search *search)
+{
+	const int err = search->question->has_time && !search->reached ? reach_moment(search) : 0;
+
+	return err ? err : perfmirror_replay_begin_run(search->replay, 0);
+}
+
+static bool explain_absence(const struct search *search)
+{
+	const struct question *question = search->question;
+	const __u32 pid = question->pid;
+
+	if (!search->nr_holders && search->process_of_thread)
+		say("%u is a thread of process %u; ask for that", pid, search->process_of_thread);
+	else if (!search->nr_holders)
+		say("the recording has no process %u", pid);
+	else if (question->has_time && !search->any_time)
+		say("the records have no times, so --at cannot be used");
+	else if (!search->answer.space)
+		say("process %u does not appear until after " TIME_FORMAT, pid,
+		    TIME_PARTS(question->time));
+	else if (question->has_time && search->answer.time < question->time)
+		say("the recording of process %u ends at " TIME_FORMAT ", before " TIME_FORMAT, pid,
+		    TIME_PARTS(search->answer.time), TIME_PARTS(question->time));
+	else
+		return false;
+	return true;
+}
+
+static int print_answer(const struct search *search)
+{
+	const struct question *question = search->question;
+	const struct maps_answer *answer = &search->answer;
+	bool found = true;
+
+	if (explain_absence(search))
+		return EXIT_FAILURE;
+	if (!question->has_time && search->nr_holders > 1)
+		say("%llu processes had pid %u; this is the last, and --at picks another",
+		    search->nr_holders, question->pid);
+	if (question->has_address)
+		found = print_address(answer, question->address, question->format);
+	else
+		print_maps(answer, question->format);
+	if (finish_output())
+		return EXIT_FAILURE;
+	if (!found)
+		say("0x%llx was not mapped in process %u at " TIME_FORMAT, question->address,
+		    question->pid, TIME_PARTS(answer->time));
+	return found && !answer->damaged ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int answer_question(const struct question *question)
+{
+	struct search search = { .question = question, .answer.pid = question->pid };
+	const struct perfmirror_replay_opts opts = {
+		.size = sizeof(opts),
+		.process_ended = process_ended,
+		.context = &search,
+	};
+	const struct consumer consumer = { begin_run, feed, &search };
+	int status;
+
+	if (perfmirror_replay_open(&opts, &search.replay))
+		return library_error();
+	status = consume_file(question->path, &consumer, &search.answer.damaged);
+	if (!status)
+		status = end_search(&search) ? library_error() : print_answer(&search);
+	perfmirror_address_space_close(search.answer.space);
+	perfmirror_replay_close(search.replay);
+	return status;
+}
+
+static const char *parse_pid(const char *text, __u32 *pid)
+{
+	struct id_list list = { 0 };
+	const char *problem = parse_ids(text, &list);
+
+	if (!problem && list.count == 1)
+		*pid = list.ids[0];
+	free(list.ids);
+	return problem || list.count != 1 ? "give one process id" : NULL;
+}
+
+/* Without floating point, which would lose the nanoseconds. */
+static const char *parse_time(const char *text, __u64 *time)
+{
+	static const char problem[] = "give seconds with up to nine decimals, such as 5210.25";
+	__u64 seconds, unit = NSEC_PER_SEC;
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return problem;
+	seconds = strtoull(text, &end, 10);
+	if (seconds >= ~0ULL / NSEC_PER_SEC)
+		return "it is too large; the unit is seconds";
+	*time = seconds * NSEC_PER_SEC;
+	if (*end == '.') {
+		for (end++; isdigit((unsigned char)*end) && unit > 1; end++) {
+			unit /= 10;
+			*time += (*end - '0') * unit;
+		}
+	}
+	/* dump has a colon after the time. */
+	return *end && strcmp(end, ":") ? problem : NULL;
+}
+
+static const char *parse_address(const char *text, __u64 *address)
+{
+	char *end;
+
+	errno = 0;
+	*address = strtoull(text, &end, 16);
+	if (!isxdigit((unsigned char)*text) || *end || errno)
+		return "give a hexadecimal address, such as 0x7f3a1c028e40";
+	return NULL;
+}
+
+int cmd_maps(int argc, char **argv)
+{
+	struct question question = { .format = PERFMIRROR_FORMAT_TEXT };
+	const char *problem = NULL, *name = NULL;
+	int option;
+
+	while ((option = next_option(argc, argv, "+:hi:p:", long_options)) != -1) {
+		switch (option) {
+		case 'i':
+			question.path = optarg;
+			break;
+		case 'p':
+			name = "--pid";
+			problem = parse_pid(optarg, &question.pid);
+			break;
+		case OPT_AT:
+			name = "--at";
+			problem = parse_time(optarg, &question.time);
+			question.has_time = true;
+			break;
+		case OPT_ADDR:
+			name = "--addr";
+			problem = parse_address(optarg, &question.address);
+			question.has_address = true;
+			break;
+		case OPT_JSON:
+			question.format = PERFMIRROR_FORMAT_JSON;
+			break;
+		case 'h':
+			return print_help(help);
+		default:
+			return EXIT_USAGE;
+		}
+		if (check_value(name, optarg, problem))
+			return EXIT_USAGE;
+	}
+	if (optind < argc)
+		return usage_error("unexpected '%s'; name the file with -i, the process with --pid",
+				   argv[optind]);
+	if (!question.pid)
+		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
+	return answer_question(&question);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The output of perfmirror maps. */
+#ifndef CLI_MAPS_PRINT_H
+#define CLI_MAPS_PRINT_H
+
+#include "print_file.h"
+
+struct maps_answer {
+	__u32 pid;
+	__u64 time;
+	struct perfmirror_address_space *space;
+	/* Records could not be read, so the replay's own doubts are not all. */
+	bool damaged;
+};
+
+void print_maps(const struct maps_answer *answer, enum perfmirror_format format);
+/* Returns false if nothing was mapped there. */
+bool print_address(const struct maps_answer *answer, __u64 address, enum perfmirror_format format);
+
+#endif /* CLI_MAPS_PRINT_H */

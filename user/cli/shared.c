@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perfmirror shared */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "print_file.h"
+#include "replay_input.h"
+
+static const char help[] =
+	"Usage: perfmirror shared [OPTION]...\n"
+	"List the ranges of files that several processes mapped, from a perf.data file,\n"
+	"ours or perf's. It needs neither root nor the module. A file is known by its\n"
+	"device, inode and generation: hard links are one file, and a replaced binary is\n"
+	"two. What a child inherits counts, unless it goes on to exec.\n"
+	"\n" INPUT_HELP "      --json              one JSON object for each range, each on a line\n"
+	"  -h, --help              show this help\n"
+	"\n"
+	"Examples:\n"
+	"  perfmirror record -d -o a.data -- make; perfmirror shared -i a.data\n"
+	"  perfmirror shared --json | jq 'select(.pids | length > 10)'\n";
+
+enum {
+	OPT_JSON = 256
+};
+
+static const struct option long_options[] = {
+	{ "input", required_argument, NULL, 'i' },
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+struct listing {
+	struct perfmirror_sharing *sharing;
+	enum perfmirror_format format;
+	__u64 lost;
+	__u64 nr_ranges;
+	bool by_name;
+};
+
+static const char *const identity_names[] = {
+	[PERFMIRROR_IDENTITY_INODE] = "inode",
+	[PERFMIRROR_IDENTITY_BUILD_ID] = "build_id",
+	[PERFMIRROR_IDENTITY_NAME] = "name",
+};
+
+static int begin_run(void *context, __u64 stream_flags)
+{
+	struct listing *listing = context;
+
+	return perfmirror_sharing_begin_run(listing->sharing, stream_flags);
+}
+
+static int feed(void *context, const struct perfmirror_record *record)
+{
+	struct listing *listing = context;
+
+	if (record->type == PERF_RECORD_LOST)
+		listing->lost += record->lost->lost;
+	return perfmirror_sharing_feed(listing->sharing, record);
+}
+
+static void print_heading(const struct perfmirror_shared_range *range)
+{
+	const struct perfmirror_mmap_record *file = range->file;
+
+	if (range->identity == PERFMIRROR_IDENTITY_INODE) {
+		printf("device %02x:%02x inode %llu generation %llu\n", file->maj, file->min,
+		       file->ino, file->ino_generation);
+	} else if (range->identity == PERFMIRROR_IDENTITY_BUILD_ID) {
+		printf("build id ");
+		print_hex(file->build_id, file->build_id_size);
+		putchar('\n');
+	} else {
+		puts("by name");
+	}
+	for (size_t i = 0; i < range->nr_names; i++) {
+		printf("  ");
+		print_name(range->names[i], PERFMIRROR_FORMAT_TEXT);
+		putchar('\n');
+	}
+}
+
+static void print_text(const struct perfmirror_shared_range *range)
+{
+	if (range->first)
+		print_heading(range);
+	printf("    %08llx-%08llx %zu processes:", range->start, range->end, range->nr_pids);
+	for (size_t i = 0; i < range->nr_pids; i++)
+		printf(" %u", range->pids[i]);
+	putchar('\n');
+}
+
+static void print_json_names(const struct perfmirror_shared_range *range)
+{
+	bool lossless = true;
+
+	printf("\"filenames\":[");
+	for (size_t i = 0; i < range->nr_names; i++) {
+		if (i)
+			putchar(',');
+		lossless &= print_name(range->names[i], PERFMIRROR_FORMAT_JSON);
+	}
+	if (!lossless)
+		printf("],\"filenames_hex\":[");
+	for (size_t i = 0; !lossless && i < range->nr_names; i++) {
+		printf(i ? ",\"" : "\"");
+		print_hex(range->names[i], strlen(range->names[i]));
+		putchar('"');
+	}
+	printf("],");
+}
+
+static void print_json(const struct perfmirror_shared_range *range)
+{
+	printf("{\"identity\":\"%s\",", identity_names[range->identity]);
+	if (range->identity != PERFMIRROR_IDENTITY_NAME)
+		print_json_identity(range->file);
+	print_json_names(range);
+	printf("\"start\":\"0x%llx\",\"end\":\"0x%llx\",\"pids\":[", range->start, range->end);
+	for (size_t i = 0; i < range->nr_pids; i++)
+		printf(i ? ",%u" : "%u", range->pids[i]);
+	puts("]}");
+}
+
+static int print_range(void *context, const struct perfmirror_shared_range *range)
+{
+	struct listing *listing = context;
+
+	listing->nr_ranges++;
+	listing->by_name |= range->identity == PERFMIRROR_IDENTITY_NAME;
+	if (listing->format == PERFMIRROR_FORMAT_JSON)
+		print_json(range);
+	else
+		print_text(range);
+	return ferror(stdout);
+}
+
+static int print_listing(struct listing *listing)
+{
+	if (perfmirror_sharing_finish(listing->sharing, print_range, listing) < 0)
+		return library_error();
+	if (finish_output())
+		return EXIT_FAILURE;
+	if (!listing->nr_ranges)
+		say("no range of a file was mapped by more than one process");
+	if (listing->by_name)
+		say("warning: files whose records have no inode are told apart by name");
+	if (listing->lost)
+		say("warning: the recording lost %llu record%s, so the list may be incomplete",
+		    listing->lost, plural(listing->lost));
+	return EXIT_SUCCESS;
+}
+
+static int list_shared(const char *path, enum perfmirror_format format)
+{
+	struct listing listing = { .format = format };
+	const struct consumer consumer = { begin_run, feed, &listing };
+	bool damaged = false;
+	int status;
+
+	if (perfmirror_sharing_open(&listing.sharing))
+		return library_error();
+	status = consume_file(path, &consumer, &damaged);
+	if (!status)
+		status = print_listing(&listing);
+	perfmirror_sharing_close(listing.sharing);
+	return damaged ? EXIT_FAILURE : status;
+}
+
+int cmd_shared(int argc, char **argv)
+{
+	enum perfmirror_format format = PERFMIRROR_FORMAT_TEXT;
+	const char *path = NULL;
+	int option;
+
+	while ((option = next_option(argc, argv, "+:hi:", long_options)) != -1) {
+		switch (option) {
+		case 'i':
+			path = optarg;
+			break;
+		case OPT_JSON:
+			format = PERFMIRROR_FORMAT_JSON;
+			break;
+		case 'h':
+			return print_help(help);
+		default:
+			return EXIT_USAGE;
+		}
+	}
+	if (optind < argc)
+		return usage_error("unexpected '%s'; to read that file, use -i", argv[optind]);
+	return list_shared(path, format);
+}

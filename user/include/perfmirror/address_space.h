@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Replaying records into address spaces. Include <perfmirror/perfmirror.h>. */
+#ifndef PERFMIRROR_ADDRESS_SPACE_H
+#define PERFMIRROR_ADDRESS_SPACE_H
+
+#include <perfmirror/record.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+struct perfmirror_replay;
+/* A process's mappings at one moment. It never changes, and is closed before its replay. */
+struct perfmirror_address_space;
+
+/**
+ * enum perfmirror_doubt - why an address space may differ from what /proc showed
+ * @PERFMIRROR_DOUBT_NO_EXACT_MAPS: the stream lacks PERFMIRROR_F_EXACT_MAPS
+ * @PERFMIRROR_DOUBT_GAP: records were lost, and no snapshot had made up for them
+ * @PERFMIRROR_DOUBT_SNAPSHOT: a snapshot of it was under way, or was abandoned
+ * @PERFMIRROR_DOUBT_MISSED_TASK: a task that could change it was not watched
+ * @PERFMIRROR_DOUBT_START_UNSEEN: it is older than the first record about it
+ *
+ * More bits may be added.
+ */
+enum perfmirror_doubt {
+	PERFMIRROR_DOUBT_NO_EXACT_MAPS = 1 << 0,
+	PERFMIRROR_DOUBT_GAP = 1 << 1,
+	PERFMIRROR_DOUBT_SNAPSHOT = 1 << 2,
+	PERFMIRROR_DOUBT_MISSED_TASK = 1 << 3,
+	PERFMIRROR_DOUBT_START_UNSEEN = 1 << 4,
+};
+
+/**
+ * struct perfmirror_mapping - what is left of one mapping record
+ * @start: the first address
+ * @end: the address after the last
+ * @offset: of @start in the file, or 0 if there is no file
+ * @has_file: a file or shared memory is behind it
+ * @has_permissions: it comes from an MMAP2; an MMAP tells only of PROT_EXEC
+ * @record: for the file and the permissions; its range is the original one
+ */
+struct perfmirror_mapping {
+	__u64 start;
+	__u64 end;
+	__u64 offset;
+	bool has_file;
+	bool has_permissions;
+	const struct perfmirror_mmap_record *record;
+};
+
+/**
+ * struct perfmirror_replay_opts - the settings of a replay
+ * @size: size of this structure
+ * @process_ended: NULL, or called just before a process is forgotten. It may
+ *	call perfmirror_address_space_open(), and returns 0 or a negative errno.
+ * @context: for @process_ended
+ */
+struct perfmirror_replay_opts {
+	size_t size;
+	int (*process_ended)(void *context, __u32 pid);
+	void *context;
+};
+
+/**
+ * perfmirror_replay_open() - start with no processes, and with no stream flags
+ * @opts: the settings
+ * @replay: out: the handle
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_replay_open(const struct perfmirror_replay_opts *opts,
+			   struct perfmirror_replay **replay);
+
+/**
+ * perfmirror_replay_begin_run() - end all processes, and go on with another stream
+ * @replay: the replay
+ * @stream_flags: its PERFMIRROR_F_* bits, or 0 for perf's records
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_flags);
+
+/**
+ * perfmirror_replay_feed() - apply the next record, in O(log n) time on average
+ * @replay: the replay
+ * @record: any that the library has handed out
+ *
+ * Return: 0, or a negative errno, after which the replay can only be closed.
+ */
+int perfmirror_replay_feed(struct perfmirror_replay *replay,
+			   const struct perfmirror_record *record);
+
+/**
+ * perfmirror_replay_close() - free the replay
+ * @replay: the replay
+ */
+void perfmirror_replay_close(struct perfmirror_replay *replay);
+
+/**
+ * perfmirror_address_space_open() - keep a process's mappings as they are now
+ * @replay: the replay
+ * @pid: the process
+ * @space: out: the handle, which costs the same however many mappings there are
+ *
+ * Return: 0, -ESRCH if there is no such process now, or another negative errno.
+ */
+int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
+				  struct perfmirror_address_space **space);
+
+/**
+ * perfmirror_address_space_find() - the first mapping that ends above an address
+ * @space: the address space
+ * @address: 0 for the first of all, and a mapping's end for the next
+ *
+ * Return: the mapping, valid until the next call, or NULL if there is none.
+ */
+const struct perfmirror_mapping *perfmirror_address_space_find(
+	struct perfmirror_address_space *space, __u64 address);
+
+/**
+ * perfmirror_address_space_doubts() - whether the mappings are exact
+ * @space: the address space
+ *
+ * A LOST record comes some time after the loss. To be sure, ask once the replay
+ * has been fed the rest of the stream.
+ *
+ * Return: &enum perfmirror_doubt bits, or 0 if they are exact.
+ */
+__u32 perfmirror_address_space_doubts(const struct perfmirror_address_space *space);
+
+/**
+ * perfmirror_address_space_close() - free the address space
+ * @space: the address space
+ */
+void perfmirror_address_space_close(struct perfmirror_address_space *space);
+
+/* Files that several processes mapped */
+
+struct perfmirror_sharing;
+
+/**
+ * enum perfmirror_file_identity - what tells a file from others
+ * @PERFMIRROR_IDENTITY_INODE: maj, min, ino and ino_generation
+ * @PERFMIRROR_IDENTITY_BUILD_ID: the build id, where records have it instead
+ * @PERFMIRROR_IDENTITY_NAME: the name, where records have neither
+ */
+enum perfmirror_file_identity {
+	PERFMIRROR_IDENTITY_INODE = 0,
+	PERFMIRROR_IDENTITY_BUILD_ID = 1,
+	PERFMIRROR_IDENTITY_NAME = 2,
+};
+
+/**
+ * struct perfmirror_shared_range - a part of a file, and all who mapped it
+ * @identity: an &enum perfmirror_file_identity
+ * @first: it is the file's first range; the others follow in order
+ * @file: a mapping record of the file, for its identity
+ * @names: each name under which any part of the file was mapped, sorted
+ * @nr_names: how many
+ * @start: the first offset
+ * @end: the offset after the last
+ * @pids: the processes, sorted; a pid that was reused can come twice
+ * @nr_pids: at least 2
+ */
+struct perfmirror_shared_range {
+	__u32 identity;
+	bool first;
+	const struct perfmirror_mmap_record *file;
+	const char *const *names;
+	size_t nr_names;
+	__u64 start;
+	__u64 end;
+	const __u32 *pids;
+	size_t nr_pids;
+};
+
+/**
+ * perfmirror_sharing_open() - start collecting who maps which file
+ * @sharing: out: the handle
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_sharing_open(struct perfmirror_sharing **sharing);
+
+/**
+ * perfmirror_sharing_begin_run() - as perfmirror_replay_begin_run()
+ * @sharing: the handle
+ * @stream_flags: the PERFMIRROR_F_* bits of the records to come
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_sharing_begin_run(struct perfmirror_sharing *sharing, __u64 stream_flags);
+
+/**
+ * perfmirror_sharing_feed() - as perfmirror_replay_feed()
+ * @sharing: the handle
+ * @record: the next record
+ *
+ * Return: 0, or a negative errno, after which the handle can only be closed.
+ */
+int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
+			    const struct perfmirror_record *record);
+
+/**
+ * perfmirror_sharing_finish() - end all processes, and list what they shared
+ * @sharing: the handle
+ * @visit: called for each range, which is valid meanwhile; returns 0 to go on
+ * @context: for @visit
+ *
+ * The processes need not have had a range at the same time. What a child
+ * inherits counts, unless it goes on to exec.
+ *
+ * Return: 0, a negative errno, or what @visit returned.
+ */
+int perfmirror_sharing_finish(struct perfmirror_sharing *sharing,
+			      int (*visit)(void *context,
+					   const struct perfmirror_shared_range *range),
+			      void *context);
+
+/**
+ * perfmirror_sharing_close() - free the handle
+ * @sharing: the handle
+ */
+void perfmirror_sharing_close(struct perfmirror_sharing *sharing);
+
+/**
+ * perfmirror_escape() - make a name harmless, as the printer does
+ * @name: any bytes but NUL
+ * @format: for a terminal, or for the inside of a JSON string
+ * @text: out: the result, for free()
+ *
+ * Return: 0, 1 if bytes that JSON cannot hold were replaced, or a negative errno.
+ */
+int perfmirror_escape(const char *name, enum perfmirror_format format, char **text);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFMIRROR_ADDRESS_SPACE_H */

@@ -209,13 +209,17 @@ static void summarise(const struct recording *recording)
 static int record_to_the_end(struct recording *recording)
 {
 	const struct perfmirror_recorder_info *info = perfmirror_recorder_info(recording->recorder);
-	int step;
+	int step, status = 0;
 
 	while ((step = perfmirror_recorder_run(recording->recorder)) > 0) {
 		if (step == PERFMIRROR_STEP_SWITCHED && !recording->live.quiet)
 			say("finished %s", info->last_path);
 		if (step == PERFMIRROR_STEP_WOKEN && handle_wakeup(recording))
 			return library_error();
+		if (step == PERFMIRROR_STEP_SNAPSHOT)
+			status = session_start_command(&recording->session);
+		if (status)
+			return status;
 	}
 	if (step)
 		library_error();

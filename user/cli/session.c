@@ -116,20 +116,27 @@ int session_prepare(struct session *session, const struct live_options *options)
 
 int session_start(struct session *session)
 {
-	int err = 0;
-
-	if (session->targets_gone)
+	if (session->targets_gone) {
 		perfmirror_stream_stop(session->stream, 0);
-	else if (attaches(session->options))
-		err = perfmirror_stream_enable(session->stream);
-	/* If the stream is stopped already, the output is finished with no record in it. */
-	if (session->targets_gone || signals_stop())
 		return 0;
-	if (err)
+	}
+	if (!attaches(session->options))
+		return session_start_command(session);
+	/* If a signal has stopped the stream already, the output is finished with no record. */
+	if (perfmirror_stream_enable(session->stream) && !signals_stop())
 		return library_error();
-	if (!session->command)
+	/* The command may act on the targets, so it waits for the snapshot if that can be seen. */
+	if (session->options->stream.flags & PERFMIRROR_F_NOTICES)
 		return 0;
+	return session_start_command(session);
+}
 
+int session_start_command(struct session *session)
+{
+	int err;
+
+	if (!session->command || session->command_started || signals_stop())
+		return 0;
 	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
 		return library_error();
 	err = perfmirror_command_start(session->command);

@@ -26,6 +26,8 @@ int command_error(int err);
 /* These two give 0, or an exit status after a message. Open the output between them. */
 int session_prepare(struct session *session, const struct live_options *options);
 int session_start(struct session *session);
+/* Call it when a snapshot has been read. Its result is like theirs. */
+int session_start_command(struct session *session);
 
 void session_woken(struct session *session, int fd);
 struct loss_text session_losses(const struct session *session, bool abandoned);

@@ -98,12 +98,17 @@ static int trace_to_the_end(struct tracing *tracing)
 	struct perfmirror_stream *stream = tracing->session.stream;
 	const struct perfmirror_record *record = NULL;
 	struct loss_text loss;
-	int step, err;
+	int step, err, status = 0;
 
 	do {
 		step = perfmirror_stream_next(stream, &record);
 		err = take_step(tracing, step, record);
-	} while (step && !err);
+		if (!err && step == PERFMIRROR_STEP_RECORD &&
+		    record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END)
+			status = session_start_command(&tracing->session);
+	} while (step && !err && !status);
+	if (status)
+		return status;
 	/* A reader such as head has seen enough, which calls for no message. */
 	if (err == -EPIPE)
 		return EXIT_SIGNAL_BASE + SIGPIPE;

@@ -25,6 +25,8 @@ struct perfmirror_recorder {
 	/* What is left of a batch after a switch. */
 	struct batch unwritten;
 	bool finished;
+	/* The caller is yet to be told. */
+	bool snapshot_ended;
 
 	/* What stock perf knows of the time of day in this file. */
 	struct perfmirror_wall_clock clock;
@@ -184,6 +186,7 @@ static bool take_synth(struct perfmirror_recorder *recorder, struct perfmirror_s
 			recorder->in_opening_snapshot = !recorder->opening_bytes;
 		break;
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
+		recorder->snapshot_ended = true;
 		if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
 			recorder->info.abandoned = true;
 		if (recorder->in_opening_snapshot)
@@ -301,6 +304,10 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 	int ret;
 
 	while (!recorder->finished) {
+		if (recorder->snapshot_ended) {
+			recorder->snapshot_ended = false;
+			return PERFMIRROR_STEP_SNAPSHOT;
+		}
 		if (!recorder->unwritten.size) {
 			ret = pmi_stream_next_batch(recorder->stream, &recorder->unwritten);
 			if (ret == PERFMIRROR_STEP_END) {

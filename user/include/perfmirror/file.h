@@ -255,7 +255,7 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
  * After PERFMIRROR_STEP_END the last file is finished. After an error it holds
  * the records that fitted, and is valid.
  *
- * Return: PERFMIRROR_STEP_END, _WOKEN or _SWITCHED, or a negative errno.
+ * Return: PERFMIRROR_STEP_END, _WOKEN, _SWITCHED or _SNAPSHOT, or a negative errno.
  */
 int perfmirror_recorder_run(struct perfmirror_recorder *recorder);
 

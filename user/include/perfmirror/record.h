@@ -300,6 +300,7 @@ const char *perfmirror_field_kind_name(__u32 kind);
  * @PERFMIRROR_STEP_IDLE: the next call may wait, so flush your output now
  * @PERFMIRROR_STEP_WOKEN: see perfmirror_stream_watch()
  * @PERFMIRROR_STEP_SWITCHED: the recorder has finished a file and begun the next
+ * @PERFMIRROR_STEP_SNAPSHOT: the recorder has written the end of a snapshot
  *
  * On a positive value that you do not know, call again.
  */
@@ -309,6 +310,7 @@ enum perfmirror_step {
 	PERFMIRROR_STEP_IDLE = 2,
 	PERFMIRROR_STEP_WOKEN = 3,
 	PERFMIRROR_STEP_SWITCHED = 4,
+	PERFMIRROR_STEP_SNAPSHOT = 5,
 };
 
 struct perfmirror_printer;

@@ -1,0 +1,75 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# perfmirror dump on what real perf recorded, with perf's own reading as the reference.
+
+# shellcheck source=../lib/cli.sh
+. "$PERFMIRROR_TESTLIB/cli.sh"
+
+# perf can read tracing data in pipe mode only from a real pipe.
+perf_report()
+{
+	case $1 in
+	*-pipe.data) dd if="$1" | perf-7.3 report --stats -i - ;;
+	*) perf-7.3 report -f --stats -i "$1" ;;
+	esac
+}
+
+# The counts of the kernel's record types, without the perf tool's own.
+perf_counts()
+{
+	perf_report "$1" 2>/dev/null | awk '
+		/ stats:$/ && seen { exit }
+		$2 != "events:" { next }
+		{ seen = 1 }
+		$1 ~ /^(TOTAL|ATTR|FINISHED_|AUXTRACE|TIME_CONV|FEATURE|ID_INDEX)/ { next }
+		$1 ~ /^(THREAD_MAP|CPU_MAP|EVENT_|TRACING_DATA|COMPRESSED)/ { next }
+		{ print $3, $1 }' | sort
+}
+
+# agrees PERF FILE: leaves the JSON in the file out.
+agrees()
+{
+	name=${2##*/}
+	run perfmirror dump --json -i "$2"
+	check_eq "$name: is read silently" "0 " "$status $(cat err)"
+	check_eq "$name: counts by type" "$(perf_counts "$2")" \
+		"$(jq -r .type out | sort | uniq -c | awk '{ print $1, $2 }' | sort)"
+	check_eq "$name: samples" \
+		"$("$1" script -f -i "$2" --no-itrace -G --ns -F tid,time,period,ip 2>/dev/null |
+			awk '{ gsub(/[.:]/, "", $2); print $1, $2, $3, "0x" $4 }')" \
+		"$(jq -r 'select(.type == "SAMPLE") | "\(.tid) \(.time) \(.period) \(.ip)"' out)"
+	# perf prints a zero address without "0x".
+	check_eq "$name: other records" \
+		"$("$1" script -f -i "$2" --no-itrace --show-mmap-events --show-task-events \
+			--show-switch-events --show-lost-events 2>/dev/null |
+			comparable | sed 's/\[0(/[0x0(/')" \
+		"$(perfmirror dump -i "$2" | comparable)"
+}
+
+events()
+{
+	jq -r '.event // empty' out | sort -u | xargs
+}
+
+files=$PERFMIRROR_FIXTURES/perf
+agrees perf "$files/two-events.data"
+check_eq "each sample names its event" "cpu-clock/period=8000000/ page-faults/period=40/" "$(events)"
+check_eq "callchains start at the sample's address" true \
+	"$(jq -s 'map(select(.callchain) | .callchain[1] == .ip) | all and length > 0' out)"
+agrees perf "$files/tracepoint-pipe.data"
+check_eq "also in pipe mode" sched:sched_process_exec "$(events)"
+agrees perf "$files/zstd-6.1.data"
+agrees perf-7.3 "$files/zstd-7.3.data"
+
+ends "a killed perf's file gives a warning" 0 "unfinished; its whole records end at offset 4352" \
+	perfmirror dump -i "$files/killed.data"
+check "and its records" grep -q load.map out
+
+if [ -z "${PERFMIRROR_PERF_DATA-}" ]; then
+	skip "other people's files" "PERFMIRROR_PERF_DATA is not set"
+else
+	for file in "$PERFMIRROR_PERF_DATA"/perf.data.*; do
+		agrees perf "$file"
+	done
+fi
+tap_done

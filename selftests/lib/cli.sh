@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# For tests of the perfmirror tool. Source it instead of tap.sh.
+
+# shellcheck source=tap.sh
+. "$PERFMIRROR_TESTLIB/tap.sh"
+
+# run COMMAND...: leaves its output in the files out and err, and sets $status.
+run()
+{
+	"$@" >out 2>err
+	status=$?
+}
+
+# ends NAME STATUS REGEX COMMAND...: it exits with STATUS, and says REGEX on stderr.
+ends()
+{
+	ends_name=$1 ends_expected="^$2: .*$3"
+	shift 3
+	run "$@"
+	check_match "$ends_name" "$ends_expected" "$status: $(tr '\n' ' ' <err)"
+}
+
+# eventually COMMAND...: tries it until it succeeds, for a minute or more.
+eventually()
+{
+	eventually_tries=1200
+	until "$@" >/dev/null 2>&1; do
+		eventually_tries=$((eventually_tries - 1))
+		[ $eventually_tries -gt 0 ] || { not_ok "gave up waiting for: $*"; return 1; }
+		sleep 0.05
+	done
+}
+
+# count FILE REGEX...: how many lines of its dump match each.
+count()
+{
+	count_file=$1
+	shift
+	perfmirror dump -i "$count_file" | awk '
+		BEGIN { n = ARGC; ARGC = 1 }
+		{ for (i = 1; i < n; i++) found[i] += $0 ~ ARGV[i] }
+		END { for (i = 1; i < n; i++) printf "%d%s", found[i], i + 1 < n ? " " : "\n" }' "$@"
+}
+
+# has FILE REGEX
+has()
+{
+	perfmirror dump -i "$1" | grep -Eq -e "$2"
+}
+
+# names FILE: the names in its COMM records, sorted, on one line.
+names()
+{
+	perfmirror dump -i "$1" | sed -n 's/.*COMM[a-z ]*: \(.*\):[0-9/]*$/\1/p' | sort | xargs
+}
+
+# The records of these types, from the type on, with single blanks.
+comparable()
+{
+	grep -Eao 'PERF_RECORD_(MMAP2?|COMM|FORK|EXIT|SWITCH|SWITCH_CPU_WIDE|LOST)\b.*' |
+		sed -E 's, +, ,g; s, $,,; s,/ ,/,'
+}
+
+# perf_reads NAME FILE [PERF]...: each perf shows what dump does, and nothing on stderr.
+perf_reads()
+{
+	perf_name=$1 perf_file=$2
+	shift 2
+	[ $# -gt 0 ] || set -- perf perf-7.3
+	perfmirror dump -i "$perf_file" 2>&1 | comparable >ours.txt
+	for perf_program; do
+		"$perf_program" script -f -i "$perf_file" --show-mmap-events --show-task-events \
+			--show-switch-events --show-lost-events 2>perf.err | comparable >theirs.txt
+		[ -s ours.txt ] || echo "dump shows no record" >>perf.err
+		check_eq "$perf_name: $perf_program agrees, silently" "" \
+			"$(cat perf.err; cmp -s ours.txt theirs.txt || diff ours.txt theirs.txt | head)"
+	done
+}

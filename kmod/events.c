@@ -82,6 +82,8 @@ void mirror_event_comm(struct mirror_hook *hook, struct task_struct *task, bool 
 	struct mirror_pids pids;
 
 	for (; hook; hook = mirror_hook_next(hook, current)) {
+		if (exec)
+			mirror_process_end_note_start(hook, task);
 		/* perf does this in perf_event_exec(), just before it comes here. */
 		if (exec && hook->enable_on_exec)
 			enable_on_exec(hook);
@@ -117,12 +119,9 @@ static void write_fork(const struct mirror_hook *hook, struct task_struct *child
 		if (stream->damage)
 			mirror_damage_inherit(stream, writer.pids, pids.pid);
 	}
-	if (mirror_is_exact(stream)) {
-		if (child->mm && child->mm == current->mm && !same_thread_group(child, current))
-			mirror_exact_write_sharing(&writer, pids, writer.pids);
-		if (!hook->task)
-			clear_bit(pids.tid, stream->scope.exited);
-	}
+	if (mirror_is_exact(stream) && child->mm && child->mm == current->mm &&
+	    !same_thread_group(child, current))
+		mirror_exact_write_sharing(&writer, pids, writer.pids);
 	if (unlikely(missed) && stream->settings.flags & PERFMIRROR_F_NOTICES) {
 		const struct perfmirror_missed_task notice = {
 			.pid = pids.pid,
@@ -141,6 +140,7 @@ void mirror_event_fork(struct mirror_hook *hook, struct task_struct *child)
 		const int missed = child_inherits(hook, child) ? mirror_hook_inherit(hook, child) :
 								 0;
 
+		mirror_process_end_note_start(hook, child);
 		if (unlikely(missed))
 			atomic_long_inc(&hook->stream->missed_tasks);
 		if (mirror_hook_enabled(hook) && (hook->stream->settings.task_records || missed))

@@ -25,9 +25,23 @@ static bool exit_is_to_come(const struct mirror_stream *stream, struct task_stru
 	if (!hook || hook->task)
 		return hook;
 
-	/* A scope keeps no hooks to go by. A thread gives up its mm soon after its EXIT. */
+	/* A scope keeps no hooks to go by. A zombie may have exited before it began. */
 	tid = mirror_task_pids(stream, thread).tid;
-	return READ_ONCE(thread->mm) && tid < PID_MAX_LIMIT && !test_bit(tid, stream->scope.exited);
+	return !READ_ONCE(thread->exit_state) && tid < PID_MAX_LIMIT &&
+	       !test_bit(tid, stream->scope.exited);
+}
+
+/* By a fork or an exec, @task has got an id that may have been a dead thread's. */
+void mirror_process_end_note_start(const struct mirror_hook *hook, struct task_struct *task)
+{
+	const struct mirror_stream *stream = hook->stream;
+	u32 tid;
+
+	if (hook->task || !(stream->settings.flags & PERFMIRROR_F_EXACT_MAPS))
+		return;
+	tid = mirror_task_pids(stream, task).tid;
+	if (tid < PID_MAX_LIMIT)
+		clear_bit(tid, stream->scope.exited);
 }
 
 /* Goes right after the current task's EXIT. */

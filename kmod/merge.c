@@ -68,7 +68,8 @@ int mirror_merge_copy_flat(struct mirror_merge *merge, const void *records, size
 			   struct iov_iter *to)
 {
 	const size_t wanted = *size, room = min(wanted, iov_iter_count(to));
-	const size_t copied = copy_to_iter(records, room, to);
+	/* copy_to_iter() would look the ring's mapping up for each run, under a shared lock. */
+	const size_t copied = _copy_to_iter(records, room, to);
 	size_t whole = 0;
 
 	while (whole < copied) {

@@ -60,13 +60,58 @@ static const char *name_without_file(struct vm_area_struct *vma)
 	return vma_is_initial_stack(vma) ? "[stack]" : "//anon";
 }
 
+/*
+ * Needs RCU. d_path() for the usual file: linked, on the mount of the task's
+ * root, and not being renamed. Else gives NULL. d_path() costs over twice as
+ * much, as it copies each name before it knows that the length belongs to it.
+ */
+static char *path_on_root_mount(const struct path *path, char *buffer)
+{
+	struct fs_struct *fs = current->fs;
+	const unsigned int root_seq = read_seqcount_begin(compat_fs_seqcount(fs));
+	const struct dentry *root = READ_ONCE(fs->root.dentry), *dentry = path->dentry;
+	char *start = buffer + PATH_LIMIT - 1;
+	unsigned int rename_seq;
+
+	if (path->mnt != READ_ONCE(fs->root.mnt))
+		return NULL;
+	rename_seq = read_seqbegin(&rename_lock);
+	if (d_unhashed(dentry))
+		return NULL;
+
+	*start = '\0';
+	do {
+		const struct dentry *parent = READ_ONCE(dentry->d_parent);
+		const unsigned char *name = READ_ONCE(dentry->d_name.name);
+		const unsigned int length = READ_ONCE(dentry->d_name.len);
+
+		/* The file is outside the root. */
+		if (dentry == path->mnt->mnt_root || dentry == parent)
+			return NULL;
+		if (read_seqretry(&rename_lock, rename_seq) || length >= start - buffer)
+			return NULL;
+		start -= length + 1;
+		*start = '/';
+		memcpy(start + 1, name, length);
+		dentry = parent;
+	} while (dentry != root);
+
+	if (read_seqretry(&rename_lock, rename_seq) ||
+	    read_seqcount_retry(compat_fs_seqcount(fs), root_seq))
+		return NULL;
+	return start;
+}
+
 static void describe_file(struct mirror_mapping *mapping, char *buffer, struct file *file)
 {
 	const struct inode *inode = compat_mapped_inode(file);
 	const struct path *path = compat_mapped_path(file);
-	char *name = d_path(path, buffer, PATH_LIMIT);
+	const bool names_itself = path->dentry->d_op && path->dentry->d_op->d_dname;
+	char *name = names_itself ? NULL : path_on_root_mount(path, buffer);
 	size_t size;
 
+	if (!name)
+		name = d_path(path, buffer, PATH_LIMIT);
 	if (IS_ERR(name)) {
 		set_other_name(mapping, buffer, "//toolong");
 		return;
@@ -74,7 +119,7 @@ static void describe_file(struct mirror_mapping *mapping, char *buffer, struct f
 
 	size = buffer + PATH_LIMIT - name;
 	/* A file system that names its own files need not fill the buffer from the end. */
-	if (unlikely(path->dentry->d_op && path->dentry->d_op->d_dname)) {
+	if (unlikely(names_itself)) {
 		size = strlen(name) + 1;
 		memset(name + size, 0, sizeof(u64));
 	}

@@ -193,11 +193,14 @@ static __always_inline struct mirror_pids mirror_task_pids(const struct mirror_s
 							   const struct task_struct *task)
 {
 	const struct pid *thread = READ_ONCE(task->thread_pid);
-	struct mirror_pids pids = {
-		.pid = mirror_pid_nr(stream, READ_ONCE(task->signal->pids[PIDTYPE_TGID])),
-		.tid = mirror_pid_nr(stream, thread),
-	};
+	struct mirror_pids pids;
 
+	/* The task itself holds its numbers in the first namespace. */
+	if (likely(thread && !stream->pid_ns->level))
+		return (struct mirror_pids){ READ_ONCE(task->tgid), READ_ONCE(task->pid) };
+
+	pids.pid = mirror_pid_nr(stream, READ_ONCE(task->signal->pids[PIDTYPE_TGID]));
+	pids.tid = mirror_pid_nr(stream, thread);
 	if (unlikely(!thread)) {
 		pids.pid = pids.pid ?: U32_MAX;
 		pids.tid = U32_MAX;

@@ -2,7 +2,6 @@
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
-#include "wakeup.h"
 #include "writer.h"
 
 struct lost_body {
@@ -10,9 +9,20 @@ struct lost_body {
 	u64 lost;
 };
 
+/* The sample_id that "perfmirror record" asks for. */
+#define USUAL_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
 static unsigned int record_size(const struct mirror_settings *settings, unsigned int body_size)
 {
 	return sizeof(struct perf_event_header) + body_size + settings->sample_id_size;
+}
+
+static __always_inline void put_sample_id(const struct mirror_writer *writer, u64 *field,
+					  u64 fields)
+{
+	field = mirror_put_id_fields(writer, field, fields);
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		*field = writer->id;
 }
 
 /* Writes all of a record but its body, which it returns. */
@@ -20,18 +30,18 @@ static __always_inline void *frame(const struct mirror_writer *writer, void *rec
 				   u16 misc, unsigned int body_size)
 {
 	const struct mirror_settings *settings = &writer->stream->settings;
-	const u64 fields = settings->sample_id_fields;
 	struct perf_event_header *header = record;
 	void *body = header + 1;
-	u64 *field = body + body_size;
 
 	header->type = type;
 	header->misc = misc;
 	header->size = record_size(settings, body_size);
 
-	field = mirror_put_id_fields(writer, field, fields);
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		*field = writer->id;
+	/* With a constant, the test for each field is compiled away. */
+	if (likely(settings->sample_id_fields == USUAL_FIELDS))
+		put_sample_id(writer, body + body_size, USUAL_FIELDS);
+	else
+		put_sample_id(writer, body + body_size, settings->sample_id_fields);
 	return body;
 }
 
@@ -154,7 +164,7 @@ void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsign
 	return likely(record) ? frame(writer, record, type, misc, body_size) : NULL;
 }
 
-static noinline void add_itrace_start(struct mirror_writer *writer)
+void mirror_writer_add_itrace_start(struct mirror_writer *writer)
 {
 	struct mirror_pids *body;
 	unsigned long flags;
@@ -167,44 +177,6 @@ static noinline void add_itrace_start(struct mirror_writer *writer)
 			*body = writer->pids;
 	}
 	local_irq_restore(flags);
-}
-
-/*
- * Starts writing as @task, which runs on this CPU or is about to. The reader
- * spins until mirror_writer_close(), so do slow work before.
- */
-void mirror_writer_open(struct mirror_writer *writer, const struct mirror_hook *hook,
-			const struct task_struct *task)
-{
-	struct mirror_stream *stream = hook->stream;
-	struct mirror_cpu *cpu = this_cpu_ptr(stream->cpus);
-
-	writer->stream = stream;
-	writer->cpu = cpu;
-	writer->urgency = MIRROR_URGENCY_SOON;
-	writer->pids = mirror_task_pids(stream, task);
-	writer->id = cpu->id;
-	writer->stream_id = hook->first_stream_id ? hook->first_stream_id + cpu->nr : cpu->id;
-	writer->cpu_nr = cpu->nr;
-
-	mirror_ring_enter(&cpu->ring);
-	if (unlikely(READ_ONCE(cpu->itrace_start_due)))
-		add_itrace_start(writer);
-}
-
-void mirror_writer_close(struct mirror_writer *writer)
-{
-	struct mirror_cpu *cpu = writer->cpu;
-	enum mirror_urgency urgency = writer->urgency;
-	unsigned long watermark = writer->stream->settings.watermark;
-
-	if (unlikely(urgency == MIRROR_URGENCY_NONE))
-		watermark = max(watermark, cpu->ring.size / 2);
-	if (mirror_ring_fill(&cpu->ring) >= watermark)
-		urgency = MIRROR_URGENCY_NOW;
-	if (unlikely(urgency > READ_ONCE(cpu->told)))
-		mirror_wakeup_from_ring(cpu, urgency);
-	mirror_ring_leave(&cpu->ring);
 }
 
 /* Needs no closing. The records take their place at the horizon of the last scan. */

@@ -9,6 +9,7 @@
 
 #include "hook.h"
 #include "stream.h"
+#include "wakeup.h"
 
 struct mirror_writer {
 	struct mirror_stream *stream;
@@ -25,16 +26,53 @@ struct mirror_writer {
 	u32 cpu_nr;
 };
 
-void mirror_writer_open(struct mirror_writer *writer, const struct mirror_hook *hook,
-			const struct task_struct *task);
 void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream);
 void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size);
 void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size);
-void mirror_writer_close(struct mirror_writer *writer);
+void mirror_writer_add_itrace_start(struct mirror_writer *writer);
 
 void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_stream *stream,
 			       struct mirror_pids pids);
 void mirror_stage_lost(struct mirror_cpu *cpu);
+
+/*
+ * Starts writing as @task, which runs on this CPU or is about to. The reader
+ * spins until mirror_writer_close(), so do slow work before.
+ */
+static __always_inline void mirror_writer_open(struct mirror_writer *writer,
+					       const struct mirror_hook *hook,
+					       const struct task_struct *task)
+{
+	struct mirror_stream *stream = hook->stream;
+	struct mirror_cpu *cpu = this_cpu_ptr(stream->cpus);
+
+	writer->stream = stream;
+	writer->cpu = cpu;
+	writer->urgency = MIRROR_URGENCY_SOON;
+	writer->pids = mirror_task_pids(stream, task);
+	writer->id = cpu->id;
+	writer->stream_id = hook->first_stream_id ? hook->first_stream_id + cpu->nr : cpu->id;
+	writer->cpu_nr = cpu->nr;
+
+	mirror_ring_enter(&cpu->ring);
+	if (unlikely(READ_ONCE(cpu->itrace_start_due)))
+		mirror_writer_add_itrace_start(writer);
+}
+
+static __always_inline void mirror_writer_close(struct mirror_writer *writer)
+{
+	struct mirror_cpu *cpu = writer->cpu;
+	enum mirror_urgency urgency = writer->urgency;
+	unsigned long watermark = writer->stream->settings.watermark;
+
+	if (unlikely(urgency == MIRROR_URGENCY_NONE))
+		watermark = max(watermark, cpu->ring.size / 2);
+	if (mirror_ring_fill(&cpu->ring) >= watermark)
+		urgency = MIRROR_URGENCY_NOW;
+	if (unlikely(urgency > READ_ONCE(cpu->told)))
+		mirror_wakeup_from_ring(cpu, urgency);
+	mirror_ring_leave(&cpu->ring);
+}
 
 /* The fields that a sample and a sample_id have in one order. Returns their end. */
 static __always_inline u64 *mirror_put_id_fields(const struct mirror_writer *writer, u64 *field,

@@ -4,6 +4,7 @@
 #define MIRROR_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/fs_struct.h>
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
@@ -63,6 +64,13 @@ static inline bool task_is_runnable(const struct task_struct *task)
 #ifndef HAVE_TIMER_DELETE
 #define timer_delete	  del_timer
 #define timer_delete_sync del_timer_sync
+#endif
+
+/* The count that a change of root steps. */
+#ifdef HAVE_FS_SEQLOCK
+#define compat_fs_seqcount(fs) (&(fs)->seq.seqcount)
+#else
+#define compat_fs_seqcount(fs) (&(fs)->seq)
 #endif
 
 /* Only good for seeing whether the lock has changed hands. The low bits are flags. */

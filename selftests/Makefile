@@ -41,6 +41,10 @@ $(O)/bin/%: workloads/%.c Makefile
 	@mkdir -p $(@D)
 	$(compile) -o $@ $< -Wl,--as-needed $(libs)
 
+$(O)/bin/example_%: workloads/example_%.c $(USER_O)/libperfmirror.a Makefile
+	@mkdir -p $(@D)
+	$(compile) -o $@ $< $(USER_O)/libperfmirror.a -Wl,--as-needed $(libs)
+
 $(O)/lib/%.o: lib/%.c Makefile
 	@mkdir -p $(@D)
 	$(compile) $(harness) -c -o $@ $<

@@ -7,9 +7,12 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
 
 version := $(shell sed -n 's/^.define PERFMIRROR_VERSION "\(.*\)"/\1/p' include/perfmirror/perfmirror.h)
 soname := libperfmirror.so.1
+date = $(shell date -u +%F $(if $(SOURCE_DATE_EPOCH),-d @$(SOURCE_DATE_EPOCH)))
 
 CFLAGS ?= -O2 -g
 sanitizers := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all \
@@ -21,8 +24,11 @@ libs := -luring -lzstd
 
 lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*.c)))
 cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c)))
+headers := $(addprefix include/perfmirror/,perfmirror.h \
+	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
+pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
 
-all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so
+all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(pages)
 
 $(lib-objects): flags += -fPIC -fvisibility=hidden -fno-semantic-interposition
 
@@ -45,16 +51,42 @@ $(O)/libperfmirror.so: $(O)/$(soname)
 $(O)/perfmirror: $(cli-objects) $(O)/libperfmirror.a
 	$(CC) $(sanitizers) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libs)
 
+# A page is its frame from man/ around a page of docs/ and the headers' comments.
+$(O)/man/perfmirror.1: ../docs/cli.md
+$(O)/man/libperfmirror.3: ../docs/library.md $(headers)
+$(O)/man/perfmirror.4: ../docs/abi.md ../uapi/linux/perfmirror.h
+
+$(pages): $(O)/man/%: man/%.in man/markdown.awk man/kernel-doc.awk include/perfmirror/perfmirror.h
+	@mkdir -p $(@D)
+	awk -f man/kernel-doc.awk /dev/null $(page-headers) >$@.md
+	awk -f man/markdown.awk $(filter %.md,$^) $@.md >$@.body
+	sed -e 's/@VERSION@/$(version)/' -e 's/@DATE@/$(date)/' \
+		-e '/^@BODY@$$/{r $@.body' -e 'd;}' $< >$@
+
+$(O)/man/libperfmirror.3: page-headers := $(headers)
+$(O)/man/perfmirror.4: page-headers := ../uapi/linux/perfmirror.h
+
+# A module must not see the C library's headers, so prototypes get a folder of their own.
+prototype-headers := $(DESTDIR)$(INCLUDEDIR)/perfmirror/kmod/linux
+
 install: all
 	install -D -t $(DESTDIR)$(BINDIR) $(O)/perfmirror
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libperfmirror.a $(O)/$(soname)
 	ln -sf $(soname) $(DESTDIR)$(LIBDIR)/libperfmirror.so
-	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/perfmirror include/perfmirror/*.h
+	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/perfmirror $(headers)
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/linux ../uapi/linux/perfmirror.h
+	install -D -m 644 -t $(prototype-headers) ../kmod/include/linux/perfmirror_prototype.h
+	ln -sf ../../../linux/perfmirror.h $(prototype-headers)
+	for page in $(pages); do \
+		install -D -m 644 -t $(DESTDIR)$(MANDIR)/man$${page##*.} $$page || exit; \
+	done
+	install -D -m 644 completion.bash $(DESTDIR)$(DATADIR)/bash-completion/completions/perfmirror
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/perfmirror 70-perfmirror.rules
 	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
 	sed -e '/^#/d' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@VERSION@|$(version)|' lib/libperfmirror.pc.in \
 		>$(DESTDIR)$(LIBDIR)/pkgconfig/libperfmirror.pc
+	chmod 644 $(DESTDIR)$(LIBDIR)/pkgconfig/libperfmirror.pc
 
 -include $(lib-objects:.o=.d) $(cli-objects:.o=.d)
 

@@ -1,0 +1,1 @@
+../../user/examples/live.c

@@ -27,10 +27,13 @@ help:
 	@echo '  modules_install  the module                   [KDIR=DIR] [INSTALL_MOD_PATH=DIR]'
 	@echo '  clean'
 	@echo 'On Debian 12, installing and downloading what is missing:'
-	@echo '  deps             the packages that all below need'
+	@echo '  deps             the packages that demo, the tests and lint need'
+	@echo '  deb              Debian packages, in build/deb'
 	@echo '  demo             record a pipeline in a guest and show it'
 	@echo '  test             host tests, then guest tests [KERNELS=...] [TESTS=...]'
 	@echo '  test-debug       guest tests on Linux 7.3 with KASAN and lockdep [KSRC=DIR]'
+	@echo '  test-install     as root: the packages and a clone, installed in a scratch root'
+	@echo '  kselftest-install  guest tests, for run_kselftest.sh [KDIR=DIR] [INSTALL_PATH=DIR]'
 	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
 	@echo '  fuzz             [SECONDS=60] [SEED=N] [FUZZERS=...]'
 	@echo '  bench            cost beside perf             [KERNELS=...] [QUICK=1]'
@@ -56,10 +59,10 @@ clean:
 	$(if $(filter $(build)/%,$(CURDIR)/ $(HOME)/)$(filter /,$(build)),$(error O=$(O) is not a build folder))
 	rm -rf $(build)
 
-workloads:
+workloads: user
 	+$(tests-make) workloads
 
-guest-tests: user workloads
+guest-tests: workloads
 	+$(tests-make) guest-tests
 
 # Workloads stay plain: a sanitizer would add mappings and threads of its own.
@@ -70,6 +73,10 @@ host-tests: workloads
 deps:
 	@scripts/deps
 
+deb:
+	@scripts/deps deb
+	@scripts/build-deb
+
 demo: deps
 	@scripts/demo
 
@@ -78,6 +85,13 @@ test: deps
 
 test-debug: deps
 	@scripts/run-tests --tests '$(TESTS)' 7.3
+
+test-install: deps
+	@scripts/deps test-install
+	@scripts/test-install
+
+kselftest-install: guest-tests
+	@scripts/install-kselftest $(KDIR) $(or $(INSTALL_PATH),$(build)/kselftest_install) $(TESTS)
 
 stress: deps
 	@$(if $(SECONDS),STRESS_SECONDS=$(SECONDS)) $(if $(SEED),STRESS_SEED=$(SEED)) \
@@ -96,4 +110,4 @@ format:
 	@scripts/lint --format
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
-	deps demo test test-debug stress fuzz bench lint format
+	deps deb demo test test-debug test-install kselftest-install stress fuzz bench lint format

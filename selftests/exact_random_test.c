@@ -5,9 +5,9 @@
 
 #include "harness.h"
 
-#define GENERATIONS    4
-#define ROUNDS	       26
-#define MIN_OPERATIONS 10000
+#define GENERATIONS	4
+#define ROUNDS		26
+#define MIN_OPERATIONS	10000
 #define MAX_CHECKPOINTS 2000
 
 struct checkpoint {
@@ -196,17 +196,18 @@ TEST(replay_equals_proc)
 		EXPECT_GT(tally.subtypes[subtype], 10);
 }
 
-/* The first run is safe, the second is sure to lose records, and the third is likely to. */
+/* The first run is safe. During the first part of the second, the recorder is stopped. */
 TEST(after_a_loss_right_or_in_doubt)
 {
 	const char *seed = getenv("STRESS_SEED") ?: "1";
 	struct tally tally;
 
 	enter_scratch("/tmp");
-	shell(format("perfmirror record --exact-maps -m 16K -o a.data -- sh -c '"
-		     "exact_random 0 0 0; kill -STOP $PPID; exact_random 0 1 4; kill -CONT $PPID; "
-		     "exact_random %s 1 %d' >/dev/null",
-		     seed, ROUNDS));
+	shell(format(
+		"perfmirror record --exact-maps -m 16K -o a.data -- sh -c '"
+		"exact_random 0 0 0; kill -STOP $PPID; exact_random %s 1 %d >/dev/null & "
+		"until set -- @*; [ $# -ge 20 ]; do sleep 0.1; done; kill -CONT $PPID; wait $!'",
+		seed, ROUNDS));
 	tally = replay_file("a.data");
 	TH_LOG("seed %s: %ld gaps, %ld checkpoints, %ld in doubt", seed, tally.gaps,
 	       tally.checkpoints, tally.in_doubt);

@@ -29,17 +29,17 @@ same_pages()
 	check "$1" sh -c '[ -s proc.pages ] && diff proc.pages our.pages'
 }
 
-# first_pid FILE
-first_pid()
+# last_pid FILE
+last_pid()
 {
-	perfmirror dump -i "$1" --json | sed -n 's/.*"type":"COMM".*"pid":\([0-9]*\).*/\1/p' | head -n 1
+	perfmirror dump -i "$1" --json | sed -n 's/.*"type":"COMM".*"pid":\([0-9]*\).*/\1/p' | tail -n 1
 }
 
 # These come with perf and jq.
 libraries='libm.so.6 libz.so.1 libelf.so.1 libjq.so.1'
 # shellcheck disable=SC2086
 perfmirror record --exact-maps -o exact.data -- maps_loader $libraries >proc 2>err
-pid=$(first_pid exact.data)
+pid=$(last_pid exact.data)
 perfmirror maps -i exact.data --pid "$pid" >ours 2>err
 check_eq "an exact recording gives no warning" "0 " "$? $(cat err)"
 same_pages "a program that loads and unloads libraries ends as /proc says" proc ours
@@ -50,6 +50,12 @@ perfmirror dump -i exact.data | grep 'MMAP2.*r-xp.*libjq' | head -n 1 >loaded
 check_match "and is found at its time" "is at offset 0x[0-9a-f]*000 of .*libjq" \
 	"$(perfmirror maps -i exact.data --pid "$pid" --at "$(awk '{ print $4 }' loaded)" \
 		--addr "$(sed 's/.*\[\(0x[0-9a-f]*\)(.*/\1/' loaded)" 2>&1)"
+
+perfmirror record --exact-maps --append -o exact.data -- maps_loader >proc 2>err
+perfmirror maps -i exact.data --pid "$pid" >again 2>err
+check_eq "an appended run leaves the first as it was" "$(cat ours)" "$(cat again err)"
+perfmirror maps -i exact.data --pid "$(last_pid exact.data)" >ours 2>&1
+same_pages "an appended run is exact too" proc ours
 
 perfmirror record --exact-maps -o moved.data -- maps_loader --move >address 2>err
 for perf in perf perf-7.3; do

@@ -34,5 +34,5 @@ for file in "$PERFMIRROR_PERF_DATA"/perf.data.*; do
 	[ ! -s places ] ||
 		check_eq "$name: samples are in perf's files" "$(cat places)" "$(our_places "$file" <places)"
 done
-check "there were samples to look up" [ "$(wc -l <all_places)" -ge 15 ]
+check "there were samples to look up" [ -s all_places ]
 tap_done

@@ -68,22 +68,36 @@ void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent)
 		mark(damage->bad_copies, parent.tid);
 }
 
+static bool awaits_name(const struct mirror_damage *damage, struct mirror_pids task)
+{
+	if (task.tid != task.pid && test_bit_acquire(task.tid, damage->pending))
+		return true;
+	return READ_ONCE(damage->in_progress) == task.tid;
+}
+
 /* At a FORK, readers copy their picture of the parent, with all its faults. */
-void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent, u32 child)
+void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
+			   struct mirror_pids child)
 {
 	struct mirror_damage *damage = stream->damage;
 	bool bad_copy;
 
-	if (parent.pid == child)
+	if (awaits_name(damage, parent))
+		mark(damage->pending, child.tid);
+	if (parent.pid == child.pid) {
+		/* The list of its threads may be made already, and the parent not be named yet. */
+		if (READ_ONCE(damage->in_progress) == parent.pid)
+			mark(damage->pending, child.tid);
 		return;
+	}
 
 	bad_copy = damage->bad_copies && test_and_clear_bit(parent.tid, damage->bad_copies);
 	if (test_bit_acquire(parent.pid, damage->damaged))
-		mark(damage->damaged, child);
+		mark(damage->damaged, child.pid);
 	if (awaits_snapshot(damage, parent.pid))
-		mark(damage->pending, child);
+		mark(damage->pending, child.pid);
 	else if (bad_copy)
-		mirror_damage_newcomer(stream, child);
+		mirror_damage_newcomer(stream, child.pid);
 }
 
 void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid)

@@ -22,7 +22,7 @@ struct mirror_lost_exit {
 struct mirror_damage {
 	/* Processes that lost a record, and wait for the next healing. */
 	unsigned long *damaged;
-	/* Processes that the snapshot under way, or the next, has to describe. */
+	/* Processes that a snapshot has yet to describe, and threads that it has yet to name. */
 	unsigned long *pending;
 	/* For exact maps: threads that are forking with a copy of a wrong picture. */
 	unsigned long *bad_copies;
@@ -45,7 +45,8 @@ void mirror_damage_process(struct mirror_stream *stream, u32 pid);
 void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
 			struct mirror_pids parent);
 void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent);
-void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent, u32 child);
+void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
+			   struct mirror_pids child);
 void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid);
 
 /* For the reader. */

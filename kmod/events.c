@@ -117,7 +117,7 @@ static void write_fork(const struct mirror_hook *hook, struct task_struct *child
 		if (!mirror_write_task(&writer, PERF_RECORD_FORK, 0, pids, writer.pids))
 			mirror_damage_process(stream, pids.pid);
 		if (stream->damage)
-			mirror_damage_inherit(stream, writer.pids, pids.pid);
+			mirror_damage_inherit(stream, writer.pids, pids);
 	}
 	if (mirror_is_exact(stream) && child->mm && child->mm == current->mm &&
 	    !same_thread_group(child, current))

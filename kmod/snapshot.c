@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* When a snapshot is taken, and of which processes. */
 #include <linux/jiffies.h>
+#include <linux/ktime.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
 
@@ -13,10 +14,11 @@
 
 /* Healing takes the reader's time, so it must not be the cause of the next loss. */
 #define HEAL_PAUSE_FACTOR 4
-#define HEAL_PAUSE_MIN	  (HZ / 10)
-#define HEAL_PAUSE_MAX	  (2 * HZ)
+#define HEAL_PAUSE_MIN	  (100 * NSEC_PER_MSEC)
+#define HEAL_PAUSE_MAX	  (2 * NSEC_PER_SEC)
 
-#define OUT_OF_MEMORY_PAUSE (HZ / 10)
+/* In jiffies: after memory has run out, or the rounds have. */
+#define LONG_STALL (HZ / 10)
 
 /* Pending processes can fork more for ever. Another snapshot goes on after a pause. */
 #define MAX_ROUNDS 16
@@ -36,12 +38,11 @@ struct mirror_snapshot {
 	bool stalled;
 	unsigned long retry_at;
 	unsigned long healed_gaps;
-	unsigned long last_heal_end;
-	unsigned long heal_pause;
+	ktime_t next_heal_at;
 
 	bool under_way;
 	struct perfmirror_snapshot notice;
-	unsigned long began_at;
+	ktime_t began_at;
 	struct llist_node *lost_exits;
 	unsigned int rounds;
 	struct queued_process *queue;
@@ -89,14 +90,15 @@ static void make_all_pending(struct mirror_stream *stream)
 static bool heal_due(struct mirror_snapshot *snapshot)
 {
 	struct mirror_stream *stream = snapshot->stream;
+	s64 wait;
 
 	if (!(stream->settings.flags & PERFMIRROR_F_HEAL) ||
 	    snapshot->healed_gaps == stream->merge.delivered[PERF_RECORD_LOST])
 		return false;
-	if (jiffies - snapshot->last_heal_end >= snapshot->heal_pause ||
-	    mirror_stream_ended(stream))
+	wait = ktime_sub(snapshot->next_heal_at, ktime_get());
+	if (wait <= 0 || mirror_stream_ended(stream))
 		return true;
-	mirror_wakeup_by(stream, snapshot->last_heal_end + snapshot->heal_pause);
+	mirror_wakeup_by(stream, jiffies + nsecs_to_jiffies(wait) + 1);
 	return false;
 }
 
@@ -113,7 +115,7 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 		return false;
 
 	snapshot->under_way = true;
-	snapshot->began_at = jiffies;
+	snapshot->began_at = ktime_get();
 	snapshot->rounds = 0;
 	snapshot->notice.sequence++;
 	snapshot->notice.flags = full ? PERFMIRROR_SNAPSHOT_FULL : 0;
@@ -158,15 +160,15 @@ static void end_snapshot(struct mirror_snapshot *snapshot)
 {
 	free_progress(snapshot);
 	snapshot->under_way = false;
-	if (snapshot->notice.flags & PERFMIRROR_SNAPSHOT_HEALS) {
-		snapshot->last_heal_end = jiffies;
-		snapshot->heal_pause = clamp_t(unsigned long,
-					       (jiffies - snapshot->began_at) * HEAL_PAUSE_FACTOR,
-					       HEAL_PAUSE_MIN, HEAL_PAUSE_MAX) +
-				       1;
-	}
 	mirror_read_scan(snapshot->stream);
 	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_END);
+
+	if (snapshot->notice.flags & PERFMIRROR_SNAPSHOT_HEALS) {
+		const ktime_t now = ktime_get();
+		const s64 pause = ktime_sub(now, snapshot->began_at) * HEAL_PAUSE_FACTOR;
+
+		snapshot->next_heal_at = now + clamp_t(s64, pause, HEAL_PAUSE_MIN, HEAL_PAUSE_MAX);
+	}
 }
 
 static void stage_lost_exit(struct mirror_stream *stream, const struct mirror_lost_exit *exit)
@@ -278,7 +280,7 @@ static int advance(struct mirror_snapshot *snapshot)
 		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_CONTINUES;
 		WRITE_ONCE(damage->has_newcomers, true);
 		end_snapshot(snapshot);
-		stall(snapshot, HEAL_PAUSE_MIN);
+		stall(snapshot, LONG_STALL);
 	} else {
 		return begin_round(snapshot);
 	}
@@ -312,7 +314,7 @@ bool mirror_snapshot_step(struct mirror_snapshot *snapshot)
 
 	err = advance(snapshot);
 	if (err)
-		stall(snapshot, err == -ENOMEM ? OUT_OF_MEMORY_PAUSE : 1);
+		stall(snapshot, err == -ENOMEM ? LONG_STALL : 1);
 	return true;
 }
 

@@ -73,6 +73,17 @@ static void stage_sharing(const struct mirror_process_snapshot *process, struct 
 	mirror_exact_write_sharing(&writer, writer.pids, process->parent);
 }
 
+/* Needs RCU. For a thread whose FORK was live, but whose parent had no name yet. */
+static void stage_name(struct mirror_stream *stream, struct task_struct *thread)
+{
+	struct mirror_writer writer;
+
+	if (!thread || !stream->settings.attr.comm || !mirror_snapshot_covers(stream, thread))
+		return;
+	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, thread));
+	mirror_write_comm(&writer, PERFMIRROR_MISC_SYNTHETIC, writer.pids, thread);
+}
+
 static unsigned int count_threads(const struct mirror_process_snapshot *process)
 {
 	struct task_struct *leader;
@@ -103,7 +114,9 @@ static int stage_leader(struct mirror_process_snapshot *process)
 	process->part = MIRROR_PROCESS_DONE;
 	rcu_read_lock();
 	leader = pid_task(process->tgid, PIDTYPE_TGID);
-	if (leader && first_covered_thread(process)) {
+	if (!leader) {
+		stage_name(stream, pid_task(process->tgid, PIDTYPE_PID));
+	} else if (first_covered_thread(process)) {
 		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
 		process->parent = mirror_parent_pids(stream, leader);
 		stage_task(stream, leader, leader_pids(process), process->parent);

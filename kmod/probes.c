@@ -15,6 +15,7 @@
 #include <linux/workqueue.h>
 
 #include "compat/compat.h"
+#include "counters.h"
 #include "events.h"
 #include "exact_maps.h"
 #include "probes.h"
@@ -96,6 +97,8 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 
 	if (hook)
 		mirror_event_switch_out(hook, prev, next);
+	if (!hlist_empty(&mirror_scope_hooks))
+		mirror_counters_pause_scopes();
 	hook = mirror_hook_first(next);
 	if (hook)
 		mirror_event_switch_in(hook, next, prev);

@@ -189,7 +189,7 @@ static bool parse_group(struct parser *parser)
 		return false;
 
 	for (size_t i = first + 1; i < list->count && list->items[first].read; i++) {
-		list->items[i].event.is_member = true;
+		list->items[i].event.flags = PERFMIRROR_EVENT_F_MEMBER;
 		list->items[i].read = true;
 	}
 	return true;
@@ -231,7 +231,7 @@ static void finish_attr(struct listed_event *item, const struct sampling *sampli
 		attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 	}
 
-	if (item->event.is_member)
+	if (item->event.flags & PERFMIRROR_EVENT_F_MEMBER)
 		return;
 	attr->freq = !sampling->period;
 	attr->sample_period = sampling->period ?: sampling->frequency ?: DEFAULT_FREQUENCY;

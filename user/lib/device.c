@@ -152,7 +152,7 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 
 	for (size_t i = 0; i < opts->nr_events; i++) {
 		events[i].attr = (uintptr_t)opts->events[i]->attr;
-		events[i].flags = opts->events[i]->is_member ? PERFMIRROR_EVENT_F_MEMBER : 0;
+		events[i].flags = opts->events[i]->flags;
 	}
 	return pmi_device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
 }
@@ -227,8 +227,7 @@ static int add_event(struct perfmirror_stream *stream, const struct perfmirror_e
 	event = pmi_events_at(&stream->events, index);
 	if (given->name)
 		pmi_events_set_name(&stream->events, event, given->name, strlen(given->name));
-	if (given->is_member)
-		pmi_events_set_member(&stream->events, index);
+	pmi_events_set_flags(&stream->events, index, given->flags);
 	return 0;
 }
 

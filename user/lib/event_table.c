@@ -103,9 +103,9 @@ void pmi_events_set_name(struct event_table *table, const struct perfmirror_even
 	entry->event.name = entry->name;
 }
 
-void pmi_events_set_member(struct event_table *table, size_t index)
+void pmi_events_set_flags(struct event_table *table, size_t index, __u64 flags)
 {
-	table->entries[index]->event.is_member = true;
+	table->entries[index]->event.flags = flags;
 }
 
 const struct perfmirror_event *pmi_events_at(const struct event_table *table, size_t index)

@@ -21,7 +21,7 @@ int pmi_events_add(struct event_table *table, const void *attr, size_t attr_size
 		   size_t nr_ids);
 void pmi_events_set_name(struct event_table *table, const struct perfmirror_event *event,
 			 const char *name, size_t max_length);
-void pmi_events_set_member(struct event_table *table, size_t index);
+void pmi_events_set_flags(struct event_table *table, size_t index, __u64 flags);
 const struct perfmirror_event *pmi_events_at(const struct event_table *table, size_t index);
 const struct perfmirror_event *pmi_events_find(const struct event_table *table, __u64 id);
 void pmi_events_free(struct event_table *table);

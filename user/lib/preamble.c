@@ -174,7 +174,8 @@ static void put_event_desc(struct builder *builder)
 
 static bool is_member(const struct recording_facts *facts, size_t index)
 {
-	return index && index < facts->nr_events && facts->events[index]->is_member;
+	return index && index < facts->nr_events &&
+	       facts->events[index]->flags & PERFMIRROR_EVENT_F_MEMBER;
 }
 
 static bool leads_group(const struct recording_facts *facts, size_t index)
@@ -385,7 +386,7 @@ static void build_file(struct builder *builder, struct preamble *preamble)
 static int check_event(const struct perfmirror_event *given, bool several)
 {
 	struct perfmirror_event event;
-	const int err = pmi_copy_opts(&event, given, perfmirror_event, is_member);
+	const int err = pmi_copy_opts(&event, given, perfmirror_event, flags);
 	size_t size;
 
 	if (err)

@@ -39,7 +39,7 @@ int pmi_copy_stream_opts(struct perfmirror_stream_opts *ours,
 		return pmi_fail(EINVAL, "a stream takes a list of at most %d events",
 				PERFMIRROR_MAX_EVENTS);
 	for (size_t i = 0; i < ours->nr_events && !err; i++) {
-		err = pmi_copy_opts(&event, ours->events[i], perfmirror_event, is_member);
+		err = pmi_copy_opts(&event, ours->events[i], perfmirror_event, flags);
 		if (!err && !event.attr)
 			err = pmi_fail(EINVAL, "an event lacks its attr");
 	}

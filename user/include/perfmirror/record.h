@@ -21,7 +21,7 @@ extern "C" {
  * @name: such as "dummy:u", or NULL if it is not known
  * @ids: the ids
  * @nr_ids: how many
- * @is_member: it is in the group of the event before it, whose samples read it
+ * @flags: PERFMIRROR_EVENT_F_* bits
  */
 struct perfmirror_event {
 	size_t size;
@@ -29,7 +29,7 @@ struct perfmirror_event {
 	const char *name;
 	const __u64 *ids;
 	size_t nr_ids;
-	bool is_member;
+	__u64 flags;
 };
 
 /**

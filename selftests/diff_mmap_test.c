@@ -222,16 +222,68 @@ static long map_long_paths(long unused __attribute__((unused)))
 	return 0;
 }
 
-TEST(paths_around_the_limit)
+/* The module names a file on the root's mount by itself, and others with d_path(). */
+FIXTURE(names){};
+
+FIXTURE_VARIANT(names)
+{
+	const char *parent;
+};
+
+FIXTURE_VARIANT_ADD(names, root_mount){ "/var/tmp" };
+FIXTURE_VARIANT_ADD(names, other_mount){ "/tmp" };
+
+FIXTURE_SETUP(names)
+{
+	enter_scratch(variant->parent);
+}
+
+FIXTURE_TEARDOWN(names)
+{
+}
+
+TEST_F(names, paths_around_the_limit)
 {
 	struct scene scene;
 	struct log *log = &scene.mmap2.perf;
 
-	enter_scratch("/tmp");
 	EXPECT_EQ(0, scene_play(&scene, map_long_paths, 0));
 	EXPECT_EQ(2, COUNT(log, strlen(r->name) == LONGEST_NAME));
 	EXPECT_EQ(8, COUNT(log, is_mapping_of(r, "//toolong") && r->prot == RX && !r->ino));
 	EXPECT_EQ(18, COUNT(log, is_mapping_of(r, "//toolong") && r->prot == PROT_READ));
+}
+
+static long map_after_each_change(long unused __attribute__((unused)))
+{
+	int fd;
+
+	private_mounts();
+	must(mkdir("old", 0755));
+	fd = open_new("old/a");
+	map(PAGE, RX, MAP_PRIVATE, fd, 0);
+	must(rename("old/a", "old/a-name-that-is-too-long-to-be-kept-in-its-dentry"));
+	map(PAGE, RX, MAP_PRIVATE, fd, 0);
+	must(rename("old/a-name-that-is-too-long-to-be-kept-in-its-dentry", "old/b"));
+	must(rename("old", "new"));
+	map(PAGE, RX, MAP_PRIVATE, fd, 0);
+	must(mount("none", "new", "tmpfs", 0, NULL));
+	map(PAGE, RX, MAP_PRIVATE, fd, 0);
+	must(umount("new"));
+	must(unlink("new/b"));
+	map(PAGE, RX, MAP_PRIVATE, fd, 0);
+	return 0;
+}
+
+TEST_F(names, follow_rename_mount_and_unlink)
+{
+	struct scene scene;
+	struct log *log = &scene.mmap2.perf;
+
+	EXPECT_EQ(0, scene_play(&scene, map_after_each_change, 0));
+	EXPECT_EQ(1, COUNT(log, is_mapping_of(r, "/old/a")));
+	EXPECT_EQ(1, COUNT(log, is_mapping_of(r, "-its-dentry")));
+	EXPECT_EQ(2, COUNT(log, is_mapping_of(r, "/new/b")));
+	EXPECT_EQ(1, COUNT(log, is_mapping_of(r, "/new/b (deleted)")));
 }
 
 static long map_in_chroot(long unused __attribute__((unused)))
@@ -245,11 +297,10 @@ static long map_in_chroot(long unused __attribute__((unused)))
 	return 0;
 }
 
-TEST(inside_a_chroot)
+TEST_F(names, inside_a_chroot)
 {
 	struct scene scene;
 
-	enter_scratch("/tmp");
 	EXPECT_EQ(0, scene_play(&scene, map_in_chroot, 0));
 	EXPECT_EQ(1, COUNT(&scene.mmap2.perf, !strcmp(r->name, "/inside")));
 	EXPECT_EQ(1, COUNT(&scene.mmap2.perf, is_mapping_of(r, "/outside")));

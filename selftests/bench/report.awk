@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Turns the lines of one part of suite.sh into Markdown tables. A line is
+# PART|TITLE|GOAL|WHO|COUNT|what bench_measure printed.
+
+BEGIN { FS = "|" }
+
+{
+	part = $1
+	if (!($2 in goal))
+		titles[++nr_titles] = $2
+	goal[$2] = $3
+	split($6, figures, " ")
+	# Several CPUs share one count, of which idle time cannot be taken off.
+	cost = figures[part == "cpus" ? 6 : part == "clock" ? 1 : 2]
+	if ($5 == 0) {
+		fixed = cost
+		next
+	}
+	costs[$2, $4, ++runs[$2, $4]] = (cost - fixed) / $5
+	fixed = 0
+	kept[$2, $4] = figures[3]
+	lost[$2, $4] = figures[4]
+	peak[$2, $4] = figures[5]
+}
+
+function median(title, who,    n, i, j, sorted, value)
+{
+	n = runs[title, who]
+	for (i = 1; i <= n; i++) {
+		value = costs[title, who, i]
+		for (j = i; j > 1 && sorted[j - 1] > value; j--)
+			sorted[j] = sorted[j - 1]
+		sorted[j] = value
+	}
+	return sorted[int((n + 1) / 2)]
+}
+
+function commas(number,    text)
+{
+	text = sprintf("%.0f", number)
+	while (match(text, /[0-9][0-9][0-9][0-9](,|$)/))
+		text = substr(text, 1, RSTART) "," substr(text, RSTART + 1)
+	return text
+}
+
+function heading(columns,    rule)
+{
+	rule = columns
+	gsub(/[^|]+/, "--:", rule)
+	sub(/--:/, "---", rule)
+	printf "\n| %s |\n|%s|\n", columns, rule
+}
+
+function print_costs(unit,    i, title, bare, perf, ours, verdict)
+{
+	heading(unit " | Bare | perf adds | perfmirror adds | Share | Goal")
+	for (i = 1; i <= nr_titles; i++) {
+		title = titles[i]
+		if (!runs[title, "bare"])
+			continue
+		bare = median(title, "bare")
+		perf = median(title, "perf") - bare
+		ours = median(title, "perfmirror") - bare
+		verdict = part == "clock" ? "" : goal[title]
+		if (verdict != "" && ours > verdict * perf)
+			verdict = verdict ", missed"
+		printf "| %s | %s | %s | %s | %s | %s |\n", title, commas(bare), commas(perf),
+		       commas(ours), (perf > 0 ? sprintf("%.2f", ours / perf) : "-"), verdict
+	}
+}
+
+function print_idle(unit,    i, title)
+{
+	heading(unit " | Without the module | With it")
+	for (i = 1; i <= nr_titles; i++) {
+		title = titles[i]
+		if (runs[title, "loaded"])
+			printf "| %s | %s | %s |\n", title, commas(median(title, "unloaded")),
+			       commas(median(title, "loaded"))
+	}
+}
+
+function print_memory(    i, title)
+{
+	heading("Peak resident KiB | perf, with its ring | perfmirror")
+	for (i = 1; i <= nr_titles; i++) {
+		title = titles[i]
+		printf "| %s | %s | %s |\n", title, commas(peak[title, "perf"]),
+		       commas(peak[title, "perfmirror"])
+	}
+}
+
+function print_storm(who)
+{
+	printf "| %s | %s | %s |\n", who, commas(kept["Storm", who]), commas(lost["Storm", who])
+}
+
+END {
+	unit = part == "clock" ? "Nanoseconds" : "Instructions"
+	if (part == "storm") {
+		heading("Storm on 2 CPUs | Records kept | Lost")
+		print_storm("perf")
+		print_storm("perfmirror")
+		exit
+	}
+	print_costs(unit)
+	if (part == "instructions" || part == "clock")
+		print_idle(unit)
+	if (part == "records")
+		print_memory()
+}

@@ -1,0 +1,182 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Usage: suite.sh PART DIVISOR
+# The guest's side of scripts/bench. Runs one part, with every count divided by
+# DIVISOR, and prints a line per run for report.awk. The module is not loaded yet.
+set -eu
+
+part=$1 divisor=$2
+data=/tmp/bench.data
+# perf is spared what perfmirror does not do: reading the file again for build ids.
+perf_options='--no-buildid --no-buildid-cache --no-bpf-event'
+ring=4M event='' rounds=1 may_lose='' contestants='bare perf perfmirror'
+# Both recorders take their hooks out a second after they end.
+linger=2
+
+die()
+{
+	echo "suite.sh: $*" >&2
+	exit 1
+}
+
+# recorder WHO OPTIONS: the words that go before a command.
+recorder()
+{
+	case $1 in
+	perf) echo "perf record ${event:--e dummy} --sample-cpu -T $perf_options" ;;
+	perfmirror) echo "perfmirror record $event" ;;
+	*) return ;;
+	esac
+	echo "-q -k mono -m $ring -o $data $2 --"
+}
+
+# measure WHO COUNT RECORDS OPTIONS COMMAND...: the file must get RECORDS, or more.
+measure()
+{
+	who=$1 done=$2 due=$3 words=$(recorder "$1" "$4")
+	shift 4
+	# shellcheck disable=SC2086 # lists of words
+	figures=$(bench_measure $linger $data $words "$@" 2>/tmp/bench.errors) ||
+		die "$title: $who failed: $(cat /tmp/bench.errors)"
+	# shellcheck disable=SC2086
+	set -- $figures
+	rm -f $data
+	if [ "$words" ]; then
+		[ "$may_lose" ] || [ "$4" -eq 0 ] || die "$title: $who lost $4 records"
+		[ "$may_lose" ] || [ "$3" -ge "$due" ] || die "$title: $who has $3 records of $due"
+	fi
+	echo "$part|$title|$goal|$who|$done|$figures"
+}
+
+# each_turn COMMAND...: contestants take turns, so a busy spell of the host hits them all.
+each_turn()
+{
+	for _ in $(seq $((divisor > 1 ? 1 : rounds))); do
+		[ $linger -gt 0 ] || [ "$divisor" -gt 1 ] || sleep 1.1
+		for contestant in $contestants; do
+			"$@"
+		done
+	done
+}
+
+# A run that does nothing has the cost of ending a recording, which is taken off.
+run_load()
+{
+	most=$count
+	# A long run tells nothing new of the bare cost.
+	[ "$contestant" != bare ] || most=$((count < 50000 ? count : 50000))
+	for times in 0 $most; do
+		# shellcheck disable=SC2086 # a list of words
+		measure "$contestant" "$times" $((times * records)) "$options" bench_load $load "$times"
+	done
+}
+
+# row TITLE GOAL COUNT RECORDS_EACH RECORDER_OPTIONS LOAD
+row()
+{
+	title=$1 goal=$2 count=$(($3 > divisor ? $3 / divisor : 1)) records=$4 options=$5 load=$6
+	each_turn run_load
+}
+
+run_true()
+{
+	measure "$contestant" 1 3 '' true
+}
+
+start_and_stop()
+(
+	title='Start and stop' goal=0.25 ring=512K
+	[ "$divisor" -gt 1 ] || echo 0 >/proc/sys/kernel/kptr_restrict
+	each_turn run_true
+	echo 2 >/proc/sys/kernel/kptr_restrict
+)
+
+# idle WHO: with no recording, a load for each kind of hook.
+idle()
+(
+	contestants=$1
+	row 'No stream: mprotect' '' 20000 0 '' mprotect
+	row 'No stream: fork, exit and wait' '' 500 0 '' fork
+	row 'No stream: pipe round trip' '' 5000 0 '' pipe
+)
+
+main_table()
+{
+	row 'One MMAP2' 0.40 30000 1 -d mprotect
+	row 'The same call, not watched' 0.10 30000 0 '-d -i' '-p 1 mprotect'
+	(rounds=$((rounds > 3 ? rounds : 3)) && row 'Fork, exit and wait' 0.40 500 2 '' fork)
+	row 'Pipe round trip, 4 switch records' 0.50 10000 4 --switch-events pipe
+	start_and_stop
+}
+
+other_loads()
+{
+	row 'MMAP2, 10 folders deeper' '' 20000 1 -d '-d 10 mprotect'
+	row 'MMAP2, 1,000 files in turn' '' 20000 1 -d '-f 1000 mprotect'
+	(cd /mnt/ext4 && row 'MMAP2, file on another mount' '' 20000 1 -d mprotect)
+	row 'Shell pipeline of 3 programs' '' 50 18 -d shell
+	row 'Pipe round trip, not watched' '' 10000 0 '--switch-events -i' '-p 1 pipe'
+	# perf refuses a group read in an event that is inherited.
+	(event='-e {page-faults,context-switches}:S -c 1' &&
+		row 'One sample with a group read' '' 20000 1 -i fault)
+}
+
+run_storm()
+{
+	count=$((1000000 / divisor))
+	measure "$contestant" $count 0 -d bench_load -p 2 mprotect $count
+}
+
+load_module()
+{
+	insmod "$PERFMIRROR_MODULES/perfmirror.ko"
+}
+
+mkdir -p /work/bench
+cd /work/bench
+# perf then starts without reading /proc/kallsyms, which only start_and_stop would count.
+echo 2 >/proc/sys/kernel/kptr_restrict
+
+# Where instructions are counted, "sleep 8" lets the kernel finish its own work after boot.
+case $part in
+instructions)
+	sleep 8
+	idle unloaded
+	load_module
+	main_table
+	other_loads
+	idle loaded
+	;;
+threads)
+	load_module
+	sleep 8
+	row 'MMAP2, 10 threads' '' 50000 1 -d '-t 10 mprotect'
+	row 'MMAP2, 10,000 threads' '' 50000 1 -d "-t $((10000 / divisor)) mprotect"
+	;;
+records)
+	load_module
+	sleep 8
+	row 'MMAP2, 100,000 records' '' 100000 1 -d mprotect
+	row 'MMAP2, a million records' '' 1000000 1 -d mprotect
+	;;
+cpus)
+	ring=1M
+	load_module
+	sleep 8
+	row 'MMAP2, 1 busy CPU of 4' '' 60000 1 -d '-p 1 mprotect'
+	row 'MMAP2, 4 busy CPUs' '' 60000 1 -d '-p 4 mprotect'
+	;;
+clock)
+	linger=0 rounds=3
+	idle unloaded
+	load_module
+	idle loaded
+	main_table
+	;;
+storm)
+	linger=0 ring=512K may_lose=1 contestants='perf perfmirror' title='Storm' goal=''
+	load_module
+	each_turn run_storm
+	;;
+*) die "there is no part named $part" ;;
+esac

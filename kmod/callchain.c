@@ -6,6 +6,7 @@
 #include <asm/unwind.h>
 
 #include "callchain.h"
+#include "compat/compat.h"
 
 /* perf runs one overflow handler at a time in each of task, softirq, hardirq and NMI. */
 struct callchain_buffers {
@@ -87,7 +88,7 @@ const struct mirror_callchain *mirror_callchain_take(const struct perf_event_att
 	walk.chain->nr = 0;
 	if (!user_mode(regs) && !attr->exclude_callchain_kernel)
 		walk_kernel(&walk, regs);
-	if (current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER)) &&
+	if (current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)) &&
 	    !attr->exclude_callchain_user)
 		walk_user(&walk, user_mode(regs) ? regs : task_pt_regs(current));
 	return walk.chain;

@@ -101,7 +101,9 @@ static int open_counter(struct mirror_counter *counter, unsigned int nr)
 {
 	struct perf_event *old = counter->event, *event;
 
-	if (old && READ_ONCE(old->state) == PERF_EVENT_STATE_ACTIVE)
+	/* A healthy one need not be active just now. */
+	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT &&
+	    READ_ONCE(old->state) != PERF_EVENT_STATE_ERROR)
 		return 0;
 
 	event = create_event(counter, nr);

@@ -60,11 +60,17 @@ static bool awaits_snapshot(const struct mirror_damage *damage, u32 pid)
 }
 
 /* The parent may have been put right by the time of the FORK, but not its copy. */
-void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent)
+void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent, bool incomplete)
 {
 	struct mirror_damage *damage = stream->damage;
 
-	if (test_bit_acquire(parent.pid, damage->damaged) || awaits_snapshot(damage, parent.pid))
+	if (!damage) {
+		if (incomplete)
+			atomic_long_inc(&stream->missed_tasks);
+		return;
+	}
+	if (incomplete || test_bit_acquire(parent.pid, damage->damaged) ||
+	    awaits_snapshot(damage, parent.pid))
 		mark(damage->bad_copies, parent.tid);
 }
 

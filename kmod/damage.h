@@ -44,7 +44,7 @@ void mirror_damage_destroy(struct mirror_damage *damage);
 void mirror_damage_process(struct mirror_stream *stream, u32 pid);
 void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
 			struct mirror_pids parent);
-void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent);
+void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent, bool incomplete);
 void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
 			   struct mirror_pids child);
 void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid);

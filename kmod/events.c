@@ -236,10 +236,19 @@ void mirror_event_switch_in(struct mirror_hook *hook, struct task_struct *next,
 }
 
 /* A task that comes into a scope is as unknown as one that was there first. */
-static void welcome(const struct mirror_hook *hook, const struct task_struct *task)
+static void welcome(const struct mirror_hook *hook, struct task_struct *task)
 {
 	struct mirror_stream *stream = hook->stream;
+	struct task_struct *thread;
 
+	if (mirror_is_exact(stream)) {
+		rcu_read_lock();
+		for_each_thread(task, thread) {
+			if (!(READ_ONCE(thread->flags) & PF_EXITING))
+				mirror_process_end_note_start(hook, thread);
+		}
+		rcu_read_unlock();
+	}
 	if (mirror_hook_enabled(hook) && stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
 		mirror_damage_newcomer(stream, mirror_task_pids(stream, task).pid);
 }

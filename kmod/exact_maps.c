@@ -13,6 +13,9 @@
 /* The entry code presets each call's result to minus this: "no such system call". */
 #define NO_RESULT_YET 38
 
+/* Bounds the time that a fork spends with preemption off. */
+#define MAX_VMAS_PER_FORK 8192
+
 /* What one call did. Each part is optional, and they are written in this order. */
 struct change {
 	const struct perfmirror_remap *remap;
@@ -204,6 +207,7 @@ static void write_left_out(struct mirror_hook *hook, const struct vm_area_struct
 
 static void write_copy(struct mirror_hook *hook, struct mm_struct *mm)
 {
+	const bool too_many = mm->map_count > MAX_VMAS_PER_FORK;
 	VMA_ITERATOR(iterator, mm, 0);
 	struct mirror_writer writer;
 	struct vm_area_struct *vma;
@@ -213,12 +217,13 @@ static void write_copy(struct mirror_hook *hook, struct mm_struct *mm)
 		mirror_damage_process(hook->stream, writer.pids.pid);
 	mirror_writer_close(&writer);
 
+	mirror_damage_copy(hook->stream, writer.pids, too_many);
+	if (too_many)
+		return;
 	for_each_vma(iterator, vma) {
 		if (vma->vm_flags & VM_DONTCOPY)
 			write_left_out(hook, vma);
 	}
-	if (hook->stream->damage)
-		mirror_damage_copy(hook->stream, writer.pids);
 }
 
 /* Other threads can change @mm between here and the FORK record. */

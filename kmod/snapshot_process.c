@@ -171,7 +171,7 @@ static void stage_mapping(struct mirror_writer *writer, struct vm_area_struct *v
 	preempt_enable();
 }
 
-/* Live records of @mm are written under its write lock, so none falls inside this. */
+/* The VMAs change only under the write lock, and a mapping has its live record under it. */
 static void stage_some_mappings(struct mirror_process_snapshot *process, struct task_struct *task,
 				struct mm_struct *mm)
 {
@@ -214,8 +214,13 @@ static bool lock_mappings(struct mirror_process_snapshot *process, struct mm_str
 
 	process->lock_holder = 0;
 	while (!mmap_read_trylock(mm)) {
-		if (compat_mmap_lock_holder(mm) != holder)
-			return !mmap_read_lock_killable(mm);
+		if (compat_mmap_lock_holder(mm) != holder) {
+			/* The new holder can be stuck too, so let any signal end the wait. */
+			if (!down_read_interruptible(&mm->mmap_lock))
+				return true;
+			process->lock_holder = compat_mmap_lock_holder(mm);
+			return false;
+		}
 		if (local_clock() - start > MMAP_LOCK_SPIN_NS) {
 			process->lock_holder = holder;
 			return false;

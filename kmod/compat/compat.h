@@ -61,6 +61,10 @@ static inline bool task_is_runnable(const struct task_struct *task)
 }
 #endif
 
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
+
 #ifndef HAVE_TIMER_DELETE
 #define timer_delete	  del_timer
 #define timer_delete_sync del_timer_sync

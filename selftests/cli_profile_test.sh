@@ -1,0 +1,63 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Stock perf makes the right profile of our samples, and the right totals of our groups.
+
+# shellcheck source=selftests/lib/cli.sh
+. "$PERFMIRROR_TESTLIB/cli.sh"
+
+FAULTS=10000
+if [ "${PERFMIRROR_SLOW-}" = 1 ]; then
+	frequency=400 seconds=8
+else
+	frequency=1500 seconds=3
+fi
+
+# report PERF OPTION...: leaves the lines with figures in the file out.
+report()
+{
+	report_perf=$1
+	shift
+	run "$report_perf" report --stdio "$@"
+	check_eq "$report_perf report $*: silent" "0 " "$status $(cat err)"
+	sed -i '/^#/d; /^$/d' out
+}
+
+perfmirror record -q -o split.data -e cpu-clock -F $frequency -g -- profile_load split $seconds
+report perf -i split.data --no-children -g none -n --sort dso,sym
+check_match "a symbol of the program" 'profile_load +\[\.\] seventy' "$(cat out)"
+check_match "a symbol of a library" 'libc\.so\.6 +\[\.\] rand_r' "$(cat out)"
+check_match "a symbol of a dlopened library" 'plugin\.so +\[\.\] plugin_work' "$(cat out)"
+check_match "a symbol of the kernel" 'kallsyms\] +\[k\] [a-z_]' "$(cat out)"
+check_match "70 to 30, within 5 points" '^(6[5-9]|7[0-4])\.' \
+	"$(awk '/ seventy/ { a = $2 } / thirty/ { b = $2 } END { printf "%.1f", 100 * a / (a + b) }' out)"
+
+# The neighbour takes faults too, on the same CPUs.
+profile_load faults 100000000 &
+neighbour=$!
+perfmirror record -q -o group.data -F $frequency -e '{cpu-clock,page-faults,page-faults}:S' \
+	-- profile_load faults $FAULTS
+kill $neighbour
+wait $neighbour 2>/dev/null
+
+for perf in perf perf-7.3; do
+	report $perf -i group.data --group --fields period,comm
+	check_eq "$perf: each thread's faults are within 5%, and the twins agree" "ok ok ok ok" \
+		"$(awk -v n=$FAULTS '/faulter/ {
+			print ($2 == $3 && $2 > 0.95 * n && $2 < 1.05 * n) ? "ok" : $0 }' out | xargs)"
+done
+
+# kinds EVENT: the processor modes that its samples have, 1 for kernel and 2 for user.
+kinds()
+{
+	perfmirror trace -q --json -F 200 -e "$1" -- sh -c 'ls; profile_load split 0.2' 2>/dev/null |
+		sed -n 's/.*"SAMPLE".*"misc":\([0-9]\).*/\1/p' | sort -u | xargs
+}
+check_eq ":u and :k" "2, 1" "$(kinds cpu-clock:u), $(kinds cpu-clock:k)"
+
+perfmirror record -q -o count.data -e page-faults:u -c 100 -- profile_load faults 1000
+check_match "-c gives one sample in so many events" '^(39|4[0-2])$' "$(count count.data SAMPLE)"
+
+ends "no PMU: cpu-clock is suggested" 1 'no hardware counter.*cpu-clock' \
+	perfmirror record -e cycles -- touch ran
+check "and the command has not run" test ! -e ran
+tap_done

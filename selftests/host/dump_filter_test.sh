@@ -1,0 +1,48 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# dump's --pid, --type and --stats, on a recording with a counter group, and the spelling of -e.
+
+# shellcheck source=selftests/lib/cli.sh
+. "$PERFMIRROR_TESTLIB/cli.sh"
+
+dump()
+{
+	perfmirror dump -i "$PERFMIRROR_FIXTURES/format-1-group.data" "$@"
+}
+
+dump >all.txt
+dump --json >all.json
+check_eq "--type, in any case and with perf's prefix, keeps the names" \
+	"$(grep -E 'PERF_RECORD_(EXIT|MMAP2)' all.txt)" "$(dump --type exit --type PERF_RECORD_MMAP2)"
+check_eq "--pid" "$(jq -c 'select(.pid == 4002 or .sample_pid == 4002)' all.json)" \
+	"$(dump --json --pid 4002 | jq -c .)"
+check_eq "--pid and --type together" "sh stamp first" \
+	"$(dump --json --pid 4000 --type COMM | jq -r .comm | xargs)"
+check_eq "--stats --json" "$(jq -cs 'group_by(.type) | map({(.[0].type): length}) | add' all.json)" \
+	"$(dump --stats --json | jq -c .types)"
+check_match "--stats" "^$(wc -l <all.txt) records in 1 run, .* 0 lost" "$(dump --stats)"
+check_eq "--tod follows the time zone" "$(TZ=UTC-24 dump --tod --type COMM | cut -c 42-60)" \
+	"$(TZ=UTC dump --tod --type COMM | cut -c 42-60)"
+check "which moves the date" test "$(TZ=UTC-24 dump --tod)" != "$(TZ=UTC dump --tod)"
+ends "an unknown type" 2 "no type 'MMAP3'" dump --type MMAP3
+ends "a bad pid" 2 "bad value 'x' for --pid" dump --pid x
+
+# bad_event TEXT REGEX
+bad_event()
+{
+	ends "-e '$1'" 2 "$2" perfmirror record -e "$1" -- true
+}
+bad_event page-fault "nearest: page-faults"
+bad_event CPU_CLOCK "nearest: cpu-clock"
+bad_event instr "nearest: .*instructions"
+bad_event '{cpu-clock,cs' "expected ',' or '}' at position 14"
+bad_event '{cs,{cs}}' "expected an event's name at position 5"
+bad_event '{}' "expected an event's name at position 2"
+bad_event 'cs}' "expected ',' or the end at position 3"
+bad_event 'cs,' "expected an event's name at position 4"
+bad_event '{cs,cs}:Sx' "modifiers u, k and S at position 10"
+bad_event "$(yes cs | head -n 33 | paste -sd,)" "too many events at position 97"
+ends "-F with -c" 2 "cannot be combined" perfmirror record -F 1 -c 1 -- true
+ends "-F 0" 2 "positive" perfmirror record -F 0 -- true
+ends "--append to a pipe" 2 "cannot be combined" perfmirror record -A -o - -- true
+tap_done

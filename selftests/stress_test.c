@@ -15,13 +15,13 @@
 #define ROUND_SECONDS 10
 #define WATCHERS      3
 
-#define COUNTERS(X)                                                                             \
-	X(forks)                                                                                \
-	X(execs)                                                                                \
-	X(threads) X(mprotects) X(streams) X(streams_read_to_end) X(streams_closed_unread)      \
-		X(hooks) X(controls) X(records) X(records_lost) X(snapshots) X(healings)        \
-			X(missed_tasks) X(failed_allocations) X(readers_killed) X(cpu_hotplugs) \
-				X(reloads)
+/* clang-format off */
+#define COUNTERS(X) \
+	X(forks) X(execs) X(threads) X(mprotects) X(streams) X(streams_read_to_end) \
+	X(streams_closed_unread) X(hooks) X(controls) X(records) X(records_lost) X(snapshots) \
+	X(healings) X(samples) X(unmaps) X(wall_clocks) X(prototype_records) X(missed_tasks) \
+	X(failed_allocations) X(readers_killed) X(cpu_hotplugs) X(prototype_reloads) X(reloads)
+/* clang-format on */
 #define AS_FIELD(name) long name;
 
 static struct shared {
@@ -114,10 +114,36 @@ static bool check(const char *call, int error, const int *allowed)
 
 #define CHECK(error, ...) check(#error, error, (const int[]){ __VA_ARGS__ })
 
+/* A group of a clock and the page faults, with either as its leader. */
+static int configure_with_samples(int fd, struct perf_event_attr attr,
+				  struct perfmirror_config config)
+{
+	const bool by_clock = below(2);
+	struct perf_event_attr group[2];
+	const struct perfmirror_config_event events[] = {
+		{ .attr = (uintptr_t)&group[0] },
+		{ .attr = (uintptr_t)&group[1], .flags = PERFMIRROR_EVENT_F_MEMBER },
+	};
+
+	group[0] = ATTR(.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID);
+	group[0].clockid = attr.clockid;
+	group[0].sample_type = attr.sample_type | PERF_SAMPLE_READ |
+			       (below(2) ? PERF_SAMPLE_CALLCHAIN : 0);
+	group[1] = group[0];
+	group[by_clock].config = PERF_COUNT_SW_PAGE_FAULTS;
+	group[!by_clock].config = PERF_COUNT_SW_CPU_CLOCK;
+	group[0].sample_period = by_clock ? SEC / 50 : 1 + below(50);
+
+	config.events = (uintptr_t)events;
+	config.nr_events = ARRAY_SIZE(events);
+	return try_configure(fd, attr, config);
+}
+
 static bool configure_at_random(struct stream *stream)
 {
 	static const clockid_t clocks[] = { CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME,
 					    CLOCK_REALTIME, CLOCK_TAI };
+	const struct perfmirror_proto_enable execs = { .size = sizeof(execs), .name = "exec" };
 	struct perf_event_attr attr = ATTR(ALL_STATE, .build_id = below(2), .inherit = !!below(4),
 					   .context_switch = !below(3), .disabled = !below(4),
 					   .enable_on_exec = below(2), .watermark = below(2));
@@ -131,7 +157,12 @@ static bool configure_at_random(struct stream *stream)
 		attr.sample_type &= below(1 << 17);
 	}
 	stream->log.attr = attr;
-	return CHECK(try_configure(stream->fd, attr, config), 0);
+	if (!CHECK((below(4) ? try_configure : configure_with_samples)(stream->fd, attr, config),
+		   0))
+		return false;
+	if (below(2))
+		CHECK(errno_of(ioctl(stream->fd, PERFMIRROR_IOC_PROTO_ENABLE, &execs)), ENOENT, 0);
+	return true;
 }
 
 static void hook_at_random(int fd, bool tasks_only)
@@ -157,6 +188,10 @@ static void tally(struct log *log)
 	add(records, log->nr);
 	add(snapshots, COUNT(log, is_snapshot_end(r) && (r->flags & PERFMIRROR_SNAPSHOT_FULL)));
 	add(healings, COUNT(log, is_snapshot_end(r) && (r->flags & PERFMIRROR_SNAPSHOT_HEALS)));
+	add(samples, COUNT(log, r->type == PERF_RECORD_SAMPLE));
+	add(unmaps, COUNT(log, r->subtype == PERFMIRROR_SYNTH_UNMAP));
+	add(wall_clocks, COUNT(log, r->subtype == PERFMIRROR_SYNTH_WALL_CLOCK));
+	add(prototype_records, COUNT(log, r->subtype == PERFMIRROR_SYNTH_PROTO));
 	log_clear(log);
 }
 
@@ -356,6 +391,27 @@ static void open_while_reloading(long unused __attribute__((unused)))
 	}
 }
 
+static int open_module(const char *name)
+{
+	return must(open(format("%s/%s.ko", getenv("PERFMIRROR_MODULES"), name), O_RDONLY));
+}
+
+static void reload_prototype_and_step_clock(long unused __attribute__((unused)))
+{
+	const int module = open_module("perfmirror_exec");
+	struct timespec time;
+
+	while (!is_set(shared->round_over)) {
+		must(syscall(SYS_finit_module, module, "", 0));
+		usleep(below(3000000));
+		must(clock_gettime(CLOCK_REALTIME, &time));
+		time.tv_sec += below(2) ? 1 : -1;
+		must(clock_settime(CLOCK_REALTIME, &time));
+		must(syscall(SYS_delete_module, "perfmirror_exec", O_NONBLOCK));
+		add(prototype_reloads, 1);
+	}
+}
+
 static bool unloaded(void)
 {
 	return CHECK(errno_of(syscall(SYS_delete_module, "perfmirror", O_NONBLOCK)), EAGAIN, 0);
@@ -363,7 +419,7 @@ static bool unloaded(void)
 
 static void reload_until(int64_t end)
 {
-	int module = must(open(format("%s/perfmirror.ko", getenv("PERFMIRROR_MODULES")), O_RDONLY));
+	int module = open_module("perfmirror");
 	pid_t opener;
 
 	set(shared->round_over, false);
@@ -398,16 +454,17 @@ static void make_hooks_scarce(bool scarce)
 static void play_round(int number, int64_t length)
 {
 	int64_t start = now(CLOCK_MONOTONIC), played;
-	pid_t players[WATCHERS + 1];
+	pid_t players[WATCHERS + 2];
 
 	make_hooks_scarce(number % 2 == 0);
 	set(shared->round_over, false);
 	for (int i = 0; i < WATCHERS; i++)
 		players[i] = spawn(watch, has_failslab && number % 2 && !i);
 	players[WATCHERS] = spawn(stop_and_kill_readers, 0);
+	players[WATCHERS + 1] = spawn(reload_prototype_and_step_clock, 0);
 	usleep(length / 1000);
 	set(shared->round_over, true);
-	for (int i = 0; i <= WATCHERS; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(players); i++)
 		reap(players[i]);
 	failslab_configure(0, HOOK_CACHE);
 	played = now(CLOCK_MONOTONIC);
@@ -474,7 +531,8 @@ TEST_F_TIMEOUT(stress, everything_at_once, INT_MAX)
 	must(rmdir(parent));
 
 	EXPECT_TRUE(shared->forks && shared->execs && shared->threads && shared->mprotects);
-	EXPECT_TRUE(shared->streams && shared->hooks && shared->records);
+	EXPECT_TRUE(shared->streams && shared->hooks && shared->records &&
+		    shared->prototype_reloads);
 	EXPECT_TRUE(shared->readers_killed && shared->cpu_hotplugs && shared->reloads);
 }
 

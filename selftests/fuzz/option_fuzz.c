@@ -2,6 +2,7 @@
 /* Any text as the value of each option. What is accepted must make sense. */
 #include <stdint.h>
 
+#include "../../user/cli/event_list.c" /* NOLINT(bugprone-suspicious-include) */
 #include "../../user/cli/parse.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define PAGE 4096
@@ -12,10 +13,30 @@ static void check(bool condition)
 		abort();
 }
 
+static void check_events(const char *text)
+{
+	static struct event_list list;
+	const struct sampling sampling = { 0 };
+	const struct perf_event_attr stream = { 0 };
+	const char *problem;
+
+	list.count = 0;
+	problem = event_list_parse(&list, text);
+	if (problem) {
+		check(strstr(problem, " at position ") || strstr(problem, "nearest: "));
+		return;
+	}
+	event_list_finish(&list, &sampling, &stream);
+	check(list.count && !list.events[0]->flags);
+	for (size_t i = 0; i < list.count; i++)
+		check(!list.events[i]->flags == !!list.events[i]->attr->sample_period);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = strndup((const char *)data, size);
 	struct id_list list = { 0 };
+	struct name_list names = { 0 };
 	struct switch_rule rule;
 	struct timespec time;
 	__u64 bytes;
@@ -34,6 +55,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check(list.count && list.ids[0] == strtoll(text, NULL, 10));
 	for (size_t i = 0; i < list.count; i++)
 		check(list.ids[i] > 0);
+	if (!parse_count(text, INT_MAX, &bytes))
+		check(bytes && bytes == strtoull(text, NULL, 10));
+	if (!parse_names(text, &names))
+		check(names.count && !names.names[names.count]);
+	name_list_free(&names);
+	check_events(text);
 	free(list.ids);
 	free(text);
 	return 0;

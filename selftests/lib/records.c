@@ -126,6 +126,12 @@ static void take_body(struct cursor *cursor, struct record *r)
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		take_task(cursor, r);
 		break;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		r->time = take64(cursor);
+		r->id = take64(cursor);
+		require(take64(cursor) == r->id);
+		break;
 	case PERF_RECORD_SWITCH:
 		break;
 	case PERFMIRROR_RECORD_SYNTH:
@@ -156,6 +162,15 @@ static void take_sample_id(struct cursor *cursor, __u64 sample_type, struct reco
 		r->sample.identifier = take64(cursor);
 }
 
+/* Only as far as the sample_id's fields, and only for samples without IP; see sample_log.h. */
+static void take_sample(struct cursor *cursor, __u64 sample_type, struct record *r)
+{
+	if (sample_type & PERF_SAMPLE_IDENTIFIER)
+		r->sample.identifier = take64(cursor);
+	take_sample_id(cursor, sample_type & ~PERF_SAMPLE_IDENTIFIER, r);
+	r->payload = take(cursor, cursor->end - cursor->at);
+}
+
 static void decode(struct log *log, const struct perf_event_header *header, struct record *r)
 {
 	const struct perf_event_attr *attr = &log->attr;
@@ -171,8 +186,12 @@ static void decode(struct log *log, const struct perf_event_header *header, stru
 	require(r->raw);
 	memcpy(r->raw, header, r->size);
 	cursor = (struct cursor){ (char *)(r->raw + 1), (char *)r->raw + r->size };
-	take_body(&cursor, r);
-	take_sample_id(&cursor, attr->sample_id_all ? attr->sample_type : 0, r);
+	if (r->type == PERF_RECORD_SAMPLE) {
+		take_sample(&cursor, attr->sample_type, r);
+	} else {
+		take_body(&cursor, r);
+		take_sample_id(&cursor, attr->sample_id_all ? attr->sample_type : 0, r);
+	}
 	require(cursor.at == cursor.end);
 
 	if (attr->use_clockid && attr->clockid != CLOCK_REALTIME && attr->clockid != CLOCK_TAI &&

@@ -3,7 +3,7 @@
 # Attaching through the tool: -p, -t, -a and -G, stopping, and --switch-output.
 # shellcheck disable=SC2016 # the inner shells expand these
 
-# shellcheck source=lib/cli.sh
+# shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 # start STEP...: runs load with these steps and waits for them. Sets $target.
@@ -180,9 +180,11 @@ cgroups()
 	start name inside create ready pause
 	echo $target >$group/inner/cgroup.procs
 	for name in cli_attach /cli_attach $group; do
-		perfmirror record -q -o a -G $name -- \
+		perfmirror record -q -o a -G "$name" -- \
 			sh -c "ls >/dev/null; echo \$\$ >$group/cgroup.procs; exec true"
-		check_match "-G $name has its tasks and no others" '^inside (sh )?true$' "$(names a)"
+		# The shell gets a snapshot for joining, before its exec or after it.
+		check_match "-G $name has its tasks and no others" '^inside (sh|true) true$|^inside true$' \
+			"$(names a)"
 	done
 	stop $target
 	rmdir $group/inner $group

@@ -3,7 +3,7 @@
 # perfmirror record and trace on a command: options, exit status, signals and errors.
 # shellcheck disable=SC2016 # the inner shells expand these
 
-# shellcheck source=lib/cli.sh
+# shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 pipeline()
@@ -196,10 +196,10 @@ terminal()
 
 tracing()
 {
-	perfmirror trace -- load name "$(printf 'a\033[2J\302\233\377')" await done >live 2>err &
+	perfmirror trace -- load name "$(printf 'a\033[2J\302\233\377')" await printed >live 2>err &
 	eventually grep -F 'COMM: a\x1b[2J\xc2\x9b\xff:' live &&
 		ok "trace prints while the command runs, with controls escaped"
-	: >'done'
+	: >printed
 	wait $!
 	check_eq "and sums up" "perfmirror: $(wc -l <live) records, 0 lost" "$(cat err)"
 	run perfmirror trace -q --json -- sh -c 'echo hello; exit 9'

@@ -3,7 +3,7 @@
 # perfmirror dump on recordings of each released format, and on what is not one.
 # shellcheck disable=SC2002 # cat makes the input a pipe
 
-# shellcheck source=../lib/cli.sh
+# shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 for name in format-1 format-1-pipe; do
@@ -37,8 +37,8 @@ perf inject -i perf.data -o injected
 check_eq "perf inject keeps our records" "$(perfmirror dump | grep -o 'PERF.*' | sort)" \
 	"$(perfmirror dump -i injected | grep -o 'PERF.*' | sort)"
 
-head -c 2000 "$file" >short
-ends "a truncated file" 0 "short is truncated.* end at offset 1[89][0-9]{2} " perfmirror dump -i short
+head -c 2010 "$file" >short
+ends "a truncated file" 0 "short is truncated.* end at offset 2000 " perfmirror dump -i short
 check "and its whole records" grep -q MMAP2 out
 : >empty
 ends "an empty file" 1 "empty is empty" perfmirror dump -i empty

@@ -3,7 +3,7 @@
 # The installed library: its exports, and a program built against it in C and in C++.
 # shellcheck disable=SC2046 # pkg-config prints a list of words
 
-# shellcheck source=../lib/cli.sh
+# shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 prefix=$PWD/prefix

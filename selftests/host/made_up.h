@@ -10,10 +10,16 @@
 #define PAIR(low, high)		 ((__u64)(high) << 32 | (low))
 #define HEADER(type, misc, size) ((__u64)(size) << 48 | (__u64)(misc) << 32 | (type))
 
+struct made_up {
+	struct perf_event_header header;
+	__u64 words[31];
+};
+
 /* A record of these 64-bit words. */
-#define RECORD(type, misc, ...)                             \
-	((const struct perf_event_header *)(const __u64[]){ \
-		HEADER(type, misc, 8 + sizeof((const __u64[]){ __VA_ARGS__ })), __VA_ARGS__ })
+#define RECORD(type, misc, ...)                                             \
+	((const struct perf_event_header *)&(const struct made_up){         \
+		{ type, misc, 8 + sizeof((const __u64[]){ __VA_ARGS__ }) }, \
+		{ __VA_ARGS__ } })
 
 #define ID 11
 /* The sample_id of perfmirror_attr_init(): thread 6 of process 5, on CPU 1. */

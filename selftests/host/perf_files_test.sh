@@ -2,14 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror dump on what real perf recorded, with perf's own reading as the reference.
 
-# shellcheck source=../lib/cli.sh
+# shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-# perf can read tracing data in pipe mode only from a real pipe.
+# With --stats perf trips over the tracing data of pipe mode. -D ends with the same counts.
 perf_report()
 {
 	case $1 in
-	*-pipe.data) dd if="$1" | perf-7.3 report --stats -i - ;;
+	*-pipe.data) perf report -f -D -i "$1" ;;
 	*) perf-7.3 report -f --stats -i "$1" ;;
 	esac
 }

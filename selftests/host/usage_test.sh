@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Help, and the mistakes that are found before the device is opened.
 
-# shellcheck source=../lib/cli.sh
+# shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 check_match "--version" '^perfmirror [0-9]+\.[0-9]+\.[0-9]+$' "$(perfmirror --version)"

@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # For tests of the perfmirror tool. Source it instead of tap.sh.
 
-# shellcheck source=tap.sh
+# shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"
 
 # run COMMAND...: leaves its output in the files out and err, and sets $status.

@@ -104,7 +104,7 @@ static char *make_image(const struct elf_case *c, size_t default_offset)
 	size_t size, offset = c->note_offset ?: (long)default_offset;
 
 	memset(image, 0, sizeof(image));
-	strcpy(image, c->bad_magic ? "\177ELG" : ELFMAG);
+	memcpy(image, c->bad_magic ? "\177ELG" : ELFMAG, sizeof(ELFMAG));
 	size = put_notes(image + offset, c);
 	if (c->elf32)
 		PUT_HEADERS(32, image, c, offset, c->note_size ?: (long)size);

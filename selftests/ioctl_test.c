@@ -304,7 +304,7 @@ TEST(controls)
 TEST(ids_are_filled_as_far_as_there_is_room)
 {
 	__u32 nr_cpus = device_info().nr_cpus;
-	struct perfmirror_id list[256];
+	struct perfmirror_id list[256] = {};
 	struct perfmirror_ids ids = { .size = sizeof(ids) };
 	int fd = configured();
 

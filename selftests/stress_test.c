@@ -500,7 +500,7 @@ FIXTURE(stress){};
 
 FIXTURE_SETUP(stress)
 {
-	seed = getenv("STRESS_SEED") ? strtoull(getenv("STRESS_SEED"), NULL, 0) : 1;
+	seed = strtoull(getenv("STRESS_SEED") ?: "1", NULL, 0);
 	shared = shared_memory(sizeof(*shared));
 	has_failslab = failslab_configure(0, HOOK_CACHE);
 }
@@ -515,9 +515,10 @@ FIXTURE_TEARDOWN(stress)
 TEST_F_TIMEOUT(stress, everything_at_once, INT_MAX)
 {
 	long seconds = strtol(getenv("STRESS_SECONDS") ?: "60", NULL, 0);
-	char *parent = make_cgroup(NULL);
+	char *parent;
 
 	ASSERT_LE(4, sysconf(_SC_NPROCESSORS_ONLN));
+	parent = make_cgroup(NULL);
 	printf("# seed %lu, %ld seconds\n", seed, seconds);
 	fflush(stdout);
 	cgroup = make_cgroup(parent);

@@ -229,8 +229,11 @@ static void describe(struct entry *entry, const struct layout *layout)
 
 static int parse(const struct comparison *c, const char *data, size_t size, struct span *span)
 {
-	size_t room = 0;
+	size_t room = 64;
 
+	span->at = calloc(room, sizeof(*span->at));
+	if (!span->at)
+		return -ENOMEM;
 	while (size) {
 		const struct perf_event_header *record = (const void *)data;
 		struct layout layout;
@@ -239,12 +242,12 @@ static int parse(const struct comparison *c, const char *data, size_t size, stru
 		    !lay_out(c, record, &layout))
 			return -EBADMSG;
 		if (span->nr == room) {
-			void *grown = reallocarray(span->at, room * 2 + 64, sizeof(*span->at));
+			void *grown = reallocarray(span->at, room * 2, sizeof(*span->at));
 
 			if (!grown)
 				return -ENOMEM;
 			span->at = grown;
-			room = room * 2 + 64;
+			room *= 2;
 		}
 		span->at[span->nr] = (struct entry){ .record = record };
 		describe(&span->at[span->nr++], &layout);
@@ -282,7 +285,7 @@ static struct span find_lane(struct span all, __u64 key)
 {
 	size_t start = count_below(all, key), end = count_below(all, key + 1);
 
-	return (struct span){ start < end ? all.at + start : NULL, end - start };
+	return (struct span){ all.at + start, end - start };
 }
 
 static void report(struct comparison *c, const struct compare_difference *difference)
@@ -509,10 +512,8 @@ static void compare_lanes(struct comparison *c)
 {
 	size_t i = 0, j = 0;
 
-	if (c->perf.nr)
-		qsort(c->perf.at, c->perf.nr, sizeof(struct entry), by_lane);
-	if (c->mirror.nr)
-		qsort(c->mirror.at, c->mirror.nr, sizeof(struct entry), by_lane);
+	qsort(c->perf.at, c->perf.nr, sizeof(struct entry), by_lane);
+	qsort(c->mirror.at, c->mirror.nr, sizeof(struct entry), by_lane);
 	while (i < c->perf.nr || j < c->mirror.nr) {
 		bool perf_first = j >= c->mirror.nr ||
 				  (i < c->perf.nr && c->perf.at[i].key < c->mirror.at[j].key);

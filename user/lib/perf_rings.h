@@ -15,7 +15,7 @@ struct perf_rings;
  * @pid and @flags are those of perf_event_open(). @ring_size is in bytes per
  * CPU: a power of two, and at least a page.
  */
-int perf_rings_open(struct perf_rings **rings, const struct perf_event_attr *attr, int pid,
+int perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr, int pid,
 		    unsigned long flags, size_t ring_size);
 void perf_rings_close(struct perf_rings *rings);
 

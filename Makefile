@@ -81,7 +81,7 @@ demo: deps
 	@scripts/demo
 
 test: deps
-	@scripts/run-tests --tests '$(TESTS)' host $(KERNELS)
+	@scripts/run-tests --tests '$(TESTS)' $(KERNELS) host
 
 test-debug: deps
 	@scripts/run-tests --tests '$(TESTS)' 7.3

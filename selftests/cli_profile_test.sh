@@ -41,9 +41,12 @@ wait $neighbour 2>/dev/null
 
 for perf in perf perf-7.3; do
 	report $perf -i group.data --group --fields period,comm
-	check_eq "$perf: each thread's faults are within 5%, and the twins agree" "ok ok ok ok" \
-		"$(awk -v n=$FAULTS '/faulter/ {
-			print ($2 == $3 && $2 > 0.95 * n && $2 < 1.05 * n) ? "ok" : $0 }' out | xargs)"
+	check_eq "$perf: each thread's faults are within 5%, by both twins" "ok ok ok ok" \
+		"$(awk -v n=$FAULTS 'function near(x) { return x > 0.95 * n && x < 1.05 * n }
+			/faulter/ { print near($2) && near($3) ? "ok" : $0 }' out | xargs)"
+	# A sample can fall between the twins' increments. Only a CPU's last one is not made up for.
+	check_eq "$perf: the twins agree" ok "$(awk -v cpus="$(nproc)" '{ a += $2; b += $3 }
+		END { print (a && a - b <= cpus && b - a <= cpus) ? "ok" : a " " b }' out)"
 done
 
 # kinds EVENT: the processor modes that its samples have, 1 for kernel and 2 for user.

@@ -171,6 +171,8 @@ FIXTURE(cgroup)
 
 FIXTURE_SETUP(cgroup)
 {
+	/* Until the root's controllers have been set once, its children lack perf's. */
+	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
 	self->top = make_cgroup(NULL);
 	self->below = make_cgroup(self->top);
 	self->beside = make_cgroup(NULL);

@@ -76,6 +76,15 @@ static void enable_on_exec(struct mirror_hook *hook)
 	mirror_counters_charge(hook->stream, true);
 }
 
+/* The COMM would be too late: perf is on before it, and the task may be switched out there. */
+void mirror_event_exec(struct mirror_hook *hook)
+{
+	for (; hook; hook = mirror_hook_next(hook, current)) {
+		if (hook->enable_on_exec)
+			enable_on_exec(hook);
+	}
+}
+
 void mirror_event_comm(struct mirror_hook *hook, struct task_struct *task, bool exec)
 {
 	struct mirror_writer writer;
@@ -84,9 +93,6 @@ void mirror_event_comm(struct mirror_hook *hook, struct task_struct *task, bool 
 	for (; hook; hook = mirror_hook_next(hook, current)) {
 		if (exec)
 			mirror_process_end_note_start(hook, task);
-		/* perf does this in perf_event_exec(), just before it comes here. */
-		if (exec && hook->enable_on_exec)
-			enable_on_exec(hook);
 		if (!mirror_hook_enabled(hook) || !hook->stream->settings.attr.comm)
 			continue;
 

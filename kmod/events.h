@@ -10,6 +10,7 @@
  * perf, that task decides who gets a record, whoever the record is about.
  */
 void mirror_event_mmap(struct mirror_hook *hook, struct vm_area_struct *vma);
+void mirror_event_exec(struct mirror_hook *hook);
 void mirror_event_comm(struct mirror_hook *hook, struct task_struct *task, bool exec);
 void mirror_event_fork(struct mirror_hook *hook, struct task_struct *child);
 void mirror_event_exit(struct mirror_hook *hook);

@@ -56,6 +56,14 @@ static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	preempt_enable();
 }
 
+static void on_exec(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	preempt_disable();
+	mirror_event_exec(mirror_hook_first(current));
+	preempt_enable();
+}
+
 static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
@@ -175,6 +183,7 @@ static void on_clock_set(unsigned long ip, unsigned long parent_ip, struct ftrac
 static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_EXIT] = { "perf_event_exit_task", .required = true, .ops.func = on_exit },
 	[MIRROR_PROBE_FORK] = { "perf_event_fork", .required = true, .ops.func = on_fork },
+	[MIRROR_PROBE_EXEC] = { "perf_event_exec", .required = true, .ops.func = on_exec },
 	[MIRROR_PROBE_COMM] = { "perf_event_comm", .required = true, .ops.func = on_comm },
 	[MIRROR_PROBE_MMAP] = { "perf_event_mmap", .required = true, .ops.func = on_mmap },
 	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },

@@ -23,7 +23,9 @@ static unsigned long probes_for(const struct mirror_settings *settings)
 
 	if (attr->inherit || settings->task_records)
 		probes |= BIT(MIRROR_PROBE_FORK);
-	if (attr->comm || attr->enable_on_exec)
+	if (attr->enable_on_exec)
+		probes |= BIT(MIRROR_PROBE_EXEC);
+	if (attr->comm)
 		probes |= BIT(MIRROR_PROBE_COMM);
 	if (attr->mmap || attr->mmap_data)
 		probes |= BIT(MIRROR_PROBE_MMAP);

@@ -228,6 +228,34 @@ TEST(exec_enables_only_the_child_that_calls_it)
 }
 
 /* The shell waits for a byte on the actor's socket, forks, and execs again. */
+static long wake_often(long unused __attribute__((unused)))
+{
+	must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	while (!usleep(1000000 / scaled(4000)))
+		;
+	return 0;
+}
+
+/* perf is on a little before the exec's COMM, and the task can be switched out in between. */
+TEST(preempted_as_exec_enables)
+{
+	struct actor actor = actor_start(), rival = actor_start();
+	struct perf_event_attr attr = ON_EXEC;
+	struct twin twin;
+
+	attr.context_switch = 1;
+	twin = twin_watch(actor.pid, attr, 4 << 20);
+	actor_post(&rival, wake_often, 0);
+	for (long i = 0; i < scaled(60); i++) {
+		actor_call(&actor, start_child, 0);
+		actor_call(&actor, exec_in_child, 0);
+		twin_read(&twin);
+	}
+	actor_kill(&rival);
+	EXPECT_EQ(0, twin_differences(&twin));
+	EXPECT_EQ(scaled(60), COUNT(&twin.perf, is_exec(r)));
+}
+
 static long exec_shell(long unused __attribute__((unused)))
 {
 	return must(execl("/bin/sh", "sh", "-c", "read x <&3; /usr/bin/true; exec /usr/bin/true",

@@ -169,10 +169,13 @@ TEST(heap_from_its_first_growth)
 {
 	struct scene scene;
 	struct log *log = &scene.mmap2.perf;
+	const struct record *ls;
 	__u64 start;
 
 	EXPECT_EQ(0, scene_play(&scene, exec_with_small_heap_steps, 0));
-	start = FIND(log, is_mapping_of(r, "[heap]"))->addr;
+	/* The shell's heap may grow only once. */
+	ls = FIND(log, is_exec(r) && !strcmp(r->name, "ls"));
+	start = FIND(log, r > ls && is_mapping_of(r, "[heap]"))->addr;
 	EXPECT_LE(2, COUNT(log, is_mapping(r) && r->addr == start));
 }
 
@@ -284,6 +287,43 @@ TEST_F(names, follow_rename_mount_and_unlink)
 	EXPECT_EQ(1, COUNT(log, is_mapping_of(r, "-its-dentry")));
 	EXPECT_EQ(2, COUNT(log, is_mapping_of(r, "/new/b")));
 	EXPECT_EQ(1, COUNT(log, is_mapping_of(r, "/new/b (deleted)")));
+}
+
+#define LONG_FOLDER "a-name-that-is-too-long-to-be-kept-in-its-dentry"
+
+static long rename_for_ever(long unused __attribute__((unused)))
+{
+	while (!rename("short", LONG_FOLDER) && !rename(LONG_FOLDER, "short"))
+		;
+	die("rename: %m");
+}
+
+/* perf and the mirror can see different names here, so the reference is the two true ones. */
+TEST_F(names, are_whole_during_a_rename)
+{
+	struct actor renamer = actor_start();
+	const char *here = getcwd(NULL, 0);
+	const char *paths[] = { format("%s/short/file", here),
+				format("%s/" LONG_FOLDER "/file", here) };
+	long seen[2] = {}, rounds = 0;
+	struct stream stream;
+	void *page;
+
+	must(mkdir("short", 0755));
+	page = map(PAGE, PROT_READ, MAP_PRIVATE, open_new("short/file"), 0);
+	pin(!ACTOR_CPU);
+	stream = stream_watch(0, ATTR(.mmap = 1, .mmap2 = 1), CONFIG());
+	actor_post(&renamer, rename_for_ever, 0);
+	while (rounds < scaled(200) || !seen[0] || !seen[1]) {
+		for (int i = 0; i < 200; i++)
+			must(mprotect(page, PAGE, i % 2 ? PROT_READ : RX));
+		stream_drain(&stream);
+		for (int i = 0; i < 2; i++)
+			seen[i] += COUNT(&stream.log, !strcmp(r->name, paths[i]));
+		ASSERT_EQ(100 * ++rounds, seen[0] + seen[1]);
+		log_clear(&stream.log);
+	}
+	actor_kill(&renamer);
 }
 
 static long map_in_chroot(long unused __attribute__((unused)))

@@ -3,6 +3,7 @@
 #include <sys/shm.h>
 
 #include "harness.h"
+#include "picture.h"
 
 /* An area that nothing else uses. Pages are counted from its start. */
 #define AREA	   0x200000000000UL
@@ -210,6 +211,28 @@ TEST_F(area, fork_omits)
 	must(madvise(AT(1), 2 * PAGE, MADV_DOFORK));
 	run_child(0);
 	EXPECT_NEWS("copy; fork; exit; end; ");
+}
+
+/* Looking through so many for MADV_DONTFORK would keep preemption off for too long. */
+TEST(fork_of_very_many_mappings)
+{
+	struct actor actor = actor_start();
+	const struct perf_event_attr attr = ATTR(ALL_STATE, .inherit = 1);
+	struct perfmirror_config config = EXACT;
+	struct stream plain, healing;
+	pid_t child;
+
+	actor_call(&actor, map_many, 8192);
+	plain = stream_watch(actor.pid, attr, config);
+	config.flags |= PERFMIRROR_F_HEAL | PERFMIRROR_F_NOTICES;
+	healing = stream_watch(actor.pid, attr, config);
+	child = actor_call(&actor, fork_sleeper, 0);
+	wait_until_blocked(child, SYS_pause);
+
+	EXPECT_EQ(1, stream_stats(&plain).missed_tasks);
+	EXPECT_EQ(0, stream_stats(&healing).missed_tasks);
+	stream_read_snapshot(&healing, 0);
+	EXPECT_EQ(0, wrong_mappings(&healing.log, child));
 }
 
 TEST_F(area, shared_address_space)

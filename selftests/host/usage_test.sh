@@ -6,9 +6,9 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 check_match "--version" '^perfmirror [0-9]+\.[0-9]+\.[0-9]+$' "$(perfmirror --version)"
-for command in record trace dump; do
+for command in record trace dump maps shared verify list; do
 	run perfmirror $command --help
-	check_match "$command --help has examples" "^  perfmirror $command " "$(cat out)"
+	check_match "$command --help has examples" "^  perfmirror $command( |\$)" "$(cat out)"
 	check_eq "help $command is the same" "0 $(cat out)" "$status $(perfmirror help $command)"
 	check_match "--help lists $command" "^  $command " "$(perfmirror --help)"
 	missing=$(sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p' out | while read -r option; do

@@ -207,8 +207,8 @@ static void write_left_out(struct mirror_hook *hook, const struct vm_area_struct
 
 static void write_copy(struct mirror_hook *hook, struct mm_struct *mm)
 {
-	const bool too_many = mm->map_count > MAX_VMAS_PER_FORK;
 	VMA_ITERATOR(iterator, mm, 0);
+	const bool too_many = mm->map_count > MAX_VMAS_PER_FORK;
 	struct mirror_writer writer;
 	struct vm_area_struct *vma;
 

@@ -179,9 +179,10 @@ static pid_t start_sleeper(pid_t pid)
 	};
 	const pid_t child = must(syscall(SYS_clone3, &args, sizeof(args)));
 
-	while (!child)
+	if (child)
+		return child;
+	for (;;)
 		pause();
-	return child;
 }
 
 static void end_victim(void)

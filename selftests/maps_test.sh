@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror maps and perfmirror shared on real recordings.
 
-# shellcheck source=lib/tap.sh
+# shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"
 
 # A line for each page of a maps file, with the name if it is a file's.

@@ -23,6 +23,12 @@ static void check(bool condition)
 		abort();
 }
 
+/* Half the values come from the top of the range, where sums wrap. */
+static __u64 near_either_end(uint8_t byte)
+{
+	return byte < 128 ? byte : byte - 256ULL;
+}
+
 static struct perfmirror_record make_record(const uint8_t *data, union body *body)
 {
 	static const __u32 types[] = {
@@ -32,8 +38,7 @@ static struct perfmirror_record make_record(const uint8_t *data, union body *bod
 	};
 	const __u32 pid = data[1] % NR_IDS, tid = data[1] / 4 % NR_IDS;
 	const __u32 ppid = data[1] / 16 % NR_IDS, ptid = data[1] / 64;
-	/* The signs bring in the top of memory. */
-	const __u64 start = (int8_t)data[2], length = (int8_t)data[3];
+	const __u64 start = near_either_end(data[2]), length = near_either_end(data[3]);
 	struct perfmirror_record record = {
 		.type = types[data[0] % 8],
 		.pid = pid,

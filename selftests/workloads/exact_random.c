@@ -94,8 +94,9 @@ static void do_mmap(struct worker *worker)
 			  (below(worker, 3) ? MAP_PRIVATE : MAP_SHARED) |
 			  (below(worker, 8) ? 0 : MAP_POPULATE) | (fd < 0 ? MAP_ANONYMOUS : 0);
 
-	mmap(some_address(worker), some_length(worker), below(worker, 8), flags, fd,
-	     fd < 0 ? 0 : below(worker, 16) * PAGE);
+	/* A call that fails is as good a test as one that works. */
+	(void)mmap(some_address(worker), some_length(worker), below(worker, 8), flags, fd,
+		   fd < 0 ? 0 : below(worker, 16) * PAGE);
 }
 
 static void do_munmap(struct worker *worker)

@@ -58,6 +58,7 @@ check_eq "callchains start at the sample's address" true \
 	"$(jq -s 'map(select(.callchain) | .callchain[1] == .ip) | all and length > 0' out)"
 agrees perf "$files/tracepoint-pipe.data"
 check_eq "also in pipe mode" sched:sched_process_exec "$(events)"
+agrees perf "$files/arm32.data"
 agrees perf "$files/zstd-6.1.data"
 agrees perf-7.3 "$files/zstd-7.3.data"
 

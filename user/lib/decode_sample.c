@@ -125,6 +125,11 @@ void pmi_decode_sample(struct decoder *decoder, const struct perf_event_attr *at
 	sample->addr = take_u64_if(body, fields & PERF_SAMPLE_ADDR);
 	take_ids_and_cpu(record, body);
 	sample->period = take_u64_if(body, fields & PERF_SAMPLE_PERIOD);
+	/* A fixed period is left out of the samples. */
+	if (!(fields & PERF_SAMPLE_PERIOD) && !attr->freq && attr->sample_period) {
+		sample->period = attr->sample_period;
+		record->fields |= PERF_SAMPLE_PERIOD;
+	}
 	if (fields & PERF_SAMPLE_READ)
 		take_counters(decoder, attr->read_format, body);
 	if (fields & PERF_SAMPLE_CALLCHAIN) {

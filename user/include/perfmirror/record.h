@@ -149,7 +149,7 @@ struct perfmirror_counter {
  * struct perfmirror_sample_record - SAMPLE
  * @ip: with PERF_SAMPLE_IP in &perfmirror_record.fields
  * @addr: with PERF_SAMPLE_ADDR
- * @period: with PERF_SAMPLE_PERIOD
+ * @period: with PERF_SAMPLE_PERIOD, which is also set if the attr has a fixed period
  * @read_format: the attr's, with PERF_SAMPLE_READ
  * @time_enabled: with PERF_FORMAT_TOTAL_TIME_ENABLED
  * @time_running: with PERF_FORMAT_TOTAL_TIME_RUNNING

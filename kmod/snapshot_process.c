@@ -266,17 +266,27 @@ static int stage_mappings(struct mirror_process_snapshot *process)
 	return err;
 }
 
+/* Needs RCU. If another task has the id by now, an EXIT would end that one. */
+static bool leader_needs_exit(const struct mirror_process_snapshot *process)
+{
+	struct mirror_stream *stream = process->stream;
+	struct task_struct *task = pid_task(process->tgid, PIDTYPE_TGID);
+
+	/* After an exec by another thread, that one is the leader, and alive. */
+	if (task)
+		return READ_ONCE(task->flags) & PF_EXITING;
+	task = pid_task(find_pid_ns(leader_pids(process).pid, stream->pid_ns), PIDTYPE_PID);
+	return !task || !mirror_snapshot_covers(stream, task);
+}
+
 /* A leader that had exited got a FORK all the same, as readers hang a process on it. */
 static void stage_dead_leader(struct mirror_process_snapshot *process)
 {
 	struct mirror_stream *stream = process->stream;
 	struct mirror_writer writer;
-	struct task_struct *leader;
 
 	rcu_read_lock();
-	leader = pid_task(process->tgid, PIDTYPE_TGID);
-	/* After an exec by another thread, that one is the leader, and alive. */
-	if (!leader || READ_ONCE(leader->flags) & PF_EXITING) {
+	if (leader_needs_exit(process)) {
 		mirror_writer_open_staged(&writer, stream, leader_pids(process));
 		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, writer.pids,
 				  process->parent);

@@ -208,6 +208,24 @@ TEST(leader_has_exited)
 	EXPECT_NE(actor.pid, FIND(&stream.log, is_mark(r, 1))->tid);
 }
 
+TEST(dead_leaders_pid_is_reused_midway)
+{
+	struct actor actor = actor_start();
+	const long region = actor_call(&actor, map_many, 3000);
+	struct stream stream;
+
+	actor_call(&actor, end_leader, 0);
+	stream = stream_attach(PERFMIRROR_TARGET_PROCESS, actor.pid, INHERITING, CONFIG());
+	while (!COUNT(&stream.log, r->addr == (__u64)region))
+		ASSERT_LT(0, stream_read_next(&stream, PAGE));
+	stream_hook(&stream, PERFMIRROR_TARGET_THREAD, 0);
+	actor_kill(&actor);
+	write_text("/proc/sys/kernel/ns_last_pid", format("%d", actor.pid - 1));
+	ASSERT_EQ(actor.pid, fork_sleeper(0));
+	stream_read_snapshot(&stream, 0);
+	EXPECT_EQ(0, COUNT(&stream.log, is_exit(r, actor.pid)));
+}
+
 TEST(kernel_thread)
 {
 	struct stream stream = snapshot_of(2, ATTR(ALL_STATE));

@@ -24,9 +24,9 @@ static bool is_honoured(const struct perf_event_attr *attr)
 	/* Only BPF programs write to this one, and they bypass the overflow handler. */
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
 		return false;
-	/* So does Intel's branch trace store, which this selects. */
-	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
-	    !attr->freq && attr->sample_period == 1)
+	/* So does Intel's branch trace store, which this selects. The upper half names a PMU. */
+	if (attr->type == PERF_TYPE_HARDWARE && !attr->freq && attr->sample_period == 1 &&
+	    (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS)
 		return false;
 
 	mirror_attr_clear_common(&rest);

@@ -40,6 +40,10 @@ TEST_F(refusal, fields_that_are_not_honoured)
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_RAW));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_BREAKPOINT));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.config = PERF_COUNT_SW_BPF_OUTPUT));
+	for (__u64 pmu = 0; pmu <= PERF_TYPE_RAW; pmu += PERF_TYPE_RAW)
+		EXPECT_EQ(EOPNOTSUPP,
+			  CHANGED(e.type = PERF_TYPE_HARDWARE,
+				  e.config = pmu << 32 | PERF_COUNT_HW_BRANCH_INSTRUCTIONS));
 	for (int bit = 0; bit < 64; bit++) {
 		const __u64 fields = FULL_SAMPLE_ID | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD |
 				     PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN;

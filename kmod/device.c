@@ -168,6 +168,8 @@ static int configure(struct mirror_file *open, const struct mirror_settings *set
 
 	/* Pairs with the acquire in stream_of(). */
 	smp_store_release(&open->stream, stream);
+	/* With a WALL_CLOCK the stream is ready already, and epoll may be waiting. */
+	wake_up_interruptible_all(&open->readers);
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* WALL_CLOCK records: when they come, and whether they tell the time. Steps the guest's clock. */
+#include <sys/epoll.h>
 #include <sys/timex.h>
 
 #include "harness.h"
@@ -122,6 +123,19 @@ TEST_F(wall_clock, comes_first_and_only_on_request)
 	stream_finish(&plain);
 	EXPECT_EQ(0, plain.log.nr);
 	EXPECT_EQ(0, stream_read(&self->sampler.stream, PAGE));
+}
+
+TEST(wakes_an_epoll_from_before_configure)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+	const int fd = device_open(), epoll = must(epoll_create1(0));
+
+	must(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event));
+	ASSERT_EQ(1, epoll_wait(epoll, &event, 1, 0));
+	EXPECT_EQ(EPOLLERR, event.events);
+	ASSERT_EQ(0, try_configure(fd, ATTR(), WITH_WALL_CLOCK()));
+	ASSERT_EQ(1, epoll_wait(epoll, &event, 1, 0));
+	EXPECT_EQ(EPOLLIN, event.events);
 }
 
 TEST_F(wall_clock, follows_steps_by_each_clock)

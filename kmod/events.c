@@ -38,6 +38,15 @@ void mirror_event_watch_changed(struct mirror_stream *stream)
 		on_each_cpu(catch_up_here, stream, true);
 }
 
+/* Some tasks are no longer watched. On return, none of them writes or is counted. */
+void mirror_event_watch_ended(struct mirror_stream *stream)
+{
+	mirror_event_watch_changed(stream);
+	synchronize_rcu();
+	/* A probe that was under way may have set the counters going again. */
+	mirror_event_watch_changed(stream);
+}
+
 void mirror_event_mmap(struct mirror_hook *hook, struct vm_area_struct *vma)
 {
 	struct mirror_mapping mapping;

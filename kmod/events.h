@@ -26,5 +26,6 @@ void mirror_event_born_inside(struct mirror_hook *hook, struct task_struct *chil
 void mirror_event_new_cgroup(struct task_struct *task, struct cgroup *cgroup);
 
 void mirror_event_watch_changed(struct mirror_stream *stream);
+void mirror_event_watch_ended(struct mirror_stream *stream);
 
 #endif /* MIRROR_EVENTS_H */

@@ -200,8 +200,7 @@ int mirror_stream_disable(struct mirror_stream *stream)
 
 	/* A new number also disables the hooks that an exec has enabled. */
 	set_gate(stream, ++stream->nr_disables);
-	mirror_event_watch_changed(stream);
-	synchronize_rcu();
+	mirror_event_watch_ended(stream);
 	return 0;
 }
 

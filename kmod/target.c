@@ -144,7 +144,7 @@ static int hook_tasks(struct mirror_stream *stream, const struct perfmirror_targ
 	mirror_hook_discard(attach.spare);
 	put_task_struct(task);
 	if (attach.taken_back) {
-		synchronize_rcu();
+		mirror_event_watch_ended(stream);
 		mirror_hook_uncount(stream, attach.taken_back);
 	}
 
@@ -248,8 +248,7 @@ static unsigned int unhook_threads(struct mirror_stream *stream, struct task_str
 	rcu_read_unlock();
 
 	if (removed) {
-		mirror_event_watch_changed(stream);
-		synchronize_rcu();
+		mirror_event_watch_ended(stream);
 		mirror_hook_uncount(stream, removed);
 	}
 	return removed;

@@ -10,6 +10,7 @@
 
 #define STEP	   (1000 * SEC)
 #define PM_TEST	   "/sys/power/pm_test"
+#define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
 
 struct moment {
@@ -219,12 +220,15 @@ static void suspend_and_resume(void)
 	const bool pretend = !try_write_text(PM_TEST, "core");
 
 	sync();
+	/* QEMU 10 can wedge a second CPU while the PCI devices are set up again. */
+	write_text(SECOND_CPU, "0");
 	if (pretend)
 		write_text("/sys/module/suspend/parameters/pm_test_delay", "1");
 	else
 		write_text(WAKE_ALARM, "+5");
 	write_text("/sys/power/mem_sleep", "deep");
 	write_text("/sys/power/state", "mem");
+	write_text(SECOND_CPU, "1");
 	if (pretend)
 		write_text(PM_TEST, "none");
 }

@@ -132,6 +132,18 @@ load_module()
 	insmod "$PERFMIRROR_MODULES/perfmirror.ko"
 }
 
+# In turns, since a fork gets dearer as the guest's memory is used, module or not.
+with_and_without_module()
+(
+	rounds=1
+	for _ in $(seq $((divisor > 1 ? 1 : 3))); do
+		idle loaded
+		rmmod perfmirror
+		idle unloaded
+		load_module
+	done
+)
+
 mkdir -p /work/bench
 cd /work/bench
 # perf then starts without reading /proc/kallsyms, which only start_and_stop would count.
@@ -140,12 +152,11 @@ echo 2 >/proc/sys/kernel/kptr_restrict
 # Where instructions are counted, "sleep 8" lets the kernel finish its own work after boot.
 case $part in
 instructions)
-	sleep 8
-	idle unloaded
 	load_module
+	sleep 8
 	main_table
 	other_loads
-	idle loaded
+	with_and_without_module
 	;;
 threads)
 	load_module
@@ -168,10 +179,9 @@ cpus)
 	;;
 clock)
 	linger=0 rounds=3
-	idle unloaded
 	load_module
-	idle loaded
 	main_table
+	with_and_without_module
 	;;
 storm)
 	linger=0 ring=512K may_lose=1 contestants='perf perfmirror' title='Storm' goal=''

@@ -12,6 +12,9 @@ BEGIN { FS = "|" }
 	split($6, figures, " ")
 	# Several CPUs share one count, of which idle time cannot be taken off.
 	cost = figures[part == "cpus" ? 6 : part == "clock" ? 1 : 2]
+	if (!(($2, $4, $5 > 0) in least) || cost < least[$2, $4, $5 > 0])
+		least[$2, $4, $5 > 0] = cost
+	count[$2, $4] = $5
 	if ($5 == 0) {
 		fixed = cost
 		next
@@ -33,6 +36,14 @@ function median(title, who,    n, i, j, sorted, value)
 		sorted[j] = value
 	}
 	return sorted[int((n + 1) / 2)]
+}
+
+# The host only ever adds time, so by the clock the fastest run is the truest.
+function cost_of(title, who)
+{
+	if (part != "clock")
+		return median(title, who)
+	return (least[title, who, 1] - least[title, who, 0]) / count[title, who]
 }
 
 function commas(number,    text)
@@ -58,9 +69,9 @@ function print_costs(unit,    i, title, bare, perf, ours, verdict)
 		title = titles[i]
 		if (!runs[title, "bare"])
 			continue
-		bare = median(title, "bare")
-		perf = median(title, "perf") - bare
-		ours = median(title, "perfmirror") - bare
+		bare = cost_of(title, "bare")
+		perf = cost_of(title, "perf") - bare
+		ours = cost_of(title, "perfmirror") - bare
 		verdict = part == "clock" ? "" : goal[title]
 		if (verdict != "" && ours > verdict * perf)
 			verdict = verdict ", missed"
@@ -75,8 +86,8 @@ function print_idle(unit,    i, title)
 	for (i = 1; i <= nr_titles; i++) {
 		title = titles[i]
 		if (runs[title, "loaded"])
-			printf "| %s | %s | %s |\n", title, commas(median(title, "unloaded")),
-			       commas(median(title, "loaded"))
+			printf "| %s | %s | %s |\n", title, commas(cost_of(title, "unloaded")),
+			       commas(cost_of(title, "loaded"))
 	}
 }
 

@@ -135,8 +135,8 @@ load_module()
 # In turns, since a fork gets dearer as the guest's memory is used, module or not.
 with_and_without_module()
 (
-	rounds=1
-	for _ in $(seq $((divisor > 1 ? 1 : 3))); do
+	turns=$((rounds > 3 ? rounds : 3)) rounds=1
+	for _ in $(seq $((divisor > 1 ? 1 : turns))); do
 		idle loaded
 		rmmod perfmirror
 		idle unloaded
@@ -178,7 +178,7 @@ cpus)
 	row 'MMAP2, 4 busy CPUs' '' 60000 1 -d '-p 4 mprotect'
 	;;
 clock)
-	linger=0 rounds=3
+	linger=0 rounds=7
 	load_module
 	main_table
 	with_and_without_module

@@ -25,6 +25,9 @@ runs()
 table=$({ runs bare 7 1000; runs perf 500 9000 2000 3000; runs perfmirror 90000 2000; } | report)
 check_match "a row has medians, without the fixed cost, and says that it missed" \
 	'^\| Call \| 1,000 \| 2,000 \| 1,000 \| 0.50 \| 0.40, missed \|$' "$table"
+table=$({ runs bare 7 1000; runs perf 500 9000 2000 3000; runs perfmirror 90000 1500 1900; } |
+	sed 's/^instructions/clock/; s/|1 /|/' | report)
+check_match "by the clock, the fastest runs count" '^\| Call \| 1,000 \| 1,000 \| 500 \| 0.50 \|' "$table"
 
 "$PERFMIRROR_SOURCE/scripts/bench" --quick --parts 'instructions merge' 6.1 >tables 2>errors
 check_eq "the benchmark runs" 0 $?

@@ -9,7 +9,7 @@ part=$1 divisor=$2
 data=/tmp/bench.data
 # perf is spared what perfmirror does not do: reading the file again for build ids.
 perf_options='--no-buildid --no-buildid-cache --no-bpf-event'
-ring=4M event='' rounds=1 may_lose='' contestants='bare perf perfmirror'
+ring=4M event='' rounds=1 noisy_rounds=3 may_lose='' contestants='bare perf perfmirror'
 # Both recorders take their hooks out a second after they end.
 linger=2
 
@@ -102,9 +102,12 @@ idle()
 
 main_table()
 {
+	usual_rounds=$rounds
 	row 'One MMAP2' 0.40 30000 1 -d mprotect
 	row 'The same call, not watched' 0.10 30000 0 '-d -i' '-p 1 mprotect'
-	(rounds=$((rounds > 3 ? rounds : 3)) && row 'Fork, exit and wait' 0.40 500 2 '' fork)
+	rounds=$noisy_rounds
+	row 'Fork, exit and wait' 0.40 500 2 '' fork
+	rounds=$usual_rounds
 	row 'Pipe round trip, 4 switch records' 0.50 10000 4 --switch-events pipe
 	start_and_stop
 }
@@ -135,8 +138,8 @@ load_module()
 # In turns, since a fork gets dearer as the guest's memory is used, module or not.
 with_and_without_module()
 (
-	turns=$((rounds > 3 ? rounds : 3)) rounds=1
-	for _ in $(seq $((divisor > 1 ? 1 : turns))); do
+	rounds=1
+	for _ in $(seq $((divisor > 1 ? 1 : noisy_rounds))); do
 		idle loaded
 		rmmod perfmirror
 		idle unloaded
@@ -178,7 +181,7 @@ cpus)
 	row 'MMAP2, 4 busy CPUs' '' 60000 1 -d '-p 4 mprotect'
 	;;
 clock)
-	linger=0 rounds=7
+	linger=0 rounds=7 noisy_rounds=7
 	load_module
 	main_table
 	with_and_without_module

@@ -171,13 +171,18 @@ static void take_sample(struct cursor *cursor, __u64 sample_type, struct record 
 	r->payload = take(cursor, cursor->end - cursor->at);
 }
 
-static void decode(struct log *log, const struct perf_event_header *header, struct record *r)
+struct record *log_add(struct log *log, const struct perf_event_header *header, size_t spare)
 {
-	const struct perf_event_attr *attr = &log->attr;
-	struct cursor cursor;
+	struct record *r;
 
+	if (log->nr == log->room) {
+		log->room = log->room * 2 + 64;
+		log->at = reallocarray(log->at, log->room, sizeof(*log->at));
+		require(log->at);
+	}
+	r = &log->at[log->nr++];
 	*r = (struct record){
-		.raw = malloc(header->size),
+		.raw = calloc(1, header->size + spare),
 		.type = header->type,
 		.misc = header->misc,
 		.size = header->size,
@@ -185,7 +190,26 @@ static void decode(struct log *log, const struct perf_event_header *header, stru
 	};
 	require(r->raw);
 	memcpy(r->raw, header, r->size);
-	cursor = (struct cursor){ (char *)(r->raw + 1), (char *)r->raw + r->size };
+	return r;
+}
+
+void log_account(struct log *log, const struct record *r)
+{
+	const struct perf_event_attr *attr = &log->attr;
+
+	if (attr->use_clockid && attr->clockid != CLOCK_REALTIME && attr->clockid != CLOCK_TAI &&
+	    r->sample.time < log->last_time)
+		die("time goes back by %llu ns at a record of type %#x from CPU %d",
+		    log->last_time - r->sample.time, r->type, (int)r->sample.cpu);
+	log->last_time = r->sample.time;
+	log->seen[r->type == PERFMIRROR_RECORD_SYNTH ? PERFMIRROR_STATS_SYNTH : r->type]++;
+}
+
+static void decode(struct log *log, struct record *r)
+{
+	struct cursor cursor = { (char *)(r->raw + 1), (char *)r->raw + r->size };
+	const struct perf_event_attr *attr = &log->attr;
+
 	if (r->type == PERF_RECORD_SAMPLE) {
 		take_sample(&cursor, attr->sample_type, r);
 	} else {
@@ -194,12 +218,7 @@ static void decode(struct log *log, const struct perf_event_header *header, stru
 	}
 	require(cursor.at == cursor.end);
 
-	if (attr->use_clockid && attr->clockid != CLOCK_REALTIME && attr->clockid != CLOCK_TAI &&
-	    r->sample.time < log->last_time)
-		die("time goes back by %llu ns at a record of type %#x from CPU %d",
-		    log->last_time - r->sample.time, r->type, (int)r->sample.cpu);
-	log->last_time = r->sample.time;
-	log->seen[r->type == PERFMIRROR_RECORD_SYNTH ? PERFMIRROR_STATS_SYNTH : r->type]++;
+	log_account(log, r);
 	log->lost += r->lost;
 }
 
@@ -212,12 +231,7 @@ void log_append(struct log *log, const void *data, size_t size)
 
 		require(header->size >= sizeof(*header));
 		take(&cursor, header->size - sizeof(*header));
-		if (log->nr == log->room) {
-			log->room = log->room * 2 + 64;
-			log->at = reallocarray(log->at, log->room, sizeof(*log->at));
-			require(log->at);
-		}
-		decode(log, header, &log->at[log->nr++]);
+		decode(log, log_add(log, header, 0));
 	}
 }
 

@@ -46,6 +46,10 @@ struct log {
  * reserved byte is not zero, or the time of a steady clock goes back.
  */
 void log_append(struct log *log, const void *data, size_t size);
+/* For another decoder: adds a copy with only the header decoded, and @spare zeroes behind it. */
+struct record *log_add(struct log *log, const struct perf_event_header *header, size_t spare);
+/* Checks the order of a decoded record, and counts it by type. */
+void log_account(struct log *log, const struct record *r);
 void log_clear(struct log *log);
 /* The records' bytes, for free(). */
 void *log_bytes(const struct log *log, size_t *size);

@@ -162,31 +162,11 @@ static void decode(struct sampler *sampler, struct record *r)
 static void append_one(struct sampler *sampler, const struct perf_event_header *header)
 {
 	struct log *log = &sampler->stream.log;
-	struct record *r;
-
-	if (log->nr == log->room) {
-		log->room = log->room * 2 + 64;
-		log->at = reallocarray(log->at, log->room, sizeof(*log->at));
-		require(log->at);
-	}
-	r = &log->at[log->nr++];
 	/* The decoded sample lies behind the raw record, and is freed with it. */
-	*r = (struct record){
-		.raw = calloc(1, header->size + sizeof(struct sample)),
-		.type = header->type,
-		.misc = header->misc,
-		.size = header->size,
-		.name = "",
-	};
-	require(r->raw);
-	memcpy(r->raw, header, r->size);
-	decode(sampler, r);
+	struct record *r = log_add(log, header, sizeof(struct sample));
 
-	if (log->attr.use_clockid && log->attr.clockid != CLOCK_REALTIME &&
-	    log->attr.clockid != CLOCK_TAI)
-		require(r->sample.time >= log->last_time);
-	log->last_time = r->sample.time;
-	log->seen[r->subtype ? PERFMIRROR_STATS_SYNTH : r->type]++;
+	decode(sampler, r);
+	log_account(log, r);
 }
 
 void sampler_append(struct sampler *sampler, const void *data, size_t size)

@@ -306,7 +306,7 @@ TEST(lost_record)
 	void *bytes;
 
 	actor_call(&actor, marks, 200);
-	require(!perf_rings_take(twin.rings, &bytes, &size));
+	require(!perfmirror__perf_rings_take(twin.rings, &bytes, &size));
 	log_append(&twin.perf, bytes, size);
 	/* A reader that emptied the ring would get the LOST record at once. */
 	ASSERT_EQ(10 * MARK_SIZE, stream_read(&twin.mirror, 10 * MARK_SIZE));

@@ -34,7 +34,7 @@ static struct verdict judge(const struct twin *twin)
 
 	input.perf = perf;
 	input.mirror = mirror;
-	verdict.error = compare_records(&input, &verdict.totals);
+	verdict.error = perfmirror__compare_records(&input, &verdict.totals);
 	free(perf);
 	free(mirror);
 	return verdict;

@@ -61,7 +61,7 @@ FIXTURE_TEARDOWN(samples)
 
 static void *close_perf(void *rings)
 {
-	perf_rings_close(rings);
+	perfmirror__perf_rings_close(rings);
 	return NULL;
 }
 
@@ -84,11 +84,11 @@ static __u64 record_both(FIXTURE_DATA(samples) * self, struct perf_event_attr ev
 	self->mirror = sampler_watch(self->actor.pid, attr, CONFIG(.ring_size = RING_SIZE),
 				     EVENTS(event));
 	self->perf = self->mirror;
-	require(!perf_rings_open(&rings, &event, self->actor.pid, 0, RING_SIZE));
+	require(!perfmirror__perf_rings_open(&rings, &event, self->actor.pid, 0, RING_SIZE));
 	actor_call(&self->actor, fault_below, DEPTH);
 
-	require(!perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
-	require(!perf_rings_take(rings, &records, &size));
+	require(!perfmirror__perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
+	require(!perfmirror__perf_rings_take(rings, &records, &size));
 	sampler_append(&self->perf, records, size);
 	free(records);
 	sampler_drain(&self->mirror);

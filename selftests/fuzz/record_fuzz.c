@@ -37,7 +37,7 @@ static void add_event(struct event_table *events, struct cursor *input, __u64 id
 	attr.sample_type = take_u32(input);
 	attr.read_format = bits & 0xff;
 	attr.sample_id_all = bits >> 8;
-	if (pmi_events_add(events, &attr, sizeof(attr), &id, 1))
+	if (perfmirror__events_add(events, &attr, sizeof(attr), &id, 1))
 		abort();
 }
 
@@ -73,11 +73,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (__u64 id = take_u32(&input) % 3; id; id--)
 		add_event(&events, &input, id);
 	record = make_record(&input);
-	if (pmi_decode(&decoder, &events, record) == DECODE_OK) {
-		check_line(line, pmi_format_text(line, &decoder.record, NULL, NULL), record->size);
-		check_line(line, pmi_format_json(line, &decoder.record, NULL), record->size);
+	if (perfmirror__decode(&decoder, &events, record) == DECODE_OK) {
+		check_line(line, perfmirror__format_text(line, &decoder.record, NULL, NULL),
+			   record->size);
+		check_line(line, perfmirror__format_json(line, &decoder.record, NULL),
+			   record->size);
 	}
 	free(record);
-	pmi_events_free(&events);
+	perfmirror__events_free(&events);
 	return 0;
 }

@@ -10,7 +10,7 @@ struct twin twin_of(struct stream mirror, struct perf_event_attr attr, int pid, 
 		    size_t ring_size)
 {
 	struct twin twin = { .perf.attr = attr, .mirror = mirror };
-	int err = perf_rings_open(&twin.rings, &attr, pid, flags, ring_size);
+	int err = perfmirror__perf_rings_open(&twin.rings, &attr, pid, flags, ring_size);
 
 	if (err)
 		die("real perf: %s", strerror(-err));
@@ -28,8 +28,8 @@ struct twin twin_watch(pid_t tid, struct perf_event_attr attr, size_t ring_size)
 
 void twin_enable(struct twin *twin, bool enable)
 {
-	require(!perf_rings_ioctl(twin->rings,
-				  enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE));
+	require(!perfmirror__perf_rings_ioctl(twin->rings, enable ? PERF_EVENT_IOC_ENABLE :
+								    PERF_EVENT_IOC_DISABLE));
 	stream_ioctl(&twin->mirror, enable ? PERFMIRROR_IOC_ENABLE : PERFMIRROR_IOC_DISABLE, 0);
 }
 
@@ -38,7 +38,7 @@ void twin_read(struct twin *twin)
 	void *records;
 	size_t size;
 
-	require(!perf_rings_take(twin->rings, &records, &size));
+	require(!perfmirror__perf_rings_take(twin->rings, &records, &size));
 	log_append(&twin->perf, records, size);
 	free(records);
 	stream_drain(&twin->mirror);
@@ -51,7 +51,7 @@ static void print_difference(const struct compare_difference *difference, void *
 	if (totals->differences > MAX_PRINTED)
 		return;
 	fputs("# ", stderr);
-	compare_print(stderr, difference);
+	perfmirror__compare_print(stderr, difference);
 }
 
 size_t twin_compare(struct twin *twin)
@@ -67,7 +67,7 @@ size_t twin_compare(struct twin *twin)
 
 	input.perf = perf;
 	input.mirror = mirror;
-	require(!compare_records(&input, &totals));
+	require(!perfmirror__compare_records(&input, &totals));
 	free(perf);
 	free(mirror);
 	return totals.differences;

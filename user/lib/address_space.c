@@ -13,15 +13,15 @@ struct perfmirror_address_space {
 int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
 				  struct perfmirror_address_space **space)
 {
-	const struct process *process = pmi_replay_find(replay, pid);
+	const struct process *process = perfmirror__replay_find(replay, pid);
 	struct perfmirror_address_space *self;
 
 	*space = NULL;
 	if (!process)
-		return pmi_fail(ESRCH, "there is no process %u at this point", pid);
+		return fail_with(ESRCH, "there is no process %u at this point", pid);
 	self = calloc(1, sizeof(*self));
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 
 	self->gaps = &replay->gaps;
 	self->position = replay->gaps.position;
@@ -29,7 +29,7 @@ int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
 	self->doubts = process->vm->doubts;
 	if (!replay->exact)
 		self->doubts |= PERFMIRROR_DOUBT_NO_EXACT_MAPS;
-	if (pmi_gaps_open_since(&replay->gaps, process->vm->fresh_at))
+	if (perfmirror__gaps_open_since(&replay->gaps, process->vm->fresh_at))
 		self->doubts |= PERFMIRROR_DOUBT_GAP;
 	*space = self;
 	return 0;
@@ -38,7 +38,7 @@ int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
 const struct perfmirror_mapping *perfmirror_address_space_find(
 	struct perfmirror_address_space *space, __u64 address)
 {
-	const struct range *range = pmi_ranges_find(space->ranges, address);
+	const struct range *range = perfmirror__ranges_find(space->ranges, address);
 	const struct perfmirror_mmap_record *map;
 
 	if (!range)
@@ -57,7 +57,7 @@ const struct perfmirror_mapping *perfmirror_address_space_find(
 
 __u32 perfmirror_address_space_doubts(const struct perfmirror_address_space *space)
 {
-	if (pmi_gaps_unreported_at(space->gaps, space->position))
+	if (perfmirror__gaps_unreported_at(space->gaps, space->position))
 		return space->doubts | PERFMIRROR_DOUBT_GAP;
 	return space->doubts;
 }
@@ -65,6 +65,6 @@ __u32 perfmirror_address_space_doubts(const struct perfmirror_address_space *spa
 void perfmirror_address_space_close(struct perfmirror_address_space *space)
 {
 	if (space)
-		pmi_ranges_put(space->ranges);
+		perfmirror__ranges_put(space->ranges);
 	free(space);
 }

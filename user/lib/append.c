@@ -34,7 +34,7 @@ struct perfmirror_append {
 };
 
 #define refuse(append, why, ...) \
-	pmi_fail(EINVAL, "cannot append to %s: " why, (append)->name, ##__VA_ARGS__)
+	fail_with(EINVAL, "cannot append to %s: " why, (append)->name, ##__VA_ARGS__)
 
 /* Returns -ENOENT, with no message, if there is nothing to append to. */
 static int lock_file(struct perfmirror_append *append)
@@ -49,12 +49,13 @@ static int lock_file(struct perfmirror_append *append)
 			return -ENOENT;
 		if (append->fd < 0 || fstat(append->fd, &append->status) ||
 		    !realpath(append->name, append->path))
-			return pmi_fail_errno(errno, "cannot append to %s", append->name);
+			return fail_with_errno(errno, "cannot append to %s", append->name);
 		if (!S_ISREG(append->status.st_mode))
 			return refuse(append, "it is not a regular file");
 		if (flock(append->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-			return pmi_fail(EBUSY, "another recorder is writing %s; wait for it to end",
-					append->name);
+			return fail_with(EBUSY,
+					 "another recorder is writing %s; wait for it to end",
+					 append->name);
 		/* Another recorder may have put its copy in the file's place meanwhile. */
 	} while (stat(append->path, &named) || named.st_ino != append->status.st_ino);
 
@@ -144,7 +145,8 @@ static int continue_from(const struct perfmirror_append *append,
 			 struct perfmirror_stream_opts *opts)
 {
 	struct perfmirror_stream_opts settings;
-	const int err = pmi_copy_stream_opts(&settings, opts) ?: check_settings(append, &settings);
+	const int err = perfmirror__copy_stream_opts(&settings, opts) ?:
+				check_settings(append, &settings);
 	__u64 now;
 
 	if (err)
@@ -152,7 +154,7 @@ static int continue_from(const struct perfmirror_append *append,
 	if (!settings.attr->use_clockid)
 		return refuse(append, "the stream must name a clock");
 
-	now = pmi_read_clocks(settings.attr->clockid, 0).clock_ns;
+	now = perfmirror__read_clocks(settings.attr->clockid, 0).clock_ns;
 	opts->id_base = highest_id(append->reader) + 1;
 	opts->time_offset = now > append->last_time ? 0 : append->last_time + GAP_NS - now;
 	return 0;
@@ -166,10 +168,10 @@ int perfmirror_append_open(const char *path, struct perfmirror_stream_opts *opts
 
 	*append = NULL;
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	self->fd = -1;
 	if ((size_t)snprintf(self->name, PATH_MAX, "%s", path) >= PATH_MAX)
-		err = pmi_fail(ENAMETOOLONG, "the output's name is too long");
+		err = fail_with(ENAMETOOLONG, "the output's name is too long");
 	else
 		err = lock_file(self);
 	if (err == -ENOENT) {
@@ -215,7 +217,7 @@ static int build_preamble(const struct perfmirror_append *append, struct preambl
 		events[count].nr_ids += old->nr_ids;
 		pointers[count] = &events[count];
 		if (!ids)
-			err = pmi_no_memory();
+			err = fail_no_memory();
 		else
 			memcpy(mempcpy(ids, old->ids, old->nr_ids * sizeof(*ids)), new->ids,
 			       new->nr_ids * sizeof(*ids));
@@ -229,7 +231,7 @@ static int build_preamble(const struct perfmirror_append *append, struct preambl
 		all.clock.clock_ns = append->first_clock.clock_ns;
 		all.clock.wall_ns = append->first_clock.wall_ns;
 	}
-	err = err ?: pmi_preamble_build(preamble, &all, false);
+	err = err ?: perfmirror__preamble_build(preamble, &all, false);
 	while (count--)
 		free((void *)events[count].ids);
 	return err;
@@ -240,7 +242,7 @@ static int write_copy(const struct perfmirror_append *append, int fd,
 {
 	const off64_t end = append->data.offset + append->data.size;
 	off64_t from = append->data.offset;
-	int err = pmi_write_all(fd, preamble->bytes, preamble->size);
+	int err = perfmirror__write_all(fd, preamble->bytes, preamble->size);
 
 	while (!err && from < end) {
 		const ssize_t count = copy_file_range(append->fd, &from, fd, NULL, end - from, 0);
@@ -249,8 +251,8 @@ static int write_copy(const struct perfmirror_append *append, int fd,
 			err = count ? -errno : -EIO;
 	}
 	err = err   ?:
-		      pmi_write_all(fd, preamble->tail.features,
-				    preamble->nr_features * sizeof(struct file_section));
+		      perfmirror__write_all(fd, preamble->tail.features,
+					    preamble->nr_features * sizeof(struct file_section));
 	if (err)
 		return err;
 
@@ -276,8 +278,8 @@ static int replace_file(const struct perfmirror_append *append, struct sink *sin
 			unlink(copy);
 			close(fd);
 		}
-		return pmi_fail_errno(-err, "cannot append to %s, which is unchanged; copying it",
-				      append->name);
+		return fail_with_errno(-err, "cannot append to %s, which is unchanged; copying it",
+				       append->name);
 	}
 
 	sink->output = (struct output){ .fd = fd, .owns_fd = true, .created = true };
@@ -286,10 +288,10 @@ static int replace_file(const struct perfmirror_append *append, struct sink *sin
 }
 
 /* Opens @sink at the end of the earlier runs, and starts the new one. */
-int pmi_append_begin(struct perfmirror_append *append, struct sink *sink,
-		     const struct recording_facts *facts, struct io_loop *loop)
+int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink,
+			     const struct recording_facts *facts, struct io_loop *loop)
 {
-	const struct format_record format = pmi_format_record(facts);
+	const struct format_record format = perfmirror__format_record(facts);
 	int err;
 
 	memset(sink, 0, sizeof(*sink));
@@ -300,7 +302,7 @@ int pmi_append_begin(struct perfmirror_append *append, struct sink *sink,
 	err = build_preamble(append, &sink->preamble, facts) ?: replace_file(append, sink);
 	free(sink->preamble.bytes);
 	sink->preamble.bytes = NULL;
-	return err						?:
-		       pmi_write_new_clock(sink, &facts->clock) ?:
-		       pmi_sink_append(sink, (const char *)&format, sizeof(format));
+	return err							?:
+		       perfmirror__write_new_clock(sink, &facts->clock) ?:
+		       perfmirror__sink_append(sink, (const char *)&format, sizeof(format));
 }

@@ -23,7 +23,7 @@ const char *perfmirror_last_error(void)
 	return last_error;
 }
 
-void pmi_set_error(int err, bool explain, const char *format, ...)
+void perfmirror__set_error(int err, bool explain, const char *format, ...)
 {
 	const int saved_errno = errno;
 	va_list args;
@@ -40,33 +40,34 @@ void pmi_set_error(int err, bool explain, const char *format, ...)
 	errno = saved_errno;
 }
 
-bool pmi_is_zero(const void *data, size_t size)
+bool perfmirror__is_zero(const void *data, size_t size)
 {
 	const char *bytes = data;
 
 	return !size || (!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
 }
 
-int pmi_copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size,
-		   const char *name)
+int perfmirror__copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size,
+			   const char *name)
 {
 	size_t size;
 
 	memset(ours, 0, our_size);
 	if (!theirs)
-		return pmi_fail(EINVAL, "a struct %s is needed", name);
+		return fail_with(EINVAL, "a struct %s is needed", name);
 	size = *(const size_t *)theirs;
 	if (size < first_size || size > MAX_OPTS_SIZE)
-		return pmi_fail(EINVAL, "the size of struct %s is given as %zu", name, size);
-	if (size > our_size && !pmi_is_zero((const char *)theirs + our_size, size - our_size))
-		return pmi_fail(E2BIG, "struct %s sets fields that libperfmirror %s does not have",
-				name, PERFMIRROR_VERSION);
+		return fail_with(EINVAL, "the size of struct %s is given as %zu", name, size);
+	if (size > our_size &&
+	    !perfmirror__is_zero((const char *)theirs + our_size, size - our_size))
+		return fail_with(E2BIG, "struct %s sets fields that libperfmirror %s does not have",
+				 name, PERFMIRROR_VERSION);
 	memcpy(ours, theirs, min_size(size, our_size));
 	return 0;
 }
 
 /* Returns a negative errno, and leaves the message to the caller. */
-int pmi_write_all(int fd, const void *data, size_t size)
+int perfmirror__write_all(int fd, const void *data, size_t size)
 {
 	struct pollfd writable = { .fd = fd, .events = POLLOUT };
 	const char *next = data;

@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* What every part of the library uses. Internal names start with pmi_. */
-#ifndef PMI_BASE_H
-#define PMI_BASE_H
+/*
+ * What every part of the library uses: errors, options and small helpers.
+ *
+ * A function that several files of the library share starts with perfmirror__.
+ * The shared library hides it, but the static one cannot, so its name must not
+ * clash with a name in the user's program.
+ */
+#ifndef LIB_BASE_H
+#define LIB_BASE_H
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,32 +31,34 @@
 	(sizeof(struct perfmirror_proto_type) + \
 	 PERFMIRROR_MAX_FIELDS * sizeof(struct perfmirror_proto_field))
 
-void pmi_set_error(int err, bool explain, const char *format, ...)
+void perfmirror__set_error(int err, bool explain, const char *format, ...)
 	__attribute__((format(printf, 3, 4), cold));
 
-static inline int pmi_negative(int err)
+static inline int negative_errno(int err)
 {
 	return err > 0 ? -err : -EIO;
 }
 
 /* Both set the message, keep errno, and give -@err. The second appends strerror(@err). */
-#define pmi_fail(err, ...)	 (pmi_set_error(err, false, __VA_ARGS__), pmi_negative(err))
-#define pmi_fail_errno(err, ...) (pmi_set_error(err, true, __VA_ARGS__), pmi_negative(err))
-#define pmi_no_memory()		 pmi_fail(ENOMEM, "out of memory")
+#define fail_with(err, ...) (perfmirror__set_error(err, false, __VA_ARGS__), negative_errno(err))
+#define fail_with_errno(err, ...) \
+	(perfmirror__set_error(err, true, __VA_ARGS__), negative_errno(err))
+#define fail_no_memory() fail_with(ENOMEM, "out of memory")
 
-int pmi_copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size,
-		   const char *name);
+int perfmirror__copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size,
+			   const char *name);
 
 /* Copies a caller's size-prefixed structure, whose first release ended with @last. */
-#define pmi_copy_opts(ours, theirs, tag, last) \
-	pmi_copy_sized(ours, sizeof(struct tag), theirs, offsetofend(struct tag, last), #tag)
+#define copy_opts(ours, theirs, tag, last)                                                      \
+	perfmirror__copy_sized(ours, sizeof(struct tag), theirs, offsetofend(struct tag, last), \
+			       #tag)
 
-int pmi_copy_stream_opts(struct perfmirror_stream_opts *ours,
-			 const struct perfmirror_stream_opts *theirs);
-void pmi_read_boot_id(char boot_id[BOOT_ID_SIZE]);
-struct perfmirror_wall_clock pmi_read_clocks(int clockid, __s64 time_offset);
-bool pmi_is_zero(const void *data, size_t size);
-int pmi_write_all(int fd, const void *data, size_t size);
+int perfmirror__copy_stream_opts(struct perfmirror_stream_opts *ours,
+				 const struct perfmirror_stream_opts *theirs);
+void perfmirror__read_boot_id(char boot_id[BOOT_ID_SIZE]);
+struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset);
+bool perfmirror__is_zero(const void *data, size_t size);
+int perfmirror__write_all(int fd, const void *data, size_t size);
 
 static inline size_t min_size(size_t a, size_t b)
 {
@@ -63,9 +71,9 @@ static inline size_t align8(size_t size)
 }
 
 /* An attr that does not give its size is of the first version. */
-static inline size_t pmi_attr_size(const struct perf_event_attr *attr)
+static inline size_t attr_size_of(const struct perf_event_attr *attr)
 {
 	return attr->size ? attr->size : PERF_ATTR_SIZE_VER0;
 }
 
-#endif /* PMI_BASE_H */
+#endif /* LIB_BASE_H */

@@ -15,7 +15,7 @@ static __u64 now(clockid_t clock)
 }
 
 /* Takes the closest of a few tries, in case we are preempted between the two clocks. */
-struct perfmirror_wall_clock pmi_read_clocks(int clockid, __s64 time_offset)
+struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset)
 {
 	struct perfmirror_wall_clock pair = { .clockid = clockid };
 	__u64 closest = ~0ULL;
@@ -34,7 +34,7 @@ struct perfmirror_wall_clock pmi_read_clocks(int clockid, __s64 time_offset)
 }
 
 /* Empty if there is no /proc. */
-void pmi_read_boot_id(char boot_id[BOOT_ID_SIZE])
+void perfmirror__read_boot_id(char boot_id[BOOT_ID_SIZE])
 {
 	const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
 

@@ -65,8 +65,9 @@ static int find_program(const char *name, char *path, size_t size)
 		err = search_path(name, path, size);
 	}
 	if (err == -ENOENT)
-		return pmi_fail(ENOENT, "%s: command not found; check its spelling and PATH", name);
-	return err ? pmi_fail(EACCES, "%s: permission denied: not an executable file", name) : 0;
+		return fail_with(ENOENT, "%s: command not found; check its spelling and PATH",
+				 name);
+	return err ? fail_with(EACCES, "%s: permission denied: not an executable file", name) : 0;
 }
 
 static void __attribute__((noreturn))
@@ -96,7 +97,7 @@ static int fork_child(struct perfmirror_command *command, char *const argv[], un
 	int ends[2], err;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return pmi_fail_errno(errno, "cannot make a socket pair");
+		return fail_with_errno(errno, "cannot make a socket pair");
 	command->pid = fork();
 	if (!command->pid) {
 		close(ends[0]);
@@ -106,11 +107,11 @@ static int fork_child(struct perfmirror_command *command, char *const argv[], un
 	close(ends[1]);
 	if (command->pid < 0) {
 		close(ends[0]);
-		return pmi_fail_errno(err, "cannot fork");
+		return fail_with_errno(err, "cannot fork");
 	}
 	command->channel = ends[0];
 	command->pidfd = syscall(SYS_pidfd_open, command->pid, 0);
-	return command->pidfd < 0 ? pmi_fail_errno(errno, "cannot open a pidfd for the command") :
+	return command->pidfd < 0 ? fail_with_errno(errno, "cannot open a pidfd for the command") :
 				    0;
 }
 
@@ -122,12 +123,12 @@ int perfmirror_command_prepare(char *const argv[], unsigned int flags,
 
 	*command = NULL;
 	if (!argv || !argv[0])
-		return pmi_fail(EINVAL, "no command is given");
+		return fail_with(EINVAL, "no command is given");
 	if (flags & ~PERFMIRROR_COMMAND_STDOUT_TO_STDERR)
-		return pmi_fail(EINVAL, "unknown flags %#x for a command", flags);
+		return fail_with(EINVAL, "unknown flags %#x for a command", flags);
 	self = calloc(1, sizeof(*self));
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	self->pidfd = -1;
 	self->channel = -1;
 	err = find_program(argv[0], self->path, sizeof(self->path));
@@ -157,7 +158,7 @@ int perfmirror_command_start(struct perfmirror_command *command)
 	int err;
 
 	if (command->channel < 0)
-		return pmi_fail(EALREADY, "%s was started already", command->path);
+		return fail_with(EALREADY, "%s was started already", command->path);
 	/* If a signal has killed the child, its status will tell. */
 	send(command->channel, "", 1, MSG_NOSIGNAL);
 	do {
@@ -170,8 +171,8 @@ int perfmirror_command_start(struct perfmirror_command *command)
 
 	perfmirror_command_wait(command);
 	if (err == ENOENT)
-		return pmi_fail(err, "cannot run %s: its interpreter is not found", command->path);
-	return pmi_fail_errno(err, "cannot run %s", command->path);
+		return fail_with(err, "cannot run %s: its interpreter is not found", command->path);
+	return fail_with_errno(err, "cannot run %s", command->path);
 }
 
 static int reap(struct perfmirror_command *command)
@@ -190,9 +191,9 @@ int perfmirror_command_wait(struct perfmirror_command *command)
 	int err;
 
 	if (command->channel >= 0)
-		return pmi_fail(EINVAL, "%s was not started", command->path);
+		return fail_with(EINVAL, "%s was not started", command->path);
 	err = reap(command);
-	return err ? pmi_fail_errno(-err, "cannot wait for %s", command->path) : command->status;
+	return err ? fail_with_errno(-err, "cannot wait for %s", command->path) : command->status;
 }
 
 void perfmirror_command_close(struct perfmirror_command *command)

@@ -543,7 +543,7 @@ static void check_order(struct comparison *c)
 	}
 }
 
-int compare_records(const struct compare_input *input, struct compare_totals *totals)
+int perfmirror__compare_records(const struct compare_input *input, struct compare_totals *totals)
 {
 	struct comparison c = { .input = input, .totals = totals };
 	size_t i;
@@ -588,7 +588,7 @@ static void print_value(FILE *out, const char *field, const struct compare_value
 	}
 }
 
-void compare_print(FILE *out, const struct compare_difference *difference)
+void perfmirror__compare_print(FILE *out, const struct compare_difference *difference)
 {
 	static const char *const names[] = {
 		[PERF_RECORD_MMAP] = "MMAP",

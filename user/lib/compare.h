@@ -54,9 +54,9 @@ struct compare_totals {
 };
 
 /* Returns 0, whatever the differences, or -EBADMSG or -ENOMEM. */
-int compare_records(const struct compare_input *input, struct compare_totals *totals);
+int perfmirror__compare_records(const struct compare_input *input, struct compare_totals *totals);
 
 /* Prints one line. */
-void compare_print(FILE *out, const struct compare_difference *difference);
+void perfmirror__compare_print(FILE *out, const struct compare_difference *difference);
 
 #endif

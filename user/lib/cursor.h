@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* Bounds-checked parsing: past the end, reads give zeros and set overrun. */
-#ifndef PMI_CURSOR_H
-#define PMI_CURSOR_H
+#ifndef LIB_CURSOR_H
+#define LIB_CURSOR_H
 
 #include "base.h"
 
@@ -72,4 +72,4 @@ static inline const char *take_string(struct cursor *cursor)
 	return take_bytes(cursor, strnlen(cursor->next, cursor->left) + 1);
 }
 
-#endif /* PMI_CURSOR_H */
+#endif /* LIB_CURSOR_H */

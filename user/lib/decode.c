@@ -142,7 +142,7 @@ static const struct record_type {
 const char *perfmirror_type_name(__u32 type, __u32 subtype)
 {
 	if (type == PERFMIRROR_RECORD_SYNTH)
-		return pmi_synth_name(subtype);
+		return perfmirror__synth_name(subtype);
 	return type < ARRAY_SIZE(record_types) ? record_types[type].name : NULL;
 }
 
@@ -150,11 +150,12 @@ const char *perfmirror_type_name(__u32 type, __u32 subtype)
 static const struct perf_event_attr *find_layout(struct perfmirror_record *record,
 						 const struct event_table *events)
 {
-	const struct perfmirror_event *first = pmi_events_at(events, 0);
+	const struct perfmirror_event *first = perfmirror__events_at(events, 0);
 
 	record->event = first;
 	if (events->count > 1)
-		record->event = pmi_events_find(events, pmi_peek_id(first->attr, record->raw));
+		record->event = perfmirror__events_find(events, perfmirror__peek_id(first->attr,
+										    record->raw));
 	if (record->event)
 		return record->event->attr;
 	return first && !events->mixed ? first->attr : NULL;
@@ -177,7 +178,7 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 		.cpu = PERFMIRROR_NO_CPU,
 	};
 	if (header->type == PERFMIRROR_RECORD_SYNTH)
-		return pmi_decode_synth(decoder, events);
+		return perfmirror__decode_synth(decoder, events);
 	record->name = perfmirror_type_name(header->type, 0);
 	if (!record->name)
 		return DECODE_UNKNOWN;
@@ -186,20 +187,20 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 	if (header->type == PERF_RECORD_SAMPLE) {
 		if (!attr)
 			return DECODE_MALFORMED;
-		pmi_decode_sample(decoder, attr, &body);
+		perfmirror__decode_sample(decoder, attr, &body);
 	} else {
 		type = &record_types[header->type];
 		record->synthetic = type->in_snapshots && header->misc & PERFMIRROR_MISC_SYNTHETIC;
 		if (type->decode)
 			record->body = type->decode(decoder, &body);
 		if (attr)
-			pmi_decode_sample_id(record, attr, &body);
+			perfmirror__decode_sample_id(record, attr, &body);
 	}
 	return body.overrun ? DECODE_MALFORMED : DECODE_OK;
 }
 
-enum decode_result pmi_decode(struct decoder *decoder, const struct event_table *events,
-			      const struct perf_event_header *header)
+enum decode_result perfmirror__decode(struct decoder *decoder, const struct event_table *events,
+				      const struct perf_event_header *header)
 {
 	const enum decode_result result = decode(decoder, events, header);
 

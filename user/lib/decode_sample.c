@@ -23,7 +23,8 @@ static size_t size_of_fields(__u64 fields)
  * perf makes sure that the id has one place for all the events of a file, so
  * any @attr of it will do. Returns 0 if the record has no id.
  */
-__u64 pmi_peek_id(const struct perf_event_attr *attr, const struct perf_event_header *header)
+__u64 perfmirror__peek_id(const struct perf_event_attr *attr,
+			  const struct perf_event_header *header)
 {
 	const __u64 before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
 	const __u64 after = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
@@ -66,8 +67,8 @@ static void take_ids_and_cpu(struct perfmirror_record *record, struct cursor *cu
 }
 
 /* The trailer ends @rest. Some records that the perf tool makes up lack it. */
-void pmi_decode_sample_id(struct perfmirror_record *record, const struct perf_event_attr *attr,
-			  const struct cursor *rest)
+void perfmirror__decode_sample_id(struct perfmirror_record *record,
+				  const struct perf_event_attr *attr, const struct cursor *rest)
 {
 	const __u64 fields = attr->sample_type & SAMPLE_ID_FIELDS;
 	const size_t size = size_of_fields(fields);
@@ -109,8 +110,8 @@ static void take_counters(struct decoder *decoder, __u64 format, struct cursor *
 	sample->nr_counters = count;
 }
 
-void pmi_decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
-		       struct cursor *body)
+void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
+			       struct cursor *body)
 {
 	struct perfmirror_sample_record *sample = &decoder->sample;
 	struct perfmirror_record *record = &decoder->record;

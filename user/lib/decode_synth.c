@@ -8,7 +8,7 @@ static enum decode_result decode_wall_clock(struct decoder *decoder, struct curs
 {
 	const struct perfmirror_wall_clock *pair = take_bytes(payload, sizeof(*pair));
 
-	pmi_decoder_set_clock(decoder, pair->clock_ns, pair->wall_ns);
+	decoder_set_clock(decoder, pair->clock_ns, pair->wall_ns);
 	decoder->wall_clock = (struct perfmirror_wall_clock_record){
 		.clock_ns = pair->clock_ns,
 		.wall_ns = pair->wall_ns,
@@ -121,12 +121,13 @@ const char *perfmirror_field_kind_name(__u32 kind)
 	return kind < ARRAY_SIZE(names) && names[kind] ? names[kind] : "bytes";
 }
 
-const char *pmi_synth_name(__u32 subtype)
+const char *perfmirror__synth_name(__u32 subtype)
 {
 	return subtype < ARRAY_SIZE(synth_types) ? synth_types[subtype].name : NULL;
 }
 
-enum decode_result pmi_decode_synth(struct decoder *decoder, const struct event_table *events)
+enum decode_result perfmirror__decode_synth(struct decoder *decoder,
+					    const struct event_table *events)
 {
 	struct perfmirror_record *record = &decoder->record;
 	struct cursor body = cursor_over(record->raw, record->raw->size), payload;
@@ -135,7 +136,7 @@ enum decode_result pmi_decode_synth(struct decoder *decoder, const struct event_
 
 	if (!synth)
 		return DECODE_MALFORMED;
-	record->name = pmi_synth_name(synth->subtype);
+	record->name = perfmirror__synth_name(synth->subtype);
 	if (!record->name)
 		return DECODE_UNKNOWN;
 
@@ -144,9 +145,9 @@ enum decode_result pmi_decode_synth(struct decoder *decoder, const struct event_
 	if (!record->body || synth->payload_size < type->min_payload)
 		return DECODE_MALFORMED;
 
-	record->event = pmi_events_find(events, synth->id);
+	record->event = perfmirror__events_find(events, synth->id);
 	if (record->event)
-		pmi_decode_sample_id(record, record->event->attr, &body);
+		perfmirror__decode_sample_id(record, record->event->attr, &body);
 	record->subtype = synth->subtype;
 	record->fields |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_ID;
 	record->pid = synth->pid;

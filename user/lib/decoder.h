@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* From a record's bytes to a struct perfmirror_record. */
-#ifndef PMI_DECODER_H
-#define PMI_DECODER_H
+#ifndef LIB_DECODER_H
+#define LIB_DECODER_H
 
 #include "cursor.h"
 #include "event_table.h"
@@ -41,23 +41,25 @@ struct decoder {
 };
 
 /* @header is 8-byte aligned, and header->size bytes, at least its own, can be read. */
-enum decode_result pmi_decode(struct decoder *decoder, const struct event_table *events,
-			      const struct perf_event_header *header);
+enum decode_result perfmirror__decode(struct decoder *decoder, const struct event_table *events,
+				      const struct perf_event_header *header);
 
-static inline void pmi_decoder_set_clock(struct decoder *decoder, __u64 clock_ns, __u64 wall_ns)
+static inline void decoder_set_clock(struct decoder *decoder, __u64 clock_ns, __u64 wall_ns)
 {
 	decoder->has_clock = true;
 	decoder->wall_minus_clock = wall_ns - clock_ns;
 }
 
-const char *pmi_synth_name(__u32 subtype);
-enum decode_result pmi_decode_synth(struct decoder *decoder, const struct event_table *events);
+const char *perfmirror__synth_name(__u32 subtype);
+enum decode_result perfmirror__decode_synth(struct decoder *decoder,
+					    const struct event_table *events);
 
 /* The parts that depend on sample_type. */
-__u64 pmi_peek_id(const struct perf_event_attr *attr, const struct perf_event_header *header);
-void pmi_decode_sample_id(struct perfmirror_record *record, const struct perf_event_attr *attr,
-			  const struct cursor *rest);
-void pmi_decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
-		       struct cursor *body);
+__u64 perfmirror__peek_id(const struct perf_event_attr *attr,
+			  const struct perf_event_header *header);
+void perfmirror__decode_sample_id(struct perfmirror_record *record,
+				  const struct perf_event_attr *attr, const struct cursor *rest);
+void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
+			       struct cursor *body);
 
-#endif /* PMI_DECODER_H */
+#endif /* LIB_DECODER_H */

@@ -16,7 +16,7 @@
 int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
 {
 	if (size < offsetofend(struct perf_event_attr, clockid))
-		return pmi_fail(EINVAL, "an attr of %zu bytes is too small to name a clock", size);
+		return fail_with(EINVAL, "an attr of %zu bytes is too small to name a clock", size);
 	memset(attr, 0, size);
 	attr->size = size;
 	attr->type = PERF_TYPE_SOFTWARE;
@@ -42,8 +42,8 @@ int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
 }
 
 /* Safe in a signal handler. */
-int pmi_device_command(const struct perfmirror_stream *stream, unsigned long request,
-		       unsigned long argument)
+int perfmirror__device_command(const struct perfmirror_stream *stream, unsigned long request,
+			       unsigned long argument)
 {
 	const int saved_errno = errno;
 	int err;
@@ -62,23 +62,24 @@ static int explain_open(int err)
 	case ENODEV:
 	case ENXIO:
 		if (!access("/sys/module/perfmirror", F_OK))
-			return pmi_fail(err, "the module is loaded, but " PERFMIRROR_DEVICE
-					     " is missing; in a container, pass the device in");
-		return pmi_fail(err, "the perfmirror module is not loaded; as root, run "
-				     "'modprobe perfmirror' or 'insmod perfmirror.ko'");
+			return fail_with(err, "the module is loaded, but " PERFMIRROR_DEVICE
+					      " is missing; in a container, pass the device in");
+		return fail_with(err, "the perfmirror module is not loaded; as root, run "
+				      "'modprobe perfmirror' or 'insmod perfmirror.ko'");
 	case EACCES:
-		return pmi_fail(err, "no permission to use " PERFMIRROR_DEVICE
-				     "; run as root, or with CAP_PERFMON and access to the device, "
-				     "outside any user namespace");
+		return fail_with(err,
+				 "no permission to use " PERFMIRROR_DEVICE
+				 "; run as root, or with CAP_PERFMON and access to the device, "
+				 "outside any user namespace");
 	case EPERM:
-		return pmi_fail(err, "the use of " PERFMIRROR_DEVICE " is forbidden, by kernel "
-				     "lockdown (see /sys/kernel/security/lockdown) or by a "
-				     "container's device rules");
+		return fail_with(err, "the use of " PERFMIRROR_DEVICE " is forbidden, by kernel "
+				      "lockdown (see /sys/kernel/security/lockdown) or by a "
+				      "container's device rules");
 	case EUSERS:
-		return pmi_fail(err, "the module's limit on open streams is reached; "
-				     "end another recording first");
+		return fail_with(err, "the module's limit on open streams is reached; "
+				      "end another recording first");
 	default:
-		return pmi_fail_errno(err, "cannot open " PERFMIRROR_DEVICE);
+		return fail_with_errno(err, "cannot open " PERFMIRROR_DEVICE);
 	}
 }
 
@@ -86,10 +87,10 @@ static int require(const struct perfmirror_info *info, __u64 features, const cha
 {
 	if (!(features & ~info->features))
 		return 0;
-	return pmi_fail(EOPNOTSUPP,
-			"the loaded module does not support %s; "
-			"do without, or load one that is newer or built for this kernel",
-			what);
+	return fail_with(EOPNOTSUPP,
+			 "the loaded module does not support %s; "
+			 "do without, or load one that is newer or built for this kernel",
+			 what);
 }
 
 static int check_support(const struct perfmirror_info *info,
@@ -114,10 +115,10 @@ static int check_support(const struct perfmirror_info *info,
 	int err = 0;
 
 	if (info->abi_version < MIN_ABI_VERSION)
-		return pmi_fail(EPROTO,
-				"the module's ABI is too old: version %u, where %u is needed; "
-				"load the module that came with libperfmirror " PERFMIRROR_VERSION,
-				info->abi_version, MIN_ABI_VERSION);
+		return fail_with(EPROTO,
+				 "the module's ABI is too old: version %u, where %u is needed; "
+				 "load the module that came with libperfmirror " PERFMIRROR_VERSION,
+				 info->abi_version, MIN_ABI_VERSION);
 	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++)
 		err = require(info, needs[i].features, needs[i].what);
 	return err;
@@ -127,12 +128,12 @@ static int explain_no_event(int err, const struct perfmirror_stream_opts *opts)
 {
 	for (size_t i = 0; i < opts->nr_events; i++) {
 		if (opts->events[i]->attr->type != PERF_TYPE_SOFTWARE)
-			return pmi_fail(err,
-					"this machine has no hardware counter (PMU) for %s, as is "
-					"usual in a virtual one; sample cpu-clock instead",
-					opts->events[i]->name ?: "an event");
+			return fail_with(err,
+					 "this machine has no hardware counter (PMU) for %s, as is "
+					 "usual in a virtual one; sample cpu-clock instead",
+					 opts->events[i]->name ?: "an event");
 	}
-	return pmi_fail(err, "the attr asks for something that the module does not do");
+	return fail_with(err, "the attr asks for something that the module does not do");
 }
 
 static int send_config(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
@@ -154,7 +155,7 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 		events[i].attr = (uintptr_t)opts->events[i]->attr;
 		events[i].flags = opts->events[i]->flags;
 	}
-	return pmi_device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
+	return perfmirror__device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
 }
 
 static int configure(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
@@ -166,29 +167,29 @@ static int configure(struct perfmirror_stream *stream, const struct perfmirror_s
 		return 0;
 	case ERANGE:
 		if (opts->ring_size <= stream->info.max_ring_size)
-			return pmi_fail(err, "an event's frequency or depth of stack is too high");
-		return pmi_fail(err,
-				"a ring of %llu KiB for each CPU is above this machine's limit "
-				"of %llu KiB; choose a smaller one",
-				opts->ring_size >> 10, stream->info.max_ring_size >> 10);
+			return fail_with(err, "an event's frequency or depth of stack is too high");
+		return fail_with(err,
+				 "a ring of %llu KiB for each CPU is above this machine's limit "
+				 "of %llu KiB; choose a smaller one",
+				 opts->ring_size >> 10, stream->info.max_ring_size >> 10);
 	case ENOMEM:
-		return pmi_fail(err,
-				"there is not enough memory for a ring on each of %u CPUs; "
-				"choose a smaller ring, or raise the cgroup's limit",
-				stream->info.nr_cpus);
+		return fail_with(err,
+				 "there is not enough memory for a ring on each of %u CPUs; "
+				 "choose a smaller ring, or raise the cgroup's limit",
+				 stream->info.nr_cpus);
 	case ENOENT:
 	case EOPNOTSUPP:
 		return explain_no_event(err, opts);
 	case ENOSPC:
-		return pmi_fail(err, "the PMU has too few free counters for these events");
+		return fail_with(err, "the PMU has too few free counters for these events");
 	case EINVAL:
-		return pmi_fail(err, "the module refuses the settings; "
-				     "check the ring size, the watermark and the clock");
+		return fail_with(err, "the module refuses the settings; "
+				      "check the ring size, the watermark and the clock");
 	case EACCES:
 	case EPERM:
 		return explain_open(err);
 	default:
-		return pmi_fail_errno(err, "cannot configure the stream");
+		return fail_with_errno(err, "cannot configure the stream");
 	}
 }
 
@@ -197,10 +198,10 @@ static int list_ids(const struct perfmirror_stream *stream, struct perfmirror_id
 	struct perfmirror_ids query = { .size = sizeof(query),
 					.nr = *count,
 					.ids = (uintptr_t)ids };
-	const int err = pmi_device_command(stream, PERFMIRROR_IOC_IDS, (uintptr_t)&query);
+	const int err = perfmirror__device_command(stream, PERFMIRROR_IOC_IDS, (uintptr_t)&query);
 
 	*count = query.nr;
-	return err ? pmi_fail_errno(-err, "cannot list the stream's ids") : 0;
+	return err ? fail_with_errno(-err, "cannot list the stream's ids") : 0;
 }
 
 /* Adds the event with the next number, from @given and from the stream's ids. */
@@ -214,20 +215,22 @@ static int add_event(struct perfmirror_stream *stream, const struct perfmirror_e
 	int err;
 
 	if (!ids)
-		return pmi_no_memory();
+		return fail_no_memory();
 	for (__u32 i = 0; i < nr_listed; i++) {
 		if (listed[i].event == index)
 			ids[count++] = listed[i].id;
 	}
-	err = pmi_events_add(&stream->events, given->attr, pmi_attr_size(given->attr), ids, count);
+	err = perfmirror__events_add(&stream->events, given->attr, attr_size_of(given->attr), ids,
+				     count);
 	free(ids);
 	if (err)
 		return err;
 
-	event = pmi_events_at(&stream->events, index);
+	event = perfmirror__events_at(&stream->events, index);
 	if (given->name)
-		pmi_events_set_name(&stream->events, event, given->name, strlen(given->name));
-	pmi_events_set_flags(&stream->events, index, given->flags);
+		perfmirror__events_set_name(&stream->events, event, given->name,
+					    strlen(given->name));
+	perfmirror__events_set_flags(&stream->events, index, given->flags);
 	return 0;
 }
 
@@ -245,7 +248,7 @@ static int add_events(struct perfmirror_stream *stream, const struct perfmirror_
 	if (err)
 		return err;
 	listed = calloc(count + 1, sizeof(*listed));
-	err = listed ? list_ids(stream, listed, &count) : pmi_no_memory();
+	err = listed ? list_ids(stream, listed, &count) : fail_no_memory();
 	for (size_t i = 0; i <= opts->nr_events && !err; i++)
 		err = add_event(stream, i ? opts->events[i - 1] : &own, listed, count);
 	free(listed);
@@ -258,13 +261,14 @@ static int enable_prototype(const struct perfmirror_stream *stream, const char *
 	int err = -ENOENT;
 
 	if ((size_t)snprintf(enable.name, sizeof(enable.name), "%s", name) < sizeof(enable.name))
-		err = pmi_device_command(stream, PERFMIRROR_IOC_PROTO_ENABLE, (uintptr_t)&enable);
+		err = perfmirror__device_command(stream, PERFMIRROR_IOC_PROTO_ENABLE,
+						 (uintptr_t)&enable);
 	if (err == -ENOENT)
-		return pmi_fail(-err,
-				"no record type is named '%s'; load its module, "
-				"or see 'perfmirror list'",
-				name);
-	return err ? pmi_fail_errno(-err, "cannot turn on the record type %s", name) : 0;
+		return fail_with(-err,
+				 "no record type is named '%s'; load its module, "
+				 "or see 'perfmirror list'",
+				 name);
+	return err ? fail_with_errno(-err, "cannot turn on the record type %s", name) : 0;
 }
 
 /* Returns a descriptor. */
@@ -278,16 +282,17 @@ static int open_device(struct perfmirror_info *info)
 	if (!ioctl(fd, PERFMIRROR_IOC_INFO, info))
 		return fd;
 
-	err = pmi_fail_errno(errno,
-			     PERFMIRROR_DEVICE " is not the module's device, or its "
-					       "ABI is too old; load the module that came with "
-					       "libperfmirror " PERFMIRROR_VERSION);
+	err = fail_with_errno(errno,
+			      PERFMIRROR_DEVICE " is not the module's device, or its "
+						"ABI is too old; load the module that came with "
+						"libperfmirror " PERFMIRROR_VERSION);
 	close(fd);
 	return err;
 }
 
 /* Sets the stream's descriptor, info and events. The caller cleans up after a failure. */
-int pmi_device_open(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+int perfmirror__device_open(struct perfmirror_stream *stream,
+			    const struct perfmirror_stream_opts *opts)
 {
 	int err;
 
@@ -330,7 +335,7 @@ int perfmirror_module_prototypes(void (*visit)(const struct perfmirror_proto_typ
 		return fd;
 	while (!ioctl(fd, PERFMIRROR_IOC_PROTO_LIST, &list))
 		visit((const void *)type, context);
-	err = errno == ENOENT ? 0 : pmi_fail_errno(errno, "cannot list the record types");
+	err = errno == ENOENT ? 0 : fail_with_errno(errno, "cannot list the record types");
 	close(fd);
 	return err;
 }

@@ -10,13 +10,13 @@ int perfmirror_escape(const char *name, enum perfmirror_format format, char **te
 
 	*text = NULL;
 	if (format != PERFMIRROR_FORMAT_TEXT && format != PERFMIRROR_FORMAT_JSON)
-		return pmi_fail(EINVAL, "%d is not an enum perfmirror_format", format);
+		return fail_with(EINVAL, "%d is not an enum perfmirror_format", format);
 	*text = calloc(strlen(name) + 1, strlen(LONGEST_ESCAPE));
 	if (!*text)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (format == PERFMIRROR_FORMAT_JSON)
-		pmi_put_json_escaped(*text, name, &lossless);
+		perfmirror__put_json_escaped(*text, name, &lossless);
 	else
-		pmi_put_escaped(*text, name);
+		perfmirror__put_escaped(*text, name);
 	return !lossless;
 }

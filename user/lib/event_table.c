@@ -67,18 +67,18 @@ static bool same_layout(const struct perf_event_attr *a, const struct perf_event
 }
 
 /* Copies @attr and @ids, which need no alignment. */
-int pmi_events_add(struct event_table *table, const void *attr, size_t attr_size, const void *ids,
-		   size_t nr_ids)
+int perfmirror__events_add(struct event_table *table, const void *attr, size_t attr_size,
+			   const void *ids, size_t nr_ids)
 {
 	struct event_entry **entries, *entry;
 
 	entries = reallocarray(table->entries, table->count + 1, sizeof(struct event_entry *));
 	if (!entries)
-		return pmi_no_memory();
+		return fail_no_memory();
 	table->entries = entries;
 	entry = new_entry(attr, attr_size, ids, nr_ids);
 	if (!entry)
-		return pmi_no_memory();
+		return fail_no_memory();
 	entry->index = table->count;
 	entries[table->count++] = entry;
 	table->mixed |= !same_layout(entry->attr, entries[0]->attr);
@@ -86,14 +86,14 @@ int pmi_events_add(struct event_table *table, const void *attr, size_t attr_size
 	for (size_t i = 0; i < nr_ids; i++) {
 		entry->keys[i] = (struct event_id){ entry->ids[i], &entry->event };
 		if (!tsearch(&entry->keys[i], &table->by_id, compare_ids))
-			return pmi_no_memory();
+			return fail_no_memory();
 	}
 	return 0;
 }
 
 /* @name need not end in a NUL. */
-void pmi_events_set_name(struct event_table *table, const struct perfmirror_event *event,
-			 const char *name, size_t max_length)
+void perfmirror__events_set_name(struct event_table *table, const struct perfmirror_event *event,
+				 const char *name, size_t max_length)
 {
 	struct event_entry *entry = table->entries[((const struct event_entry *)event)->index];
 	const size_t length = strnlen(name, min_size(max_length, MAX_EVENT_NAME));
@@ -103,24 +103,24 @@ void pmi_events_set_name(struct event_table *table, const struct perfmirror_even
 	entry->event.name = entry->name;
 }
 
-void pmi_events_set_flags(struct event_table *table, size_t index, __u64 flags)
+void perfmirror__events_set_flags(struct event_table *table, size_t index, __u64 flags)
 {
 	table->entries[index]->event.flags = flags;
 }
 
-const struct perfmirror_event *pmi_events_at(const struct event_table *table, size_t index)
+const struct perfmirror_event *perfmirror__events_at(const struct event_table *table, size_t index)
 {
 	return index < table->count ? &table->entries[index]->event : NULL;
 }
 
 /* perf gives id 0 to the records that it makes up itself, and means the first event. */
-const struct perfmirror_event *pmi_events_find(const struct event_table *table, __u64 id)
+const struct perfmirror_event *perfmirror__events_find(const struct event_table *table, __u64 id)
 {
 	const struct event_id key = { .id = id };
 	struct event_id *const *found;
 
 	if (table->count == 1 || !id)
-		return pmi_events_at(table, 0);
+		return perfmirror__events_at(table, 0);
 	found = tfind(&key, &table->by_id, compare_ids);
 	return found ? (*found)->event : NULL;
 }
@@ -131,7 +131,7 @@ static void keep_key(void *key)
 	(void)key;
 }
 
-void pmi_events_free(struct event_table *table)
+void perfmirror__events_free(struct event_table *table)
 {
 	tdestroy(table->by_id, keep_key);
 	for (size_t i = 0; i < table->count; i++)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* The events of a stream or a file, found by id. */
-#ifndef PMI_EVENT_TABLE_H
-#define PMI_EVENT_TABLE_H
+#ifndef LIB_EVENT_TABLE_H
+#define LIB_EVENT_TABLE_H
 
 #include "base.h"
 
@@ -17,13 +17,13 @@ struct event_table {
 	bool mixed;
 };
 
-int pmi_events_add(struct event_table *table, const void *attr, size_t attr_size, const void *ids,
-		   size_t nr_ids);
-void pmi_events_set_name(struct event_table *table, const struct perfmirror_event *event,
-			 const char *name, size_t max_length);
-void pmi_events_set_flags(struct event_table *table, size_t index, __u64 flags);
-const struct perfmirror_event *pmi_events_at(const struct event_table *table, size_t index);
-const struct perfmirror_event *pmi_events_find(const struct event_table *table, __u64 id);
-void pmi_events_free(struct event_table *table);
+int perfmirror__events_add(struct event_table *table, const void *attr, size_t attr_size,
+			   const void *ids, size_t nr_ids);
+void perfmirror__events_set_name(struct event_table *table, const struct perfmirror_event *event,
+				 const char *name, size_t max_length);
+void perfmirror__events_set_flags(struct event_table *table, size_t index, __u64 flags);
+const struct perfmirror_event *perfmirror__events_at(const struct event_table *table, size_t index);
+const struct perfmirror_event *perfmirror__events_find(const struct event_table *table, __u64 id);
+void perfmirror__events_free(struct event_table *table);
 
-#endif /* PMI_EVENT_TABLE_H */
+#endif /* LIB_EVENT_TABLE_H */

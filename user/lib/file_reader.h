@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* A perf.data reader, for the files that make it up. */
-#ifndef PMI_FILE_READER_H
-#define PMI_FILE_READER_H
+#ifndef LIB_FILE_READER_H
+#define LIB_FILE_READER_H
 
 #include <limits.h>
 
@@ -44,15 +44,17 @@ struct perfmirror_reader {
 	struct decoder decoder;
 };
 
-int pmi_read_header(struct perfmirror_reader *reader);
-int pmi_read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body);
-int pmi_read_tool_record(struct perfmirror_reader *reader, const struct perf_event_header *record);
-int pmi_read_format_record(struct perfmirror_reader *reader,
-			   const struct perf_event_header *record);
-bool pmi_feature_matters(__u64 feature);
+int perfmirror__read_header(struct perfmirror_reader *reader);
+int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body);
+int perfmirror__read_tool_record(struct perfmirror_reader *reader,
+				 const struct perf_event_header *record);
+int perfmirror__read_format_record(struct perfmirror_reader *reader,
+				   const struct perf_event_header *record);
+bool perfmirror__feature_matters(__u64 feature);
 
-#define pmi_damaged(reader, what, offset) \
-	pmi_fail(EBADMSG, "%s is damaged: %s at offset %llu", (reader)->name, what, (__u64)(offset))
-#define pmi_unreadable(reader, err) pmi_fail_errno(err, "cannot read %s", (reader)->name)
+#define fail_damaged(reader, what, offset)                                           \
+	fail_with(EBADMSG, "%s is damaged: %s at offset %llu", (reader)->name, what, \
+		  (__u64)(offset))
+#define fail_unreadable(reader, err) fail_with_errno(err, "cannot read %s", (reader)->name)
 
-#endif /* PMI_FILE_READER_H */
+#endif /* LIB_FILE_READER_H */

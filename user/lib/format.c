@@ -6,7 +6,7 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-char *pmi_put_padded(char *out, __u64 value, unsigned int width, char fill)
+char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fill)
 {
 	unsigned int length = 1;
 
@@ -19,7 +19,7 @@ char *pmi_put_padded(char *out, __u64 value, unsigned int width, char fill)
 	return out + length;
 }
 
-char *pmi_put_hex_padded(char *out, __u64 value, unsigned int width)
+char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width)
 {
 	unsigned int length = (67 - __builtin_clzll(value | 1)) / 4;
 
@@ -30,12 +30,12 @@ char *pmi_put_hex_padded(char *out, __u64 value, unsigned int width)
 	return out + length;
 }
 
-char *pmi_put_hex_bytes(char *out, const void *data, size_t size)
+char *perfmirror__put_hex_bytes(char *out, const void *data, size_t size)
 {
 	const __u8 *bytes = data;
 
 	for (size_t i = 0; i < size; i++)
-		out = pmi_put_hex_padded(out, bytes[i], 2);
+		out = perfmirror__put_hex_padded(out, bytes[i], 2);
 	return out;
 }
 
@@ -75,7 +75,7 @@ static bool is_plain(__u8 byte)
 }
 
 /* Controls and bytes that are not UTF-8 become \xNN, and a backslash is doubled. */
-char *pmi_put_escaped(char *out, const char *name)
+char *perfmirror__put_escaped(char *out, const char *name)
 {
 	const __u8 *next = (const __u8 *)name;
 
@@ -90,7 +90,7 @@ char *pmi_put_escaped(char *out, const char *name)
 		length = decode_utf8(next, &code);
 		if (!length || is_control(code)) {
 			/* The other bytes of a control are then not UTF-8, and come here too. */
-			out = pmi_put_hex_padded(put_text(out, "\\x"), *next++, 2);
+			out = perfmirror__put_hex_padded(put_text(out, "\\x"), *next++, 2);
 			continue;
 		}
 		if (code == '\\')
@@ -101,7 +101,7 @@ char *pmi_put_escaped(char *out, const char *name)
 }
 
 /* Each byte that is not UTF-8 becomes U+FFFD, and clears *@lossless. */
-char *pmi_put_json_escaped(char *out, const char *name, bool *lossless)
+char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless)
 {
 	const __u8 *next = (const __u8 *)name;
 
@@ -120,7 +120,7 @@ char *pmi_put_json_escaped(char *out, const char *name, bool *lossless)
 			out = put_text(out, "\\ufffd");
 			length = 1;
 		} else if (is_control(code)) {
-			out = pmi_put_hex_padded(put_text(out, "\\u"), code, 4);
+			out = perfmirror__put_hex_padded(put_text(out, "\\u"), code, 4);
 		} else {
 			if (length == 1)
 				*out++ = '\\';

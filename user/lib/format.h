@@ -4,8 +4,8 @@
  * function writes at @out, unchecked, and returns the new end. The printer
  * keeps room for the longest line.
  */
-#ifndef PMI_FORMAT_H
-#define PMI_FORMAT_H
+#ifndef LIB_FORMAT_H
+#define LIB_FORMAT_H
 
 #include "base.h"
 
@@ -23,15 +23,15 @@ static inline char *put_char(char *out, char c)
 	return out + 1;
 }
 
-char *pmi_put_padded(char *out, __u64 value, unsigned int width, char fill);
-char *pmi_put_hex_padded(char *out, __u64 value, unsigned int width);
-char *pmi_put_hex_bytes(char *out, const void *data, size_t size);
-char *pmi_put_escaped(char *out, const char *name);
-char *pmi_put_json_escaped(char *out, const char *name, bool *lossless);
+char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fill);
+char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width);
+char *perfmirror__put_hex_bytes(char *out, const void *data, size_t size);
+char *perfmirror__put_escaped(char *out, const char *name);
+char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless);
 
 static inline char *put_decimal(char *out, __u64 value)
 {
-	return pmi_put_padded(out, value, 0, ' ');
+	return perfmirror__put_padded(out, value, 0, ' ');
 }
 
 /* For pids and CPUs, where all ones means none. */
@@ -47,12 +47,12 @@ static inline char *put_signed64(char *out, __u64 value)
 
 static inline char *put_hex(char *out, __u64 value)
 {
-	return pmi_put_hex_padded(put_text(out, "0x"), value, 1);
+	return perfmirror__put_hex_padded(put_text(out, "0x"), value, 1);
 }
 
 /* @comm is the name of the record's task, and @tod its time of day. Either may be NULL. */
-char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm,
-		      const char *tod);
-char *pmi_format_json(char *out, const struct perfmirror_record *record, const char *tod);
+char *perfmirror__format_text(char *out, const struct perfmirror_record *record, const char *comm,
+			      const char *tod);
+char *perfmirror__format_json(char *out, const struct perfmirror_record *record, const char *tod);
 
-#endif /* PMI_FORMAT_H */
+#endif /* LIB_FORMAT_H */

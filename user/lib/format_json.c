@@ -42,11 +42,13 @@ FIELD string(char *out, const char *name, const char *value)
 {
 	bool lossless;
 
-	out = put_char(pmi_put_json_escaped(put_char(key(out, name), '"'), value, &lossless), '"');
+	out = put_char(perfmirror__put_json_escaped(put_char(key(out, name), '"'), value,
+						    &lossless),
+		       '"');
 	if (lossless)
 		return out;
 	out = put_text(put_text(put_text(out, ",\""), name), "_hex\":\"");
-	return put_char(pmi_put_hex_bytes(out, value, strlen(value)), '"');
+	return put_char(perfmirror__put_hex_bytes(out, value, strlen(value)), '"');
 }
 
 static char *put_task(char *out, __u32 pid, __u32 tid)
@@ -110,7 +112,8 @@ static char *put_identity(char *out, const struct perfmirror_mmap_record *map)
 {
 	if (map->build_id) {
 		out = put_char(key(out, "build_id"), '"');
-		return put_char(pmi_put_hex_bytes(out, map->build_id, map->build_id_size), '"');
+		return put_char(perfmirror__put_hex_bytes(out, map->build_id, map->build_id_size),
+				'"');
 	}
 	out = number(out, "maj", map->maj);
 	out = number(out, "min", map->min);
@@ -230,7 +233,8 @@ static char *put_proto_type(char *out, const struct perfmirror_proto_type *type)
 
 static char *put_bytes(char *out, const struct perfmirror_proto_value *value)
 {
-	return put_char(pmi_put_hex_bytes(put_char(out, '"'), value->data, value->number), '"');
+	return put_char(perfmirror__put_hex_bytes(put_char(out, '"'), value->data, value->number),
+			'"');
 }
 
 static char *put_strings(char *out, const char *name, const struct perfmirror_proto_value *value,
@@ -242,7 +246,7 @@ static char *put_strings(char *out, const char *name, const struct perfmirror_pr
 	out = several ? put_char(key(out, name), '[') : key(out, name);
 	for (; several ? next < end : next == value->data; next += strlen(next) + 1) {
 		out = put_text(out, next == value->data ? "\"" : ",\"");
-		out = put_char(pmi_put_json_escaped(out, next, &lossless), '"');
+		out = put_char(perfmirror__put_json_escaped(out, next, &lossless), '"');
 		whole &= lossless;
 	}
 	out = several ? put_char(out, ']') : out;
@@ -340,7 +344,7 @@ static char *put_body(char *out, const struct perfmirror_record *record)
 	}
 }
 
-char *pmi_format_json(char *out, const struct perfmirror_record *record, const char *tod)
+char *perfmirror__format_json(char *out, const struct perfmirror_record *record, const char *tod)
 {
 	out = put_text(out, "{\"type\":\"");
 	out = put_char(put_text(out, record->name), '"');

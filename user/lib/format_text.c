@@ -20,8 +20,8 @@ static char *align_right(char *start, char *end, size_t width)
 
 static char *put_seconds(char *out, __u64 ns, unsigned int width)
 {
-	out = put_char(pmi_put_padded(out, ns / NSEC_PER_SEC, width, ' '), '.');
-	return pmi_put_padded(out, ns % NSEC_PER_SEC, 9, '0');
+	out = put_char(perfmirror__put_padded(out, ns / NSEC_PER_SEC, width, ' '), '.');
+	return perfmirror__put_padded(out, ns % NSEC_PER_SEC, 9, '0');
 }
 
 static char *put_prefix(char *out, const struct perfmirror_record *record, const char *comm,
@@ -30,7 +30,7 @@ static char *put_prefix(char *out, const struct perfmirror_record *record, const
 	char *end;
 
 	if (record->fields & PERF_SAMPLE_TID) {
-		end = comm ? pmi_put_escaped(out, comm) :
+		end = comm ? perfmirror__put_escaped(out, comm) :
 			     put_signed(put_char(out, ':'), record->tid);
 		out = put_char(align_right(out, end, COMM_WIDTH), ' ');
 		out = put_char(align_right(out, put_signed(out, record->tid), TID_WIDTH), ' ');
@@ -38,7 +38,8 @@ static char *put_prefix(char *out, const struct perfmirror_record *record, const
 	if (record->synthetic)
 		out = put_text(out, "[syn] ");
 	else if (record->cpu != PERFMIRROR_NO_CPU)
-		out = put_text(pmi_put_padded(put_char(out, '['), record->cpu, 3, '0'), "] ");
+		out = put_text(perfmirror__put_padded(put_char(out, '['), record->cpu, 3, '0'),
+			       "] ");
 	else if (record->fields & PERF_SAMPLE_CPU)
 		out = put_text(out, "[---] ");
 	if (tod)
@@ -56,11 +57,12 @@ static char *put_task(char *out, const char *before, __u32 pid, char between, __
 static char *put_identity(char *out, const struct perfmirror_mmap_record *map)
 {
 	if (map->build_id) {
-		out = pmi_put_hex_bytes(put_text(out, " <"), map->build_id, map->build_id_size);
+		out = perfmirror__put_hex_bytes(put_text(out, " <"), map->build_id,
+						map->build_id_size);
 		return put_char(out, '>');
 	}
-	out = pmi_put_hex_padded(put_char(out, ' '), map->maj, 2);
-	out = pmi_put_hex_padded(put_char(out, ':'), map->min, 2);
+	out = perfmirror__put_hex_padded(put_char(out, ' '), map->maj, 2);
+	out = perfmirror__put_hex_padded(put_char(out, ':'), map->min, 2);
 	out = put_decimal(put_char(out, ' '), map->ino);
 	return put_decimal(put_char(out, ' '), map->ino_generation);
 }
@@ -81,12 +83,12 @@ static char *put_mmap(char *out, const struct perfmirror_mmap_record *map, bool 
 	} else {
 		out = put_char(put_text(out, "]: "), map->prot & PROT_EXEC ? 'x' : 'r');
 	}
-	return pmi_put_escaped(put_char(out, ' '), map->filename);
+	return perfmirror__put_escaped(put_char(out, ' '), map->filename);
 }
 
 static char *put_comm(char *out, const struct perfmirror_comm_record *comm)
 {
-	out = pmi_put_escaped(put_text(out, comm->exec ? " exec: " : ": "), comm->comm);
+	out = perfmirror__put_escaped(put_text(out, comm->exec ? " exec: " : ": "), comm->comm);
 	return put_task(out, ":", comm->pid, '/', comm->tid);
 }
 
@@ -123,7 +125,7 @@ static char *put_sample(char *out, const struct perfmirror_record *record)
 	const struct perfmirror_sample_record *sample = record->sample;
 
 	if (record->event && record->event->name)
-		out = pmi_put_escaped(put_char(out, ' '), record->event->name);
+		out = perfmirror__put_escaped(put_char(out, ' '), record->event->name);
 	if (record->fields & PERF_SAMPLE_IP)
 		out = put_hex(put_text(out, " ip: "), sample->ip);
 	if (record->fields & PERF_SAMPLE_ADDR)
@@ -199,7 +201,8 @@ static char *put_strings(char *out, const struct perfmirror_proto_value *value, 
 	const char *end = value->data + value->number;
 
 	for (const char *next = value->data; next < end; next += strlen(next) + 1)
-		out = pmi_put_escaped(next == value->data ? out : put_text(out, between), next);
+		out = perfmirror__put_escaped(next == value->data ? out : put_text(out, between),
+					      next);
 	return out;
 }
 
@@ -219,7 +222,7 @@ static char *put_value(char *out, __u32 kind, const struct perfmirror_proto_valu
 			return put_text(out, "[]");
 		return put_text(put_strings(put_text(out, "[\""), value, "\", \""), "\"]");
 	default:
-		return pmi_put_hex_bytes(out, value->data, value->number);
+		return perfmirror__put_hex_bytes(out, value->data, value->number);
 	}
 }
 
@@ -293,8 +296,8 @@ static char *put_body(char *out, const struct perfmirror_record *record)
 	}
 }
 
-char *pmi_format_text(char *out, const struct perfmirror_record *record, const char *comm,
-		      const char *tod)
+char *perfmirror__format_text(char *out, const struct perfmirror_record *record, const char *comm,
+			      const char *tod)
 {
 	out = put_prefix(out, record, comm, tod);
 	out = record->subtype ? put_text(out, "PERFMIRROR_") : put_text(out, "PERF_RECORD_");

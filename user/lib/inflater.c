@@ -48,7 +48,8 @@ static struct inflater *new_inflater(void)
 }
 
 /* Makes the inflater at its first use. @compressed must stay until its input is dry. */
-int pmi_inflater_feed(struct inflater **inflater, const struct perf_event_header *compressed)
+int perfmirror__inflater_feed(struct inflater **inflater,
+			      const struct perf_event_header *compressed)
 {
 	struct cursor body = cursor_over_body(compressed);
 	const bool padded = compressed->type == TOOL_RECORD_COMPRESSED2;
@@ -60,17 +61,17 @@ int pmi_inflater_feed(struct inflater **inflater, const struct perf_event_header
 	if (!*inflater)
 		*inflater = new_inflater();
 	if (!*inflater)
-		return pmi_no_memory();
+		return fail_no_memory();
 	(*inflater)->compressed = (ZSTD_inBuffer){ .src = data, .size = size };
 	return 0;
 }
 
-struct input *pmi_inflater_input(struct inflater *inflater)
+struct input *perfmirror__inflater_input(struct inflater *inflater)
 {
 	return &inflater->input;
 }
 
-void pmi_inflater_free(struct inflater *inflater)
+void perfmirror__inflater_free(struct inflater *inflater)
 {
 	if (!inflater)
 		return;

@@ -26,7 +26,7 @@ static void consume(struct input *input, size_t size)
 }
 
 /* Returns an enum input_result or an error. The record is aligned, and may be changed. */
-int pmi_input_next(struct input *input, struct perf_event_header **record)
+int perfmirror__input_next(struct input *input, struct perf_event_header **record)
 {
 	struct perf_event_header header;
 	void *bytes;
@@ -50,7 +50,7 @@ int pmi_input_next(struct input *input, struct perf_event_header **record)
 }
 
 /* Returns 1, 0 if the bytes ran out, or an error. */
-int pmi_input_skip(struct input *input, __u64 size)
+int perfmirror__input_skip(struct input *input, __u64 size)
 {
 	while (size) {
 		const int ret = need(input, 1);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* Cuts a sequence of bytes into records, in a buffer of fixed size. */
-#ifndef PMI_INPUT_H
-#define PMI_INPUT_H
+#ifndef LIB_INPUT_H
+#define LIB_INPUT_H
 
 #include "base.h"
 
@@ -27,8 +27,8 @@ struct input {
 	char aligned[RECORD_SIZE_LIMIT] __attribute__((aligned(8)));
 };
 
-int pmi_input_next(struct input *input, struct perf_event_header **record);
-int pmi_input_skip(struct input *input, __u64 size);
+int perfmirror__input_next(struct input *input, struct perf_event_header **record);
+int perfmirror__input_skip(struct input *input, __u64 size);
 
 static inline bool input_has_leftover(const struct input *input)
 {
@@ -38,8 +38,9 @@ static inline bool input_has_leftover(const struct input *input)
 /* The records inside COMPRESSED records, which may span several of those. */
 struct inflater;
 
-int pmi_inflater_feed(struct inflater **inflater, const struct perf_event_header *compressed);
-struct input *pmi_inflater_input(struct inflater *inflater);
-void pmi_inflater_free(struct inflater *inflater);
+int perfmirror__inflater_feed(struct inflater **inflater,
+			      const struct perf_event_header *compressed);
+struct input *perfmirror__inflater_input(struct inflater *inflater);
+void perfmirror__inflater_free(struct inflater *inflater);
 
-#endif /* PMI_INPUT_H */
+#endif /* LIB_INPUT_H */

@@ -3,8 +3,8 @@
  * Where a stream waits: for records, for other descriptors, and for writes to
  * the output. One kind is built on io_uring, and one on poll().
  */
-#ifndef PMI_IO_LOOP_H
-#define PMI_IO_LOOP_H
+#ifndef LIB_IO_LOOP_H
+#define LIB_IO_LOOP_H
 
 #include <sys/uio.h>
 
@@ -47,10 +47,11 @@ struct io_loop_ops {
 	void (*close)(struct io_loop *loop);
 };
 
-int pmi_uring_loop_open(int device, enum perfmirror_io kind, struct io_loop **loop);
-int pmi_poll_loop_open(int device, struct io_loop **loop);
+int perfmirror__uring_loop_open(int device, enum perfmirror_io kind, struct io_loop **loop);
+int perfmirror__poll_loop_open(int device, struct io_loop **loop);
 
-int pmi_write_in_order(struct io_loop *loop, int fd, struct write_request *requests, size_t count);
-void pmi_write_request_advance(struct write_request *request, size_t bytes);
+int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_request *requests,
+			       size_t count);
+void perfmirror__write_request_advance(struct write_request *request, size_t bytes);
 
-#endif /* PMI_IO_LOOP_H */
+#endif /* LIB_IO_LOOP_H */

@@ -69,7 +69,7 @@ static const struct io_loop_ops poll_ops = {
 	.close = poll_close,
 };
 
-int pmi_poll_loop_open(int device, struct io_loop **loop)
+int perfmirror__poll_loop_open(int device, struct io_loop **loop)
 {
 	struct poll_loop *self;
 

@@ -293,7 +293,7 @@ static int choose_reads(struct uring_loop *self, enum perfmirror_io wanted)
 	return multishot || wanted == PERFMIRROR_IO_AUTO ? 0 : -EOPNOTSUPP;
 }
 
-int pmi_uring_loop_open(int device, enum perfmirror_io kind, struct io_loop **loop)
+int perfmirror__uring_loop_open(int device, enum perfmirror_io kind, struct io_loop **loop)
 {
 	struct uring_loop *self = calloc(1, sizeof(*self));
 	int err;

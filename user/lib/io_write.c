@@ -9,7 +9,7 @@ static bool is_done(const struct write_request *request)
 	return !request->iov[0].iov_len && !request->iov[1].iov_len;
 }
 
-void pmi_write_request_advance(struct write_request *request, size_t bytes)
+void perfmirror__write_request_advance(struct write_request *request, size_t bytes)
 {
 	if (request->offset >= 0)
 		request->offset += bytes;
@@ -53,13 +53,14 @@ static int settle(int fd, struct write_request *request)
 	default:
 		if (request->result < 0)
 			return request->result;
-		pmi_write_request_advance(request, request->result);
+		perfmirror__write_request_advance(request, request->result);
 		return 0;
 	}
 }
 
 /* No request starts before the previous one is complete. @loop may be NULL. */
-int pmi_write_in_order(struct io_loop *loop, int fd, struct write_request *requests, size_t count)
+int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_request *requests,
+			       size_t count)
 {
 	int err = 0;
 

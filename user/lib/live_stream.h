@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* A stream, for the parts of the library that drive one. */
-#ifndef PMI_LIVE_STREAM_H
-#define PMI_LIVE_STREAM_H
+#ifndef LIB_LIVE_STREAM_H
+#define LIB_LIVE_STREAM_H
 
 #include "decoder.h"
 #include "io_loop.h"
@@ -22,10 +22,11 @@ struct perfmirror_stream {
 	struct decoder decoder;
 };
 
-int pmi_device_open(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts);
-int pmi_device_command(const struct perfmirror_stream *stream, unsigned long request,
-		       unsigned long argument);
-int pmi_stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
+int perfmirror__device_open(struct perfmirror_stream *stream,
+			    const struct perfmirror_stream_opts *opts);
+int perfmirror__device_command(const struct perfmirror_stream *stream, unsigned long request,
+			       unsigned long argument);
+int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
 
 /* Whether the @left bytes at @header start with a whole record. */
 static inline bool record_fits(const struct perf_event_header *header, size_t left)
@@ -33,6 +34,6 @@ static inline bool record_fits(const struct perf_event_header *header, size_t le
 	return header->size >= sizeof(*header) && header->size <= left;
 }
 
-#define pmi_bad_record() pmi_fail(EPROTO, "the module delivered a malformed record")
+#define fail_bad_record() fail_with(EPROTO, "the module delivered a malformed record")
 
-#endif /* PMI_LIVE_STREAM_H */
+#endif /* LIB_LIVE_STREAM_H */

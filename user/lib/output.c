@@ -24,7 +24,7 @@ static struct old_name old_name_of(const struct output *output)
 static int not_writable(const struct output *output, int err)
 {
 	errno = err;
-	return pmi_fail(err, "cannot write %s: %m; choose another output", output->name);
+	return fail_with(err, "cannot write %s: %m; choose another output", output->name);
 }
 
 static bool is_being_written(const char *path)
@@ -44,14 +44,14 @@ static int move_aside(struct output *output, const struct stat *existing)
 	const struct old_name old = old_name_of(output);
 
 	if (is_being_written(output->name))
-		return pmi_fail(EBUSY, "another recorder is writing %s; choose another output",
-				output->name);
+		return fail_with(EBUSY, "another recorder is writing %s; choose another output",
+				 output->name);
 	/* An empty file is not worth the older recording that it would replace. */
 	if (!existing->st_size)
 		return unlink(output->name) ? not_writable(output, errno) : 0;
 	if (rename(output->name, old.path))
-		return pmi_fail(errno, "cannot keep %s as %s: %m; choose another output",
-				output->name, old.path);
+		return fail_with(errno, "cannot keep %s as %s: %m; choose another output",
+				 output->name, old.path);
 	output->kept_old = true;
 	return 0;
 }
@@ -76,7 +76,7 @@ static int create(struct output *output)
 	output->fd = open(output->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (output->fd < 0) {
 		err = not_writable(output, errno);
-		pmi_output_undo(output);
+		perfmirror__output_undo(output);
 		return err;
 	}
 	output->owns_fd = true;
@@ -108,13 +108,13 @@ static int open_path(struct output *output)
 	return err ? err : create(output);
 }
 
-int pmi_output_open(struct output *output, const struct perfmirror_output_opts *opts)
+int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts)
 {
 	memset(output, 0, sizeof(*output));
 	output->fd = -1;
 	if (opts->path) {
 		if ((size_t)snprintf(output->name, PATH_MAX, "%s", opts->path) >= PATH_MAX)
-			return pmi_fail(ENAMETOOLONG, "the output's name is too long");
+			return fail_with(ENAMETOOLONG, "the output's name is too long");
 		return open_path(output);
 	}
 	output->fd = opts->fd;
@@ -126,7 +126,7 @@ int pmi_output_open(struct output *output, const struct perfmirror_output_opts *
 }
 
 /* Puts the folder back as it was, when a recording cannot even begin. */
-void pmi_output_undo(struct output *output)
+void perfmirror__output_undo(struct output *output)
 {
 	const struct old_name old = old_name_of(output);
 
@@ -138,11 +138,11 @@ void pmi_output_undo(struct output *output)
 	output->kept_old = false;
 }
 
-int pmi_output_close(struct output *output)
+int perfmirror__output_close(struct output *output)
 {
 	const bool failed = output->owns_fd && close(output->fd);
 
 	output->owns_fd = false;
 	output->fd = -1;
-	return failed ? pmi_fail_errno(errno, "cannot write %s", output->name) : 0;
+	return failed ? fail_with_errno(errno, "cannot write %s", output->name) : 0;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* The place that a recording goes to. */
-#ifndef PMI_OUTPUT_H
-#define PMI_OUTPUT_H
+#ifndef LIB_OUTPUT_H
+#define LIB_OUTPUT_H
 
 #include <limits.h>
 
@@ -17,8 +17,8 @@ struct output {
 	char name[PATH_MAX];
 };
 
-int pmi_output_open(struct output *output, const struct perfmirror_output_opts *opts);
-void pmi_output_undo(struct output *output);
-int pmi_output_close(struct output *output);
+int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts);
+void perfmirror__output_undo(struct output *output);
+int perfmirror__output_close(struct output *output);
 
-#endif /* PMI_OUTPUT_H */
+#endif /* LIB_OUTPUT_H */

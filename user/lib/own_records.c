@@ -61,15 +61,15 @@ static void end_record(struct batch_builder *builder, __u32 type, __u16 misc, __
 static int begin_batch(struct batch_builder *builder)
 {
 	builder->out = open_memstream(&builder->bytes, &builder->size);
-	return builder->out ? 0 : pmi_no_memory();
+	return builder->out ? 0 : fail_no_memory();
 }
 
 static int end_batch(struct batch_builder *builder, struct sink *sink)
 {
 	const bool failed = ferror(builder->out);
 	const int err = fclose(builder->out) || failed ?
-				pmi_no_memory() :
-				pmi_sink_append(sink, builder->bytes, builder->size);
+				fail_no_memory() :
+				perfmirror__sink_append(sink, builder->bytes, builder->size);
 
 	free(builder->bytes);
 	return err;
@@ -133,7 +133,8 @@ static void add_modules(struct batch_builder *builder)
 }
 
 /* Without addresses there is none, and perf then explains kptr_restrict by itself. */
-int pmi_write_kernel_maps(struct sink *sink, const struct perfmirror_event *event, __u64 time)
+int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
+				  __u64 time)
 {
 	struct batch_builder builder = { .event = event, .time = time };
 	const __u64 text = find_kernel_text();
@@ -151,8 +152,8 @@ int pmi_write_kernel_maps(struct sink *sink, const struct perfmirror_event *even
 }
 
 /* A command's records start at its exec. perf forgets a pid's past only at a FORK. */
-int pmi_write_first_fork(struct sink *sink, const struct perfmirror_event *event,
-			 const struct perfmirror_record *first)
+int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_event *event,
+				 const struct perfmirror_record *first)
 {
 	struct batch_builder builder = { .event = event, .time = first->time };
 	const int err = begin_batch(&builder);
@@ -167,7 +168,7 @@ int pmi_write_first_fork(struct sink *sink, const struct perfmirror_event *event
 }
 
 /* perf applies a feature at once. Two rounds make it deal with all earlier records first. */
-int pmi_write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair)
+int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair)
 {
 	const struct perf_event_header round = { .type = TOOL_RECORD_FINISHED_ROUND,
 						 .size = sizeof(round) };
@@ -183,9 +184,9 @@ int pmi_write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *p
 		.feature = {
 			.header = { .type = TOOL_RECORD_FEATURE, .size = sizeof(struct clock_feature) },
 			.id = FEATURE_CLOCK_DATA,
-			.data = pmi_clock_data(pair),
+			.data = clock_data_of(pair),
 		},
 	};
 
-	return pmi_sink_append(sink, (const char *)&records, sizeof(records));
+	return perfmirror__sink_append(sink, (const char *)&records, sizeof(records));
 }

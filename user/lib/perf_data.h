@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* The layout of perf.data, and what we add to it. See docs/file-format.md. */
-#ifndef PMI_PERF_DATA_H
-#define PMI_PERF_DATA_H
+#ifndef LIB_PERF_DATA_H
+#define LIB_PERF_DATA_H
 
 #include "base.h"
 
@@ -71,7 +71,7 @@ struct clock_data {
 	__u64 clock_ns;
 };
 
-static inline struct clock_data pmi_clock_data(const struct perfmirror_wall_clock *pair)
+static inline struct clock_data clock_data_of(const struct perfmirror_wall_clock *pair)
 {
 	return (struct clock_data){ CLOCK_DATA_VERSION, pair->clockid, pair->wall_ns,
 				    pair->clock_ns };
@@ -113,4 +113,4 @@ static inline void envelope_unwrap(struct perf_event_header *header)
 	}
 }
 
-#endif /* PMI_PERF_DATA_H */
+#endif /* LIB_PERF_DATA_H */

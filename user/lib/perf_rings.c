@@ -67,8 +67,8 @@ static int add_cpu(struct perf_rings *rings, const struct perf_event_attr *attr,
 	return 0;
 }
 
-int perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr, int pid,
-		    unsigned long flags, size_t ring_size)
+int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
+				int pid, unsigned long flags, size_t ring_size)
 {
 	const __u64 time_onwards = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
@@ -91,14 +91,14 @@ int perf_rings_open(struct perf_rings **result, const struct perf_event_attr *at
 	if (!err && !rings->nr)
 		err = -ENODEV;
 	if (err) {
-		perf_rings_close(rings);
+		perfmirror__perf_rings_close(rings);
 		return err;
 	}
 	*result = rings;
 	return 0;
 }
 
-void perf_rings_close(struct perf_rings *rings)
+void perfmirror__perf_rings_close(struct perf_rings *rings)
 {
 	unsigned int i;
 
@@ -114,7 +114,7 @@ void perf_rings_close(struct perf_rings *rings)
 	free(rings);
 }
 
-int perf_rings_ioctl(struct perf_rings *rings, unsigned long request)
+int perfmirror__perf_rings_ioctl(struct perf_rings *rings, unsigned long request)
 {
 	unsigned int i;
 
@@ -149,7 +149,7 @@ static int drain_cpu(struct cpu_ring *ring)
 	return 0;
 }
 
-int perf_rings_drain(struct perf_rings *rings)
+int perfmirror__perf_rings_drain(struct perf_rings *rings)
 {
 	unsigned int i;
 	int err = 0;
@@ -185,9 +185,9 @@ static struct cpu_ring *earliest(struct perf_rings *rings)
 	return best;
 }
 
-int perf_rings_take(struct perf_rings *rings, void **records, size_t *size)
+int perfmirror__perf_rings_take(struct perf_rings *rings, void **records, size_t *size)
 {
-	int err = perf_rings_drain(rings);
+	int err = perfmirror__perf_rings_drain(rings);
 	struct cpu_ring *ring;
 	size_t total = 0;
 	unsigned int i;

@@ -15,20 +15,20 @@ struct perf_rings;
  * @pid and @flags are those of perf_event_open(). @ring_size is in bytes per
  * CPU: a power of two, and at least a page.
  */
-int perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr, int pid,
-		    unsigned long flags, size_t ring_size);
-void perf_rings_close(struct perf_rings *rings);
+int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
+				int pid, unsigned long flags, size_t ring_size);
+void perfmirror__perf_rings_close(struct perf_rings *rings);
 
 /* PERF_EVENT_IOC_ENABLE or PERF_EVENT_IOC_DISABLE, on every CPU. */
-int perf_rings_ioctl(struct perf_rings *rings, unsigned long request);
+int perfmirror__perf_rings_ioctl(struct perf_rings *rings, unsigned long request);
 
 /* Copies what the rings hold, to make room in them. */
-int perf_rings_drain(struct perf_rings *rings);
+int perfmirror__perf_rings_drain(struct perf_rings *rings);
 
 /*
  * Drains, and hands over all records since the last call, for free(). They are
  * merged by time if the sample_id has one, and else come CPU after CPU.
  */
-int perf_rings_take(struct perf_rings *rings, void **records, size_t *size);
+int perfmirror__perf_rings_take(struct perf_rings *rings, void **records, size_t *size);
 
 #endif

@@ -77,7 +77,7 @@ static void put_attr(struct builder *builder, const struct perf_event_attr *attr
 	} copy;
 
 	memset(&copy, 0, sizeof(copy));
-	memcpy(&copy, attr, min_size(pmi_attr_size(attr), PERF_DATA_ATTR_SIZE));
+	memcpy(&copy, attr, min_size(attr_size_of(attr), PERF_DATA_ATTR_SIZE));
 	copy.attr.size = PERF_DATA_ATTR_SIZE;
 	/* perf wants one read_format in a file, even of events that read nothing. */
 	for (size_t i = 0; i < builder->facts->nr_events; i++) {
@@ -220,7 +220,7 @@ static bool has_clock(const struct recording_facts *facts)
 	const struct perf_event_attr *attr = facts->events[0]->attr;
 
 	return attr->use_clockid &&
-	       pmi_attr_size(attr) >= offsetofend(struct perf_event_attr, clockid);
+	       attr_size_of(attr) >= offsetofend(struct perf_event_attr, clockid);
 }
 
 static void put_clock_data(struct builder *builder)
@@ -228,8 +228,8 @@ static void put_clock_data(struct builder *builder)
 	const struct recording_facts *facts = builder->facts;
 	const struct perfmirror_wall_clock pair =
 		facts->clock.wall_ns ? facts->clock :
-				       pmi_read_clocks(facts->events[0]->attr->clockid, 0);
-	const struct clock_data data = pmi_clock_data(&pair);
+				       perfmirror__read_clocks(facts->events[0]->attr->clockid, 0);
+	const struct clock_data data = clock_data_of(&pair);
 
 	put(builder, &data, sizeof(data));
 }
@@ -258,7 +258,7 @@ static bool applies(const struct feature *feature, const struct builder *builder
 }
 
 /* It also keeps the data from being empty, which perf takes for a killed recording. */
-struct format_record pmi_format_record(const struct recording_facts *facts)
+struct format_record perfmirror__format_record(const struct recording_facts *facts)
 {
 	const struct perfmirror_event *event = facts->events[0];
 	struct format_record record = {
@@ -275,14 +275,14 @@ struct format_record pmi_format_record(const struct recording_facts *facts)
 		.stream_flags = facts->stream_flags,
 	};
 
-	pmi_read_boot_id(record.boot_id);
+	perfmirror__read_boot_id(record.boot_id);
 	envelope_wrap(&record.synth);
 	return record;
 }
 
 static void put_format_record(struct builder *builder)
 {
-	const struct format_record record = pmi_format_record(builder->facts);
+	const struct format_record record = perfmirror__format_record(builder->facts);
 
 	put(builder, &record, sizeof(record));
 }
@@ -386,36 +386,36 @@ static void build_file(struct builder *builder, struct preamble *preamble)
 static int check_event(const struct perfmirror_event *given, bool several)
 {
 	struct perfmirror_event event;
-	const int err = pmi_copy_opts(&event, given, perfmirror_event, flags);
+	const int err = copy_opts(&event, given, perfmirror_event, flags);
 	size_t size;
 
 	if (err)
 		return err;
 	if (!event.attr || (event.nr_ids && !event.ids))
-		return pmi_fail(EINVAL, "an event lacks its attr or its ids");
-	size = pmi_attr_size(event.attr);
+		return fail_with(EINVAL, "an event lacks its attr or its ids");
+	size = attr_size_of(event.attr);
 	if (size > PERF_DATA_ATTR_SIZE &&
-	    !pmi_is_zero((const char *)event.attr + PERF_DATA_ATTR_SIZE,
-			 size - PERF_DATA_ATTR_SIZE))
-		return pmi_fail(E2BIG,
-				"an attr sets fields beyond the %d bytes that perf 6.1 reads",
-				PERF_DATA_ATTR_SIZE);
+	    !perfmirror__is_zero((const char *)event.attr + PERF_DATA_ATTR_SIZE,
+				 size - PERF_DATA_ATTR_SIZE))
+		return fail_with(E2BIG,
+				 "an attr sets fields beyond the %d bytes that perf 6.1 reads",
+				 PERF_DATA_ATTR_SIZE);
 	if (several && (!event.nr_ids || !(event.attr->sample_type & PERF_SAMPLE_IDENTIFIER)))
-		return pmi_fail(EINVAL, "several events need ids and PERF_SAMPLE_IDENTIFIER");
+		return fail_with(EINVAL, "several events need ids and PERF_SAMPLE_IDENTIFIER");
 	return 0;
 }
 
-int pmi_check_events(const struct perfmirror_event *const *events, size_t nr_events)
+int perfmirror__check_events(const struct perfmirror_event *const *events, size_t nr_events)
 {
-	int err = nr_events ? 0 : pmi_fail(EINVAL, "a perf.data file needs at least one event");
+	int err = nr_events ? 0 : fail_with(EINVAL, "a perf.data file needs at least one event");
 
 	for (size_t i = 0; i < nr_events && !err; i++)
 		err = check_event(events[i], nr_events > 1);
 	return err;
 }
 
-int pmi_preamble_build(struct preamble *preamble, const struct recording_facts *facts,
-		       bool pipe_mode)
+int perfmirror__preamble_build(struct preamble *preamble, const struct recording_facts *facts,
+			       bool pipe_mode)
 {
 	struct builder builder = { .facts = facts };
 	bool failed;
@@ -426,15 +426,15 @@ int pmi_preamble_build(struct preamble *preamble, const struct recording_facts *
 	uname(&builder.system);
 	builder.out = open_memstream(&preamble->bytes, &preamble->size);
 	if (!builder.out)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (pipe_mode)
 		build_pipe(&builder);
 	else
 		build_file(&builder, preamble);
 	failed = ferror(builder.out);
 	if (fclose(builder.out) || failed)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (builder.oversized)
-		return pmi_fail(E2BIG, "the events have too many ids for pipe mode; write a file");
+		return fail_with(E2BIG, "the events have too many ids for pipe mode; write a file");
 	return 0;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* All that a perf.data file holds before the stream's first record. */
-#ifndef PMI_PREAMBLE_H
-#define PMI_PREAMBLE_H
+#ifndef LIB_PREAMBLE_H
+#define LIB_PREAMBLE_H
 
 #include "perf_data.h"
 
@@ -36,9 +36,9 @@ struct preamble {
 	size_t nr_features;
 };
 
-struct format_record pmi_format_record(const struct recording_facts *facts);
-int pmi_check_events(const struct perfmirror_event *const *events, size_t nr_events);
-int pmi_preamble_build(struct preamble *preamble, const struct recording_facts *facts,
-		       bool pipe_mode);
+struct format_record perfmirror__format_record(const struct recording_facts *facts);
+int perfmirror__check_events(const struct perfmirror_event *const *events, size_t nr_events);
+int perfmirror__preamble_build(struct preamble *preamble, const struct recording_facts *facts,
+			       bool pipe_mode);
 
-#endif /* PMI_PREAMBLE_H */
+#endif /* LIB_PREAMBLE_H */

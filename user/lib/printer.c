@@ -28,10 +28,10 @@ int perfmirror_printer_open(int fd, enum perfmirror_format format,
 {
 	*printer = NULL;
 	if (format != PERFMIRROR_FORMAT_TEXT && format != PERFMIRROR_FORMAT_JSON)
-		return pmi_fail(EINVAL, "%d is not an enum perfmirror_format", format);
+		return fail_with(EINVAL, "%d is not an enum perfmirror_format", format);
 	*printer = calloc(1, sizeof(**printer));
 	if (!*printer)
-		return pmi_no_memory();
+		return fail_no_memory();
 	(*printer)->fd = fd;
 	(*printer)->format = format;
 	return 0;
@@ -39,16 +39,16 @@ int perfmirror_printer_open(int fd, enum perfmirror_format format,
 
 int perfmirror_printer_flush(struct perfmirror_printer *printer)
 {
-	const int err = pmi_write_all(printer->fd, printer->buffer, printer->used);
+	const int err = perfmirror__write_all(printer->fd, printer->buffer, printer->used);
 
 	printer->used = 0;
-	return err ? pmi_fail_errno(-err, "cannot print the records") : 0;
+	return err ? fail_with_errno(-err, "cannot print the records") : 0;
 }
 
 int perfmirror_printer_set_flags(struct perfmirror_printer *printer, unsigned int flags)
 {
 	if (flags & ~PERFMIRROR_PRINT_TOD)
-		return pmi_fail(EINVAL, "unknown flags %#x for a printer", flags);
+		return fail_with(EINVAL, "unknown flags %#x for a printer", flags);
 	printer->flags = flags;
 	return 0;
 }
@@ -67,7 +67,8 @@ static const char *time_of_day(struct perfmirror_printer *printer, __u64 wall_ns
 					       &local);
 		printer->tod_second = second;
 	}
-	*pmi_put_padded(printer->tod + printer->tod_length, wall_ns % NSEC_PER_SEC, 9, '0') = '\0';
+	*perfmirror__put_padded(printer->tod + printer->tod_length, wall_ns % NSEC_PER_SEC, 9,
+				'0') = '\0';
 	return printer->tod;
 }
 
@@ -78,11 +79,11 @@ int perfmirror_printer_skip(struct perfmirror_printer *printer,
 	if (record->subtype == PERFMIRROR_SYNTH_PROCESS_END)
 		return 0;
 	if (printer->has_exited)
-		pmi_names_forget(&printer->names, printer->exited);
+		perfmirror__names_forget(&printer->names, printer->exited);
 	printer->has_exited = record->type == PERF_RECORD_EXIT;
 	if (printer->has_exited)
 		printer->exited = record->task->tid;
-	return pmi_names_learn(&printer->names, record);
+	return perfmirror__names_learn(&printer->names, record);
 }
 
 int perfmirror_printer_print(struct perfmirror_printer *printer,
@@ -94,12 +95,13 @@ int perfmirror_printer_print(struct perfmirror_printer *printer,
 	int err;
 
 	if (printer->format == PERFMIRROR_FORMAT_JSON) {
-		out = pmi_format_json(out, record, tod);
+		out = perfmirror__format_json(out, record, tod);
 	} else {
 		err = perfmirror_printer_skip(printer, record);
 		if (err)
 			return err;
-		out = pmi_format_text(out, record, pmi_names_find(names, record->tid), tod);
+		out = perfmirror__format_text(out, record,
+					      perfmirror__names_find(names, record->tid), tod);
 	}
 	printer->used = out - printer->buffer;
 	return printer->used < FLUSH_SIZE ? 0 : perfmirror_printer_flush(printer);
@@ -112,7 +114,7 @@ int perfmirror_printer_close(struct perfmirror_printer *printer)
 	if (!printer)
 		return 0;
 	err = perfmirror_printer_flush(printer);
-	pmi_names_free(&printer->names);
+	perfmirror__names_free(&printer->names);
 	free(printer);
 	return err;
 }

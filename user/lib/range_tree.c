@@ -7,7 +7,7 @@
 
 #include "range_tree.h"
 
-struct kept_mmap *pmi_mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2)
+struct kept_mmap *perfmirror__mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2)
 {
 	const size_t name_size = strlen(map->filename) + 1;
 	struct kept_mmap *kept = malloc(sizeof(*kept) + name_size + map->build_id_size);
@@ -24,25 +24,25 @@ struct kept_mmap *pmi_mmap_keep(const struct perfmirror_mmap_record *map, bool i
 	return kept;
 }
 
-void pmi_mmap_put(struct kept_mmap *kept)
+void perfmirror__mmap_put(struct kept_mmap *kept)
 {
 	if (kept && !--kept->refs)
 		free(kept);
 }
 
-void pmi_ranges_put(struct range *tree)
+void perfmirror__ranges_put(struct range *tree)
 {
 	while (tree && !--tree->refs) {
 		struct range *right = tree->right;
 
-		pmi_ranges_put(tree->left);
-		pmi_mmap_put(tree->origin);
+		perfmirror__ranges_put(tree->left);
+		perfmirror__mmap_put(tree->origin);
 		free(tree);
 		tree = right;
 	}
 }
 
-const struct range *pmi_ranges_find(const struct range *tree, __u64 address)
+const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address)
 {
 	const struct range *first = NULL;
 
@@ -54,7 +54,7 @@ const struct range *pmi_ranges_find(const struct range *tree, __u64 address)
 	return first;
 }
 
-__u64 pmi_ranges_seed(void)
+__u64 perfmirror__ranges_seed(void)
 {
 	__u64 seed;
 
@@ -146,8 +146,8 @@ static struct range *join(struct range *low, struct range *high)
 }
 
 /* Leaves a hole if @origin is NULL. After a failure, the tree is as it was. */
-int pmi_ranges_replace(struct range **tree, __u64 start, __u64 end, struct kept_mmap *origin,
-		       __u64 *seed)
+int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
+			       struct kept_mmap *origin, __u64 *seed)
 {
 	struct range *added = NULL, *tail = NULL, *low, *covered, *high;
 	const struct range *cut;
@@ -156,25 +156,25 @@ int pmi_ranges_replace(struct range **tree, __u64 start, __u64 end, struct kept_
 		return 0;
 	/* The splits and joins write only to nodes on these two paths. */
 	if (!unshare_path(tree, start) || !unshare_path(tree, end))
-		return pmi_no_memory();
+		return fail_no_memory();
 
-	cut = pmi_ranges_find(*tree, end);
+	cut = perfmirror__ranges_find(*tree, end);
 	if (cut && cut->start < end) {
 		tail = new_range(end, cut->end, cut->origin, seed);
 		if (!tail)
-			return pmi_no_memory();
+			return fail_no_memory();
 	}
 	if (origin) {
 		added = new_range(start, end, origin, seed);
 		if (!added) {
-			pmi_ranges_put(tail);
-			return pmi_no_memory();
+			perfmirror__ranges_put(tail);
+			return fail_no_memory();
 		}
 	}
 
 	split(*tree, start, &low, &high);
 	split(high, end, &covered, &high);
-	pmi_ranges_put(covered);
+	perfmirror__ranges_put(covered);
 	*tree = join(join(low, added), join(tail, high));
 	return 0;
 }

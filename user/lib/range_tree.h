@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* Disjoint ranges of addresses. A tree is its root, NULL if empty, and a copy costs O(1). */
-#ifndef PMI_RANGE_TREE_H
-#define PMI_RANGE_TREE_H
+#ifndef LIB_RANGE_TREE_H
+#define LIB_RANGE_TREE_H
 
 #include "base.h"
 
@@ -24,8 +24,8 @@ struct range {
 };
 
 /* NULL without memory. */
-struct kept_mmap *pmi_mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2);
-void pmi_mmap_put(struct kept_mmap *kept);
+struct kept_mmap *perfmirror__mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2);
+void perfmirror__mmap_put(struct kept_mmap *kept);
 
 static inline struct range *ranges_copy(struct range *tree)
 {
@@ -34,11 +34,11 @@ static inline struct range *ranges_copy(struct range *tree)
 	return tree;
 }
 
-void pmi_ranges_put(struct range *tree);
-__u64 pmi_ranges_seed(void);
-int pmi_ranges_replace(struct range **tree, __u64 start, __u64 end, struct kept_mmap *origin,
-		       __u64 *seed);
-const struct range *pmi_ranges_find(const struct range *tree, __u64 address);
+void perfmirror__ranges_put(struct range *tree);
+__u64 perfmirror__ranges_seed(void);
+int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
+			       struct kept_mmap *origin, __u64 *seed);
+const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address);
 
 /* Where the range starts in its file. */
 static inline __u64 range_offset(const struct range *range)
@@ -64,4 +64,4 @@ static inline bool mmap_has_file(const struct perfmirror_mmap_record *map)
 	       (map->filename[0] == '/' && strcmp(map->filename, "//anon"));
 }
 
-#endif /* PMI_RANGE_TREE_H */
+#endif /* LIB_RANGE_TREE_H */

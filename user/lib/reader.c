@@ -12,7 +12,7 @@ static int open_input(struct perfmirror_reader *reader, const struct perfmirror_
 		snprintf(reader->name, sizeof(reader->name), "%s", opts->path);
 		reader->fd = open(opts->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
 		reader->owns_fd = reader->fd >= 0;
-		return reader->owns_fd ? 0 : pmi_fail_errno(errno, "cannot open %s", opts->path);
+		return reader->owns_fd ? 0 : fail_with_errno(errno, "cannot open %s", opts->path);
 	}
 	reader->fd = opts->fd;
 	if (opts->fd == STDIN_FILENO)
@@ -30,17 +30,17 @@ int perfmirror_reader_open(const struct perfmirror_reader_opts *opts,
 	int err;
 
 	*reader = NULL;
-	err = pmi_copy_opts(&settings, opts, perfmirror_reader_opts, flags);
+	err = copy_opts(&settings, opts, perfmirror_reader_opts, flags);
 	if (err)
 		return err;
 	if (settings.flags)
-		return pmi_fail(EINVAL, "unknown flags %#x for a reader", settings.flags);
+		return fail_with(EINVAL, "unknown flags %#x for a reader", settings.flags);
 	self = calloc(1, sizeof(*self));
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	err = open_input(self, &settings);
 	if (!err)
-		err = pmi_read_header(self);
+		err = perfmirror__read_header(self);
 	if (err) {
 		perfmirror_reader_close(self);
 		return err;
@@ -55,9 +55,9 @@ void perfmirror_reader_close(struct perfmirror_reader *reader)
 		return;
 	if (reader->owns_fd)
 		close(reader->fd);
-	pmi_sorter_free(&reader->sorter);
-	pmi_inflater_free(reader->inflater);
-	pmi_events_free(&reader->events);
+	perfmirror__sorter_free(&reader->sorter);
+	perfmirror__inflater_free(reader->inflater);
+	perfmirror__events_free(&reader->events);
 	free(reader);
 }
 
@@ -69,7 +69,7 @@ const struct perfmirror_reader_info *perfmirror_reader_info(const struct perfmir
 const struct perfmirror_event *perfmirror_reader_event(const struct perfmirror_reader *reader,
 						       size_t index)
 {
-	return pmi_events_at(&reader->events, index);
+	return perfmirror__events_at(&reader->events, index);
 }
 
 static void end_input(struct perfmirror_reader *reader, bool truncated)
@@ -77,14 +77,14 @@ static void end_input(struct perfmirror_reader *reader, bool truncated)
 	reader->at_end = true;
 	reader->info.truncated = truncated;
 	reader->info.truncated_at = truncated ? reader->record_offset : 0;
-	pmi_sorter_end_input(&reader->sorter);
+	perfmirror__sorter_end_input(&reader->sorter);
 }
 
 static bool is_cut_short(const struct perfmirror_reader *reader)
 {
 	if (input_has_leftover(&reader->input))
 		return true;
-	if (reader->inflater && input_has_leftover(pmi_inflater_input(reader->inflater)))
+	if (reader->inflater && input_has_leftover(perfmirror__inflater_input(reader->inflater)))
 		return true;
 	return !reader->info.pipe_mode && (reader->unfinished || reader->features_cut ||
 					   reader->input.offset < reader->data_end);
@@ -93,13 +93,15 @@ static bool is_cut_short(const struct perfmirror_reader *reader)
 /* Each of these two returns 1 with a record, 0 without one, or an error. */
 static int fetch_inflated(struct perfmirror_reader *reader, struct perf_event_header **record)
 {
-	const int ret = pmi_input_next(pmi_inflater_input(reader->inflater), record);
+	const int ret = perfmirror__input_next(perfmirror__inflater_input(reader->inflater),
+					       record);
 
 	if (ret == INPUT_RECORD)
 		return 1;
 	reader->inflating = false;
-	return ret == INPUT_DRY ? 0 :
-				  pmi_damaged(reader, "bad compressed data", reader->record_offset);
+	return ret == INPUT_DRY ?
+		       0 :
+		       fail_damaged(reader, "bad compressed data", reader->record_offset);
 }
 
 static int fetch_plain(struct perfmirror_reader *reader, struct perf_event_header **record)
@@ -107,14 +109,14 @@ static int fetch_plain(struct perfmirror_reader *reader, struct perf_event_heade
 	int ret;
 
 	reader->record_offset = reader->input.offset;
-	ret = pmi_input_next(&reader->input, record);
+	ret = perfmirror__input_next(&reader->input, record);
 	if (ret == INPUT_RECORD)
 		return 1;
 	if (ret < 0)
-		return pmi_unreadable(reader, -ret);
+		return fail_unreadable(reader, -ret);
 	/* After a crash, a file that was being written can end in zeros. */
 	if (ret == INPUT_BAD_SIZE && !reader->unfinished)
-		return pmi_damaged(reader, "an impossible record size", reader->record_offset);
+		return fail_damaged(reader, "an impossible record size", reader->record_offset);
 	end_input(reader, is_cut_short(reader));
 	return 0;
 }
@@ -127,19 +129,20 @@ static int skip_payload(struct perfmirror_reader *reader, const struct perf_even
 	int ret;
 
 	if (body.overrun || reader->inflating)
-		return pmi_damaged(reader, "an impossible trace record", reader->record_offset);
-	ret = pmi_input_skip(&reader->input, size);
+		return fail_damaged(reader, "an impossible trace record", reader->record_offset);
+	ret = perfmirror__input_skip(&reader->input, size);
 	if (!ret)
 		end_input(reader, true);
-	return ret < 0 ? pmi_unreadable(reader, -ret) : 0;
+	return ret < 0 ? fail_unreadable(reader, -ret) : 0;
 }
 
 static int start_inflating(struct perfmirror_reader *reader, const struct perf_event_header *record)
 {
-	const int err = reader->inflating ? -EBADMSG : pmi_inflater_feed(&reader->inflater, record);
+	const int err = reader->inflating ? -EBADMSG :
+					    perfmirror__inflater_feed(&reader->inflater, record);
 
 	if (err == -EBADMSG)
-		return pmi_damaged(reader, "bad compressed data", reader->record_offset);
+		return fail_damaged(reader, "bad compressed data", reader->record_offset);
 	reader->inflating = !err;
 	return err;
 }
@@ -155,13 +158,13 @@ static int take_tool_record(struct perfmirror_reader *reader,
 	case TOOL_RECORD_COMPRESSED2:
 		return start_inflating(reader, record);
 	default:
-		return pmi_read_tool_record(reader, record);
+		return perfmirror__read_tool_record(reader, record);
 	}
 }
 
 static bool decode(struct perfmirror_reader *reader, const struct perf_event_header *record)
 {
-	switch (pmi_decode(&reader->decoder, &reader->events, record)) {
+	switch (perfmirror__decode(&reader->decoder, &reader->events, record)) {
 	case DECODE_OK:
 		return true;
 	case DECODE_UNKNOWN:
@@ -196,7 +199,7 @@ static int advance(struct perfmirror_reader *reader)
 	if (record->type >= TOOL_RECORD_FIRST && record->type <= TOOL_RECORD_LAST)
 		return take_tool_record(reader, record);
 	if (is_format_record(record))
-		return pmi_read_format_record(reader, record);
+		return perfmirror__read_format_record(reader, record);
 	if (!decode(reader, record))
 		return 0;
 
@@ -204,7 +207,7 @@ static int advance(struct perfmirror_reader *reader)
 	time = reader->decoder.record.time;
 	if (reader->info.format || !time || time == ~0ULL)
 		return 1;
-	return pmi_sorter_add(&reader->sorter, record, time);
+	return perfmirror__sorter_add(&reader->sorter, record, time);
 }
 
 static bool should_tell_idle(struct perfmirror_reader *reader)
@@ -221,7 +224,7 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 {
 	*record = &reader->decoder.record;
 	for (;;) {
-		const struct perf_event_header *sorted = pmi_sorter_take(&reader->sorter);
+		const struct perf_event_header *sorted = perfmirror__sorter_take(&reader->sorter);
 		int ret;
 
 		if (sorted) {
@@ -230,7 +233,7 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 			continue;
 		}
 		if (reader->error)
-			return pmi_fail(-reader->error, "%s", reader->error_message);
+			return fail_with(-reader->error, "%s", reader->error_message);
 		if (reader->at_end)
 			return PERFMIRROR_STEP_END;
 		if (!reader->inflating && should_tell_idle(reader))

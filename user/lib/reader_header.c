@@ -63,8 +63,8 @@ static bool is_inside(const struct perfmirror_reader *reader, struct file_sectio
 
 static int cut_short(const struct perfmirror_reader *reader, __u64 size)
 {
-	return pmi_fail(EBADMSG, "%s is truncated: it ends at offset %llu, inside its header",
-			reader->name, size);
+	return fail_with(EBADMSG, "%s is truncated: it ends at offset %llu, inside its header",
+			 reader->name, size);
 }
 
 static int read_at(const struct perfmirror_reader *reader, struct file_section section, void *data)
@@ -77,7 +77,7 @@ static int read_at(const struct perfmirror_reader *reader, struct file_section s
 							       section.offset + done));
 
 		if (count <= 0)
-			return count ? pmi_unreadable(reader, errno) :
+			return count ? fail_unreadable(reader, errno) :
 				       cut_short(reader, section.offset + done);
 		done += count;
 	}
@@ -91,7 +91,7 @@ static int load(const struct perfmirror_reader *reader, struct file_section sect
 	if (!is_inside(reader, section))
 		return cut_short(reader, reader->file_size);
 	*data = section.size < SSIZE_MAX ? malloc(section.size + 1) : NULL;
-	return *data ? read_at(reader, section, *data) : pmi_no_memory();
+	return *data ? read_at(reader, section, *data) : fail_no_memory();
 }
 
 static int read_events(struct perfmirror_reader *reader, const struct file_header *header)
@@ -105,11 +105,11 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 
 	if (header->attr_size > sizeof(entry) ||
 	    header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section))
-		return pmi_damaged(reader, "an impossible attr size",
-				   offsetof(struct file_header, attr_size));
+		return fail_damaged(reader, "an impossible attr size",
+				    offsetof(struct file_header, attr_size));
 	if (header->attrs.size < header->attr_size)
-		return pmi_damaged(reader, "an empty list of events",
-				   offsetof(struct file_header, attrs));
+		return fail_damaged(reader, "an empty list of events",
+				    offsetof(struct file_header, attrs));
 
 	for (__u64 left = header->attrs.size / header->attr_size; left && !err; left--) {
 		struct file_section list;
@@ -120,12 +120,12 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 			break;
 		memcpy(&list, entry + attr_size, sizeof(list));
 		if (list.size > room_for_ids)
-			return pmi_damaged(reader, "an impossible list of ids", place.offset);
+			return fail_damaged(reader, "an impossible list of ids", place.offset);
 		room_for_ids -= list.size;
 		err = load(reader, list, &ids);
 		if (!err)
-			err = pmi_events_add(&reader->events, entry, attr_size, ids,
-					     list.size / sizeof(__u64));
+			err = perfmirror__events_add(&reader->events, entry, attr_size, ids,
+						     list.size / sizeof(__u64));
 		free(ids);
 		place.offset += place.size;
 	}
@@ -142,7 +142,7 @@ static int read_feature(struct perfmirror_reader *reader, unsigned int feature,
 	err = load(reader, section, &data);
 	if (!err) {
 		body = cursor_over(data, section.size);
-		err = pmi_read_feature(reader, feature, &body);
+		err = perfmirror__read_feature(reader, feature, &body);
 	}
 	free(data);
 	return err;
@@ -165,7 +165,7 @@ static int read_features(struct perfmirror_reader *reader, const struct file_hea
 		reader->features_cut = !is_inside(reader, section);
 		if (reader->features_cut)
 			break;
-		if (pmi_feature_matters(feature))
+		if (perfmirror__feature_matters(feature))
 			err = read_feature(reader, feature, section);
 		entry.offset += entry.size;
 	}
@@ -181,7 +181,7 @@ static int copy_rest(struct perfmirror_reader *reader, int to)
 
 		if (count <= 0)
 			return count;
-		err = pmi_write_all(to, reader->input.buffer, count);
+		err = perfmirror__write_all(to, reader->input.buffer, count);
 		if (err)
 			return err;
 	}
@@ -198,16 +198,16 @@ static int spool(struct perfmirror_reader *reader, const struct pipe_header *sta
 	snprintf(path, sizeof(path), "%s/perfmirror.XXXXXX", dir);
 	fd = mkostemp(path, O_CLOEXEC);
 	if (fd < 0)
-		return pmi_fail_errno(errno, "cannot copy %s to a file in %s", reader->name, dir);
+		return fail_with_errno(errno, "cannot copy %s to a file in %s", reader->name, dir);
 	unlink(path);
-	err = pmi_write_all(fd, start, sizeof(*start));
+	err = perfmirror__write_all(fd, start, sizeof(*start));
 	if (!err)
 		err = copy_rest(reader, fd);
 	if (reader->owns_fd)
 		close(reader->fd);
 	reader->fd = fd;
 	reader->owns_fd = true;
-	return err ? pmi_fail_errno(-err, "cannot copy %s to a file in %s", reader->name, dir) : 0;
+	return err ? fail_with_errno(-err, "cannot copy %s to a file in %s", reader->name, dir) : 0;
 }
 
 static int measure(struct perfmirror_reader *reader)
@@ -215,7 +215,7 @@ static int measure(struct perfmirror_reader *reader)
 	struct stat status;
 
 	if (fstat(reader->fd, &status))
-		return pmi_unreadable(reader, errno);
+		return fail_unreadable(reader, errno);
 	reader->file_size = status.st_size;
 	return 0;
 }
@@ -241,8 +241,8 @@ static int start_file_mode(struct perfmirror_reader *reader, const struct pipe_h
 
 	if (header.data.offset < start->size ||
 	    __builtin_add_overflow(header.data.offset, header.data.size, &reader->data_end))
-		return pmi_damaged(reader, "an impossible place for the data",
-				   offsetof(struct file_header, data));
+		return fail_damaged(reader, "an impossible place for the data",
+				    offsetof(struct file_header, data));
 	if (header.data.offset > reader->file_size)
 		return cut_short(reader, reader->file_size);
 	reader->read_offset = header.data.offset;
@@ -273,11 +273,11 @@ static int not_perf_data(const struct perfmirror_reader *reader, const char *sta
 		const size_t length = strlen(formats[i].magic);
 
 		if (size >= length && !memcmp(start, formats[i].magic, length))
-			return pmi_fail(EBADMSG, "%s is not a perf.data file: it is %s",
-					reader->name, formats[i].what);
+			return fail_with(EBADMSG, "%s is not a perf.data file: it is %s",
+					 reader->name, formats[i].what);
 	}
-	return pmi_fail(EBADMSG, "%s is not a perf.data file: it does not start with PERFILE2",
-			reader->name);
+	return fail_with(EBADMSG, "%s is not a perf.data file: it does not start with PERFILE2",
+			 reader->name);
 }
 
 static bool is_header_size(__u64 size)
@@ -294,23 +294,23 @@ static int recognise(const struct perfmirror_reader *reader, const struct pipe_h
 	const __u64 magic = PERF_DATA_MAGIC;
 
 	if (!size)
-		return pmi_fail(ENODATA, "%s is empty", reader->name);
+		return fail_with(ENODATA, "%s is empty", reader->name);
 	if (start->magic == bswap_64(magic) || (old && is_header_size(bswap_64(start->size))))
-		return pmi_fail(EOPNOTSUPP,
-				"%s was recorded on a machine of the other byte order; "
-				"read it there, or with perf",
-				reader->name);
+		return fail_with(EOPNOTSUPP,
+				 "%s was recorded on a machine of the other byte order; "
+				 "read it there, or with perf",
+				 reader->name);
 	if (!old && memcmp(start, &magic, magic_size))
 		return not_perf_data(reader, (const char *)start, size);
 	if (size < sizeof(*start))
 		return cut_short(reader, size);
 	if (!is_header_size(start->size))
-		return pmi_damaged(reader, "an impossible header size", sizeof(start->magic));
+		return fail_damaged(reader, "an impossible header size", sizeof(start->magic));
 	return 0;
 }
 
 /* Leaves reader->input at the first record. */
-int pmi_read_header(struct perfmirror_reader *reader)
+int perfmirror__read_header(struct perfmirror_reader *reader)
 {
 	struct pipe_header start = { 0 };
 	size_t size = 0;
@@ -320,10 +320,10 @@ int pmi_read_header(struct perfmirror_reader *reader)
 	do {
 		count = read_some(reader->fd, (char *)&start + size, sizeof(start) - size);
 		if (count == -EISDIR)
-			return pmi_fail(EISDIR, "%s is a folder, not a perf.data file",
-					reader->name);
+			return fail_with(EISDIR, "%s is a folder, not a perf.data file",
+					 reader->name);
 		if (count < 0)
-			return pmi_unreadable(reader, -count);
+			return fail_unreadable(reader, -count);
 		size += count;
 	} while (count && size < sizeof(start));
 	err = recognise(reader, &start, size);

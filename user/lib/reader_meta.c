@@ -8,7 +8,7 @@ static void read_event_desc(struct perfmirror_reader *reader, struct cursor *bod
 	const __u32 attr_size = take_u32(body);
 
 	for (__u32 i = 0; i < count; i++) {
-		const struct perfmirror_event *event = pmi_events_at(&reader->events, i);
+		const struct perfmirror_event *event = perfmirror__events_at(&reader->events, i);
 		__u32 nr_ids, length;
 		const char *name;
 
@@ -19,7 +19,7 @@ static void read_event_desc(struct perfmirror_reader *reader, struct cursor *bod
 		take_u64_array(body, nr_ids);
 		if (body->overrun || !event)
 			return;
-		pmi_events_set_name(&reader->events, event, name, length);
+		perfmirror__events_set_name(&reader->events, event, name, length);
 	}
 }
 
@@ -34,17 +34,17 @@ static void read_clock_data(struct perfmirror_reader *reader, struct cursor *bod
 	info->clock_ns = take_u64(body);
 	info->has_clock = !body->overrun;
 	if (info->has_clock)
-		pmi_decoder_set_clock(&reader->decoder, info->clock_ns, info->wall_ns);
+		decoder_set_clock(&reader->decoder, info->clock_ns, info->wall_ns);
 }
 
-bool pmi_feature_matters(__u64 feature)
+bool perfmirror__feature_matters(__u64 feature)
 {
 	return feature == FEATURE_EVENT_DESC || feature == FEATURE_CLOCK_DATA ||
 	       feature == FEATURE_DIR_FORMAT;
 }
 
 /* A malformed feature is ignored: the records can do without it. */
-int pmi_read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body)
+int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body)
 {
 	switch (feature) {
 	case FEATURE_EVENT_DESC:
@@ -54,10 +54,10 @@ int pmi_read_feature(struct perfmirror_reader *reader, __u64 feature, struct cur
 		read_clock_data(reader, body);
 		break;
 	case FEATURE_DIR_FORMAT:
-		return pmi_fail(EOPNOTSUPP,
-				"%s is one part of a recording by 'perf record --threads'; "
-				"join the parts with 'perf inject -i FOLDER -o FILE'",
-				reader->name);
+		return fail_with(EOPNOTSUPP,
+				 "%s is one part of a recording by 'perf record --threads'; "
+				 "join the parts with 'perf inject -i FOLDER -o FILE'",
+				 reader->name);
 	}
 	return 0;
 }
@@ -66,25 +66,28 @@ static int read_attr(struct perfmirror_reader *reader, struct cursor *body)
 {
 	const size_t size = body->left < PERF_ATTR_SIZE_VER0 ?
 				    0 :
-				    pmi_attr_size((const struct perf_event_attr *)body->next);
+				    attr_size_of((const struct perf_event_attr *)body->next);
 	const void *attr = take_bytes(body, size);
 
 	if (!attr || size < PERF_ATTR_SIZE_VER0)
-		return pmi_damaged(reader, "an impossible attr size", reader->record_offset);
-	return pmi_events_add(&reader->events, attr, size, body->next, body->left / sizeof(__u64));
+		return fail_damaged(reader, "an impossible attr size", reader->record_offset);
+	return perfmirror__events_add(&reader->events, attr, size, body->next,
+				      body->left / sizeof(__u64));
 }
 
 static void read_event_update(struct perfmirror_reader *reader, struct cursor *body)
 {
 	const __u64 type = take_u64(body);
-	const struct perfmirror_event *event = pmi_events_find(&reader->events, take_u64(body));
+	const struct perfmirror_event *event = perfmirror__events_find(&reader->events,
+								       take_u64(body));
 
 	if (type == EVENT_UPDATE_NAME && event && !body->overrun)
-		pmi_events_set_name(&reader->events, event, body->next, body->left);
+		perfmirror__events_set_name(&reader->events, event, body->next, body->left);
 }
 
 /* For the tool's records that stand alone. Those that we have no use for are passed over. */
-int pmi_read_tool_record(struct perfmirror_reader *reader, const struct perf_event_header *record)
+int perfmirror__read_tool_record(struct perfmirror_reader *reader,
+				 const struct perf_event_header *record)
 {
 	struct cursor body = cursor_over_body(record);
 
@@ -95,9 +98,9 @@ int pmi_read_tool_record(struct perfmirror_reader *reader, const struct perf_eve
 		read_event_update(reader, &body);
 		break;
 	case TOOL_RECORD_FEATURE:
-		return pmi_read_feature(reader, take_u64(&body), &body);
+		return perfmirror__read_feature(reader, take_u64(&body), &body);
 	case TOOL_RECORD_FINISHED_ROUND:
-		pmi_sorter_end_round(&reader->sorter);
+		perfmirror__sorter_end_round(&reader->sorter);
 		break;
 	}
 	return 0;
@@ -113,17 +116,18 @@ static void read_run_facts(struct perfmirror_reader *reader, const struct format
 	reader->info.stream_flags = format->stream_flags;
 }
 
-int pmi_read_format_record(struct perfmirror_reader *reader, const struct perf_event_header *record)
+int perfmirror__read_format_record(struct perfmirror_reader *reader,
+				   const struct perf_event_header *record)
 {
 	const struct format_record *format = (const void *)record;
 
 	if (record->size < offsetofend(struct format_record, reserved) || !format->format)
-		return pmi_damaged(reader, "an impossible format version", reader->record_offset);
+		return fail_damaged(reader, "an impossible format version", reader->record_offset);
 	if (format->format > FILE_FORMAT_VERSION)
-		return pmi_fail(EOPNOTSUPP,
-				"%s has format %u, and perfmirror %s reads up to %u; upgrade it",
-				reader->name, format->format, PERFMIRROR_VERSION,
-				FILE_FORMAT_VERSION);
+		return fail_with(EOPNOTSUPP,
+				 "%s has format %u, and perfmirror %s reads up to %u; upgrade it",
+				 reader->name, format->format, PERFMIRROR_VERSION,
+				 FILE_FORMAT_VERSION);
 	if (reader->info.format)
 		reader->info.run++;
 	reader->info.format = format->format;

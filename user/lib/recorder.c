@@ -62,7 +62,7 @@ static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_app
 		.argv = recorder->output.argv,
 		.nr_cpus = stream->info.nr_cpus,
 		.stream_flags = stream->flags,
-		.clock = pmi_read_clocks(attr->clockid, stream->time_offset),
+		.clock = perfmirror__read_clocks(attr->clockid, stream->time_offset),
 	};
 
 	recorder->opening_bytes = 0;
@@ -70,10 +70,11 @@ static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_app
 	for (size_t i = 0; i + 1 < recorder->nr_events; i++)
 		recorder->kernel_maps_due |= !recorder->events[i]->attr->exclude_kernel;
 	if (!append)
-		return pmi_sink_open(&recorder->sink, &recorder->output, &facts, stream->loop);
+		return perfmirror__sink_open(&recorder->sink, &recorder->output, &facts,
+					     stream->loop);
 
 	recorder->fork_due = attr->enable_on_exec;
-	return pmi_append_begin(append, &recorder->sink, &facts, stream->loop);
+	return perfmirror__append_begin(append, &recorder->sink, &facts, stream->loop);
 }
 
 /* As perf names them. The stamps rise even if files come faster, so names sort by age. */
@@ -98,13 +99,13 @@ static int rename_with_stamp(struct perfmirror_recorder *recorder)
 	} while (!access(recorder->last_path, F_OK));
 
 	if (rename(path, recorder->last_path))
-		return pmi_fail_errno(errno, "cannot rename %s to %s", path, recorder->last_path);
+		return fail_with_errno(errno, "cannot rename %s to %s", path, recorder->last_path);
 	return 0;
 }
 
 static int finish_file(struct perfmirror_recorder *recorder)
 {
-	int err = pmi_sink_close(&recorder->sink);
+	int err = perfmirror__sink_close(&recorder->sink);
 
 	snprintf(recorder->last_path, sizeof(recorder->last_path), "%s",
 		 recorder->sink.output.name);
@@ -128,8 +129,8 @@ static int switch_files(struct perfmirror_recorder *recorder, __u64 time)
 		if (!description)
 			continue;
 		description->time = time;
-		err = pmi_sink_append(&recorder->sink, (char *)description,
-				      description->header.size);
+		err = perfmirror__sink_append(&recorder->sink, (char *)description,
+					      description->header.size);
 	}
 	return err ? err : PERFMIRROR_STEP_SWITCHED;
 }
@@ -212,23 +213,24 @@ static int make_way(struct perfmirror_recorder *recorder)
 	int err = 0;
 
 	if (!record_fits(header, recorder->unwritten.size) ||
-	    pmi_decode(&stream->decoder, &stream->events, header) == DECODE_MALFORMED)
-		return pmi_bad_record();
+	    perfmirror__decode(&stream->decoder, &stream->events, header) == DECODE_MALFORMED)
+		return fail_bad_record();
 
 	if (header->type == PERFMIRROR_RECORD_SYNTH) {
 		if (starts_next_file(recorder, synth))
 			return switch_files(recorder, synth->time);
 		if (tells_of_step(recorder, synth)) {
 			memcpy(&recorder->clock, synth + 1, sizeof(recorder->clock));
-			err = pmi_write_new_clock(&recorder->sink, &recorder->clock);
+			err = perfmirror__write_new_clock(&recorder->sink, &recorder->clock);
 		}
 	} else if (recorder->fork_due) {
 		recorder->fork_due = false;
-		err = pmi_write_first_fork(&recorder->sink, own_event(recorder), record);
+		err = perfmirror__write_first_fork(&recorder->sink, own_event(recorder), record);
 	}
 	if (!err && recorder->kernel_maps_due) {
 		recorder->kernel_maps_due = false;
-		err = pmi_write_kernel_maps(&recorder->sink, own_event(recorder), record->time);
+		err = perfmirror__write_kernel_maps(&recorder->sink, own_event(recorder),
+						    record->time);
 	}
 	return err;
 }
@@ -280,8 +282,8 @@ static int write_batch(struct perfmirror_recorder *recorder)
 
 	size = scan(recorder, batch, &records);
 	if (size > batch->size)
-		return pmi_bad_record();
-	err = pmi_sink_append(&recorder->sink, batch->data, size);
+		return fail_bad_record();
+	err = perfmirror__sink_append(&recorder->sink, batch->data, size);
 	if (err) {
 		size = recorder->sink.appended - before;
 		records = count_records(batch->data, size);
@@ -309,7 +311,7 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 			return PERFMIRROR_STEP_SNAPSHOT;
 		}
 		if (!recorder->unwritten.size) {
-			ret = pmi_stream_next_batch(recorder->stream, &recorder->unwritten);
+			ret = perfmirror__stream_next_batch(recorder->stream, &recorder->unwritten);
 			if (ret == PERFMIRROR_STEP_END) {
 				recorder->finished = true;
 				return finish_file(recorder);
@@ -336,7 +338,7 @@ int perfmirror_recorder_switch(struct perfmirror_recorder *recorder)
 	if (recorder->switch_wanted)
 		return 0;
 	recorder->switch_wanted = true;
-	err = pmi_device_command(recorder->stream, PERFMIRROR_IOC_SNAPSHOT, 0);
+	err = perfmirror__device_command(recorder->stream, PERFMIRROR_IOC_SNAPSHOT, 0);
 	if (err)
 		recorder->switch_wanted = false;
 	return err;
@@ -348,16 +350,16 @@ static int check_opts(const struct perfmirror_stream *stream,
 	const __u64 needed = PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_NOTICES;
 
 	if (opts->flags & ~(__u64)PERFMIRROR_RECORDER_SWITCH)
-		return pmi_fail(EINVAL, "unknown flags %#llx for a recorder", opts->flags);
+		return fail_with(EINVAL, "unknown flags %#llx for a recorder", opts->flags);
 	if (!(opts->flags & PERFMIRROR_RECORDER_SWITCH))
 		return opts->switch_size ?
-			       pmi_fail(EINVAL, "a switch_size needs PERFMIRROR_RECORDER_SWITCH") :
+			       fail_with(EINVAL, "a switch_size needs PERFMIRROR_RECORDER_SWITCH") :
 			       0;
 	if (opts->append)
-		return pmi_fail(EINVAL, "a recorder cannot both append and switch files");
+		return fail_with(EINVAL, "a recorder cannot both append and switch files");
 	if ((stream->flags & needed) != needed)
-		return pmi_fail(EINVAL,
-				"switching files needs a stream with snapshots and notices");
+		return fail_with(EINVAL,
+				 "switching files needs a stream with snapshots and notices");
 	return 0;
 }
 
@@ -370,14 +372,14 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
 	int err;
 
 	*recorder = NULL;
-	err = pmi_copy_opts(&settings, opts, perfmirror_recorder_opts, flags);
+	err = copy_opts(&settings, opts, perfmirror_recorder_opts, flags);
 	if (!err)
 		err = check_opts(stream, &settings);
 	if (err)
 		return err;
 	self = calloc(1, sizeof(*self));
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	self->stream = stream;
 	self->nr_events = stream->events.count;
 	for (size_t i = 0; i < self->nr_events; i++)
@@ -385,14 +387,14 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
 	self->switching = settings.flags & PERFMIRROR_RECORDER_SWITCH;
 	self->switch_size = settings.switch_size;
 
-	err = pmi_check_events(self->events, self->nr_events);
+	err = perfmirror__check_events(self->events, self->nr_events);
 	if (!err)
-		err = pmi_copy_output_opts(&self->output, settings.output);
+		err = perfmirror__copy_output_opts(&self->output, settings.output);
 	if (!err)
 		err = open_file(self, settings.append);
 	if (!err && self->switching && !self->sink.output.created)
-		err = pmi_fail(EINVAL, "cannot switch files on %s; name a regular file",
-			       self->sink.output.name);
+		err = fail_with(EINVAL, "cannot switch files on %s; name a regular file",
+				self->sink.output.name);
 	if (err) {
 		perfmirror_recorder_close(self);
 		return err;
@@ -411,7 +413,7 @@ void perfmirror_recorder_close(struct perfmirror_recorder *recorder)
 {
 	if (!recorder)
 		return;
-	pmi_sink_close(&recorder->sink);
+	perfmirror__sink_close(&recorder->sink);
 	for (size_t i = 0; i < MAX_KNOWN_TYPES; i++)
 		free(recorder->descriptions[i]);
 	free(recorder);

@@ -54,7 +54,7 @@ static struct vm *vm_get(struct vm *vm)
 static void vm_set(struct vm **slot, struct vm *vm)
 {
 	if (*slot && !--(*slot)->refs) {
-		pmi_ranges_put((*slot)->ranges);
+		perfmirror__ranges_put((*slot)->ranges);
 		free(*slot);
 	}
 	*slot = vm;
@@ -73,19 +73,19 @@ static void free_process(void *entry)
 	struct process *process = entry;
 
 	tdestroy(process->threads, free_thread);
-	pmi_ranges_put(process->inherited);
+	perfmirror__ranges_put(process->inherited);
 	vm_set(&process->vm, NULL);
 	free(process);
 }
 
-struct process *pmi_replay_find(const struct perfmirror_replay *replay, __u32 pid)
+struct process *perfmirror__replay_find(const struct perfmirror_replay *replay, __u32 pid)
 {
 	return find_id(&replay->processes, pid);
 }
 
 static int end_process(struct perfmirror_replay *replay, __u32 pid)
 {
-	struct process *process = pmi_replay_find(replay, pid);
+	struct process *process = perfmirror__replay_find(replay, pid);
 	int err = 0;
 
 	if (!process)
@@ -107,7 +107,7 @@ static struct thread *get_thread(struct process *process, __u32 tid)
 /* Any record about a task shows that it exists. NULL without memory. */
 static struct process *get_process(struct perfmirror_replay *replay, __u32 pid, __u32 tid)
 {
-	struct process *process = pmi_replay_find(replay, pid);
+	struct process *process = perfmirror__replay_find(replay, pid);
 
 	if (!process) {
 		process = add_id(&replay->processes, pid, sizeof(*process));
@@ -140,12 +140,12 @@ static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirr
 	struct kept_mmap *kept;
 	int err;
 
-	kept = process ? pmi_mmap_keep(map, record->type == PERF_RECORD_MMAP2) : NULL;
+	kept = process ? perfmirror__mmap_keep(map, record->type == PERF_RECORD_MMAP2) : NULL;
 	if (!kept)
-		return pmi_no_memory();
-	err = pmi_ranges_replace(&process->vm->ranges, map->addr, range_end(map->addr, map->len),
-				 kept, &replay->seed);
-	pmi_mmap_put(kept);
+		return fail_no_memory();
+	err = perfmirror__ranges_replace(&process->vm->ranges, map->addr,
+					 range_end(map->addr, map->len), kept, &replay->seed);
+	perfmirror__mmap_put(kept);
 	return err;
 }
 
@@ -154,12 +154,12 @@ static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_
 	struct process *process = get_process(replay, comm->pid, comm->tid);
 
 	if (!process)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (!comm->exec)
 		return 0;
-	pmi_ranges_put(process->inherited);
+	perfmirror__ranges_put(process->inherited);
 	process->inherited = NULL;
-	return keep_only_leader(process) && give_empty_vm(replay, process) ? 0 : pmi_no_memory();
+	return keep_only_leader(process) && give_empty_vm(replay, process) ? 0 : fail_no_memory();
 }
 
 static void stop_filling(struct perfmirror_replay *replay, bool complete)
@@ -178,13 +178,13 @@ static int begin_description(struct perfmirror_replay *replay,
 
 	stop_filling(replay, true);
 	if (!process || !keep_only_leader(process))
-		return pmi_no_memory();
+		return fail_no_memory();
 	/* Its exec may have been lost. If it still borrows, a SHARE_VM follows. */
 	if (process->borrows_vm && !give_empty_vm(replay, process))
-		return pmi_no_memory();
+		return fail_no_memory();
 
 	vm = process->vm;
-	pmi_ranges_put(vm->ranges);
+	perfmirror__ranges_put(vm->ranges);
 	vm->ranges = NULL;
 	vm->fresh_at = replay->gaps.position;
 	vm->doubts &= PERFMIRROR_DOUBT_MISSED_TASK;
@@ -207,13 +207,13 @@ static int fork_process(struct perfmirror_replay *replay, const struct perfmirro
 	parent = get_process(replay, task->ppid, task->ptid);
 	child = get_process(replay, task->pid, task->tid);
 	if (!parent || !child)
-		return pmi_no_memory();
+		return fail_no_memory();
 
 	forker = get_thread(parent, task->ptid);
 	vm_set(&child->vm, vm_new(forker->fork_copy ? *forker->fork_copy : *parent->vm));
 	vm_set(&forker->fork_copy, NULL);
 	if (!child->vm)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (replay->keeps_inherited)
 		child->inherited = ranges_copy(child->vm->ranges);
 	return 0;
@@ -234,7 +234,7 @@ static int apply_fork(struct perfmirror_replay *replay, const struct perfmirror_
 		return err;
 	child = get_process(replay, task->pid, task->tid);
 	if (!child)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (replay->exact && !describes && record->event && !record->event->attr->inherit)
 		child->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
 	return 0;
@@ -242,7 +242,7 @@ static int apply_fork(struct perfmirror_replay *replay, const struct perfmirror_
 
 static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_record *record)
 {
-	struct process *process = pmi_replay_find(replay, record->task->pid);
+	struct process *process = perfmirror__replay_find(replay, record->task->pid);
 	struct thread *thread = process ? find_id(&process->threads, record->task->tid) : NULL;
 
 	if (!thread)
@@ -258,8 +258,9 @@ static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_
 static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
 			const struct perfmirror_range *range)
 {
-	return pmi_ranges_replace(&vm->ranges, range->start, range_end(range->start, range->length),
-				  NULL, &replay->seed);
+	return perfmirror__ranges_replace(&vm->ranges, range->start,
+					  range_end(range->start, range->length), NULL,
+					  &replay->seed);
 }
 
 static int apply_thread_change(struct perfmirror_replay *replay,
@@ -269,7 +270,7 @@ static int apply_thread_change(struct perfmirror_replay *replay,
 	struct thread *thread;
 
 	if (!process)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (record->subtype == PERFMIRROR_SYNTH_UNMAP)
 		return remove_range(replay, process->vm, record->range);
 
@@ -277,7 +278,7 @@ static int apply_thread_change(struct perfmirror_replay *replay,
 	if (record->subtype == PERFMIRROR_SYNTH_FORK_COPY || !thread->fork_copy)
 		vm_set(&thread->fork_copy, vm_new(*process->vm));
 	if (!thread->fork_copy)
-		return pmi_no_memory();
+		return fail_no_memory();
 	if (record->subtype == PERFMIRROR_SYNTH_FORK_OMIT)
 		return remove_range(replay, thread->fork_copy, record->range);
 	return 0;
@@ -285,8 +286,8 @@ static int apply_thread_change(struct perfmirror_replay *replay,
 
 static void share_vm(struct perfmirror_replay *replay, const struct perfmirror_share_vm *share)
 {
-	struct process *process = pmi_replay_find(replay, share->pid);
-	struct process *owner = pmi_replay_find(replay, share->owner);
+	struct process *process = perfmirror__replay_find(replay, share->pid);
+	struct process *owner = perfmirror__replay_find(replay, share->owner);
 
 	if (!process || !owner)
 		return;
@@ -313,7 +314,7 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 		stop_filling(replay, !(record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED));
 		return 0;
 	case PERFMIRROR_SYNTH_MISSED_TASK:
-		process = pmi_replay_find(replay, record->missed_task->pid);
+		process = perfmirror__replay_find(replay, record->missed_task->pid);
 		if (process)
 			process->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
 		return 0;
@@ -324,7 +325,7 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 
 int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmirror_record *record)
 {
-	const int err = pmi_gaps_note(&replay->gaps, record);
+	const int err = perfmirror__gaps_note(&replay->gaps, record);
 
 	if (err)
 		return err;
@@ -360,7 +361,7 @@ int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_f
 			return err;
 	}
 	stop_filling(replay, false);
-	pmi_gaps_begin_run(&replay->gaps);
+	perfmirror__gaps_begin_run(&replay->gaps);
 	replay->exact = stream_flags & PERFMIRROR_F_EXACT_MAPS;
 	return 0;
 }
@@ -369,16 +370,16 @@ int perfmirror_replay_open(const struct perfmirror_replay_opts *opts,
 			   struct perfmirror_replay **replay)
 {
 	struct perfmirror_replay_opts settings;
-	const int err = pmi_copy_opts(&settings, opts, perfmirror_replay_opts, context);
+	const int err = copy_opts(&settings, opts, perfmirror_replay_opts, context);
 
 	*replay = NULL;
 	if (err)
 		return err;
 	*replay = calloc(1, sizeof(**replay));
 	if (!*replay)
-		return pmi_no_memory();
+		return fail_no_memory();
 	(*replay)->opts = settings;
-	(*replay)->seed = pmi_ranges_seed();
+	(*replay)->seed = perfmirror__ranges_seed();
 	return 0;
 }
 
@@ -388,6 +389,6 @@ void perfmirror_replay_close(struct perfmirror_replay *replay)
 		return;
 	tdestroy(replay->processes, free_process);
 	stop_filling(replay, false);
-	pmi_gaps_free(&replay->gaps);
+	perfmirror__gaps_free(&replay->gaps);
 	free(replay);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* The processes of a replay. */
-#ifndef PMI_REPLAY_H
-#define PMI_REPLAY_H
+#ifndef LIB_REPLAY_H
+#define LIB_REPLAY_H
 
 #include "range_tree.h"
 #include "replay_gaps.h"
@@ -46,7 +46,7 @@ struct perfmirror_replay {
 	__u64 seed;
 };
 
-struct process *pmi_replay_find(const struct perfmirror_replay *replay, __u32 pid);
+struct process *perfmirror__replay_find(const struct perfmirror_replay *replay, __u32 pid);
 
 /* perf also describes the kernel's own code, and that of guests. */
 static inline bool is_user_mapping(const struct perfmirror_record *record)
@@ -58,4 +58,4 @@ static inline bool is_user_mapping(const struct perfmirror_record *record)
 	       record->mmap->pid != ~0U;
 }
 
-#endif /* PMI_REPLAY_H */
+#endif /* LIB_REPLAY_H */

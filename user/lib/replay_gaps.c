@@ -11,7 +11,7 @@ static int add_gap(struct gaps *gaps, __u32 cpu)
 	const __u64 last = cpu < MAX_CPUS ? gaps->last_on_cpu[cpu] : 0;
 
 	if (!list)
-		return pmi_no_memory();
+		return fail_no_memory();
 	gaps->list = list;
 	list[gaps->count++] = (struct gap){
 		.opened = last > gaps->run_start ? last : gaps->run_start,
@@ -20,7 +20,7 @@ static int add_gap(struct gaps *gaps, __u32 cpu)
 	return 0;
 }
 
-int pmi_gaps_note(struct gaps *gaps, const struct perfmirror_record *record)
+int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *record)
 {
 	const __u32 unfinished = PERFMIRROR_SNAPSHOT_ABANDONED | PERFMIRROR_SNAPSHOT_CONTINUES;
 	int err = 0;
@@ -28,7 +28,7 @@ int pmi_gaps_note(struct gaps *gaps, const struct perfmirror_record *record)
 	if (!gaps->last_on_cpu)
 		gaps->last_on_cpu = calloc(MAX_CPUS, sizeof(*gaps->last_on_cpu));
 	if (!gaps->last_on_cpu)
-		return pmi_no_memory();
+		return fail_no_memory();
 
 	gaps->position++;
 	if (record->type == PERF_RECORD_LOST)
@@ -44,7 +44,7 @@ int pmi_gaps_note(struct gaps *gaps, const struct perfmirror_record *record)
 	return err;
 }
 
-void pmi_gaps_begin_run(struct gaps *gaps)
+void perfmirror__gaps_begin_run(struct gaps *gaps)
 {
 	gaps->run_start = ++gaps->position;
 	gaps->healed = gaps->count;
@@ -52,13 +52,13 @@ void pmi_gaps_begin_run(struct gaps *gaps)
 }
 
 /* Whether a loss that was reported after @position is not healed yet. */
-bool pmi_gaps_open_since(const struct gaps *gaps, __u64 position)
+bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position)
 {
 	return gaps->count > gaps->healed && gaps->list[gaps->count - 1].reported > position;
 }
 
 /* Whether records may have been missing at @position, before their LOST record came. */
-bool pmi_gaps_unreported_at(const struct gaps *gaps, __u64 position)
+bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position)
 {
 	for (size_t i = gaps->count; i-- && gaps->list[i].reported > position;) {
 		if (gaps->list[i].opened <= position)
@@ -67,7 +67,7 @@ bool pmi_gaps_unreported_at(const struct gaps *gaps, __u64 position)
 	return false;
 }
 
-void pmi_gaps_free(struct gaps *gaps)
+void perfmirror__gaps_free(struct gaps *gaps)
 {
 	free(gaps->last_on_cpu);
 	free(gaps->list);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* Where a stream has lost records, and which losses it has healed. */
-#ifndef PMI_REPLAY_GAPS_H
-#define PMI_REPLAY_GAPS_H
+#ifndef LIB_REPLAY_GAPS_H
+#define LIB_REPLAY_GAPS_H
 
 #include "base.h"
 
@@ -24,11 +24,11 @@ struct gaps {
 	size_t healing;
 };
 
-int pmi_gaps_note(struct gaps *gaps, const struct perfmirror_record *record);
-void pmi_gaps_begin_run(struct gaps *gaps);
-bool pmi_gaps_open_since(const struct gaps *gaps, __u64 position);
-bool pmi_gaps_unreported_at(const struct gaps *gaps, __u64 position);
-void pmi_gaps_free(struct gaps *gaps);
+int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *record);
+void perfmirror__gaps_begin_run(struct gaps *gaps);
+bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position);
+bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position);
+void perfmirror__gaps_free(struct gaps *gaps);
 
 /* Returns @array, maybe moved, with room for one more than @count; or NULL. */
 static inline void *grow_array(void *array, size_t count, size_t *room, size_t element_size)
@@ -41,4 +41,4 @@ static inline void *grow_array(void *array, size_t count, size_t *room, size_t e
 	return array;
 }
 
-#endif /* PMI_REPLAY_GAPS_H */
+#endif /* LIB_REPLAY_GAPS_H */

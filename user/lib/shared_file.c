@@ -10,7 +10,7 @@ struct edge {
 	bool starts;
 };
 
-enum perfmirror_file_identity pmi_file_identity(const struct perfmirror_mmap_record *map)
+enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_mmap_record *map)
 {
 	if (map->build_id)
 		return PERFMIRROR_IDENTITY_BUILD_ID;
@@ -22,7 +22,7 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-int pmi_file_add_name(struct shared_file *file, const char *name)
+int perfmirror__file_add_name(struct shared_file *file, const char *name)
 {
 	char *copy;
 
@@ -31,7 +31,7 @@ int pmi_file_add_name(struct shared_file *file, const char *name)
 	copy = strdup(name);
 	if (!copy || !tsearch(copy, &file->names, compare_names)) {
 		free(copy);
-		return pmi_no_memory();
+		return fail_no_memory();
 	}
 	file->nr_names++;
 	return 0;
@@ -65,7 +65,7 @@ static void merge_uses(struct shared_file *file)
 	file->nr_uses = last - file->uses + 1;
 }
 
-int pmi_file_add_use(struct shared_file *file, struct file_use use)
+int perfmirror__file_add_use(struct shared_file *file, struct file_use use)
 {
 	struct file_use *uses;
 
@@ -76,7 +76,7 @@ int pmi_file_add_use(struct shared_file *file, struct file_use use)
 		/* Half of it is free then, so that merges are rare. */
 		uses = grow_array(file->uses, 2 * file->nr_uses, &file->room, sizeof(*uses));
 		if (!uses)
-			return pmi_no_memory();
+			return fail_no_memory();
 		file->uses = uses;
 	}
 	file->uses[file->nr_uses++] = use;
@@ -134,11 +134,11 @@ static void list_edges(const struct shared_file *file, struct edge *edges)
 }
 
 /* Visits each range between two edges that has more than one process. */
-int pmi_file_visit(struct shared_file *file, range_visitor visit, void *context)
+int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *context)
 {
 	struct perfmirror_mmap_record identity = file->identity;
 	struct perfmirror_shared_range range = {
-		.identity = pmi_file_identity(&file->identity),
+		.identity = perfmirror__file_identity(&file->identity),
 		.first = true,
 		.file = &identity,
 		.nr_names = file->nr_names,
@@ -157,7 +157,7 @@ int pmi_file_visit(struct shared_file *file, range_visitor visit, void *context)
 	pids = calloc(file->nr_uses, sizeof(*pids));
 	names = calloc(file->nr_names, sizeof(*names));
 	if (!edges || !pids || !names) {
-		ret = pmi_no_memory();
+		ret = fail_no_memory();
 		goto out;
 	}
 	next_name = names;
@@ -182,12 +182,12 @@ out:
 	return ret;
 }
 
-void pmi_file_free(void *file)
+void perfmirror__file_free(void *file)
 {
 	struct shared_file *self = file;
 
 	tdestroy(self->names, free);
-	pmi_mmap_put(self->first);
+	perfmirror__mmap_put(self->first);
 	free(self->uses);
 	free(self);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* One mapped file: its names, and which processes used which parts. */
-#ifndef PMI_SHARED_FILE_H
-#define PMI_SHARED_FILE_H
+#ifndef LIB_SHARED_FILE_H
+#define LIB_SHARED_FILE_H
 
 #include "replay.h"
 
@@ -29,12 +29,12 @@ struct shared_file {
 
 typedef int (*range_visitor)(void *context, const struct perfmirror_shared_range *range);
 
-enum perfmirror_file_identity pmi_file_identity(const struct perfmirror_mmap_record *map);
-int pmi_file_add_name(struct shared_file *file, const char *name);
-int pmi_file_add_use(struct shared_file *file, struct file_use use);
-int pmi_file_visit(struct shared_file *file, range_visitor visit, void *context);
-void pmi_file_free(void *file);
+enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_mmap_record *map);
+int perfmirror__file_add_name(struct shared_file *file, const char *name);
+int perfmirror__file_add_use(struct shared_file *file, struct file_use use);
+int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *context);
+void perfmirror__file_free(void *file);
 
 #define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))
 
-#endif /* PMI_SHARED_FILE_H */
+#endif /* LIB_SHARED_FILE_H */

@@ -27,10 +27,10 @@ static int compare_inodes(const struct perfmirror_mmap_record *a,
 static int compare_files(const void *left, const void *right)
 {
 	const struct perfmirror_mmap_record *a = left, *b = right;
-	const enum perfmirror_file_identity identity = pmi_file_identity(a);
+	const enum perfmirror_file_identity identity = perfmirror__file_identity(a);
 
-	if (identity != pmi_file_identity(b))
-		return compare_numbers(identity, pmi_file_identity(b));
+	if (identity != perfmirror__file_identity(b))
+		return compare_numbers(identity, perfmirror__file_identity(b));
 	if (identity == PERFMIRROR_IDENTITY_INODE)
 		return compare_inodes(a, b);
 	if (identity == PERFMIRROR_IDENTITY_NAME)
@@ -73,11 +73,11 @@ static struct shared_file *add_file(struct perfmirror_sharing *sharing,
 
 	if (!file)
 		return NULL;
-	file->first = pmi_mmap_keep(record->mmap, record->type == PERF_RECORD_MMAP2);
+	file->first = perfmirror__mmap_keep(record->mmap, record->type == PERF_RECORD_MMAP2);
 	if (file->first)
 		file->identity = file->first->map;
 	if (!file->first || !tsearch(file, &sharing->files, compare_files)) {
-		pmi_file_free(file);
+		perfmirror__file_free(file);
 		return NULL;
 	}
 	file->generation_unknown = !record->time && !record->mmap->ino_generation;
@@ -89,7 +89,7 @@ static struct shared_file *add_file(struct perfmirror_sharing *sharing,
 /* With "//toolong" and the like, the kernel says that it could not name the file. */
 static bool has_known_file(const struct perfmirror_mmap_record *map)
 {
-	return mmap_has_file(map) && (pmi_file_identity(map) != PERFMIRROR_IDENTITY_NAME ||
+	return mmap_has_file(map) && (perfmirror__file_identity(map) != PERFMIRROR_IDENTITY_NAME ||
 				      strncmp(map->filename, "//", 2));
 }
 
@@ -103,18 +103,18 @@ static int add_use(struct shared_file *file, const struct process *process, __u6
 		.end = range_end(offset, length),
 	};
 
-	return pmi_file_add_use(file, use);
+	return perfmirror__file_add_use(file, use);
 }
 
 /* Only at its end is it known that a child did not exec. */
 static int add_inherited(void *context, __u32 pid)
 {
 	struct perfmirror_sharing *sharing = context;
-	const struct process *process = pmi_replay_find(sharing->replay, pid);
-	const struct range *range = pmi_ranges_find(process->inherited, 0);
+	const struct process *process = perfmirror__replay_find(sharing->replay, pid);
+	const struct range *range = perfmirror__ranges_find(process->inherited, 0);
 	int err = 0;
 
-	for (; range && !err; range = pmi_ranges_find(process->inherited, range->end)) {
+	for (; range && !err; range = perfmirror__ranges_find(process->inherited, range->end)) {
 		struct shared_file *file = match_file(sharing, &range->origin->map);
 
 		if (file)
@@ -136,10 +136,11 @@ int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
 	file = match_file(sharing, map);
 	if (!file)
 		file = add_file(sharing, record);
-	err = file ? pmi_file_add_name(file, map->filename) : pmi_no_memory();
+	err = file ? perfmirror__file_add_name(file, map->filename) : fail_no_memory();
 	if (err)
 		return err;
-	return add_use(file, pmi_replay_find(sharing->replay, map->pid), map->pgoff, map->len);
+	return add_use(file, perfmirror__replay_find(sharing->replay, map->pid), map->pgoff,
+		       map->len);
 }
 
 int perfmirror_sharing_begin_run(struct perfmirror_sharing *sharing, __u64 stream_flags)
@@ -153,7 +154,7 @@ int perfmirror_sharing_finish(struct perfmirror_sharing *sharing, range_visitor 
 	int ret = perfmirror_replay_begin_run(sharing->replay, 0);
 
 	for (struct shared_file *file = sharing->oldest; file && !ret; file = file->next)
-		ret = pmi_file_visit(file, visit, context);
+		ret = perfmirror__file_visit(file, visit, context);
 	return ret;
 }
 
@@ -169,7 +170,7 @@ int perfmirror_sharing_open(struct perfmirror_sharing **sharing)
 
 	*sharing = NULL;
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	err = perfmirror_replay_open(&opts, &self->replay);
 	if (err) {
 		free(self);
@@ -186,6 +187,6 @@ void perfmirror_sharing_close(struct perfmirror_sharing *sharing)
 	if (!sharing)
 		return;
 	perfmirror_replay_close(sharing->replay);
-	tdestroy(sharing->files, pmi_file_free);
+	tdestroy(sharing->files, perfmirror__file_free);
 	free(sharing);
 }

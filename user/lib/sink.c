@@ -4,39 +4,39 @@
 
 #include "sink.h"
 
-int pmi_copy_output_opts(struct perfmirror_output_opts *ours,
-			 const struct perfmirror_output_opts *theirs)
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,
+				 const struct perfmirror_output_opts *theirs)
 {
-	const int err = pmi_copy_opts(ours, theirs, perfmirror_output_opts, flags);
+	const int err = copy_opts(ours, theirs, perfmirror_output_opts, flags);
 
 	if (!err && ours->flags)
-		return pmi_fail(EINVAL, "unknown flags %#x for an output", ours->flags);
+		return fail_with(EINVAL, "unknown flags %#x for an output", ours->flags);
 	return err;
 }
 
-int pmi_sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-		  const struct recording_facts *facts, struct io_loop *loop)
+int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+			  const struct recording_facts *facts, struct io_loop *loop)
 {
 	struct preamble *preamble = &sink->preamble;
 	int err;
 
 	memset(sink, 0, sizeof(*sink));
 	sink->loop = loop;
-	err = pmi_output_open(&sink->output, opts);
+	err = perfmirror__output_open(&sink->output, opts);
 	if (err)
 		return err;
 
-	err = pmi_preamble_build(preamble, facts, !sink->output.created);
+	err = perfmirror__preamble_build(preamble, facts, !sink->output.created);
 	if (!err) {
-		err = pmi_write_all(sink->output.fd, preamble->bytes, preamble->size);
+		err = perfmirror__write_all(sink->output.fd, preamble->bytes, preamble->size);
 		if (err)
-			err = pmi_fail_errno(-err, "cannot write %s", sink->output.name);
+			err = fail_with_errno(-err, "cannot write %s", sink->output.name);
 	}
 	free(preamble->bytes);
 	preamble->bytes = NULL;
 	if (err) {
-		pmi_output_undo(&sink->output);
-		pmi_output_close(&sink->output);
+		perfmirror__output_undo(&sink->output);
+		perfmirror__output_close(&sink->output);
 	}
 	return err;
 }
@@ -93,13 +93,13 @@ static int append_to_file(struct sink *sink, const char *records, size_t size)
 	int err;
 
 	_Static_assert(ARRAY_SIZE(steps) <= LOOP_MAX_WRITES, "the ring is too small");
-	pmi_write_request_advance(&steps[0], table_size(sink));
+	perfmirror__write_request_advance(&steps[0], table_size(sink));
 	memset(bare.features, 0, sizeof(bare.features));
 	overlap[0].iov_len = min_size(size, table_size(sink));
 	overlap[1].iov_len = table_size(sink) - overlap[0].iov_len;
 	grown.data.size += size + sizeof(sink->preamble.tail.round);
 
-	err = pmi_write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
+	err = perfmirror__write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
 	if (err)
 		return err;
 	sink->preamble.header = grown;
@@ -137,7 +137,7 @@ static void save_what_fits(struct sink *sink, const char *records, size_t size)
 static int append_to_pipe(struct sink *sink, const char *records, size_t size)
 {
 	struct write_request request = records_and_tail(sink, records, size, -1);
-	const int err = pmi_write_in_order(sink->loop, sink->output.fd, &request, 1);
+	const int err = perfmirror__write_in_order(sink->loop, sink->output.fd, &request, 1);
 
 	if (!err)
 		sink->appended += size;
@@ -148,13 +148,13 @@ static int explain(const struct sink *sink)
 {
 	errno = -sink->error;
 	if (sink->output.created)
-		return pmi_fail(errno, "cannot write %s: %m; it holds the records up to here",
-				sink->output.name);
-	return pmi_fail_errno(errno, "cannot write %s", sink->output.name);
+		return fail_with(errno, "cannot write %s: %m; it holds the records up to here",
+				 sink->output.name);
+	return fail_with_errno(errno, "cannot write %s", sink->output.name);
 }
 
 /* @records are whole and aligned, with each SYNTH wrapped. A FINISHED_ROUND follows them. */
-int pmi_sink_append(struct sink *sink, const char *records, size_t size)
+int perfmirror__sink_append(struct sink *sink, const char *records, size_t size)
 {
 	if (size && !sink->error) {
 		if (sink->output.created)
@@ -167,7 +167,7 @@ int pmi_sink_append(struct sink *sink, const char *records, size_t size)
 	return sink->error ? explain(sink) : 0;
 }
 
-int pmi_sink_close(struct sink *sink)
+int perfmirror__sink_close(struct sink *sink)
 {
-	return pmi_output_close(&sink->output);
+	return perfmirror__output_close(&sink->output);
 }

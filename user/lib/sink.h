@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* A perf.data file that is being written, and that is valid after every append. */
-#ifndef PMI_SINK_H
-#define PMI_SINK_H
+#ifndef LIB_SINK_H
+#define LIB_SINK_H
 
 #include "io_loop.h"
 #include "output.h"
@@ -18,11 +18,11 @@ struct sink {
 	int error;
 };
 
-int pmi_sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-		  const struct recording_facts *facts, struct io_loop *loop);
-int pmi_sink_append(struct sink *sink, const char *records, size_t size);
-int pmi_sink_close(struct sink *sink);
-int pmi_copy_output_opts(struct perfmirror_output_opts *ours,
-			 const struct perfmirror_output_opts *theirs);
+int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+			  const struct recording_facts *facts, struct io_loop *loop);
+int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
+int perfmirror__sink_close(struct sink *sink);
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,
+				 const struct perfmirror_output_opts *theirs);
 
-#endif /* PMI_SINK_H */
+#endif /* LIB_SINK_H */

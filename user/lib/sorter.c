@@ -28,14 +28,15 @@ static bool make_room(struct sorter *sorter)
 	return true;
 }
 
-int pmi_sorter_add(struct sorter *sorter, const struct perf_event_header *record, __u64 time)
+int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
+			   __u64 time)
 {
 	struct sorter_entry entry = { .time = time, .arrival = sorter->arrivals++ };
 	size_t slot;
 
 	entry.record = make_room(sorter) ? malloc(record->size) : NULL;
 	if (!entry.record)
-		return pmi_no_memory();
+		return fail_no_memory();
 	memcpy(entry.record, record, record->size);
 	for (slot = sorter->count++; slot; slot = (slot - 1) / 2) {
 		if (!is_before(&entry, &sorter->heap[(slot - 1) / 2]))
@@ -48,13 +49,13 @@ int pmi_sorter_add(struct sorter *sorter, const struct perf_event_header *record
 	return 0;
 }
 
-void pmi_sorter_end_round(struct sorter *sorter)
+void perfmirror__sorter_end_round(struct sorter *sorter)
 {
 	sorter->safe_time = sorter->newest_of_last_round;
 	sorter->newest_of_last_round = sorter->newest;
 }
 
-void pmi_sorter_end_input(struct sorter *sorter)
+void perfmirror__sorter_end_input(struct sorter *sorter)
 {
 	sorter->safe_time = ~0ULL;
 }
@@ -77,7 +78,7 @@ static void remove_oldest(struct sorter *sorter)
 }
 
 /* Returns the oldest record, valid until the next is taken, or NULL if none can go yet. */
-const struct perf_event_header *pmi_sorter_take(struct sorter *sorter)
+const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter)
 {
 	if (!sorter->count || sorter->heap[0].time > sorter->safe_time)
 		return NULL;
@@ -87,7 +88,7 @@ const struct perf_event_header *pmi_sorter_take(struct sorter *sorter)
 	return sorter->lent;
 }
 
-void pmi_sorter_free(struct sorter *sorter)
+void perfmirror__sorter_free(struct sorter *sorter)
 {
 	for (size_t i = 0; i < sorter->count; i++)
 		free(sorter->heap[i].record);

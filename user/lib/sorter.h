@@ -4,8 +4,8 @@
  * and FINISHED_ROUND after each pass: no later record is older than the newest
  * one of the pass before that.
  */
-#ifndef PMI_SORTER_H
-#define PMI_SORTER_H
+#ifndef LIB_SORTER_H
+#define LIB_SORTER_H
 
 #include "base.h"
 
@@ -22,10 +22,11 @@ struct sorter {
 	struct perf_event_header *lent;
 };
 
-int pmi_sorter_add(struct sorter *sorter, const struct perf_event_header *record, __u64 time);
-void pmi_sorter_end_round(struct sorter *sorter);
-void pmi_sorter_end_input(struct sorter *sorter);
-const struct perf_event_header *pmi_sorter_take(struct sorter *sorter);
-void pmi_sorter_free(struct sorter *sorter);
+int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
+			   __u64 time);
+void perfmirror__sorter_end_round(struct sorter *sorter);
+void perfmirror__sorter_end_input(struct sorter *sorter);
+const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter);
+void perfmirror__sorter_free(struct sorter *sorter);
 
-#endif /* PMI_SORTER_H */
+#endif /* LIB_SORTER_H */

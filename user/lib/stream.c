@@ -10,38 +10,38 @@ static int open_loop(struct perfmirror_stream *stream, enum perfmirror_io kind)
 	int err;
 
 	if (kind != PERFMIRROR_IO_POLL) {
-		err = pmi_uring_loop_open(stream->fd, kind, &stream->loop);
+		err = perfmirror__uring_loop_open(stream->fd, kind, &stream->loop);
 		if (!err)
 			return 0;
 		if (kind == PERFMIRROR_IO_MULTISHOT && err == -EOPNOTSUPP)
-			return pmi_fail(-err, "multishot reads need Linux 6.7 or later");
+			return fail_with(-err, "multishot reads need Linux 6.7 or later");
 		if (kind != PERFMIRROR_IO_AUTO)
-			return pmi_fail_errno(-err, "cannot use io_uring");
+			return fail_with_errno(-err, "cannot use io_uring");
 		stream->uring_error = -err;
 	}
-	err = pmi_poll_loop_open(stream->fd, &stream->loop);
-	return err ? pmi_fail_errno(-err, "cannot prepare to read the stream") : 0;
+	err = perfmirror__poll_loop_open(stream->fd, &stream->loop);
+	return err ? fail_with_errno(-err, "cannot prepare to read the stream") : 0;
 }
 
-int pmi_copy_stream_opts(struct perfmirror_stream_opts *ours,
-			 const struct perfmirror_stream_opts *theirs)
+int perfmirror__copy_stream_opts(struct perfmirror_stream_opts *ours,
+				 const struct perfmirror_stream_opts *theirs)
 {
 	struct perfmirror_event event;
-	int err = pmi_copy_opts(ours, theirs, perfmirror_stream_opts, io);
+	int err = copy_opts(ours, theirs, perfmirror_stream_opts, io);
 
 	if (err)
 		return err;
 	if (!ours->attr)
-		return pmi_fail(EINVAL, "a stream needs an attr");
+		return fail_with(EINVAL, "a stream needs an attr");
 	if (ours->io > PERFMIRROR_IO_POLL)
-		return pmi_fail(EINVAL, "%u is not an enum perfmirror_io", ours->io);
+		return fail_with(EINVAL, "%u is not an enum perfmirror_io", ours->io);
 	if (ours->nr_events > PERFMIRROR_MAX_EVENTS || (ours->nr_events && !ours->events))
-		return pmi_fail(EINVAL, "a stream takes a list of at most %d events",
-				PERFMIRROR_MAX_EVENTS);
+		return fail_with(EINVAL, "a stream takes a list of at most %d events",
+				 PERFMIRROR_MAX_EVENTS);
 	for (size_t i = 0; i < ours->nr_events && !err; i++) {
-		err = pmi_copy_opts(&event, ours->events[i], perfmirror_event, flags);
+		err = copy_opts(&event, ours->events[i], perfmirror_event, flags);
 		if (!err && !event.attr)
-			err = pmi_fail(EINVAL, "an event lacks its attr");
+			err = fail_with(EINVAL, "an event lacks its attr");
 	}
 	return err;
 }
@@ -54,17 +54,17 @@ int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
 	int err;
 
 	*stream = NULL;
-	err = pmi_copy_stream_opts(&settings, opts);
+	err = perfmirror__copy_stream_opts(&settings, opts);
 	if (err)
 		return err;
 
 	self = calloc(1, sizeof(*self));
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	self->flags = settings.flags;
 	self->time_offset = settings.time_offset;
-	pmi_read_boot_id(self->decoder.boot_id);
-	err = pmi_device_open(self, &settings);
+	perfmirror__read_boot_id(self->decoder.boot_id);
+	err = perfmirror__device_open(self, &settings);
 	if (!err)
 		err = open_loop(self, settings.io);
 	if (err) {
@@ -83,7 +83,7 @@ void perfmirror_stream_close(struct perfmirror_stream *stream)
 		stream->loop->ops->close(stream->loop);
 	if (stream->fd >= 0)
 		close(stream->fd);
-	pmi_events_free(&stream->events);
+	perfmirror__events_free(&stream->events);
 	free(stream);
 }
 
@@ -97,17 +97,17 @@ enum perfmirror_io perfmirror_stream_io(const struct perfmirror_stream *stream, 
 const struct perfmirror_event *perfmirror_stream_event(const struct perfmirror_stream *stream,
 						       size_t index)
 {
-	return pmi_events_at(&stream->events, index);
+	return perfmirror__events_at(&stream->events, index);
 }
 
 static int control(const struct perfmirror_stream *stream, unsigned long request, void *argument,
 		   const char *verb)
 {
-	const int err = pmi_device_command(stream, request, (uintptr_t)argument);
+	const int err = perfmirror__device_command(stream, request, (uintptr_t)argument);
 
 	if (err == -ESHUTDOWN)
-		return pmi_fail(-err, "cannot %s a stream that was stopped", verb);
-	return err ? pmi_fail_errno(-err, "cannot %s the stream", verb) : 0;
+		return fail_with(-err, "cannot %s a stream that was stopped", verb);
+	return err ? fail_with_errno(-err, "cannot %s the stream", verb) : 0;
 }
 
 int perfmirror_stream_enable(struct perfmirror_stream *stream)
@@ -123,7 +123,7 @@ int perfmirror_stream_disable(struct perfmirror_stream *stream)
 int perfmirror_stream_snapshot(struct perfmirror_stream *stream)
 {
 	if (!(stream->flags & PERFMIRROR_F_SNAPSHOT))
-		return pmi_fail(EOPNOTSUPP, "the stream was opened without PERFMIRROR_F_SNAPSHOT");
+		return fail_with(EOPNOTSUPP, "the stream was opened without PERFMIRROR_F_SNAPSHOT");
 	return control(stream, PERFMIRROR_IOC_SNAPSHOT, NULL, "snapshot");
 }
 
@@ -134,15 +134,16 @@ int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfm
 
 int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags)
 {
-	return pmi_device_command(stream, PERFMIRROR_IOC_STOP, flags);
+	return perfmirror__device_command(stream, PERFMIRROR_IOC_STOP, flags);
 }
 
 int perfmirror_stream_watch(struct perfmirror_stream *stream, int fd)
 {
 	if (fd < 0)
-		return pmi_fail(EBADF, "cannot watch descriptor %d", fd);
+		return fail_with(EBADF, "cannot watch descriptor %d", fd);
 	if (stream->loop->nr_watches == LOOP_MAX_WATCHES)
-		return pmi_fail(ENOSPC, "a stream can watch only %d descriptors", LOOP_MAX_WATCHES);
+		return fail_with(ENOSPC, "a stream can watch only %d descriptors",
+				 LOOP_MAX_WATCHES);
 	stream->loop->ops->watch(stream->loop, fd);
 	return 0;
 }
@@ -152,11 +153,11 @@ int perfmirror_stream_woken_by(const struct perfmirror_stream *stream)
 	return stream->loop->woken_by;
 }
 
-int pmi_stream_next_batch(struct perfmirror_stream *stream, struct batch *batch)
+int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch)
 {
 	const int step = stream->loop->ops->next(stream->loop, batch);
 
-	return step < 0 ? pmi_fail_errno(-step, "cannot read the stream") : step;
+	return step < 0 ? fail_with_errno(-step, "cannot read the stream") : step;
 }
 
 int perfmirror_stream_next(struct perfmirror_stream *stream,
@@ -166,7 +167,7 @@ int perfmirror_stream_next(struct perfmirror_stream *stream,
 
 	if (!unread->data) {
 		struct batch batch;
-		const int step = pmi_stream_next_batch(stream, &batch);
+		const int step = perfmirror__stream_next_batch(stream, &batch);
 
 		if (step != PERFMIRROR_STEP_RECORD)
 			return step;
@@ -176,10 +177,10 @@ int perfmirror_stream_next(struct perfmirror_stream *stream,
 		const struct perf_event_header *header = (void *)unread->data;
 
 		if (!record_fits(header, unread->size))
-			return pmi_bad_record();
+			return fail_bad_record();
 		unread->data += header->size;
 		unread->size -= header->size;
-		switch (pmi_decode(&stream->decoder, &stream->events, header)) {
+		switch (perfmirror__decode(&stream->decoder, &stream->events, header)) {
 		case DECODE_OK:
 			*record = &stream->decoder.record;
 			return PERFMIRROR_STEP_RECORD;
@@ -187,7 +188,7 @@ int perfmirror_stream_next(struct perfmirror_stream *stream,
 			stream->skipped++;
 			break;
 		case DECODE_MALFORMED:
-			return pmi_bad_record();
+			return fail_bad_record();
 		}
 	}
 	unread->data = NULL;

@@ -31,7 +31,7 @@ static int request(const struct perfmirror_stream *stream, unsigned long ioctl,
 		.id = id,
 	};
 
-	return pmi_device_command(stream, ioctl, (uintptr_t)&target);
+	return perfmirror__device_command(stream, ioctl, (uintptr_t)&target);
 }
 
 static const char *noun(enum perfmirror_target_kind kind)
@@ -43,19 +43,19 @@ static int explain_hook(const struct perfmirror_stream *stream, int err, const c
 {
 	switch (err) {
 	case ENOSPC:
-		return pmi_fail(err,
-				"cannot hook %s: a stream can have at most %u threads hooked; "
-				"watch its cgroup or the whole system instead",
-				what, stream->info.max_tasks);
+		return fail_with(err,
+				 "cannot hook %s: a stream can have at most %u threads hooked; "
+				 "watch its cgroup or the whole system instead",
+				 what, stream->info.max_tasks);
 	case EBUSY:
-		return pmi_fail(err,
-				"cannot hook %s: a stream watches either tasks, "
-				"or one cgroup, or the whole system",
-				what);
+		return fail_with(err,
+				 "cannot hook %s: a stream watches either tasks, "
+				 "or one cgroup, or the whole system",
+				 what);
 	case EACCES:
-		return pmi_fail(err, "cannot hook %s without CAP_PERFMON; run as root", what);
+		return fail_with(err, "cannot hook %s without CAP_PERFMON; run as root", what);
 	default:
-		return pmi_fail_errno(err, "cannot hook %s", what);
+		return fail_with_errno(err, "cannot hook %s", what);
 	}
 }
 
@@ -97,7 +97,7 @@ static int hook_checked(struct perfmirror_stream *stream, enum perfmirror_target
 	if (err == -ESRCH)
 		return 0;
 	if (err == -EINVAL && kind == PERFMIRROR_TARGET_PROCESS)
-		return pmi_fail(EINVAL, "%d is a thread, not a process", id);
+		return fail_with(EINVAL, "%d is a thread, not a process", id);
 	if (err && err != -EEXIST) {
 		snprintf(what, sizeof(what), "%s %d", noun(kind), id);
 		return explain_hook(stream, -err, what);
@@ -108,8 +108,8 @@ static int hook_checked(struct perfmirror_stream *stream, enum perfmirror_target
 	/* Ours is gone. If something is still hooked under its number, that is another task. */
 	if (err || request(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0))
 		return 0;
-	return pmi_fail(ESTALE, "%s %d has exited, and another one has its number now", noun(kind),
-			id);
+	return fail_with(ESTALE, "%s %d has exited, and another one has its number now", noun(kind),
+			 id);
 }
 
 static int hook_task(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, pid_t id)
@@ -121,9 +121,9 @@ static int hook_task(struct perfmirror_stream *stream, enum perfmirror_target_ki
 		return hook_checked(stream, kind, id, NULL);
 	ret = id < 0 ? -ESRCH : open_handle(&handle, kind, id);
 	if (ret == -ESRCH)
-		return pmi_fail(ESRCH, "there is no %s %d in this pid namespace", noun(kind), id);
+		return fail_with(ESRCH, "there is no %s %d in this pid namespace", noun(kind), id);
 	if (ret)
-		return pmi_fail_errno(-ret, "cannot open /proc/%d", id);
+		return fail_with_errno(-ret, "cannot open /proc/%d", id);
 	ret = hook_checked(stream, kind, id, &handle);
 	close(handle.fd);
 	return ret;
@@ -145,8 +145,8 @@ int perfmirror_stream_unhook(struct perfmirror_stream *stream, enum perfmirror_t
 	const int err = request(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0);
 
 	if (err == -ENOENT)
-		return pmi_fail(ENOENT, "%s %d is not hooked", noun(kind), id);
-	return err ? pmi_fail_errno(-err, "cannot unhook %s %d", noun(kind), id) : 0;
+		return fail_with(ENOENT, "%s %d is not hooked", noun(kind), id);
+	return err ? fail_with_errno(-err, "cannot unhook %s %d", noun(kind), id) : 0;
 }
 
 static int hook_wide(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, int id,
@@ -155,7 +155,7 @@ static int hook_wide(struct perfmirror_stream *stream, enum perfmirror_target_ki
 	int err;
 
 	if (!(stream->info.features & feature))
-		return pmi_fail(EOPNOTSUPP, "on this kernel, the module cannot watch %s", what);
+		return fail_with(EOPNOTSUPP, "on this kernel, the module cannot watch %s", what);
 	err = request(stream, PERFMIRROR_IOC_HOOK, kind, id, PERFMIRROR_TARGET_F_EXCLUDE_SELF);
 	return err ? explain_hook(stream, -err, what) : 0;
 }
@@ -198,25 +198,25 @@ static int open_cgroup(const char *path)
 	int fd;
 
 	if (filesystem == CGROUP_SUPER_MAGIC)
-		return pmi_fail(EINVAL,
-				"%s is in a cgroup v1 hierarchy; name a cgroup v2, "
-				"as on the line '0::' of /proc/PID/cgroup",
-				path);
+		return fail_with(EINVAL,
+				 "%s is in a cgroup v1 hierarchy; name a cgroup v2, "
+				 "as on the line '0::' of /proc/PID/cgroup",
+				 path);
 	if (filesystem == CGROUP2_SUPER_MAGIC)
 		snprintf(full, sizeof(full), "%s", path);
 	else if (find_cgroup2_mount(root, sizeof(root)))
 		snprintf(full, sizeof(full), "%s/%s", root, path + (path[0] == '/'));
 	else
-		return pmi_fail(ENOENT,
-				"cgroup v2 is not mounted; run 'mount -t cgroup2 none DIR'");
+		return fail_with(ENOENT,
+				 "cgroup v2 is not mounted; run 'mount -t cgroup2 none DIR'");
 
 	fd = open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
-		return pmi_fail(errno,
-				"there is no cgroup %s; name one as on the line '0::' of "
-				"/proc/PID/cgroup, or by its directory",
-				full);
-	return fd < 0 ? pmi_fail_errno(errno, "cannot open cgroup %s", full) : fd;
+		return fail_with(errno,
+				 "there is no cgroup %s; name one as on the line '0::' of "
+				 "/proc/PID/cgroup, or by its directory",
+				 full);
+	return fd < 0 ? fail_with_errno(errno, "cannot open cgroup %s", full) : fd;
 }
 
 int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *path)
@@ -224,12 +224,12 @@ int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *
 	int fd, err;
 
 	if (!path || !*path)
-		return pmi_fail(EINVAL, "the cgroup's name is empty; the root is '/'");
+		return fail_with(EINVAL, "the cgroup's name is empty; the root is '/'");
 	fd = open_cgroup(path);
 	if (fd < 0)
 		return fd;
 	err = hook_wide(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_FEATURE_TARGET_CGROUP,
 			"a cgroup");
 	close(fd);
-	return err == -EBADF ? pmi_fail(EINVAL, "%s is not a cgroup v2 directory", path) : err;
+	return err == -EBADF ? fail_with(EINVAL, "%s is not a cgroup v2 directory", path) : err;
 }

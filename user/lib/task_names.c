@@ -30,7 +30,7 @@ static struct task_name *lookup(struct task_names *names, __u32 tid)
 	return names->recent;
 }
 
-const char *pmi_names_find(struct task_names *names, __u32 tid)
+const char *perfmirror__names_find(struct task_names *names, __u32 tid)
 {
 	const struct task_name *name = lookup(names, tid);
 
@@ -39,7 +39,7 @@ const char *pmi_names_find(struct task_names *names, __u32 tid)
 	return tid ? NULL : "swapper";
 }
 
-void pmi_names_forget(struct task_names *names, __u32 tid)
+void perfmirror__names_forget(struct task_names *names, __u32 tid)
 {
 	struct task_name *name = lookup(names, tid);
 
@@ -58,11 +58,11 @@ static int set_name(struct task_names *names, __u32 tid, const char *comm)
 	if (!name) {
 		name = malloc(sizeof(*name));
 		if (!name)
-			return pmi_no_memory();
+			return fail_no_memory();
 		name->tid = tid;
 		if (!tsearch(name, &names->tree, compare_tids)) {
 			free(name);
-			return pmi_no_memory();
+			return fail_no_memory();
 		}
 	}
 	memmove(name->comm, comm, length);
@@ -71,7 +71,7 @@ static int set_name(struct task_names *names, __u32 tid, const char *comm)
 }
 
 /* Takes note of a COMM or a FORK. */
-int pmi_names_learn(struct task_names *names, const struct perfmirror_record *record)
+int perfmirror__names_learn(struct task_names *names, const struct perfmirror_record *record)
 {
 	const struct task_name *parent;
 
@@ -83,11 +83,11 @@ int pmi_names_learn(struct task_names *names, const struct perfmirror_record *re
 	parent = lookup(names, record->task->ptid);
 	if (parent)
 		return set_name(names, record->task->tid, parent->comm);
-	pmi_names_forget(names, record->task->tid);
+	perfmirror__names_forget(names, record->task->tid);
 	return 0;
 }
 
-void pmi_names_free(struct task_names *names)
+void perfmirror__names_free(struct task_names *names)
 {
 	tdestroy(names->tree, free);
 }

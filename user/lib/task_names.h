@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* The name of each live thread, as a sequence of records tells it. */
-#ifndef PMI_TASK_NAMES_H
-#define PMI_TASK_NAMES_H
+#ifndef LIB_TASK_NAMES_H
+#define LIB_TASK_NAMES_H
 
 #include "base.h"
 
@@ -11,9 +11,9 @@ struct task_names {
 	struct task_name *recent;
 };
 
-const char *pmi_names_find(struct task_names *names, __u32 tid);
-int pmi_names_learn(struct task_names *names, const struct perfmirror_record *record);
-void pmi_names_forget(struct task_names *names, __u32 tid);
-void pmi_names_free(struct task_names *names);
+const char *perfmirror__names_find(struct task_names *names, __u32 tid);
+int perfmirror__names_learn(struct task_names *names, const struct perfmirror_record *record);
+void perfmirror__names_forget(struct task_names *names, __u32 tid);
+void perfmirror__names_free(struct task_names *names);
 
-#endif /* PMI_TASK_NAMES_H */
+#endif /* LIB_TASK_NAMES_H */

@@ -32,9 +32,9 @@ struct verification {
 static int explain_perf(int err)
 {
 	if (err == -EACCES || err == -EPERM)
-		return pmi_fail(-err, "real perf is not permitted; run as root, or see "
-				      "kernel.perf_event_paranoid and kernel.perf_event_mlock_kb");
-	return pmi_fail_errno(-err, "cannot use real perf");
+		return fail_with(-err, "real perf is not permitted; run as root, or see "
+				       "kernel.perf_event_paranoid and kernel.perf_event_mlock_kb");
+	return fail_with_errno(-err, "cannot use real perf");
 }
 
 static int watch_both(struct verification *self)
@@ -52,16 +52,17 @@ static int watch_both(struct verification *self)
 		      perfmirror_stream_hook_process(self->stream, pid);
 	if (err < 0)
 		return err;
-	err = perf_rings_open(&self->rings, &self->attr, pid, PERF_FLAG_FD_CLOEXEC, opts.ring_size);
+	err = perfmirror__perf_rings_open(&self->rings, &self->attr, pid, PERF_FLAG_FD_CLOEXEC,
+					  opts.ring_size);
 	if (err)
 		return explain_perf(err);
 
 	self->drain_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (self->drain_timer < 0 || timerfd_settime(self->drain_timer, 0, &period, NULL))
-		return pmi_fail_errno(errno, "cannot start a timer");
+		return fail_with_errno(errno, "cannot start a timer");
 	self->collected = open_memstream(&self->mirror, &self->mirror_size);
 	return self->collected ? perfmirror_stream_watch(self->stream, self->drain_timer) :
-				 pmi_no_memory();
+				 fail_no_memory();
 }
 
 static int drain_perf(struct verification *self)
@@ -70,8 +71,8 @@ static int drain_perf(struct verification *self)
 	int err;
 
 	if (read(self->drain_timer, &expirations, sizeof(expirations)) < 0 && errno != EAGAIN)
-		return pmi_fail_errno(errno, "cannot read a timer");
-	err = perf_rings_drain(self->rings);
+		return fail_with_errno(errno, "cannot read a timer");
+	err = perfmirror__perf_rings_drain(self->rings);
 	return err ? explain_perf(err) : perfmirror_stream_watch(self->stream, self->drain_timer);
 }
 
@@ -91,7 +92,7 @@ static int collect(struct verification *self)
 		if (record->type == PERF_RECORD_EXIT)
 			self->last_to_exit = record->task->pid;
 	}
-	return err ?: fflush(self->collected) || ferror(self->collected) ? pmi_no_memory() : 0;
+	return err ?: fflush(self->collected) || ferror(self->collected) ? fail_no_memory() : 0;
 }
 
 /* perf writes an EXIT just after the mirror. After a setuid exec the process lives on. */
@@ -121,29 +122,29 @@ static bool has_loss(const char *records, size_t size)
 static void report(const struct compare_difference *difference, void *out)
 {
 	if (out)
-		compare_print(out, difference);
+		perfmirror__compare_print(out, difference);
 }
 
 static int compare(struct verification *self)
 {
 	struct compare_input input = { .attr = &self->attr, .report = report };
 	struct compare_totals totals;
-	int err = perf_rings_take(self->rings, &self->perf, &self->perf_size);
+	int err = perfmirror__perf_rings_take(self->rings, &self->perf, &self->perf_size);
 
 	if (err)
 		return explain_perf(err);
 	if (has_loss(self->perf, self->perf_size) || has_loss(self->mirror, self->mirror_size))
-		return pmi_fail(ENOBUFS, "records were lost, so the two cannot be compared; "
-					 "try larger rings");
+		return fail_with(ENOBUFS, "records were lost, so the two cannot be compared; "
+					  "try larger rings");
 
 	input.perf = self->perf;
 	input.perf_size = self->perf_size;
 	input.mirror = self->mirror;
 	input.mirror_size = self->mirror_size;
 	input.context = self->opts.out;
-	err = compare_records(&input, &totals);
+	err = perfmirror__compare_records(&input, &totals);
 	if (err)
-		return pmi_fail_errno(-err, "cannot compare the records");
+		return fail_with_errno(-err, "cannot compare the records");
 
 	self->result.compared = totals.pairs;
 	self->result.differences = totals.differences;
@@ -176,12 +177,12 @@ int perfmirror_verify(struct perfmirror_command *command, const struct perfmirro
 		      struct perfmirror_verify_result *result)
 {
 	struct verification self = { .command = command, .drain_timer = -1 };
-	int err = pmi_copy_opts(&self.opts, opts, perfmirror_verify_opts, flags);
+	int err = copy_opts(&self.opts, opts, perfmirror_verify_opts, flags);
 
 	if (err)
 		return err;
 	if (self.opts.flags & ~(__u64)PERFMIRROR_VERIFY_BUILD_ID)
-		return pmi_fail(EINVAL, "unknown flags %#llx for a verification", self.opts.flags);
+		return fail_with(EINVAL, "unknown flags %#llx for a verification", self.opts.flags);
 
 	err = run(&self);
 	self.result.size = min_size(result->size, sizeof(self.result));
@@ -189,7 +190,7 @@ int perfmirror_verify(struct perfmirror_command *command, const struct perfmirro
 
 	perfmirror_stream_close(self.stream);
 	if (self.rings)
-		perf_rings_close(self.rings);
+		perfmirror__perf_rings_close(self.rings);
 	if (self.drain_timer >= 0)
 		close(self.drain_timer);
 	if (self.collected)

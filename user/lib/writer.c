@@ -18,16 +18,16 @@ int perfmirror_writer_open(const struct perfmirror_output_opts *output,
 	int err;
 
 	*writer = NULL;
-	err = pmi_copy_output_opts(&opts, output);
+	err = perfmirror__copy_output_opts(&opts, output);
 	if (!err)
-		err = pmi_check_events(events, nr_events);
+		err = perfmirror__check_events(events, nr_events);
 	if (err)
 		return err;
 	self = calloc(1, sizeof(*self));
 	if (!self)
-		return pmi_no_memory();
+		return fail_no_memory();
 	facts.argv = opts.argv;
-	err = pmi_sink_open(&self->sink, &opts, &facts, NULL);
+	err = perfmirror__sink_open(&self->sink, &opts, &facts, NULL);
 	if (err) {
 		free(self);
 		return err;
@@ -41,7 +41,7 @@ int perfmirror_writer_flush(struct perfmirror_writer *writer)
 	const size_t size = writer->used;
 
 	writer->used = 0;
-	return pmi_sink_append(&writer->sink, writer->buffer, size);
+	return perfmirror__sink_append(&writer->sink, writer->buffer, size);
 }
 
 int perfmirror_writer_write(struct perfmirror_writer *writer,
@@ -52,10 +52,10 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 	int err;
 
 	if (record->size % 8 || record->size < (synth ? sizeof(struct perfmirror_synth) : 8))
-		return pmi_fail(EINVAL, "a record cannot have %u bytes", record->size);
+		return fail_with(EINVAL, "a record cannot have %u bytes", record->size);
 	/* perf gives up at a type that it does not know. */
 	if (!synth && !perfmirror_type_name(record->type, 0))
-		return pmi_fail(EINVAL, "%u is not a type of the kernel's records", record->type);
+		return fail_with(EINVAL, "%u is not a type of the kernel's records", record->type);
 	if (record->size > sizeof(writer->buffer) - writer->used || writer->sink.error) {
 		err = perfmirror_writer_flush(writer);
 		if (err)
@@ -75,7 +75,7 @@ int perfmirror_writer_close(struct perfmirror_writer *writer)
 	if (!writer)
 		return 0;
 	err = perfmirror_writer_flush(writer);
-	close_err = pmi_sink_close(&writer->sink);
+	close_err = perfmirror__sink_close(&writer->sink);
 	free(writer);
 	return close_err ? close_err : err;
 }

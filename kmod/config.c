@@ -3,7 +3,6 @@
 #include <linux/jiffies.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
-#include <linux/moduleparam.h>
 #include <linux/sched/clock.h>
 #include <linux/sizes.h>
 #include <linux/timekeeping.h>
@@ -17,14 +16,6 @@
 #define KNOWN_FLAGS                                                                 \
 	(PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | \
 	 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_EXACT_MAPS)
-
-unsigned int mirror_max_streams = 256;
-module_param_named(max_streams, mirror_max_streams, uint, 0644);
-MODULE_PARM_DESC(max_streams, "Most streams that can be open at once");
-
-unsigned int mirror_max_tasks = 1048576;
-module_param_named(max_tasks, mirror_max_tasks, uint, 0644);
-MODULE_PARM_DESC(max_tasks, "Most threads that one stream can have hooked at once");
 
 u64 mirror_features(void)
 {

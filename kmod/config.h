@@ -1,56 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Checks what CONFIGURE asks for, and turns it into a stream's settings. */
 #ifndef MIRROR_CONFIG_H
 #define MIRROR_CONFIG_H
 
-#include <linux/perfmirror.h>
-
-#include "merge.h"
-
-#define MIRROR_FIELDS_AFTER_TIME \
-	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
-#define MIRROR_SAMPLE_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | MIRROR_FIELDS_AFTER_TIME)
-
-struct mirror_event_settings {
-	struct perf_event_attr attr;
-	bool is_member;
-	/* The counter overflows at each event, so that only watched tasks use up a period. */
-	bool own_period;
-	/* Counters, from this one on, that a sample reads. */
-	unsigned int nr_values;
-	/* Without the callchain. */
-	unsigned int sample_size;
-};
-
-/* A stream's checked configuration, and what follows from it. */
-struct mirror_settings {
-	struct perf_event_attr attr;
-	u64 flags;
-	u64 id_base;
-	unsigned long ring_size;
-	unsigned long watermark;
-	/* In jiffies; 0 for no limit. */
-	unsigned long max_latency;
-
-	/* The fields and the size of the trailer: none without sample_id_all. */
-	u64 sample_id_fields;
-	unsigned int sample_id_size;
-
-	/* Records are ordered by @order_clock. If set, they show @shown_clock. */
-	u64 (*order_clock)(void);
-	u64 (*shown_clock)(void);
-	struct mirror_key_format key_format;
-
-	bool task_records;
-	bool code_mappings;
-
-	const struct mirror_event_settings *events;
-	unsigned int nr_events;
-	bool values_read;
-};
-
-/* Module parameters, which can change at any time. */
-extern unsigned int mirror_max_streams;
-extern unsigned int mirror_max_tasks;
+#include "settings.h"
 
 u64 mirror_features(void);
 unsigned long mirror_max_ring_size(void);
@@ -59,13 +12,5 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct mirror_event_settings *events, unsigned int nr_events);
 void mirror_attr_clear_common(struct perf_event_attr *attr);
-
-/* The time to show in a record whose key was read just now. */
-static inline u64 mirror_shown_time(const struct mirror_settings *settings, u64 key)
-{
-	if (unlikely(settings->shown_clock))
-		key = settings->shown_clock();
-	return key + settings->key_format.time_offset;
-}
 
 #endif /* MIRROR_CONFIG_H */

@@ -5,7 +5,6 @@
 
 #include "counters.h"
 #include "hook.h"
-#include "sample.h"
 
 static int hotplug_state;
 
@@ -93,7 +92,8 @@ static struct perf_event *create_event(struct mirror_counter *counter, unsigned 
 		.exclude_guest = wanted->exclude_guest,
 	};
 
-	return perf_event_create_kernel_counter(&attr, nr, NULL, mirror_sample_overflow, counter);
+	return perf_event_create_kernel_counter(&attr, nr, NULL,
+						counter->stream->counters->on_overflow, counter);
 }
 
 /* perf drops a CPU's events for good when it goes offline. The new one takes over the count. */
@@ -169,7 +169,7 @@ static void init_cpu(struct mirror_counters *counters, unsigned int nr)
 }
 
 /* After a failure too, the caller closes and frees @stream->counters. */
-int mirror_counters_open(struct mirror_stream *stream)
+int mirror_counters_open(struct mirror_stream *stream, perf_overflow_handler_t on_overflow)
 {
 	const struct mirror_settings *settings = &stream->settings;
 	struct mirror_counters *counters = kzalloc(sizeof(*counters), GFP_KERNEL_ACCOUNT);
@@ -187,6 +187,7 @@ int mirror_counters_open(struct mirror_stream *stream)
 	}
 
 	counters->stream = stream;
+	counters->on_overflow = on_overflow;
 	counters->values_read = settings->values_read;
 	mutex_init(&counters->events_lock);
 	INIT_WORK(&counters->reopen_work, reopen);

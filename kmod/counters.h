@@ -38,6 +38,7 @@ struct mirror_cpu_counters {
 struct mirror_counters {
 	struct mirror_stream *stream;
 	struct mirror_cpu_counters __percpu *cpus;
+	perf_overflow_handler_t on_overflow;
 	/* Without a sample that reads values, a task switch needs no work. */
 	bool values_read;
 	struct hlist_node hotplug_node;
@@ -50,7 +51,7 @@ struct mirror_counters {
 int mirror_counters_init(void);
 void mirror_counters_exit(void);
 
-int mirror_counters_open(struct mirror_stream *stream);
+int mirror_counters_open(struct mirror_stream *stream, perf_overflow_handler_t on_overflow);
 void mirror_counters_close(struct mirror_counters *counters);
 void mirror_counters_free(struct mirror_counters *counters);
 

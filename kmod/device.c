@@ -9,10 +9,12 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "config.h"
+#include "control.h"
 #include "device.h"
+#include "hook.h"
 #include "prototype.h"
 #include "read.h"
-#include "stream.h"
 #include "target.h"
 #include "wakeup.h"
 
@@ -35,6 +37,10 @@ struct mirror_file {
 	/* Here, so that a poll from before the stream was configured is woken too. */
 	wait_queue_head_t readers;
 };
+
+static unsigned int max_streams = 256;
+module_param(max_streams, uint, 0644);
+MODULE_PARM_DESC(max_streams, "Most streams that can be open at once");
 
 static atomic_t nr_open;
 
@@ -143,7 +149,7 @@ static int ioctl_info(void __user *user)
 		.nr_cpus = nr_cpu_ids,
 		.features = mirror_features(),
 		.max_ring_size = mirror_max_ring_size(),
-		.max_streams = READ_ONCE(mirror_max_streams),
+		.max_streams = READ_ONCE(max_streams),
 		.max_tasks = READ_ONCE(mirror_max_tasks),
 	};
 
@@ -404,7 +410,7 @@ static int mirror_open(struct inode *inode, struct file *file)
 	open = kzalloc(sizeof(*open), GFP_KERNEL_ACCOUNT);
 	if (!open)
 		return -ENOMEM;
-	if (atomic_inc_return(&nr_open) > READ_ONCE(mirror_max_streams)) {
+	if (atomic_inc_return(&nr_open) > READ_ONCE(max_streams)) {
 		atomic_dec(&nr_open);
 		kfree(open);
 		return -EUSERS;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cgroup.h>
+#include <linux/moduleparam.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
@@ -9,6 +10,10 @@
 
 #define NR_STRIPES	   512
 #define BUCKETS_PER_STRIPE (ARRAY_SIZE(mirror_task_hooks) / NR_STRIPES)
+
+unsigned int mirror_max_tasks = 1048576;
+module_param_named(max_tasks, mirror_max_tasks, uint, 0644);
+MODULE_PARM_DESC(max_tasks, "Most threads that one stream can have hooked at once");
 
 struct hlist_head mirror_task_hooks[1 << MIRROR_HOOK_HASH_BITS];
 struct hlist_head mirror_scope_hooks __read_mostly;

@@ -33,6 +33,9 @@ struct mirror_hook {
 
 #define MIRROR_HOOK_HASH_BITS 15
 
+/* A module parameter, which can change at any time. */
+extern unsigned int mirror_max_tasks;
+
 extern struct hlist_head mirror_task_hooks[1 << MIRROR_HOOK_HASH_BITS];
 extern struct hlist_head mirror_scope_hooks;
 

@@ -249,7 +249,7 @@ void mirror_probes_put(unsigned long wanted)
 	mod_delayed_work(system_long_wq, &turn_off_work, LINGER_JIFFIES);
 }
 
-int mirror_probes_get(unsigned long wanted)
+static int get_probes(unsigned long wanted)
 {
 	unsigned int i;
 	int err = 0;
@@ -264,6 +264,16 @@ int mirror_probes_get(unsigned long wanted)
 
 	if (err)
 		mirror_probes_put(wanted);
+	return err;
+}
+
+/* Keeps @wanted live until the stream is destroyed. */
+int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long wanted)
+{
+	const int err = get_probes(wanted & ~stream->probes);
+
+	if (!err)
+		stream->probes |= wanted;
 	return err;
 }
 

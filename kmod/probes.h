@@ -6,6 +6,8 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
+struct mirror_stream;
+
 enum mirror_probe {
 	MIRROR_PROBE_EXIT,
 	MIRROR_PROBE_FORK,
@@ -31,7 +33,7 @@ struct tracepoint *mirror_find_tracepoint(const char *name);
 
 /* @wanted has a bit for each probe. */
 bool mirror_probes_exist(unsigned long wanted);
-int mirror_probes_get(unsigned long wanted);
+int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long wanted);
 void mirror_probes_put(unsigned long wanted);
 
 #endif /* MIRROR_PROBES_H */

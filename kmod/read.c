@@ -1,51 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A stream is read in batches. A scan sets the horizon; then come the rings'
- * records up to it, and then what the reader has staged at the horizon.
- */
+/* read() and poll(): copies batch after batch to user space, and drives the snapshots. */
 #include <linux/percpu.h>
 
+#include "batch.h"
 #include "read.h"
 #include "snapshot.h"
 #include "wakeup.h"
 #include "wall_clock.h"
 #include "writer.h"
-
-/* Begins a batch. No record that is written from now on can get into it, or before it. */
-void mirror_read_scan(struct mirror_stream *stream)
-{
-	struct mirror_merge *merge = &stream->merge;
-	unsigned int nr;
-
-	lockdep_assert_held(&stream->read_lock);
-
-	mirror_wakeup_cancel_deadline(stream);
-	stream->batch_open = true;
-	WRITE_ONCE(stream->unread, true);
-	/* Pairs with the acquire in is_readable(), which must see one of the two set. */
-	smp_store_release(&stream->ready, false);
-	/* A wake-up comes after this, or we see its cause. Pairs with mirror_wakeup_now(). */
-	smp_mb();
-
-	merge->horizon = max(merge->horizon, stream->settings.order_clock());
-	stream->stage.time = mirror_shown_time(&stream->settings, merge->horizon);
-
-	for_each_possible_cpu(nr) {
-		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
-
-		mirror_wakeup_rearm(cpu);
-		mirror_ring_set_floor(&cpu->ring, merge->horizon);
-	}
-	mirror_ring_floors_set();
-
-	merge->nr_cursors = 0;
-	for_each_possible_cpu(nr) {
-		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
-
-		cpu->scanned_head = mirror_ring_head(&cpu->ring);
-		mirror_merge_add(merge, &cpu->ring, cpu->scanned_head);
-	}
-}
 
 /* Stages the gaps that no record has followed. Returns false if some did not fit. */
 static bool stage_last_gaps(struct mirror_stream *stream)

@@ -18,6 +18,5 @@ enum mirror_read_mode {
 
 ssize_t mirror_read(struct mirror_stream *stream, struct iov_iter *to, enum mirror_read_mode mode);
 __poll_t mirror_read_poll(struct mirror_stream *stream);
-void mirror_read_scan(struct mirror_stream *stream);
 
 #endif /* MIRROR_READ_H */

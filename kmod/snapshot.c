@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "batch.h"
 #include "damage.h"
-#include "read.h"
 #include "record.h"
 #include "snapshot.h"
 #include "snapshot_process.h"

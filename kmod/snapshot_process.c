@@ -5,9 +5,9 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "batch.h"
 #include "compat/compat.h"
 #include "exact_maps.h"
-#include "read.h"
 #include "record.h"
 #include "snapshot_process.h"
 

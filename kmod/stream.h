@@ -16,9 +16,9 @@
 #include <linux/timer.h>
 #include <linux/wait.h>
 
-#include "config.h"
 #include "merge.h"
 #include "ring.h"
+#include "settings.h"
 
 /* Values of &mirror_stream.gate. Those between them number the disables. */
 #define MIRROR_GATE_OPEN    0UL
@@ -132,17 +132,6 @@ struct mirror_stream {
 	struct mirror_stage stage;
 	bool batch_open;
 };
-
-struct mirror_stream *mirror_stream_create(const struct mirror_settings *settings,
-					   struct pid_namespace *pid_ns,
-					   wait_queue_head_t *readers);
-void mirror_stream_destroy(struct mirror_stream *stream);
-int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long probes);
-int mirror_stream_enable(struct mirror_stream *stream);
-int mirror_stream_disable(struct mirror_stream *stream);
-void mirror_stream_stop(struct mirror_stream *stream, bool abandon_snapshot);
-int mirror_stream_snapshot(struct mirror_stream *stream);
-void mirror_stream_stats(struct mirror_stream *stream, struct perfmirror_stats *stats);
 
 static inline bool mirror_stream_stopping(const struct mirror_stream *stream)
 {

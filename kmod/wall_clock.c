@@ -3,7 +3,7 @@
 #include <linux/rculist.h>
 #include <linux/spinlock.h>
 
-#include "read.h"
+#include "batch.h"
 #include "record.h"
 #include "wall_clock.h"
 

@@ -3,13 +3,14 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
+#include "control.h"
 #include "counters.h"
 #include "damage.h"
 #include "events.h"
 #include "probes.h"
 #include "prototype.h"
+#include "sample.h"
 #include "snapshot.h"
-#include "stream.h"
 #include "target.h"
 #include "wakeup.h"
 #include "wall_clock.h"
@@ -43,16 +44,6 @@ static void set_gate(struct mirror_stream *stream, unsigned long gate)
 {
 	WRITE_ONCE(stream->gate, gate);
 	WRITE_ONCE(stream->snapshot_gate, gate);
-}
-
-/* Keeps @probes live until the stream is destroyed. */
-int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long probes)
-{
-	const int err = mirror_probes_get(probes & ~stream->probes);
-
-	if (!err)
-		stream->probes |= probes;
-	return err;
 }
 
 static int init_cpus(struct mirror_stream *stream)
@@ -153,7 +144,7 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 	/* From here on, others can reach the stream. */
 	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
 		mirror_wall_clock_begin(stream);
-	err = settings->nr_events ? mirror_counters_open(stream) : 0;
+	err = settings->nr_events ? mirror_counters_open(stream, mirror_sample_overflow) : 0;
 	if (err) {
 		mirror_stream_destroy(stream);
 		return ERR_PTR(err);

@@ -2,11 +2,15 @@
 
 obj-m := perfmirror.o
 
-perfmirror-y := $(addprefix kmod/, \
-	batch.o build_id.o callchain.o config.o config_event.o control.o counters.o damage.o device.o events.o exact_maps.o hook.o main.o merge.o probes.o process_end.o prototype.o read.o \
-	record_mmap.o record_prototype.o record_synth.o record_task.o ring.o sample.o snapshot.o snapshot_process.o \
-	target.o wakeup.o wall_clock.o writer.o)
+# From the top down: a folder uses only those below it.
+perfmirror-y := $(addprefix kmod/, main.o device.o control.o target.o config.o config_event.o)
+perfmirror-y += $(addprefix kmod/reader/, read.o snapshot.o snapshot_process.o)
+perfmirror-y += $(addprefix kmod/sources/, counters.o exact_maps.o probes.o process_end.o \
+	prototype.o prototype_emit.o sample.o sideband.o wall_clock.o)
+perfmirror-y += $(addprefix kmod/record/, build_id.o mmap.o synth.o task.o writer.o)
+perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o ring.o wakeup.o watch.o)
+perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o)
 
-ccflags-y := -I$(src)/uapi -I$(src)/kmod/include
+ccflags-y := -I$(src)/uapi -I$(src)/kmod -I$(src)/kmod/include
 
 include $(src)/kmod/compat/Kbuild.include

@@ -9,7 +9,7 @@
 
 #include "compat/mm_calls.h"
 #include "config.h"
-#include "probes.h"
+#include "sources/probes.h"
 
 #define DEFAULT_RING_SIZE SZ_512K
 

@@ -3,7 +3,7 @@
 #ifndef MIRROR_CONFIG_H
 #define MIRROR_CONFIG_H
 
-#include "settings.h"
+#include "core/settings.h"
 
 u64 mirror_features(void);
 unsigned long mirror_max_ring_size(void);

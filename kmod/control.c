@@ -4,16 +4,16 @@
 #include <linux/slab.h>
 
 #include "control.h"
-#include "counters.h"
-#include "damage.h"
-#include "events.h"
-#include "probes.h"
-#include "prototype.h"
-#include "sample.h"
-#include "snapshot.h"
+#include "core/damage.h"
+#include "core/wakeup.h"
+#include "reader/snapshot.h"
+#include "sources/counters.h"
+#include "sources/probes.h"
+#include "sources/prototype.h"
+#include "sources/sample.h"
+#include "sources/sideband.h"
+#include "sources/wall_clock.h"
 #include "target.h"
-#include "wakeup.h"
-#include "wall_clock.h"
 
 static atomic64_t shared_next_id = ATOMIC64_INIT(1);
 

@@ -3,7 +3,7 @@
 #ifndef MIRROR_CONTROL_H
 #define MIRROR_CONTROL_H
 
-#include "stream.h"
+#include "core/stream.h"
 
 struct mirror_stream *mirror_stream_create(const struct mirror_settings *settings,
 					   struct pid_namespace *pid_ns,

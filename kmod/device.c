@@ -11,12 +11,12 @@
 
 #include "config.h"
 #include "control.h"
+#include "core/wakeup.h"
+#include "core/watch.h"
 #include "device.h"
-#include "hook.h"
-#include "prototype.h"
-#include "read.h"
+#include "reader/read.h"
+#include "sources/prototype.h"
 #include "target.h"
-#include "wakeup.h"
 
 /* The sizes that the structures had in ABI version 1. */
 #define INFO_MIN_SIZE	      offsetofend(struct perfmirror_info, max_tasks)

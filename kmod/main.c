@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "callchain.h"
-#include "counters.h"
+#include "arch/callchain.h"
+#include "core/watch.h"
 #include "device.h"
-#include "hook.h"
-#include "probes.h"
-#include "process_end.h"
-#include "record.h"
+#include "record/record.h"
+#include "sources/counters.h"
+#include "sources/probes.h"
+#include "sources/process_end.h"
 
 static int __init perfmirror_init(void)
 {

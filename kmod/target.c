@@ -2,9 +2,9 @@
 #include <linux/cgroup.h>
 #include <linux/sched/task.h>
 
-#include "events.h"
-#include "hook.h"
-#include "probes.h"
+#include "core/watch.h"
+#include "sources/probes.h"
+#include "sources/sideband.h"
 #include "target.h"
 
 /* Hooking the threads of one target. */

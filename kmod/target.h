@@ -3,7 +3,7 @@
 #ifndef MIRROR_TARGET_H
 #define MIRROR_TARGET_H
 
-#include "stream.h"
+#include "core/stream.h"
 
 int mirror_target_hook(struct mirror_stream *stream, const struct perfmirror_target *target);
 int mirror_target_unhook(struct mirror_stream *stream, const struct perfmirror_target *target);

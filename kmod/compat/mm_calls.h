@@ -7,7 +7,7 @@
 #ifndef MIRROR_COMPAT_MM_CALLS_H
 #define MIRROR_COMPAT_MM_CALLS_H
 
-#include "compat.h"
+#include "compat/compat.h"
 
 struct compat_unmap {
 	struct vm_area_struct *first;

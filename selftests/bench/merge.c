@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "../../kmod/merge.c" /* NOLINT(bugprone-suspicious-include) */
+#include "core/merge.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define MAX_RINGS 256
 #define RING_SIZE (512 * 1024)

@@ -14,8 +14,8 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
-#include "../../kmod/merge.c"
-#include "../../kmod/ring.c"
+#include "core/merge.c"
+#include "core/ring.c"
 
 #define RING_SIZE  SZ_128K
 #define WRITER_CPU 0

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What kmod/merge.c and kmod/ring.h need of the kernel, for one thread in user
- * space. The other files here stand for the kernel's headers of those names.
+ * What kmod/core/merge.c and kmod/core/ring.h need of the kernel, for one thread
+ * in user space. The other files here stand for the kernel's headers of those names.
  */
 #ifndef BENCH_SHIM_KERNEL_H
 #define BENCH_SHIM_KERNEL_H

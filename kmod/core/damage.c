@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bitops.h>
+#include <linux/slab.h>
+#include <linux/threads.h>
+
+#include "core/damage.h"
+#include "core/wakeup.h"
+
+/* Bounds the memory that a stream can take when nobody reads it. */
+#define MAX_LOST_EXITS (256 * 1024)
+
+static void mark(unsigned long *bitmap, u32 pid)
+{
+	/* Tasks that the stream cannot see have 0, and reaped ones -1. */
+	if (pid && pid < PID_MAX_LIMIT)
+		set_bit(pid, bitmap);
+}
+
+static bool heals(const struct mirror_stream *stream)
+{
+	return stream->settings.flags & PERFMIRROR_F_HEAL;
+}
+
+void mirror_damage_process(struct mirror_stream *stream, u32 pid)
+{
+	if (heals(stream))
+		mark(stream->damage->damaged, pid);
+}
+
+/* The task will be gone when the reader comes, so its record is kept aside. */
+void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
+			struct mirror_pids parent)
+{
+	struct mirror_damage *damage = stream->damage;
+	struct mirror_lost_exit *exit = NULL;
+
+	if (!heals(stream))
+		return;
+
+	if (atomic_read(&damage->nr_lost_exits) < MAX_LOST_EXITS)
+		exit = kmalloc(sizeof(*exit), GFP_ATOMIC | __GFP_NOWARN);
+	if (!exit) {
+		atomic_long_inc(&stream->missed_tasks);
+		return;
+	}
+	exit->task = task;
+	exit->parent = parent;
+	atomic_inc(&damage->nr_lost_exits);
+	llist_add(&exit->node, &damage->lost_exits);
+}
+
+static bool awaits_snapshot(const struct mirror_damage *damage, u32 pid)
+{
+	/*
+	 * The reader moves a mark from @damaged to each of these in turn. The
+	 * acquires pair with the releases by which it clears the old one.
+	 */
+	return smp_load_acquire(&damage->all_pending) || test_bit_acquire(pid, damage->pending) ||
+	       READ_ONCE(damage->in_progress) == pid;
+}
+
+/* The parent may have been put right by the time of the FORK, but not its copy. */
+void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent, bool incomplete)
+{
+	struct mirror_damage *damage = stream->damage;
+
+	if (!damage) {
+		if (incomplete)
+			atomic_long_inc(&stream->missed_tasks);
+		return;
+	}
+	if (incomplete || test_bit_acquire(parent.pid, damage->damaged) ||
+	    awaits_snapshot(damage, parent.pid))
+		mark(damage->bad_copies, parent.tid);
+}
+
+static bool awaits_name(const struct mirror_damage *damage, struct mirror_pids task)
+{
+	if (task.tid != task.pid && test_bit_acquire(task.tid, damage->pending))
+		return true;
+	return READ_ONCE(damage->in_progress) == task.tid;
+}
+
+/* At a FORK, readers copy their picture of the parent, with all its faults. */
+void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
+			   struct mirror_pids child)
+{
+	struct mirror_damage *damage = stream->damage;
+	bool bad_copy;
+
+	if (awaits_name(damage, parent))
+		mark(damage->pending, child.tid);
+	if (parent.pid == child.pid) {
+		/* The list of its threads may be made already, and the parent not be named yet. */
+		if (READ_ONCE(damage->in_progress) == parent.pid)
+			mark(damage->pending, child.tid);
+		return;
+	}
+
+	bad_copy = damage->bad_copies && test_and_clear_bit(parent.tid, damage->bad_copies);
+	if (test_bit_acquire(parent.pid, damage->damaged))
+		mark(damage->damaged, child.pid);
+	if (awaits_snapshot(damage, parent.pid))
+		mark(damage->pending, child.pid);
+	else if (bad_copy)
+		mirror_damage_newcomer(stream, child.pid);
+}
+
+void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid)
+{
+	mark(stream->damage->pending, pid);
+	/* Pairs with the exchange in begin_snapshot(). */
+	smp_store_release(&stream->damage->has_newcomers, true);
+	mirror_wakeup_now(stream);
+}
+
+void mirror_damage_make_pending(struct mirror_damage *damage, u32 pid)
+{
+	mark(damage->pending, pid);
+}
+
+void mirror_damage_begin_process(struct mirror_damage *damage, u32 pid)
+{
+	WRITE_ONCE(damage->in_progress, pid);
+	clear_bit_unlock(pid, damage->pending);
+}
+
+/* Only once every record about the process is staged. */
+void mirror_damage_end_process(struct mirror_damage *damage)
+{
+	WRITE_ONCE(damage->in_progress, 0);
+}
+
+/* Makes the damaged processes pending. Returns the lost exits, oldest first. */
+struct llist_node *mirror_damage_begin_healing(struct mirror_damage *damage)
+{
+	unsigned int pid;
+
+	for_each_set_bit(pid, damage->damaged, PID_MAX_LIMIT) {
+		set_bit(pid, damage->pending);
+		clear_bit_unlock(pid, damage->damaged);
+	}
+	return llist_reverse_order(llist_del_all(&damage->lost_exits));
+}
+
+/* Returns the next one. */
+struct llist_node *mirror_damage_free_exit(struct mirror_damage *damage, struct llist_node *node)
+{
+	struct llist_node *next = node->next;
+
+	kfree(llist_entry(node, struct mirror_lost_exit, node));
+	atomic_dec(&damage->nr_lost_exits);
+	return next;
+}
+
+struct mirror_damage *mirror_damage_create(bool exact_maps)
+{
+	struct mirror_damage *damage = kzalloc(sizeof(*damage), GFP_KERNEL_ACCOUNT);
+
+	if (!damage)
+		return NULL;
+
+	damage->damaged = mirror_pid_bitmap_alloc();
+	damage->pending = mirror_pid_bitmap_alloc();
+	if (exact_maps)
+		damage->bad_copies = mirror_pid_bitmap_alloc();
+	if (damage->damaged && damage->pending && (damage->bad_copies || !exact_maps))
+		return damage;
+	mirror_damage_destroy(damage);
+	return NULL;
+}
+
+void mirror_damage_destroy(struct mirror_damage *damage)
+{
+	struct llist_node *node;
+
+	if (!damage)
+		return;
+
+	for (node = llist_del_all(&damage->lost_exits); node; cond_resched())
+		node = mirror_damage_free_exit(damage, node);
+	kvfree(damage->damaged);
+	kvfree(damage->pending);
+	kvfree(damage->bad_copies);
+	kfree(damage);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Tracks the processes of which the reader has a wrong picture, or none.
+ *
+ * Producers mark them from inside a ring, and the reader waits for those who
+ * are inside when it scans. So it never sees a loss without its mark.
+ */
+#ifndef MIRROR_DAMAGE_H
+#define MIRROR_DAMAGE_H
+
+#include <linux/llist.h>
+
+#include "core/stream.h"
+
+/* An EXIT record that was lost. */
+struct mirror_lost_exit {
+	struct llist_node node;
+	struct mirror_pids task;
+	struct mirror_pids parent;
+};
+
+struct mirror_damage {
+	/* Processes that lost a record, and wait for the next healing. */
+	unsigned long *damaged;
+	/* Processes that a snapshot has yet to describe, and threads that it has yet to name. */
+	unsigned long *pending;
+	/* For exact maps: threads that are forking with a copy of a wrong picture. */
+	unsigned long *bad_copies;
+	/* The process that is being described, or 0. */
+	u32 in_progress;
+	/* The reader is choosing whom to make pending, and may miss a new child. */
+	bool all_pending;
+	/* Some are pending that no request or loss accounts for. */
+	bool has_newcomers;
+
+	struct llist_head lost_exits;
+	atomic_t nr_lost_exits;
+};
+
+struct mirror_damage *mirror_damage_create(bool exact_maps);
+void mirror_damage_destroy(struct mirror_damage *damage);
+
+/* For producers. */
+void mirror_damage_process(struct mirror_stream *stream, u32 pid);
+void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
+			struct mirror_pids parent);
+void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent, bool incomplete);
+void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
+			   struct mirror_pids child);
+void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid);
+
+/* For the reader. */
+void mirror_damage_make_pending(struct mirror_damage *damage, u32 pid);
+void mirror_damage_begin_process(struct mirror_damage *damage, u32 pid);
+void mirror_damage_end_process(struct mirror_damage *damage);
+struct llist_node *mirror_damage_begin_healing(struct mirror_damage *damage);
+struct llist_node *mirror_damage_free_exit(struct mirror_damage *damage, struct llist_node *node);
+
+#endif /* MIRROR_DAMAGE_H */

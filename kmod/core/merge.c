@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/errno.h>
+#include <linux/sched.h>
+
+#include "core/merge.h"
+
+#define RUNS_PER_RESCHED 1024
+
+static u64 entry_key(const struct mirror_key_format *format, const void *entry)
+{
+	const struct perf_event_header *header = entry;
+	unsigned int offset = format->time_in_sample;
+
+	if (format->prefix)
+		return *(const u64 *)entry;
+	if (header->type != PERF_RECORD_SAMPLE)
+		offset = header->size - format->time_from_end;
+	return *(const u64 *)(entry + offset) - format->time_offset;
+}
+
+/* Adds @ring to the batch, as far as @head. Its floor must be at the horizon already. */
+void mirror_merge_add(struct mirror_merge *merge, struct mirror_ring *ring, unsigned long head)
+{
+	struct mirror_cursor cursor = { .ring = ring, .head = head };
+	struct mirror_cursor *heap = merge->heap;
+	unsigned int i;
+
+	if (cursor.head == ring->tail)
+		return;
+	cursor.key = entry_key(&merge->format, mirror_ring_at(ring, ring->tail));
+	if (cursor.key > merge->horizon)
+		return;
+
+	for (i = merge->nr_cursors++; i && heap[(i - 1) / 2].key > cursor.key; i = (i - 1) / 2)
+		heap[i] = heap[(i - 1) / 2];
+	heap[i] = cursor;
+}
+
+static void replace_top(struct mirror_merge *merge, struct mirror_cursor cursor)
+{
+	struct mirror_cursor *heap = merge->heap;
+	unsigned int i = 0, child;
+
+	while ((child = 2 * i + 1) < merge->nr_cursors) {
+		if (child + 1 < merge->nr_cursors && heap[child + 1].key < heap[child].key)
+			child++;
+		if (cursor.key <= heap[child].key)
+			break;
+		heap[i] = heap[child];
+		i = child;
+	}
+	heap[i] = cursor;
+}
+
+/* The top ring may go on up to this key before another one is due. */
+static u64 top_limit(const struct mirror_merge *merge)
+{
+	if (merge->nr_cursors > 2)
+		return min(merge->heap[1].key, merge->heap[2].key);
+	return merge->nr_cursors == 2 ? merge->heap[1].key : merge->horizon;
+}
+
+/*
+ * Copies as many whole records as @to takes, and sets @size to their length.
+ * Returns 0 if that was all of them, else -EMSGSIZE or -EFAULT.
+ */
+int mirror_merge_copy_flat(struct mirror_merge *merge, const void *records, size_t *size,
+			   struct iov_iter *to)
+{
+	const size_t wanted = *size, room = min(wanted, iov_iter_count(to));
+	/* copy_to_iter() would look the ring's mapping up for each run, under a shared lock. */
+	const size_t copied = _copy_to_iter(records, room, to);
+	size_t whole = 0;
+
+	while (whole < copied) {
+		const struct perf_event_header *header = records + whole;
+		unsigned long *count = &merge->delivered[mirror_stats_index(header->type)];
+
+		if (whole + header->size > copied)
+			break;
+		whole += header->size;
+		WRITE_ONCE(*count, *count + 1);
+	}
+	*size = whole;
+	if (likely(whole == wanted))
+		return 0;
+
+	iov_iter_revert(to, copied - whole);
+	return copied < room ? -EFAULT : -EMSGSIZE;
+}
+
+/*
+ * The length of the records that can leave the top ring in one copy: at least
+ * one, and no more than one beyond @room.
+ */
+static size_t top_run(const struct mirror_merge *merge, const void *records, size_t room)
+{
+	const struct mirror_cursor *top = merge->heap;
+	const size_t end = min_t(size_t, top->head - top->ring->tail, room);
+	const struct perf_event_header *header = records;
+	const u64 limit = top_limit(merge);
+	size_t size = header->size;
+
+	if (merge->format.prefix)
+		return size;
+
+	while (size < end && entry_key(&merge->format, records + size) <= limit) {
+		header = records + size;
+		size += header->size;
+	}
+	return size;
+}
+
+/* Returns 0 once the batch is done, else as mirror_merge_copy_flat(). */
+int mirror_merge_copy(struct mirror_merge *merge, struct iov_iter *to)
+{
+	const unsigned int prefix = merge->format.prefix;
+	unsigned int runs = 0;
+	int err = 0;
+
+	while (merge->nr_cursors && !err) {
+		struct mirror_cursor top = merge->heap[0];
+		struct mirror_ring *ring = top.ring;
+		const void *records = mirror_ring_at(ring, ring->tail) + prefix;
+		size_t size = top_run(merge, records, iov_iter_count(to));
+
+		err = mirror_merge_copy_flat(merge, records, &size, to);
+		if (!size)
+			break;
+		mirror_ring_consume(ring, prefix + size);
+
+		top.key = U64_MAX;
+		if (ring->tail != top.head)
+			top.key = entry_key(&merge->format, mirror_ring_at(ring, ring->tail));
+		if (top.key > merge->horizon)
+			top = merge->heap[--merge->nr_cursors];
+		replace_top(merge, top);
+		if (++runs % RUNS_PER_RESCHED == 0)
+			cond_resched();
+	}
+	return err;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A stream's settings, once they have been checked. They never change afterwards. */
+#ifndef MIRROR_SETTINGS_H
+#define MIRROR_SETTINGS_H
+
+#include <linux/perfmirror.h>
+
+#include "core/merge.h"
+
+#define MIRROR_FIELDS_AFTER_TIME \
+	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define MIRROR_SAMPLE_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | MIRROR_FIELDS_AFTER_TIME)
+
+struct mirror_event_settings {
+	struct perf_event_attr attr;
+	bool is_member;
+	/* The counter overflows at each event, so that only watched tasks use up a period. */
+	bool own_period;
+	/* Counters, from this one on, that a sample reads. */
+	unsigned int nr_values;
+	/* Without the callchain. */
+	unsigned int sample_size;
+};
+
+/* A stream's checked configuration, and what follows from it. */
+struct mirror_settings {
+	struct perf_event_attr attr;
+	u64 flags;
+	u64 id_base;
+	unsigned long ring_size;
+	unsigned long watermark;
+	/* In jiffies; 0 for no limit. */
+	unsigned long max_latency;
+
+	/* The fields and the size of the trailer: none without sample_id_all. */
+	u64 sample_id_fields;
+	unsigned int sample_id_size;
+
+	/* Records are ordered by @order_clock. If set, they show @shown_clock. */
+	u64 (*order_clock)(void);
+	u64 (*shown_clock)(void);
+	struct mirror_key_format key_format;
+
+	bool task_records;
+	bool code_mappings;
+
+	const struct mirror_event_settings *events;
+	unsigned int nr_events;
+	bool values_read;
+};
+
+/* The time to show in a record whose key was read just now. */
+static inline u64 mirror_shown_time(const struct mirror_settings *settings, u64 key)
+{
+	if (unlikely(settings->shown_clock))
+		key = settings->shown_clock();
+	return key + settings->key_format.time_offset;
+}
+
+#endif /* MIRROR_SETTINGS_H */

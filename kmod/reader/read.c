@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* read() and poll(): copies batch after batch to user space, and drives the snapshots. */
+#include <linux/percpu.h>
+
+#include "core/batch.h"
+#include "core/wakeup.h"
+#include "reader/read.h"
+#include "reader/snapshot.h"
+#include "record/writer.h"
+#include "sources/wall_clock.h"
+
+/* Stages the gaps that no record has followed. Returns false if some did not fit. */
+static bool stage_last_gaps(struct mirror_stream *stream)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		if (!mirror_stage_has_room(stream))
+			return false;
+		mirror_stage_lost(per_cpu_ptr(stream->cpus, nr));
+	}
+	return true;
+}
+
+/* Those who wrote beyond the horizon may have told of it just before the scan. */
+static void recall_leftovers(struct mirror_stream *stream)
+{
+	const bool ended = mirror_stream_ended(stream);
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+		const unsigned long fill = mirror_ring_fill(&cpu->ring);
+		const bool left_over = cpu->ring.tail != cpu->scanned_head;
+
+		if (atomic_long_read(&cpu->unreported) || (fill && ended) ||
+		    (left_over && fill >= stream->settings.watermark))
+			mirror_wakeup_raise(stream, MIRROR_URGENCY_NOW);
+		else if (left_over)
+			mirror_wakeup_raise(stream, MIRROR_URGENCY_SOON);
+	}
+}
+
+static int copy_stage(struct mirror_stream *stream, struct iov_iter *to)
+{
+	struct mirror_stage *stage = &stream->stage;
+	size_t size = stage->end - stage->start;
+	int err;
+
+	if (!size)
+		return 0;
+
+	err = mirror_merge_copy_flat(&stream->merge, stage->data + stage->start, &size, to);
+	stage->start += size;
+	if (!err) {
+		stage->start = 0;
+		stage->end = 0;
+	}
+	return err;
+}
+
+/* Returns 0 when nothing more is due, else why it stopped. */
+static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool scan_anyway)
+{
+	int err;
+
+	for (;;) {
+		err = mirror_merge_copy(&stream->merge, to) ?: copy_stage(stream, to);
+		if (err)
+			return err;
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		cond_resched();
+
+		if (stream->batch_open) {
+			stream->batch_open = !stage_last_gaps(stream);
+			if (!stream->batch_open)
+				recall_leftovers(stream);
+		} else if (mirror_wall_clock_restage(stream) ||
+			   (stream->snapshot && mirror_snapshot_step(stream->snapshot))) {
+			continue;
+		} else if (scan_anyway || READ_ONCE(stream->ready)) {
+			scan_anyway = false;
+			mirror_read_scan(stream);
+		} else {
+			WRITE_ONCE(stream->unread, false);
+			return 0;
+		}
+	}
+}
+
+/* Whether read() would give 0 once the rings are empty. */
+static bool is_over(const struct mirror_stream *stream)
+{
+	return mirror_stream_ended(stream) &&
+	       !(stream->snapshot && mirror_snapshot_stalled(stream->snapshot));
+}
+
+static bool is_readable(const struct mirror_stream *stream)
+{
+	/* Pairs with the release in mirror_read_scan(). */
+	return smp_load_acquire(&stream->ready) || READ_ONCE(stream->unread) || is_over(stream);
+}
+
+static ssize_t read_once(struct mirror_stream *stream, struct iov_iter *to, bool scan_anyway)
+{
+	const size_t room = iov_iter_count(to);
+	bool ended;
+	int err;
+
+	/* Only a second reader waits here, and never while the first waits for records. */
+	if (mutex_lock_killable(&stream->read_lock))
+		return -EINTR;
+
+	/* Before the scan, which then finds the last record. */
+	ended = mirror_stream_ended(stream);
+	err = copy_batches(stream, to, scan_anyway || ended);
+	if (!err && !(ended && is_over(stream)))
+		err = -EAGAIN;
+	mutex_unlock(&stream->read_lock);
+
+	return room - iov_iter_count(to) ?: err;
+}
+
+ssize_t mirror_read(struct mirror_stream *stream, struct iov_iter *to, enum mirror_read_mode mode)
+{
+	ssize_t ret;
+
+	if (!iov_iter_count(to))
+		return 0;
+
+	for (;;) {
+		ret = read_once(stream, to, mode == MIRROR_READ_NOW);
+		if (ret != -EAGAIN || mode != MIRROR_READ_WAIT)
+			return ret;
+		ret = wait_event_interruptible(*stream->readers, is_readable(stream));
+		if (ret)
+			return ret;
+	}
+}
+
+__poll_t mirror_read_poll(struct mirror_stream *stream)
+{
+	if (!is_readable(stream))
+		return 0;
+	return EPOLLIN | EPOLLRDNORM | (is_over(stream) ? EPOLLHUP : 0);
+}

@@ -1,0 +1,355 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* When a snapshot is taken, and of which processes. */
+#include <linux/jiffies.h>
+#include <linux/ktime.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "core/batch.h"
+#include "core/damage.h"
+#include "core/wakeup.h"
+#include "reader/snapshot.h"
+#include "reader/snapshot_process.h"
+#include "record/record.h"
+
+/* Healing takes the reader's time, so it must not be the cause of the next loss. */
+#define HEAL_PAUSE_FACTOR 4
+#define HEAL_PAUSE_MIN	  (100 * NSEC_PER_MSEC)
+#define HEAL_PAUSE_MAX	  (2 * NSEC_PER_SEC)
+
+/* In jiffies: after memory has run out, or the rounds have. */
+#define LONG_STALL (HZ / 10)
+
+/* Pending processes can fork more for ever. Another snapshot goes on after a pause. */
+#define MAX_ROUNDS 16
+
+struct queued_process {
+	u64 start_time;
+	u32 pid;
+};
+
+struct mirror_snapshot {
+	struct mirror_stream *stream;
+	/* Set by the ioctls. The stream's read_lock guards the rest. */
+	bool full_requested;
+	bool abandoned;
+
+	/* Waits for memory or a lock, so the stream is not over even if it has ended. */
+	bool stalled;
+	unsigned long retry_at;
+	unsigned long healed_gaps;
+	ktime_t next_heal_at;
+
+	bool under_way;
+	struct perfmirror_snapshot notice;
+	ktime_t began_at;
+	struct llist_node *lost_exits;
+	unsigned int rounds;
+	struct queued_process *queue;
+	unsigned int queue_length;
+	unsigned int queue_next;
+	struct mirror_process_snapshot process;
+};
+
+static void stage_notice(struct mirror_snapshot *snapshot, u32 subtype)
+{
+	struct mirror_writer writer;
+
+	if (!(snapshot->stream->settings.flags & PERFMIRROR_F_NOTICES))
+		return;
+	mirror_writer_open_staged(&writer, snapshot->stream, MIRROR_NOBODY);
+	mirror_write_synth(&writer, subtype, &snapshot->notice, sizeof(snapshot->notice));
+}
+
+static void make_task_pending(struct mirror_stream *stream, const struct task_struct *task)
+{
+	mirror_damage_make_pending(stream->damage, mirror_task_pids(stream, task).pid);
+}
+
+static void make_hooked_task_pending(const struct mirror_hook *hook)
+{
+	make_task_pending(hook->stream, hook->task);
+}
+
+/* Those that turn out not to be watched are passed over when their turn comes. */
+static void make_all_pending(struct mirror_stream *stream)
+{
+	struct task_struct *task;
+
+	if (!READ_ONCE(stream->scope.hook)) {
+		mirror_hooks_visit(stream, make_hooked_task_pending);
+		return;
+	}
+	rcu_read_lock();
+	for_each_process(task)
+		make_task_pending(stream, task);
+	rcu_read_unlock();
+}
+
+/* Healing waits for the LOST record, so that it comes after it. */
+static bool heal_due(struct mirror_snapshot *snapshot)
+{
+	struct mirror_stream *stream = snapshot->stream;
+	s64 wait;
+
+	if (!(stream->settings.flags & PERFMIRROR_F_HEAL) ||
+	    snapshot->healed_gaps == stream->merge.delivered[PERF_RECORD_LOST])
+		return false;
+	wait = ktime_sub(snapshot->next_heal_at, ktime_get());
+	if (wait <= 0 || mirror_stream_ended(stream))
+		return true;
+	mirror_wakeup_by(stream, jiffies + nsecs_to_jiffies(wait) + 1);
+	return false;
+}
+
+static bool begin_snapshot(struct mirror_snapshot *snapshot)
+{
+	struct mirror_stream *stream = snapshot->stream;
+	struct mirror_damage *damage = stream->damage;
+	/* These pair with the releases that set them. */
+	const bool full = xchg(&snapshot->full_requested, false);
+	const bool newcomers = xchg(&damage->has_newcomers, false);
+	const bool heal = heal_due(snapshot);
+
+	if (!full && !newcomers && !heal)
+		return false;
+
+	snapshot->under_way = true;
+	snapshot->began_at = ktime_get();
+	snapshot->rounds = 0;
+	snapshot->notice.sequence++;
+	snapshot->notice.flags = full ? PERFMIRROR_SNAPSHOT_FULL : 0;
+
+	/* From the scan on, a child that the walks might miss marks itself. */
+	WRITE_ONCE(damage->all_pending, true);
+	mirror_read_scan(stream);
+	if (full)
+		make_all_pending(stream);
+	if (heal) {
+		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_HEALS;
+		snapshot->lost_exits = mirror_damage_begin_healing(damage);
+		snapshot->healed_gaps = stream->merge.delivered[PERF_RECORD_LOST];
+	}
+	/* Pairs with the acquire in awaits_snapshot(). */
+	smp_store_release(&damage->all_pending, false);
+	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_BEGIN);
+	return true;
+}
+
+static void free_progress(struct mirror_snapshot *snapshot)
+{
+	while (snapshot->lost_exits) {
+		snapshot->lost_exits = mirror_damage_free_exit(snapshot->stream->damage,
+							       snapshot->lost_exits);
+		cond_resched();
+	}
+	mirror_process_snapshot_end(&snapshot->process);
+	kvfree(snapshot->queue);
+	snapshot->queue = NULL;
+	snapshot->queue_length = 0;
+	snapshot->queue_next = 0;
+}
+
+static void stall(struct mirror_snapshot *snapshot, unsigned long pause)
+{
+	snapshot->retry_at = jiffies + pause;
+	WRITE_ONCE(snapshot->stalled, true);
+}
+
+static void end_snapshot(struct mirror_snapshot *snapshot)
+{
+	free_progress(snapshot);
+	snapshot->under_way = false;
+	mirror_read_scan(snapshot->stream);
+	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_END);
+
+	if (snapshot->notice.flags & PERFMIRROR_SNAPSHOT_HEALS) {
+		const ktime_t now = ktime_get();
+		const s64 pause = ktime_sub(now, snapshot->began_at) * HEAL_PAUSE_FACTOR;
+
+		snapshot->next_heal_at = now + clamp_t(s64, pause, HEAL_PAUSE_MIN, HEAL_PAUSE_MAX);
+	}
+}
+
+static void stage_lost_exit(struct mirror_stream *stream, const struct mirror_lost_exit *exit)
+{
+	struct mirror_writer writer;
+	struct task_struct *heir;
+
+	rcu_read_lock();
+	heir = pid_task(find_pid_ns(exit->task.tid, stream->pid_ns), PIDTYPE_PID);
+	if (heir && mirror_snapshot_covers(stream, heir)) {
+		/* Another task has the id now, and an EXIT would end that one. */
+		make_task_pending(stream, heir);
+	} else {
+		mirror_writer_open_staged(&writer, stream, exit->task);
+		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, exit->task,
+				  exit->parent);
+	}
+	rcu_read_unlock();
+}
+
+static void stage_lost_exits(struct mirror_snapshot *snapshot)
+{
+	struct mirror_stream *stream = snapshot->stream;
+
+	mirror_read_scan(stream);
+	while (snapshot->lost_exits && mirror_stage_has_room(stream)) {
+		stage_lost_exit(stream,
+				llist_entry(snapshot->lost_exits, struct mirror_lost_exit, node));
+		snapshot->lost_exits = mirror_damage_free_exit(stream->damage,
+							       snapshot->lost_exits);
+		cond_resched();
+	}
+}
+
+static int compare_age(const void *left, const void *right)
+{
+	const struct queued_process *a = left, *b = right;
+
+	if (a->start_time != b->start_time)
+		return a->start_time < b->start_time ? -1 : 1;
+	return (int)a->pid - (int)b->pid;
+}
+
+static u64 start_time_of(const struct mirror_stream *stream, u32 pid)
+{
+	const struct task_struct *leader;
+	u64 start_time;
+
+	rcu_read_lock();
+	leader = pid_task(find_pid_ns(pid, stream->pid_ns), PIDTYPE_TGID);
+	start_time = leader ? leader->start_time : 0;
+	rcu_read_unlock();
+	return start_time;
+}
+
+/* Queues the pending processes, oldest first: that puts parents before their children. */
+static int begin_round(struct mirror_snapshot *snapshot)
+{
+	const unsigned long *pending = snapshot->stream->damage->pending;
+	unsigned int room, pid;
+
+	/* Waits for a fork that is just marking its child. */
+	mirror_read_scan(snapshot->stream);
+	free_progress(snapshot);
+	room = bitmap_weight(pending, PID_MAX_LIMIT);
+	snapshot->queue = kvmalloc_array(room, sizeof(*snapshot->queue),
+					 GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!snapshot->queue)
+		return -ENOMEM;
+
+	for_each_set_bit(pid, pending, PID_MAX_LIMIT) {
+		if (snapshot->queue_length == room)
+			break;
+		snapshot->queue[snapshot->queue_length++] = (struct queued_process){
+			.start_time = start_time_of(snapshot->stream, pid),
+			.pid = pid,
+		};
+		cond_resched();
+	}
+	sort(snapshot->queue, snapshot->queue_length, sizeof(*snapshot->queue), compare_age, NULL);
+	snapshot->rounds++;
+	return 0;
+}
+
+static bool rounds_are_over(const struct mirror_snapshot *snapshot)
+{
+	return (snapshot->rounds && !snapshot->queue_length) ||
+	       !snapshot->stream->settings.task_records;
+}
+
+static int advance(struct mirror_snapshot *snapshot)
+{
+	struct mirror_damage *damage = snapshot->stream->damage;
+	u32 pid;
+
+	if (snapshot->process.tgid)
+		return mirror_process_snapshot_step(&snapshot->process);
+	mirror_damage_end_process(damage);
+
+	if (snapshot->lost_exits) {
+		stage_lost_exits(snapshot);
+	} else if (snapshot->queue_next < snapshot->queue_length) {
+		pid = snapshot->queue[snapshot->queue_next++].pid;
+		mirror_damage_begin_process(damage, pid);
+		mirror_process_snapshot_begin(&snapshot->process, pid);
+	} else if (rounds_are_over(snapshot)) {
+		end_snapshot(snapshot);
+	} else if (snapshot->rounds == MAX_ROUNDS) {
+		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_CONTINUES;
+		WRITE_ONCE(damage->has_newcomers, true);
+		end_snapshot(snapshot);
+		stall(snapshot, LONG_STALL);
+	} else {
+		return begin_round(snapshot);
+	}
+	return 0;
+}
+
+/*
+ * Takes the next step, if one is due, and then returns true. The last batch
+ * must have been read to its end.
+ */
+bool mirror_snapshot_step(struct mirror_snapshot *snapshot)
+{
+	int err;
+
+	lockdep_assert_held(&snapshot->stream->read_lock);
+
+	if (snapshot->stalled && time_before(jiffies, snapshot->retry_at)) {
+		mirror_wakeup_by(snapshot->stream, snapshot->retry_at);
+		return false;
+	}
+	WRITE_ONCE(snapshot->stalled, false);
+
+	if (!snapshot->under_way)
+		return begin_snapshot(snapshot);
+
+	if (READ_ONCE(snapshot->abandoned)) {
+		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_ABANDONED;
+		end_snapshot(snapshot);
+		return true;
+	}
+
+	err = advance(snapshot);
+	if (err)
+		stall(snapshot, err == -ENOMEM ? LONG_STALL : 1);
+	return true;
+}
+
+bool mirror_snapshot_stalled(const struct mirror_snapshot *snapshot)
+{
+	return READ_ONCE(snapshot->stalled);
+}
+
+void mirror_snapshot_request_full(struct mirror_snapshot *snapshot)
+{
+	/* Pairs with the exchange in begin_snapshot(). */
+	smp_store_release(&snapshot->full_requested, true);
+	mirror_wakeup_now(snapshot->stream);
+}
+
+/* From now on each snapshot ends as soon as it has begun. */
+void mirror_snapshot_abandon(struct mirror_snapshot *snapshot)
+{
+	WRITE_ONCE(snapshot->abandoned, true);
+}
+
+struct mirror_snapshot *mirror_snapshot_create(struct mirror_stream *stream)
+{
+	struct mirror_snapshot *snapshot = kzalloc(sizeof(*snapshot), GFP_KERNEL_ACCOUNT);
+
+	if (snapshot) {
+		snapshot->stream = stream;
+		snapshot->process.stream = stream;
+	}
+	return snapshot;
+}
+
+void mirror_snapshot_destroy(struct mirror_snapshot *snapshot)
+{
+	if (snapshot)
+		free_progress(snapshot);
+	kfree(snapshot);
+}

@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/sched/clock.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "compat/compat.h"
+#include "core/batch.h"
+#include "reader/snapshot_process.h"
+#include "record/record.h"
+#include "sources/exact_maps.h"
+
+/* Bounds the time in RCU, or under a process's mmap lock, when few are of interest. */
+#define MAX_VISITS_PER_STEP 1024
+
+#define MMAP_LOCK_SPIN_NS (50 * NSEC_PER_USEC)
+
+/* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
+bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
+{
+	const struct mirror_hook *hook = mirror_hook_watching(stream, task);
+
+	if (READ_ONCE(task->flags) & PF_EXITING)
+		return false;
+	return hook && READ_ONCE(hook->epoch) >= READ_ONCE(stream->snapshot_gate);
+}
+
+/* Needs RCU. */
+static struct task_struct *first_covered_thread(const struct mirror_process_snapshot *process)
+{
+	struct task_struct *leader = pid_task(process->tgid, PIDTYPE_TGID);
+	struct task_struct *thread;
+
+	if (!leader)
+		return NULL;
+	for_each_thread(leader, thread) {
+		if (mirror_snapshot_covers(process->stream, thread))
+			return thread;
+	}
+	return NULL;
+}
+
+static void stage_task(struct mirror_stream *stream, const struct task_struct *task,
+		       struct mirror_pids pids, struct mirror_pids parent)
+{
+	struct mirror_writer writer;
+
+	mirror_writer_open_staged(&writer, stream, pids);
+	mirror_write_task(&writer, PERF_RECORD_FORK,
+			  PERF_RECORD_MISC_FORK_EXEC | PERFMIRROR_MISC_SYNTHETIC, pids, parent);
+	if (stream->settings.attr.comm)
+		mirror_write_comm(&writer, PERFMIRROR_MISC_SYNTHETIC, pids, task);
+}
+
+static struct mirror_pids leader_pids(const struct mirror_process_snapshot *process)
+{
+	const u32 pid = mirror_pid_nr(process->stream, process->tgid);
+
+	return (struct mirror_pids){ .pid = pid, .tid = pid };
+}
+
+/* Needs RCU. Finds a vfork, and a CLONE_VM whose parent has not gone. */
+static void stage_sharing(const struct mirror_process_snapshot *process, struct task_struct *leader)
+{
+	struct task_struct *parent = rcu_dereference(leader->real_parent);
+	const struct mm_struct *mm = READ_ONCE(leader->mm);
+	struct mirror_writer writer;
+
+	if (!mm || mm != READ_ONCE(parent->mm) || !mirror_snapshot_covers(process->stream, parent))
+		return;
+	mirror_writer_open_staged(&writer, process->stream, leader_pids(process));
+	mirror_exact_write_sharing(&writer, writer.pids, process->parent);
+}
+
+/* Needs RCU. For a thread whose FORK was live, but whose parent had no name yet. */
+static void stage_name(struct mirror_stream *stream, struct task_struct *thread)
+{
+	struct mirror_writer writer;
+
+	if (!thread || !stream->settings.attr.comm || !mirror_snapshot_covers(stream, thread))
+		return;
+	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, thread));
+	mirror_write_comm(&writer, PERFMIRROR_MISC_SYNTHETIC, writer.pids, thread);
+}
+
+static unsigned int count_threads(const struct mirror_process_snapshot *process)
+{
+	struct task_struct *leader;
+	unsigned int count;
+
+	rcu_read_lock();
+	leader = pid_task(process->tgid, PIDTYPE_TGID);
+	count = leader ? get_nr_threads(leader) : 0;
+	rcu_read_unlock();
+	return count;
+}
+
+/*
+ * Threads are listed oldest first. Those that no longer fit were made after
+ * the scan, and have a live FORK to come.
+ */
+static int stage_leader(struct mirror_process_snapshot *process)
+{
+	const unsigned int room = count_threads(process);
+	struct mirror_stream *stream = process->stream;
+	struct task_struct *leader, *thread;
+
+	process->threads = kvmalloc_array(room, sizeof(*process->threads),
+					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!process->threads)
+		return -ENOMEM;
+
+	process->part = MIRROR_PROCESS_DONE;
+	rcu_read_lock();
+	leader = pid_task(process->tgid, PIDTYPE_TGID);
+	if (!leader) {
+		stage_name(stream, pid_task(process->tgid, PIDTYPE_PID));
+	} else if (first_covered_thread(process)) {
+		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
+		process->parent = mirror_parent_pids(stream, leader);
+		stage_task(stream, leader, leader_pids(process), process->parent);
+		if (mirror_is_exact(stream))
+			stage_sharing(process, leader);
+		for_each_thread(leader, thread) {
+			if (process->nr_threads == room)
+				break;
+			if (thread != leader && mirror_snapshot_covers(stream, thread))
+				process->threads[process->nr_threads++] = get_task_struct(thread);
+		}
+		process->part = process->nr_threads ? MIRROR_PROCESS_THREADS :
+						      MIRROR_PROCESS_MAPPINGS;
+	}
+	rcu_read_unlock();
+	return 0;
+}
+
+/* As in perf's own synthetic records, a thread's parent is its leader. */
+static void stage_threads(struct mirror_process_snapshot *process)
+{
+	struct mirror_stream *stream = process->stream;
+
+	while (process->next_thread < process->nr_threads && mirror_stage_has_room(stream)) {
+		struct task_struct *thread = process->threads[process->next_thread++];
+		struct mirror_pids pids;
+
+		rcu_read_lock();
+		if (mirror_snapshot_covers(stream, thread)) {
+			pids = mirror_task_pids(stream, thread);
+			/* An exec may have made it the leader, which has had its FORK. */
+			if (pids.tid != pids.pid && pids.tid != U32_MAX)
+				stage_task(stream, thread, pids, leader_pids(process));
+		}
+		rcu_read_unlock();
+		put_task_struct(thread);
+		cond_resched();
+	}
+	if (process->next_thread == process->nr_threads)
+		process->part = MIRROR_PROCESS_MAPPINGS;
+}
+
+static void stage_mapping(struct mirror_writer *writer, struct vm_area_struct *vma)
+{
+	struct mirror_mapping mapping;
+
+	preempt_disable();
+	mirror_mapping_describe(&mapping, vma);
+	if (writer->stream->settings.attr.build_id)
+		mirror_mapping_add_build_id(&mapping);
+	mirror_write_mapping(writer, PERFMIRROR_MISC_SYNTHETIC, &mapping);
+	preempt_enable();
+}
+
+/* The VMAs change only under the write lock, and a mapping has its live record under it. */
+static void stage_some_mappings(struct mirror_process_snapshot *process, struct task_struct *task,
+				struct mm_struct *mm)
+{
+	VMA_ITERATOR(iterator, mm, process->next_address);
+	struct mirror_stream *stream = process->stream;
+	struct vm_area_struct *vma;
+	struct mirror_writer writer;
+	unsigned int visits = 0;
+	bool current_owner;
+
+	mmap_assert_locked(mm);
+	mirror_read_scan(stream);
+
+	rcu_read_lock();
+	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, task));
+	current_owner = READ_ONCE(task->mm) == mm && mirror_snapshot_covers(stream, task);
+	rcu_read_unlock();
+	/* After its exec or exit, the next step goes on with what there is then. */
+	if (!current_owner)
+		return;
+
+	for_each_vma(iterator, vma) {
+		if (!mirror_stage_has_room(stream) || visits++ == MAX_VISITS_PER_STEP)
+			return;
+		if (mirror_wants_mapping(&stream->settings, vma))
+			stage_mapping(&writer, vma);
+		process->next_address = vma->vm_end;
+	}
+	process->part = MIRROR_PROCESS_DEAD_LEADER;
+}
+
+/*
+ * A lock can be stuck for ever, on a dead file server say, and the reader must
+ * not be. But a busy one is never free: so queue once it has changed hands.
+ */
+static bool lock_mappings(struct mirror_process_snapshot *process, struct mm_struct *mm)
+{
+	const u64 start = local_clock();
+	const unsigned long holder = process->lock_holder ?: compat_mmap_lock_holder(mm);
+
+	process->lock_holder = 0;
+	while (!mmap_read_trylock(mm)) {
+		if (compat_mmap_lock_holder(mm) != holder) {
+			/* The new holder can be stuck too, so let any signal end the wait. */
+			if (!down_read_interruptible(&mm->mmap_lock))
+				return true;
+			process->lock_holder = compat_mmap_lock_holder(mm);
+			return false;
+		}
+		if (local_clock() - start > MMAP_LOCK_SPIN_NS) {
+			process->lock_holder = holder;
+			return false;
+		}
+		cpu_relax();
+	}
+	return true;
+}
+
+static int stage_mappings(struct mirror_process_snapshot *process)
+{
+	const struct mirror_settings *settings = &process->stream->settings;
+	struct task_struct *task = NULL;
+	struct mm_struct *mm;
+	int err = 0;
+
+	rcu_read_lock();
+	if (settings->code_mappings || settings->attr.mmap_data)
+		task = first_covered_thread(process);
+	if (task)
+		get_task_struct(task);
+	rcu_read_unlock();
+	if (!task) {
+		process->part = MIRROR_PROCESS_DEAD_LEADER;
+		return 0;
+	}
+
+	mm = get_task_mm(task);
+	if (mm) {
+		if (lock_mappings(process, mm)) {
+			stage_some_mappings(process, task, mm);
+			mmap_read_unlock(mm);
+		} else {
+			err = -EBUSY;
+		}
+		/* If it has exited meanwhile, tearing it down is no job for a read. */
+		mmput_async(mm);
+	} else if (!(READ_ONCE(task->flags) & PF_EXITING)) {
+		/* A kernel thread. */
+		process->part = MIRROR_PROCESS_DONE;
+	}
+	put_task_struct(task);
+	return err;
+}
+
+/* Needs RCU. If another task has the id by now, an EXIT would end that one. */
+static bool leader_needs_exit(const struct mirror_process_snapshot *process)
+{
+	struct mirror_stream *stream = process->stream;
+	struct task_struct *task = pid_task(process->tgid, PIDTYPE_TGID);
+
+	/* After an exec by another thread, that one is the leader, and alive. */
+	if (task)
+		return READ_ONCE(task->flags) & PF_EXITING;
+	task = pid_task(find_pid_ns(leader_pids(process).pid, stream->pid_ns), PIDTYPE_PID);
+	return !task || !mirror_snapshot_covers(stream, task);
+}
+
+/* A leader that had exited got a FORK all the same, as readers hang a process on it. */
+static void stage_dead_leader(struct mirror_process_snapshot *process)
+{
+	struct mirror_stream *stream = process->stream;
+	struct mirror_writer writer;
+
+	rcu_read_lock();
+	if (leader_needs_exit(process)) {
+		mirror_writer_open_staged(&writer, stream, leader_pids(process));
+		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, writer.pids,
+				  process->parent);
+	}
+	rcu_read_unlock();
+}
+
+/* Needs an empty stage. After -ENOMEM or -EBUSY, the step can be tried again later. */
+int mirror_process_snapshot_step(struct mirror_process_snapshot *process)
+{
+	switch (process->part) {
+	case MIRROR_PROCESS_LEADER:
+		mirror_read_scan(process->stream);
+		return stage_leader(process);
+	case MIRROR_PROCESS_THREADS:
+		mirror_read_scan(process->stream);
+		stage_threads(process);
+		break;
+	case MIRROR_PROCESS_MAPPINGS:
+		return stage_mappings(process);
+	case MIRROR_PROCESS_DEAD_LEADER:
+		if (process->leader_was_dead) {
+			mirror_read_scan(process->stream);
+			stage_dead_leader(process);
+		}
+		fallthrough;
+	case MIRROR_PROCESS_DONE:
+		mirror_process_snapshot_end(process);
+		break;
+	}
+	return 0;
+}
+
+/* Leaves @process->tgid NULL if there is no such process any more. */
+void mirror_process_snapshot_begin(struct mirror_process_snapshot *process, u32 pid)
+{
+	rcu_read_lock();
+	process->tgid = get_pid(find_pid_ns(pid, process->stream->pid_ns));
+	rcu_read_unlock();
+}
+
+void mirror_process_snapshot_end(struct mirror_process_snapshot *process)
+{
+	while (process->next_thread < process->nr_threads) {
+		put_task_struct(process->threads[process->next_thread++]);
+		cond_resched();
+	}
+	kvfree(process->threads);
+	put_pid(process->tgid);
+	*process = (struct mirror_process_snapshot){ .stream = process->stream };
+}

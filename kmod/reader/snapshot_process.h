@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One process's part of a snapshot. */
+#ifndef MIRROR_SNAPSHOT_PROCESS_H
+#define MIRROR_SNAPSHOT_PROCESS_H
+
+#include "core/stream.h"
+
+enum mirror_process_part {
+	MIRROR_PROCESS_LEADER,
+	MIRROR_PROCESS_THREADS,
+	MIRROR_PROCESS_MAPPINGS,
+	MIRROR_PROCESS_DEAD_LEADER,
+	MIRROR_PROCESS_DONE,
+};
+
+/* Between steps it holds references, but no lock and no address space. */
+struct mirror_process_snapshot {
+	struct mirror_stream *stream;
+	/* NULL if no process is under way. */
+	struct pid *tgid;
+	enum mirror_process_part part;
+	bool leader_was_dead;
+	struct mirror_pids parent;
+	struct task_struct **threads;
+	unsigned int nr_threads;
+	unsigned int next_thread;
+	unsigned long next_address;
+	/* Who had the mmap lock when we last failed to get it, or 0. */
+	unsigned long lock_holder;
+};
+
+bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task);
+void mirror_process_snapshot_begin(struct mirror_process_snapshot *process, u32 pid);
+int mirror_process_snapshot_step(struct mirror_process_snapshot *process);
+void mirror_process_snapshot_end(struct mirror_process_snapshot *process);
+
+#endif /* MIRROR_SNAPSHOT_PROCESS_H */

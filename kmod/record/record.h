@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The encoders, for live records and snapshots alike. Each gives false for a lost record. */
+#ifndef MIRROR_RECORD_H
+#define MIRROR_RECORD_H
+
+#include <linux/mm_types.h>
+
+#include "record/build_id.h"
+#include "record/writer.h"
+
+/* What MMAP2 says of a VMA. It is the same for every stream. */
+struct mirror_mapping {
+	const struct vm_area_struct *vma;
+	unsigned long end;
+	struct mirror_inode_identity {
+		u32 maj;
+		u32 min;
+		u64 ino;
+		u64 ino_generation;
+	} inode;
+	/* Valid until preemption is enabled. Zeros follow up to @name_size. */
+	const char *name;
+	unsigned int name_size;
+	bool build_id_known;
+	struct mirror_build_id build_id;
+};
+
+static inline bool mirror_wants_mapping(const struct mirror_settings *settings,
+					const struct vm_area_struct *vma)
+{
+	return vma->vm_flags & VM_EXEC ? settings->code_mappings : settings->attr.mmap_data;
+}
+
+int mirror_mappings_init(void);
+void mirror_mappings_exit(void);
+void mirror_mapping_describe(struct mirror_mapping *mapping, struct vm_area_struct *vma);
+void mirror_mapping_add_build_id(struct mirror_mapping *mapping);
+bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
+			  const struct mirror_mapping *mapping);
+
+bool mirror_write_task(struct mirror_writer *writer, u32 type, u16 misc, struct mirror_pids task,
+		       struct mirror_pids parent);
+bool mirror_write_comm(struct mirror_writer *writer, u16 misc, struct mirror_pids pids,
+		       const struct task_struct *task);
+bool mirror_write_switch(struct mirror_writer *writer, u16 misc);
+bool mirror_write_cpu_switch(struct mirror_writer *writer, u16 misc, struct mirror_pids other);
+
+void *mirror_add_synth(struct mirror_writer *writer, u32 subtype, unsigned int payload_size);
+bool mirror_write_synth(struct mirror_writer *writer, u32 subtype, const void *payload,
+			unsigned int payload_size);
+
+/* Needs RCU. perf names the parent's process in both of an EXIT's parent fields. */
+static inline struct mirror_pids mirror_parent_pids(const struct mirror_stream *stream,
+						    const struct task_struct *task)
+{
+	const u32 ppid = mirror_task_pids(stream, rcu_dereference_raw(task->real_parent)).pid;
+
+	return (struct mirror_pids){ .pid = ppid, .tid = ppid };
+}
+
+#endif /* MIRROR_RECORD_H */

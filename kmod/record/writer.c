@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+
+#include "record/writer.h"
+
+struct lost_body {
+	u64 id;
+	u64 lost;
+};
+
+/* The sample_id that "perfmirror record" asks for. */
+#define USUAL_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+static unsigned int record_size(const struct mirror_settings *settings, unsigned int body_size)
+{
+	return sizeof(struct perf_event_header) + body_size + settings->sample_id_size;
+}
+
+static __always_inline void put_sample_id(const struct mirror_writer *writer, u64 *field,
+					  u64 fields)
+{
+	field = mirror_put_id_fields(writer, field, fields);
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		*field = writer->id;
+}
+
+/* Writes all of a record but its body, which it returns. */
+static __always_inline void *frame(const struct mirror_writer *writer, void *record, u32 type,
+				   u16 misc, unsigned int body_size)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	struct perf_event_header *header = record;
+	void *body = header + 1;
+
+	header->type = type;
+	header->misc = misc;
+	header->size = record_size(settings, body_size);
+
+	/* With a constant, the test for each field is compiled away. */
+	if (likely(settings->sample_id_fields == USUAL_FIELDS))
+		put_sample_id(writer, body + body_size, USUAL_FIELDS);
+	else
+		put_sample_id(writer, body + body_size, settings->sample_id_fields);
+	return body;
+}
+
+/* Returns where the record goes in the ring entry that starts at @entry. */
+static __always_inline void *put_key(const struct mirror_settings *settings, void *entry, u64 key)
+{
+	if (unlikely(settings->key_format.prefix))
+		*(u64 *)entry = key;
+	return entry + settings->key_format.prefix;
+}
+
+static noinline void *drop(struct mirror_writer *writer, u32 type, long unreported)
+{
+	struct mirror_cpu *cpu = writer->cpu;
+
+	local_inc(&cpu->lost[mirror_stats_index(type)]);
+	WRITE_ONCE(cpu->last_loser.pid, writer->pids.pid);
+	WRITE_ONCE(cpu->last_loser.tid, writer->pids.tid);
+	/* Pairs with the exchange in mirror_stage_lost(), which reads the loser. */
+	atomic_long_add_return_release(unreported + 1, &cpu->unreported);
+	writer->urgency = MIRROR_URGENCY_NOW;
+	return NULL;
+}
+
+/* A LOST record is of the ring, whatever the record after it is of. */
+static void speak_for_ring(struct mirror_writer *writer, const struct mirror_cpu *cpu)
+{
+	if (writer->id == cpu->id)
+		return;
+	writer->id = cpu->id;
+	writer->stream_id = cpu->id;
+	writer->cpu_nr = cpu->nr;
+}
+
+/* Puts a LOST record in the ring, if there is room for @size bytes behind it too. */
+static noinline void *reserve_after_gap(struct mirror_writer *writer, u32 type, unsigned int size)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	struct mirror_cpu *cpu = writer->cpu;
+	const long count = atomic_long_xchg(&cpu->unreported, 0);
+	struct mirror_writer lost_writer;
+	unsigned int lost_size = 0;
+	struct lost_body *body;
+	void *entry;
+	u64 key;
+
+	if (count)
+		lost_size = settings->key_format.prefix + record_size(settings, sizeof(*body));
+	entry = mirror_ring_reserve(&cpu->ring, lost_size + size, &key);
+	if (!entry)
+		return drop(writer, type, count);
+
+	writer->time = mirror_shown_time(settings, key);
+	if (count) {
+		lost_writer = *writer;
+		speak_for_ring(&lost_writer, cpu);
+		local_inc(&cpu->produced[PERF_RECORD_LOST]);
+		body = frame(&lost_writer, put_key(settings, entry, key), PERF_RECORD_LOST, 0,
+			     sizeof(*body));
+		*body = (struct lost_body){ .id = cpu->id, .lost = count };
+	}
+	return put_key(settings, entry + lost_size, key);
+}
+
+static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 misc,
+				 unsigned int body_size)
+{
+	const unsigned int size = record_size(&writer->stream->settings, body_size);
+	struct mirror_stage *stage = &writer->stream->stage;
+	unsigned long *produced = &stage->produced[mirror_stats_index(type)];
+	void *record = stage->data + stage->end;
+
+	lockdep_assert_held(&writer->stream->read_lock);
+
+	if (WARN_ON_ONCE(size > MIRROR_STAGE_SIZE - stage->end))
+		return NULL;
+	stage->end += size;
+	writer->time = stage->time;
+	WRITE_ONCE(*produced, *produced + 1);
+	return frame(writer, record, type, misc, body_size);
+}
+
+static __always_inline void *reserve(struct mirror_writer *writer, u32 type, unsigned int size)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	struct mirror_cpu *cpu = writer->cpu;
+	void *entry;
+	u64 key;
+
+	size += settings->key_format.prefix;
+	local_inc(&cpu->produced[mirror_stats_index(type)]);
+	if (unlikely(atomic_long_read(&cpu->unreported)))
+		return reserve_after_gap(writer, type, size);
+
+	entry = mirror_ring_reserve(&cpu->ring, size, &key);
+	if (unlikely(!entry))
+		return drop(writer, type, 0);
+	writer->time = mirror_shown_time(settings, key);
+	return put_key(settings, entry, key);
+}
+
+/* As mirror_writer_add(), for a live record whose header and trailer are the caller's too. */
+void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size)
+{
+	return reserve(writer, type, size);
+}
+
+/*
+ * Returns the body of a new record, of which the caller must write every byte,
+ * or NULL if the record is lost. @body_size is a multiple of 8.
+ */
+void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size)
+{
+	void *record;
+
+	if (unlikely(!writer->cpu))
+		return add_staged(writer, type, misc, body_size);
+
+	record = reserve(writer, type, record_size(&writer->stream->settings, body_size));
+	return likely(record) ? frame(writer, record, type, misc, body_size) : NULL;
+}
+
+void mirror_writer_add_itrace_start(struct mirror_writer *writer)
+{
+	struct mirror_pids *body;
+	unsigned long flags;
+
+	/* An interrupt's record must not get in between. */
+	local_irq_save(flags);
+	if (xchg(&writer->cpu->itrace_start_due, 0)) {
+		body = mirror_writer_add(writer, PERF_RECORD_ITRACE_START, 0, sizeof(*body));
+		if (body)
+			*body = writer->pids;
+	}
+	local_irq_restore(flags);
+}
+
+/* Needs no closing. The records take their place at the horizon of the last scan. */
+void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_stream *stream,
+			       struct mirror_pids pids)
+{
+	*writer = (struct mirror_writer){
+		.stream = stream,
+		.pids = pids,
+		.id = mirror_stream_id(stream, 0, nr_cpu_ids),
+		.stream_id = mirror_stream_id(stream, 0, nr_cpu_ids),
+		.cpu_nr = PERFMIRROR_NO_CPU,
+	};
+}
+
+/* For a live record that comes from no task and no CPU, and so needs no ITRACE_START. */
+void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream)
+{
+	mirror_writer_open_staged(writer, stream, MIRROR_NOBODY);
+	writer->cpu = this_cpu_ptr(stream->cpus);
+	writer->urgency = MIRROR_URGENCY_SOON;
+	mirror_ring_enter(&writer->cpu->ring);
+}
+
+/* Reports the gap at the end of @cpu's ring, if that is all that is left of it. */
+void mirror_stage_lost(struct mirror_cpu *cpu)
+{
+	/* Pairs with the release in drop(): the ring is seen at least as full as it was then. */
+	long count = atomic_long_read_acquire(&cpu->unreported);
+	struct mirror_writer writer;
+	struct lost_body *body;
+	struct mirror_pids loser;
+
+	if (!count || mirror_ring_fill(&cpu->ring))
+		return;
+	if (!atomic_long_try_cmpxchg(&cpu->unreported, &count, 0))
+		return;
+
+	loser.pid = READ_ONCE(cpu->last_loser.pid);
+	loser.tid = READ_ONCE(cpu->last_loser.tid);
+	mirror_writer_open_staged(&writer, cpu->stream, loser);
+	speak_for_ring(&writer, cpu);
+	body = mirror_writer_add(&writer, PERF_RECORD_LOST, 0, sizeof(*body));
+	if (body)
+		*body = (struct lost_body){ .id = cpu->id, .lost = count };
+}

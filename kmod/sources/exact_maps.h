@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The changes to an address space that perf does not report. Each is seen while
+ * its mmap lock is held, so threads' records come in the order of their effects.
+ */
+#ifndef MIRROR_EXACT_MAPS_H
+#define MIRROR_EXACT_MAPS_H
+
+#include "compat/mm_calls.h"
+#include "record/writer.h"
+
+static inline bool mirror_is_exact(const struct mirror_stream *stream)
+{
+	return stream->settings.flags & PERFMIRROR_F_EXACT_MAPS;
+}
+
+/* Preemption is off, and @hook is the first that watches the current task. */
+void mirror_exact_unmap(struct mirror_hook *hook, const struct compat_unmap *unmap);
+void mirror_exact_move(struct mirror_hook *hook, const struct compat_move *move);
+void mirror_exact_pages_added(struct mirror_hook *hook, struct mm_struct *mm, long nr_pages);
+void mirror_exact_copy(struct mirror_hook *hook, struct mm_struct *mm);
+
+void mirror_exact_write_sharing(struct mirror_writer *writer, struct mirror_pids process,
+				struct mirror_pids owner);
+
+#endif /* MIRROR_EXACT_MAPS_H */

@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel calls perf's entry points whether or not perf is in use, so an
+ * ftrace callback on them runs at perf's very moments. The sched_process_*
+ * tracepoints would not do: they miss io_uring's threads, and see exits late.
+ *
+ * A callback keeps preemption off: that holds it to one ring and makes it an
+ * RCU reader. It takes ordinary spinlocks too, which rules out PREEMPT_RT.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/cgroup.h>
+#include <linux/ftrace.h>
+#include <linux/tracepoint.h>
+#include <linux/workqueue.h>
+
+#include "compat/compat.h"
+#include "sources/counters.h"
+#include "sources/exact_maps.h"
+#include "sources/probes.h"
+#include "sources/sideband.h"
+#include "sources/wall_clock.h"
+
+/* Taking a probe out waits for grace periods, so it is done later, unless a new stream comes. */
+#define LINGER_JIFFIES HZ
+
+struct probe {
+	const char *name;
+	/* The module does not load without it. */
+	bool required;
+	bool exists;
+	/* For a function. */
+	struct ftrace_ops ops;
+	/* For a tracepoint. */
+	void *callback;
+	struct tracepoint *tracepoint;
+
+	atomic_t users;
+	bool live;
+};
+
+struct tracepoint_search {
+	const char *name;
+	struct tracepoint *found;
+};
+
+static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_event_mmap(hook, compat_pointer_argument(regs, 0));
+	preempt_enable();
+}
+
+static void on_exec(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	preempt_disable();
+	mirror_event_exec(mirror_hook_first(current));
+	preempt_enable();
+}
+
+static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	/* Only the low byte of a bool's register is defined. */
+	const bool exec = (u8)ftrace_regs_get_argument(regs, 1);
+
+	preempt_disable();
+	mirror_event_comm(mirror_hook_first(current), compat_pointer_argument(regs, 0), exec);
+	preempt_enable();
+}
+
+static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct task_struct *child = compat_pointer_argument(regs, 0);
+
+	preempt_disable();
+	/* The child is on its thread list by now. Pairs with hook_thread(). */
+	smp_mb();
+	mirror_event_fork(mirror_hook_first(current), child);
+	if (!hlist_empty(&mirror_scope_hooks))
+		mirror_event_born_inside(mirror_hook_first(child), child);
+	preempt_enable();
+}
+
+static void on_exit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	preempt_disable();
+	mirror_event_exit(mirror_hook_first(current));
+	preempt_enable();
+}
+
+/* Runs with interrupts off, under the runqueue's lock. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	struct mirror_hook *hook = mirror_hook_first(prev);
+
+	if (hook)
+		mirror_event_switch_out(hook, prev, next);
+	if (!hlist_empty(&mirror_scope_hooks))
+		mirror_counters_pause_scopes();
+	hook = mirror_hook_first(next);
+	if (hook)
+		mirror_event_switch_in(hook, next, prev);
+}
+
+static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
+			     struct task_struct *task, bool whole_process)
+{
+	preempt_disable();
+	mirror_event_new_cgroup(task, cgroup);
+	preempt_enable();
+}
+
+static void on_unmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		     struct ftrace_regs *regs)
+{
+	const struct compat_unmap unmap = compat_unmap_arguments(regs);
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_unmap(hook, &unmap);
+	preempt_enable();
+}
+
+static void on_move(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	const struct compat_move move = compat_move_arguments(regs);
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_move(hook, &move);
+	preempt_enable();
+}
+
+static void on_account(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		       struct ftrace_regs *regs)
+{
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_pages_added(hook, compat_pointer_argument(regs, 0),
+					 ftrace_regs_get_argument(regs, 2));
+	preempt_enable();
+}
+
+static void on_copy(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct mirror_hook *hook;
+
+	preempt_disable();
+	hook = mirror_hook_first(current);
+	if (hook)
+		mirror_exact_copy(hook, compat_pointer_argument(regs, 0));
+	preempt_enable();
+}
+
+/* timerfd is told of every step of the clock and of every resume, in task context. */
+static void on_clock_set(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			 struct ftrace_regs *regs)
+{
+	preempt_disable();
+	mirror_wall_clock_was_set();
+	preempt_enable();
+}
+
+static struct probe probes[MIRROR_NR_PROBES] = {
+	[MIRROR_PROBE_EXIT] = { "perf_event_exit_task", .required = true, .ops.func = on_exit },
+	[MIRROR_PROBE_FORK] = { "perf_event_fork", .required = true, .ops.func = on_fork },
+	[MIRROR_PROBE_EXEC] = { "perf_event_exec", .required = true, .ops.func = on_exec },
+	[MIRROR_PROBE_COMM] = { "perf_event_comm", .required = true, .ops.func = on_comm },
+	[MIRROR_PROBE_MMAP] = { "perf_event_mmap", .required = true, .ops.func = on_mmap },
+	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },
+	[MIRROR_PROBE_CGROUP] = { "cgroup_attach_task", .callback = on_cgroup_attach },
+	[MIRROR_PROBE_CLOCK] = { "timerfd_clock_was_set", .ops.func = on_clock_set },
+	[MIRROR_PROBE_UNMAP] = { "unmap_vmas", .ops.func = on_unmap },
+	[MIRROR_PROBE_MOVE] = { "move_page_tables", .ops.func = on_move },
+	[MIRROR_PROBE_ACCOUNT] = { "vm_stat_account", .ops.func = on_account },
+	[MIRROR_PROBE_COPY] = { COMPAT_DUP_MMAP_CALLEE, .ops.func = on_copy },
+};
+
+/* Guards @live of every probe, and each rise of @users. */
+static DEFINE_MUTEX(probes_lock);
+
+static int turn_on(struct probe *probe)
+{
+	int err;
+
+	if (probe->live)
+		return 0;
+	if (!probe->exists)
+		return -EOPNOTSUPP;
+
+	if (probe->callback)
+		err = tracepoint_probe_register(probe->tracepoint, probe->callback, NULL);
+	else
+		err = register_ftrace_function(&probe->ops);
+	probe->live = !err;
+	if (!err || err == -ENOMEM)
+		return err;
+
+	pr_err_ratelimited("cannot hook %s (error %d): is the sysctl kernel.ftrace_enabled 0?\n",
+			   probe->name, err);
+	return -EOPNOTSUPP;
+}
+
+static void turn_off_unused(struct work_struct *work)
+{
+	struct probe *probe;
+
+	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
+		mutex_lock(&probes_lock);
+		if (probe->live && !atomic_read(&probe->users)) {
+			if (probe->callback)
+				tracepoint_probe_unregister(probe->tracepoint, probe->callback,
+							    NULL);
+			else
+				unregister_ftrace_function(&probe->ops);
+			probe->live = false;
+		}
+		mutex_unlock(&probes_lock);
+	}
+}
+
+static DECLARE_DELAYED_WORK(turn_off_work, turn_off_unused);
+
+void mirror_probes_put(unsigned long wanted)
+{
+	unsigned int i;
+
+	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES)
+		atomic_dec(&probes[i].users);
+	mod_delayed_work(system_long_wq, &turn_off_work, LINGER_JIFFIES);
+}
+
+static int get_probes(unsigned long wanted)
+{
+	unsigned int i;
+	int err = 0;
+
+	if (mutex_lock_killable(&probes_lock))
+		return -EINTR;
+	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES) {
+		atomic_inc(&probes[i].users);
+		err = err ?: turn_on(&probes[i]);
+	}
+	mutex_unlock(&probes_lock);
+
+	if (err)
+		mirror_probes_put(wanted);
+	return err;
+}
+
+/* Keeps @wanted live until the stream is destroyed. */
+int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long wanted)
+{
+	const int err = get_probes(wanted & ~stream->probes);
+
+	if (!err)
+		stream->probes |= wanted;
+	return err;
+}
+
+bool mirror_probes_exist(unsigned long wanted)
+{
+	unsigned int i;
+
+	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES) {
+		if (!probes[i].exists)
+			return false;
+	}
+	return true;
+}
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *data)
+{
+	struct tracepoint_search *search = data;
+
+	if (!strcmp(tracepoint->name, search->name))
+		search->found = tracepoint;
+}
+
+/* Few tracepoints are exported, but all of the core kernel's can be listed. */
+struct tracepoint *mirror_find_tracepoint(const char *name)
+{
+	struct tracepoint_search search = { .name = name };
+
+	for_each_kernel_tracepoint(match_tracepoint, &search);
+	return search.found;
+}
+
+/* Looking a function up by name is slow, so it is done once. */
+static int __init find_probe(struct probe *probe)
+{
+	if (probe->callback) {
+		probe->tracepoint = mirror_find_tracepoint(probe->name);
+		return probe->tracepoint ? 0 : -ENOENT;
+	}
+
+	/* A missed exit would leave its hook behind, so ftrace must not be switched off. */
+	probe->ops.flags = FTRACE_OPS_FL_PERMANENT;
+	return ftrace_set_filter(&probe->ops, (unsigned char *)probe->name, strlen(probe->name), 1);
+}
+
+int __init mirror_probes_init(void)
+{
+	struct probe *probe;
+	int err;
+
+	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
+		err = find_probe(probe);
+		probe->exists = !err;
+		if (err == -ENOMEM || (err && probe->required)) {
+			pr_err("ftrace cannot hook %s() in this kernel: error %d\n", probe->name,
+			       err);
+			mirror_probes_exit();
+			return err == -ENOMEM ? err : -ENODEV;
+		}
+	}
+	return 0;
+}
+
+void mirror_probes_exit(void)
+{
+	struct probe *probe;
+
+	cancel_delayed_work_sync(&turn_off_work);
+	turn_off_unused(NULL);
+	tracepoint_synchronize_unregister();
+
+	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
+		if (!probe->callback)
+			ftrace_free_filter(&probe->ops);
+	}
+}

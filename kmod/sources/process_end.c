@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/hash.h>
+#include <linux/spinlock.h>
+
+#include "record/record.h"
+#include "sources/process_end.h"
+
+#define LOCK_HASH_BITS 6
+
+static struct {
+	/* Lets the threads of one process write their EXITs one at a time. */
+	spinlock_t lock;
+} ____cacheline_aligned exits[1 << LOCK_HASH_BITS];
+
+spinlock_t *mirror_process_end_lock(void)
+{
+	return &exits[hash_ptr(current->signal, LOCK_HASH_BITS)].lock;
+}
+
+static bool exit_is_to_come(const struct mirror_stream *stream, struct task_struct *thread)
+{
+	const struct mirror_hook *hook = mirror_hook_watching(stream, thread);
+	u32 tid;
+
+	if (!hook || hook->task)
+		return hook;
+
+	/* A scope keeps no hooks to go by. A zombie may have exited before it began. */
+	tid = mirror_task_pids(stream, thread).tid;
+	return !READ_ONCE(thread->exit_state) && tid < PID_MAX_LIMIT &&
+	       !test_bit(tid, stream->scope.exited);
+}
+
+/* By a fork or an exec, @task has got an id that may have been a dead thread's. */
+void mirror_process_end_note_start(const struct mirror_hook *hook, struct task_struct *task)
+{
+	const struct mirror_stream *stream = hook->stream;
+	u32 tid;
+
+	if (hook->task || !(stream->settings.flags & PERFMIRROR_F_EXACT_MAPS))
+		return;
+	tid = mirror_task_pids(stream, task).tid;
+	if (tid < PID_MAX_LIMIT)
+		clear_bit(tid, stream->scope.exited);
+}
+
+/* Goes right after the current task's EXIT. */
+void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mirror_hook *hook)
+{
+	const struct mirror_stream *stream = hook->stream;
+	struct task_struct *thread;
+	bool last = true;
+
+	lockdep_assert_held(mirror_process_end_lock());
+
+	if (!(current->flags & PF_EXITING))
+		return;
+	if (!hook->task)
+		set_bit(writer->pids.tid, stream->scope.exited);
+	if (atomic_read(&current->signal->live))
+		return;
+
+	rcu_read_lock();
+	for_each_thread(current, thread) {
+		last = !exit_is_to_come(stream, thread);
+		if (!last)
+			break;
+	}
+	rcu_read_unlock();
+	if (last)
+		mirror_add_synth(writer, PERFMIRROR_SYNTH_PROCESS_END, 0);
+}
+
+void __init mirror_process_end_init(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(exits); i++)
+		spin_lock_init(&exits[i].lock);
+}

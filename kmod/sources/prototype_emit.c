@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* PROTO_TYPE and PROTO records. All this can run in an NMI. */
+#include <linux/percpu.h>
+
+#include "record/record.h"
+#include "sources/prototype.h"
+
+/*
+ * A bit for each of task, softirq, hardirq and NMI. A prototype may hook what
+ * we call, and this also keeps a ring's nesting within its depth bits.
+ */
+static DEFINE_PER_CPU(u8, emitting);
+
+static bool wants(const struct mirror_hook *hook, const struct perfmirror_prototype *prototype)
+{
+	return test_bit(prototype->slot_nr, hook->stream->prototypes) && mirror_hook_enabled(hook);
+}
+
+static bool has_data(const struct perfmirror_proto_field *field)
+{
+	return field->kind >= PERFMIRROR_FIELD_STRING;
+}
+
+static int payload_size(const struct perfmirror_proto_type *type,
+			const struct perfmirror_value *values, unsigned int nr_values)
+{
+	size_t size = nr_values * sizeof(u64);
+	unsigned int i;
+
+	if (nr_values != type->nr_fields)
+		return -EINVAL;
+	for (i = 0; i < nr_values; i++) {
+		if (!has_data(&type->fields[i])) {
+			if (values[i].data)
+				return -EINVAL;
+			continue;
+		}
+		if (values[i].number && !values[i].data)
+			return -EINVAL;
+		if (values[i].number > PERFMIRROR_MAX_PROTO_SIZE)
+			return -EMSGSIZE;
+		size += ALIGN(values[i].number, sizeof(u64));
+	}
+	return size > PERFMIRROR_MAX_PROTO_SIZE ? -EMSGSIZE :
+						  sizeof(struct perfmirror_proto) + size;
+}
+
+static void put_values(struct perfmirror_proto *payload, const struct perfmirror_proto_type *type,
+		       const struct perfmirror_value *values)
+{
+	const struct perfmirror_value *end = values + type->nr_fields;
+	u64 *word = (u64 *)(payload + 1);
+
+	*payload = (struct perfmirror_proto){ .type_id = type->type_id };
+	for (; values < end; values++) {
+		*word++ = values->number;
+		if (values->data && values->number) {
+			const size_t nr_words = DIV_ROUND_UP(values->number, sizeof(u64));
+
+			word[nr_words - 1] = 0;
+			memcpy(word, values->data, values->number);
+			word += nr_words;
+		}
+	}
+}
+
+/* Each ring gets a description of its own, so none can come late or be lost alone. */
+static bool describe_once(struct mirror_writer *writer,
+			  const struct perfmirror_prototype *prototype)
+{
+	const struct perfmirror_proto_type *type = prototype->description;
+	u32 *described = &writer->cpu->described_types[prototype->slot_nr];
+
+	if (likely(READ_ONCE(*described) == type->type_id))
+		return true;
+	/* Its loss stands for that of the record, which is not tried. */
+	if (!mirror_write_synth(writer, PERFMIRROR_SYNTH_PROTO_TYPE, type,
+				mirror_description_size(type)))
+		return false;
+	WRITE_ONCE(*described, type->type_id);
+	return true;
+}
+
+static void write_to_streams(const struct perfmirror_prototype *prototype,
+			     const struct perfmirror_value *values, unsigned int size)
+{
+	struct perfmirror_proto *payload;
+	struct mirror_writer writer;
+	struct mirror_hook *hook;
+
+	for (hook = mirror_hook_first(current); hook; hook = mirror_hook_next(hook, current)) {
+		if (!wants(hook, prototype))
+			continue;
+
+		mirror_writer_open(&writer, hook, current);
+		if (describe_once(&writer, prototype)) {
+			payload = mirror_add_synth(&writer, PERFMIRROR_SYNTH_PROTO, size);
+			if (payload)
+				put_values(payload, prototype->description, values);
+		}
+		mirror_writer_close(&writer);
+	}
+}
+
+int perfmirror_emit_values(const struct perfmirror_prototype *prototype,
+			   const struct perfmirror_value *values, unsigned int nr_values)
+{
+	const int size = payload_size(prototype->description, values, nr_values);
+	const u8 context = BIT(interrupt_context_level());
+	int err = -EBUSY;
+
+	if (size < 0)
+		return size;
+	if (!READ_ONCE(prototype->slot->subscribers))
+		return 0;
+
+	preempt_disable_notrace();
+	if (!(raw_cpu_read(emitting) & context) && rcu_is_watching()) {
+		this_cpu_or(emitting, context);
+		write_to_streams(prototype, values, size);
+		this_cpu_and(emitting, (u8)~context);
+		err = 0;
+	}
+	preempt_enable_notrace();
+	return err;
+}
+EXPORT_SYMBOL_GPL(perfmirror_emit_values);
+
+bool perfmirror_watched(const struct perfmirror_prototype *prototype)
+{
+	struct mirror_hook *hook;
+
+	if (!READ_ONCE(prototype->slot->subscribers) || !rcu_is_watching())
+		return false;
+
+	preempt_disable_notrace();
+	hook = mirror_hook_first(current);
+	while (hook && !wants(hook, prototype))
+		hook = mirror_hook_next(hook, current);
+	preempt_enable_notrace();
+	return hook;
+}
+EXPORT_SYMBOL_GPL(perfmirror_watched);

@@ -9,7 +9,7 @@ perfmirror-y += $(addprefix kmod/sources/, counters.o exact_maps.o probes.o proc
 	prototype.o prototype_emit.o sample.o sideband.o wall_clock.o)
 perfmirror-y += $(addprefix kmod/record/, build_id.o mmap.o synth.o task.o writer.o)
 perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o ring.o wakeup.o watch.o)
-perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o)
+perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o syscall.o)
 
 ccflags-y := -I$(src)/uapi -I$(src)/kmod -I$(src)/kmod/include
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checks a stream's configuration. What is not honoured is refused. */
+/* Checks a stream's configuration, and refuses all that the module would ignore. */
 #include <linux/jiffies.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
@@ -58,7 +58,7 @@ void mirror_attr_clear_common(struct perf_event_attr *attr)
 	attr->clockid = 0;
 	attr->sample_type &= ~MIRROR_SAMPLE_ID_FIELDS;
 
-	/* These shape samples, of which the dummy event has none. */
+	/* These only affect samples, and the dummy event has none. */
 	attr->sample_period = 0;
 	attr->freq = 0;
 	attr->exclude_user = 0;
@@ -175,7 +175,7 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 	    !(attr->mmap && attr->mmap_data && attr->comm))
 		return -EINVAL;
 
-	/* To perf, mmap2 alone does not count as an interest in anything. */
+	/* perf writes no record for an attr that has mmap2 but neither of these. */
 	any_mappings = attr->mmap || attr->mmap_data;
 	*settings = (struct mirror_settings){
 		.attr = *attr,

@@ -24,7 +24,10 @@ static bool is_honoured(const struct perf_event_attr *attr)
 	/* Only BPF programs write to this one, and they bypass the overflow handler. */
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
 		return false;
-	/* So does Intel's branch trace store, which this selects. The upper half names a PMU. */
+	/*
+	 * This selects Intel's branch trace store, which bypasses the handler
+	 * too. The upper half of config can name a PMU, so mask it off.
+	 */
 	if (attr->type == PERF_TYPE_HARDWARE && !attr->freq && attr->sample_period == 1 &&
 	    (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS)
 		return false;
@@ -38,7 +41,7 @@ static bool is_honoured(const struct perf_event_attr *attr)
 	return !memchr_inv(&rest, 0, sizeof(rest));
 }
 
-/* An event shares the stream's trailer and clock, and is on when the stream is. */
+/* An event must have the stream's sample_id and clock, and is enabled with the stream. */
 static bool agrees_with(const struct perf_event_attr *attr, const struct perf_event_attr *stream)
 {
 	return (attr->sample_type & MIRROR_SAMPLE_ID_FIELDS) == stream->sample_type &&
@@ -78,12 +81,15 @@ static void choose_sample_layout(struct mirror_event_settings *leader, unsigned 
 	}
 	leader->sample_size = sizeof(struct perf_event_header) + words * sizeof(u64);
 
-	/* With PERIOD, perf samples these at each event, whatever the period. */
+	/* With PERF_SAMPLE_PERIOD, perf ignores the period of such an event and samples each. */
 	leader->own_period = attr->type == PERF_TYPE_SOFTWARE && !is_clock(attr) && !attr->freq &&
 			     !(attr->sample_type & PERF_SAMPLE_PERIOD);
 }
 
-/* The merge finds a sample's time in one place, or else needs a key before each record. */
+/*
+ * The merge sorts by a record's time. If the samples of two events have it at
+ * different offsets, each ring entry needs a separate key instead.
+ */
 static void locate_time(struct mirror_key_format *format, const struct perf_event_attr *attr)
 {
 	const unsigned int offset = sizeof(struct perf_event_header) +
@@ -94,7 +100,7 @@ static void locate_time(struct mirror_key_format *format, const struct perf_even
 	format->time_in_sample = offset;
 }
 
-/* @events has its attr and is_member set. On success @settings points to it. */
+/* The caller has set attr and is_member in @events. On success @settings points to them. */
 int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct mirror_event_settings *events, unsigned int nr_events)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A stream's life and its controls. */
+/* Creates, enables, disables, stops and destroys a stream. */
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
@@ -135,7 +135,7 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 
 	err = stream->settings.events ? init_cpus(stream) ?: init_reader(stream) : -ENOMEM;
 	if (!err)
-		err = mirror_stream_need_probes(stream, probes_for(settings));
+		err = mirror_probes_get_for_stream(stream, probes_for(settings));
 	if (err) {
 		free_stream(stream);
 		return ERR_PTR(err);
@@ -159,7 +159,7 @@ void mirror_stream_destroy(struct mirror_stream *stream)
 		mirror_counters_close(stream->counters);
 	if (stream->settings.flags & PERFMIRROR_F_WALL_CLOCK)
 		mirror_wall_clock_end(stream);
-	/* Ends with the grace period that all three need. */
+	/* This waits for a grace period, which the two calls above need too. */
 	mirror_target_remove_all(stream);
 	mirror_prototypes_unsubscribe(stream);
 	mirror_wakeup_cancel(stream);
@@ -176,7 +176,7 @@ int mirror_stream_enable(struct mirror_stream *stream)
 		return 0;
 
 	set_gate(stream, MIRROR_GATE_OPEN);
-	mirror_event_watch_changed(stream);
+	mirror_sync_running_tasks(stream);
 	if (stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
 		return mirror_stream_snapshot(stream);
 	return 0;
@@ -189,13 +189,13 @@ int mirror_stream_disable(struct mirror_stream *stream)
 	if (stream->stopped)
 		return -ESHUTDOWN;
 
-	/* A new number also disables the hooks that an exec has enabled. */
+	/* The gate rises above every watch's epoch, even of one that an exec has enabled. */
 	set_gate(stream, ++stream->nr_disables);
-	mirror_event_watch_ended(stream);
+	mirror_sync_ended_watches(stream);
 	return 0;
 }
 
-/* The hooks stay until close, for a snapshot to know what was watched. */
+/* The watches stay until close, as an unfinished snapshot still needs them. */
 void mirror_stream_stop(struct mirror_stream *stream, bool abandon_snapshot)
 {
 	lockdep_assert_held(&stream->control_lock);
@@ -221,8 +221,8 @@ int mirror_stream_snapshot(struct mirror_stream *stream)
 		return -ESHUTDOWN;
 
 	/*
-	 * A change that a producer left out, because it did not see a new hook
-	 * or the open gate yet, must be visible to the snapshot.
+	 * A producer that has not yet seen a new watch or the open gate writes
+	 * no record. Wait for it, so that the snapshot sees what it changed.
 	 */
 	synchronize_rcu_expedited();
 	mirror_snapshot_request_full(stream->snapshot);

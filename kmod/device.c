@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* /dev/perfmirror: privilege, and all that is copied from and to user space but records. */
+/* The device's file operations: checks privilege, and copies the ioctls' arguments. */
 #include <linux/capability.h>
 #include <linux/fs.h>
 #include <linux/memcontrol.h>
@@ -28,13 +28,13 @@
 #define PROTO_ENABLE_MIN_SIZE offsetofend(struct perfmirror_proto_enable, name)
 
 struct mirror_file {
-	/* The opener's. */
+	/* Those of the task that opened the device. */
 	struct pid_namespace *pid_ns;
 	struct mem_cgroup *memcg;
-	/* Lets one caller at a time try to set @stream, which then stays. */
+	/* Guards the setting of @stream, which never changes afterwards. */
 	struct mutex configure_lock;
 	struct mirror_stream *stream;
-	/* Here, so that a poll from before the stream was configured is woken too. */
+	/* Not in the stream, as poll() can start to wait before there is one. */
 	wait_queue_head_t readers;
 };
 
@@ -78,7 +78,7 @@ static int get_struct(void *to, size_t known_size, const void __user *user, size
 	return size < 0 ? size : copy_struct_from_user(to, known_size, user, size);
 }
 
-/* @from starts with its size, which this sets. */
+/* The first field of @from is a size. It is set to the number of bytes copied. */
 static int put_struct(void __user *user, void *from, size_t known_size, size_t min_size)
 {
 	const int size = get_size(user, min_size);
@@ -292,9 +292,9 @@ static int control_locked(struct mirror_stream *stream, unsigned int command, un
 {
 	switch (command) {
 	case PERFMIRROR_IOC_HOOK:
-		return mirror_target_hook(stream, target);
+		return mirror_target_add(stream, target);
 	case PERFMIRROR_IOC_UNHOOK:
-		return mirror_target_unhook(stream, target);
+		return mirror_target_remove(stream, target);
 	case PERFMIRROR_IOC_ENABLE:
 		return flags ? -EINVAL : mirror_stream_enable(stream);
 	case PERFMIRROR_IOC_DISABLE:
@@ -316,7 +316,7 @@ static int ioctl_control(struct mirror_stream *stream, unsigned int command, uns
 	struct perfmirror_target target = {};
 	int err;
 
-	/* Outside the lock, as a fault can take for ever. */
+	/* Copy before taking the lock, as a page fault can block for ever. */
 	if (command == PERFMIRROR_IOC_HOOK || command == PERFMIRROR_IOC_UNHOOK) {
 		err = get_struct(&target, sizeof(target), (void __user *)arg, TARGET_MIN_SIZE);
 		if (err)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The character device, /dev/perfmirror. */
 #ifndef MIRROR_DEVICE_H
 #define MIRROR_DEVICE_H
 

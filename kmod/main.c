@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Loads and unloads the module. */
 #include <linux/module.h>
 
 #include "arch/callchain.h"
@@ -14,12 +15,12 @@ static int __init perfmirror_init(void)
 	int err;
 
 	mirror_process_end_init();
-	err = mirror_hooks_init();
+	err = mirror_watches_init();
 	if (err)
 		return err;
 	err = mirror_mappings_init();
 	if (err)
-		goto exit_hooks;
+		goto exit_watches;
 	err = mirror_callchains_init();
 	if (err)
 		goto exit_mappings;
@@ -42,8 +43,8 @@ exit_callchains:
 	mirror_callchains_exit();
 exit_mappings:
 	mirror_mappings_exit();
-exit_hooks:
-	mirror_hooks_exit();
+exit_watches:
+	mirror_watches_exit();
 	return err;
 }
 module_init(perfmirror_init);
@@ -55,9 +56,9 @@ static void __exit perfmirror_exit(void)
 	mirror_counters_exit();
 	mirror_callchains_exit();
 	mirror_mappings_exit();
-	mirror_hooks_exit();
+	mirror_watches_exit();
 }
 module_exit(perfmirror_exit);
 
-MODULE_DESCRIPTION("Mirror of perf's records for hooked tasks");
+MODULE_DESCRIPTION("Mirror of perf's records for watched tasks");
 MODULE_LICENSE("GPL");

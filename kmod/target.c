@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* HOOK and UNHOOK: starts and ends the watches that a target stands for. */
 #include <linux/cgroup.h>
 #include <linux/sched/task.h>
 
@@ -7,15 +8,15 @@
 #include "sources/sideband.h"
 #include "target.h"
 
-/* Hooking the threads of one target. */
+/* The progress of adding a watch to each thread of one target. */
 struct attach {
 	struct mirror_stream *stream;
-	/* Allocated outside RCU, for when memory is short inside. */
-	struct mirror_hook *spare;
-	/* Hooks that were removed again, as their threads had begun to exit. */
-	unsigned int taken_back;
-	bool hooked_some;
-	bool found_some;
+	/* Allocated beforehand, as an allocation under RCU cannot sleep and may fail. */
+	struct mirror_watch *spare;
+	/* Watches that were removed again, as their threads had begun to exit. */
+	unsigned int nr_exiting;
+	bool added_some;
+	bool some_watched_before;
 };
 
 static bool is_scope(const struct perfmirror_target *target)
@@ -56,51 +57,51 @@ static struct task_struct *get_target_task(const struct perfmirror_target *targe
 	return task;
 }
 
-/* Needs RCU. A thread that is exiting, or hooked already, is no error here. */
-static int hook_thread(struct attach *attach, struct task_struct *thread)
+/* Needs RCU. A thread that is exiting, or watched already, is no error here. */
+static int watch_thread(struct attach *attach, struct task_struct *thread)
 {
 	struct mirror_stream *stream = attach->stream;
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 	int err;
 
 	if (READ_ONCE(thread->flags) & PF_EXITING)
 		return 0;
-	if (mirror_hook_find(stream, thread)) {
-		attach->found_some = true;
+	if (mirror_watch_find(stream, thread)) {
+		attach->some_watched_before = true;
 		return 0;
 	}
 
-	hook = attach->spare ?: mirror_hook_alloc(stream, GFP_NOWAIT);
-	if (!hook)
+	watch = attach->spare ?: mirror_watch_alloc(stream, GFP_NOWAIT);
+	if (!watch)
 		return -EAGAIN;
-	err = mirror_hook_insert(hook, thread);
-	attach->spare = err ? hook : NULL;
+	err = mirror_watch_insert(watch, thread);
+	attach->spare = err ? watch : NULL;
 	if (err == -EEXIST) {
-		/* It is new, and has just inherited. */
-		attach->found_some = true;
+		/* The thread is new, and has just inherited a watch. */
+		attach->some_watched_before = true;
 		return 0;
 	}
 	if (err)
 		return err;
 
 	/*
-	 * Either the thread sees its hook, or we see what it did before: that
+	 * Either the thread sees its watch, or we see what it did before: that
 	 * it set PF_EXITING, or put a new thread on the list. Pairs with the
 	 * decrement of signal->live in do_exit(), and with on_fork().
 	 */
 	smp_mb();
 	if (!(READ_ONCE(thread->flags) & PF_EXITING))
-		attach->hooked_some = true;
-	else if (mirror_hook_remove(hook))
-		attach->taken_back++;
+		attach->added_some = true;
+	else if (mirror_watch_remove(watch))
+		attach->nr_exiting++;
 	return 0;
 }
 
 /*
- * New threads join at the list's tail. So one whose creator had no hook to
- * pass on is still ahead of this walk.
+ * New threads are added at the tail of the list. So if a thread is created by
+ * one that has no watch to inherit yet, this walk still reaches it.
  */
-static int hook_threads(struct attach *attach, struct task_struct *task, bool whole_process)
+static int watch_threads(struct attach *attach, struct task_struct *task, bool whole_process)
 {
 	struct task_struct *thread;
 	int err = 0;
@@ -108,54 +109,54 @@ static int hook_threads(struct attach *attach, struct task_struct *task, bool wh
 	rcu_read_lock();
 	if (whole_process) {
 		for_each_thread(task, thread) {
-			err = hook_thread(attach, thread);
+			err = watch_thread(attach, thread);
 			if (err)
 				break;
 		}
 	} else {
-		err = hook_thread(attach, task);
+		err = watch_thread(attach, task);
 	}
 	rcu_read_unlock();
 	return err;
 }
 
-static int hook_tasks(struct mirror_stream *stream, const struct perfmirror_target *target)
+static int watch_tasks(struct mirror_stream *stream, const struct perfmirror_target *target)
 {
 	struct attach attach = { .stream = stream };
 	struct task_struct *task;
 	int err;
 
-	if (stream->scope.hook)
+	if (stream->scope.watch)
 		return -EBUSY;
 	task = get_target_task(target);
 	if (IS_ERR(task))
 		return PTR_ERR(task);
 
 	do {
-		attach.spare = mirror_hook_alloc(stream, GFP_KERNEL);
+		attach.spare = mirror_watch_alloc(stream, GFP_KERNEL);
 		if (!attach.spare)
 			err = -ENOMEM;
 		else
-			err = hook_threads(&attach, task,
-					   target->kind == PERFMIRROR_TARGET_PROCESS);
+			err = watch_threads(&attach, task,
+					    target->kind == PERFMIRROR_TARGET_PROCESS);
 		if (err == -EAGAIN && fatal_signal_pending(current))
 			err = -EINTR;
 	} while (err == -EAGAIN);
-	mirror_hook_discard(attach.spare);
+	mirror_watch_put(attach.spare);
 	put_task_struct(task);
-	if (attach.taken_back) {
-		mirror_event_watch_ended(stream);
-		mirror_hook_uncount(stream, attach.taken_back);
+	if (attach.nr_exiting) {
+		mirror_sync_ended_watches(stream);
+		mirror_watch_uncount(stream, attach.nr_exiting);
 	}
 
-	if (!attach.hooked_some && (stream->had_tasks || !atomic_read(&stream->nr_tasks)))
-		return err ?: attach.found_some ? -EEXIST : -ESRCH;
+	if (!attach.added_some && (stream->had_tasks || !atomic_read(&stream->nr_tasks)))
+		return err ?: attach.some_watched_before ? -EEXIST : -ESRCH;
 
 	/* Pairs with the acquire in mirror_stream_ended(). */
 	smp_store_release(&stream->had_tasks, true);
-	/* They may all be gone again, and have found nobody to wake. */
-	mirror_hook_uncount(stream, 0);
-	mirror_event_watch_changed(stream);
+	/* If all have exited by now, the stream has ended: wake the reader. */
+	mirror_watch_uncount(stream, 0);
+	mirror_sync_running_tasks(stream);
 	return err;
 }
 
@@ -167,7 +168,7 @@ static struct cgroup *get_target_cgroup(struct mirror_stream *stream, int fd)
 
 	if (IS_ERR(cgroup))
 		return ERR_PTR(-EBADF);
-	err = mirror_stream_need_probes(stream, BIT(MIRROR_PROBE_CGROUP));
+	err = mirror_probes_get_for_stream(stream, BIT(MIRROR_PROBE_CGROUP));
 	if (!err)
 		return cgroup;
 	cgroup_put(cgroup);
@@ -185,13 +186,13 @@ static void put_target_cgroup(struct cgroup *cgroup)
 #endif
 }
 
-static int hook_scope(struct mirror_stream *stream, const struct perfmirror_target *target)
+static int watch_scope(struct mirror_stream *stream, const struct perfmirror_target *target)
 {
 	struct mirror_scope *scope = &stream->scope;
 	struct cgroup *cgroup = NULL;
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
-	if (scope->hook || stream->had_tasks)
+	if (scope->watch || stream->had_tasks)
 		return -EBUSY;
 
 	if (stream->settings.flags & PERFMIRROR_F_EXACT_MAPS) {
@@ -204,24 +205,24 @@ static int hook_scope(struct mirror_stream *stream, const struct perfmirror_targ
 	if (IS_ERR(cgroup))
 		return PTR_ERR(cgroup);
 
-	hook = mirror_hook_alloc(stream, GFP_KERNEL);
-	if (!hook) {
+	watch = mirror_watch_alloc(stream, GFP_KERNEL);
+	if (!watch) {
 		put_target_cgroup(cgroup);
 		return -ENOMEM;
 	}
-	hook->enable_on_exec = false;
+	watch->enable_on_exec = false;
 
 	scope->cgroup = cgroup;
 	if (target->flags & PERFMIRROR_TARGET_F_EXCLUDE_SELF)
 		scope->excluded = get_pid(task_tgid(current));
-	/* Pairs with the acquire in mirror_hook_watching(). */
-	smp_store_release(&scope->hook, hook);
-	mirror_hook_insert_scope(hook);
-	mirror_event_watch_changed(stream);
+	/* Pairs with the acquire in mirror_watch_of(). */
+	smp_store_release(&scope->watch, watch);
+	mirror_watch_insert_scope(watch);
+	mirror_sync_running_tasks(stream);
 	return 0;
 }
 
-int mirror_target_hook(struct mirror_stream *stream, const struct perfmirror_target *target)
+int mirror_target_add(struct mirror_stream *stream, const struct perfmirror_target *target)
 {
 	lockdep_assert_held(&stream->control_lock);
 
@@ -229,32 +230,32 @@ int mirror_target_hook(struct mirror_stream *stream, const struct perfmirror_tar
 		return -EINVAL;
 	if (stream->stopped)
 		return -ESHUTDOWN;
-	return is_scope(target) ? hook_scope(stream, target) : hook_tasks(stream, target);
+	return is_scope(target) ? watch_scope(stream, target) : watch_tasks(stream, target);
 }
 
-static unsigned int unhook_threads(struct mirror_stream *stream, struct task_struct *task,
-				   bool whole_process)
+static unsigned int unwatch_threads(struct mirror_stream *stream, struct task_struct *task,
+				    bool whole_process)
 {
 	unsigned int removed = 0;
 	struct task_struct *thread;
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	rcu_read_lock();
 	for_each_thread(task, thread) {
-		hook = whole_process || thread == task ? mirror_hook_find(stream, thread) : NULL;
-		if (hook && mirror_hook_remove(hook))
+		watch = whole_process || thread == task ? mirror_watch_find(stream, thread) : NULL;
+		if (watch && mirror_watch_remove(watch))
 			removed++;
 	}
 	rcu_read_unlock();
 
 	if (removed) {
-		mirror_event_watch_ended(stream);
-		mirror_hook_uncount(stream, removed);
+		mirror_sync_ended_watches(stream);
+		mirror_watch_uncount(stream, removed);
 	}
 	return removed;
 }
 
-int mirror_target_unhook(struct mirror_stream *stream, const struct perfmirror_target *target)
+int mirror_target_remove(struct mirror_stream *stream, const struct perfmirror_target *target)
 {
 	struct task_struct *task;
 	int err = -ENOENT;
@@ -267,8 +268,8 @@ int mirror_target_unhook(struct mirror_stream *stream, const struct perfmirror_t
 	if (IS_ERR(task))
 		return PTR_ERR(task);
 
-	/* Again and again, as a new thread can inherit from a hook on its way out. */
-	while (unhook_threads(stream, task, target->kind == PERFMIRROR_TARGET_PROCESS)) {
+	/* Repeat, as a new thread can inherit a watch just before that is removed. */
+	while (unwatch_threads(stream, task, target->kind == PERFMIRROR_TARGET_PROCESS)) {
 		err = 0;
 		if (fatal_signal_pending(current))
 			break;
@@ -277,16 +278,16 @@ int mirror_target_unhook(struct mirror_stream *stream, const struct perfmirror_t
 	return err;
 }
 
-/* Afterwards no producer can reach @stream, whose gate must be closed for good. */
+/* @stream must be stopping. Afterwards no producer can reach it. */
 void mirror_target_remove_all(struct mirror_stream *stream)
 {
 	struct mirror_scope *scope = &stream->scope;
 
-	if (scope->hook)
-		mirror_hook_remove(scope->hook);
-	/* A new hook needs an old one, which is counted until its fork is over. */
+	if (scope->watch)
+		mirror_watch_remove(scope->watch);
+	/* With none counted, none can appear: a fork inherits from one that is counted. */
 	if (atomic_read(&stream->nr_tasks))
-		mirror_hooks_remove_stream(stream);
+		mirror_watches_remove_stream(stream);
 	synchronize_rcu();
 
 	put_target_cgroup(scope->cgroup);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Turns the targets that user space names into hooks. */
+/* Starts and ends watches for the targets that user space names. */
 #ifndef MIRROR_TARGET_H
 #define MIRROR_TARGET_H
 
 #include "core/stream.h"
 
-int mirror_target_hook(struct mirror_stream *stream, const struct perfmirror_target *target);
-int mirror_target_unhook(struct mirror_stream *stream, const struct perfmirror_target *target);
+int mirror_target_add(struct mirror_stream *stream, const struct perfmirror_target *target);
+int mirror_target_remove(struct mirror_stream *stream, const struct perfmirror_target *target);
 void mirror_target_remove_all(struct mirror_stream *stream);
 
 #endif /* MIRROR_TARGET_H */

@@ -2,7 +2,7 @@
 /* The limits on streams, tasks and memory. */
 #include "harness.h"
 
-#define HOOK_CACHE "perfmirror_hook"
+#define HOOK_CACHE "perfmirror_watch"
 #define INHERITING ATTR(.comm = 1, .inherit = 1)
 #define NOTICES	   CONFIG(.flags = PERFMIRROR_F_NOTICES)
 

@@ -11,7 +11,7 @@
 #include "harness.h"
 #include "storm.h"
 
-#define HOOK_CACHE    "perfmirror_hook"
+#define HOOK_CACHE    "perfmirror_watch"
 #define ROUND_SECONDS 10
 #define WATCHERS      3
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The call chain of a sample. */
 #ifndef MIRROR_CALLCHAIN_H
 #define MIRROR_CALLCHAIN_H
 

@@ -19,7 +19,7 @@
 #error "perfmirror knows the stacks and system calls of x86-64 only"
 #endif
 #ifndef CONFIG_PERF_EVENTS
-#error "perfmirror needs CONFIG_PERF_EVENTS: it hooks perf's entry points"
+#error "perfmirror needs CONFIG_PERF_EVENTS: it probes perf's entry points"
 #endif
 #ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
 #error "perfmirror needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE_WITH_ARGS"
@@ -70,7 +70,7 @@ static inline bool task_is_runnable(const struct task_struct *task)
 #define timer_delete_sync del_timer_sync
 #endif
 
-/* The count that a change of root steps. */
+/* The sequence count that chroot() and pivot_root() raise. */
 #ifdef HAVE_FS_SEQLOCK
 #define compat_fs_seqcount(fs) (&(fs)->seq.seqcount)
 #else

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The arguments of unmap_vmas() and move_page_tables(). Newer kernels keep
- * their declarations out of the headers, so no probe can check them. Exact maps
- * are therefore offered only on versions whose source has been read.
+ * their declarations out of the headers, so no feature test can check them. Exact
+ * maps are therefore offered only on versions whose source has been read.
  */
 #ifndef MIRROR_COMPAT_MM_CALLS_H
 #define MIRROR_COMPAT_MM_CALLS_H

@@ -5,8 +5,8 @@
 #include "core/batch.h"
 #include "core/wakeup.h"
 
-/* Begins a batch. No record that is written from now on can get into it, or before it. */
-void mirror_read_scan(struct mirror_stream *stream)
+/* A record that is written after this call is no older than any in the batch. */
+void mirror_batch_begin(struct mirror_stream *stream)
 {
 	struct mirror_merge *merge = &stream->merge;
 	unsigned int nr;
@@ -18,7 +18,10 @@ void mirror_read_scan(struct mirror_stream *stream)
 	WRITE_ONCE(stream->unread, true);
 	/* Pairs with the acquire in is_readable(), which must see one of the two set. */
 	smp_store_release(&stream->ready, false);
-	/* A wake-up comes after this, or we see its cause. Pairs with mirror_wakeup_now(). */
+	/*
+	 * Either a waker sets @ready again after this, or the scan below sees
+	 * its records. Pairs with the release in mirror_wakeup_now().
+	 */
 	smp_mb();
 
 	merge->horizon = max(merge->horizon, stream->settings.order_clock());

@@ -9,6 +9,6 @@
 
 #include "core/stream.h"
 
-void mirror_read_scan(struct mirror_stream *stream);
+void mirror_batch_begin(struct mirror_stream *stream);
 
 #endif /* MIRROR_BATCH_H */

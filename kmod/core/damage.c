@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Marks the processes that a snapshot must describe. */
 #include <linux/bitops.h>
 #include <linux/slab.h>
 #include <linux/threads.h>
@@ -59,8 +60,13 @@ static bool awaits_snapshot(const struct mirror_damage *damage, u32 pid)
 	       READ_ONCE(damage->in_progress) == pid;
 }
 
-/* The parent may have been put right by the time of the FORK, but not its copy. */
-void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent, bool incomplete)
+/*
+ * A fork is copying @parent's address space. A snapshot may repair the parent
+ * before the FORK record is written, but would not repair the copy. So note
+ * now whether the child will need a snapshot.
+ */
+void mirror_damage_fork_copy(struct mirror_stream *stream, struct mirror_pids parent,
+			     bool incomplete)
 {
 	struct mirror_damage *damage = stream->damage;
 
@@ -71,46 +77,50 @@ void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent,
 	}
 	if (incomplete || test_bit_acquire(parent.pid, damage->damaged) ||
 	    awaits_snapshot(damage, parent.pid))
-		mark(damage->bad_copies, parent.tid);
+		mark(damage->inexact_forks, parent.tid);
 }
 
-static bool awaits_name(const struct mirror_damage *damage, struct mirror_pids task)
+static bool awaits_comm(const struct mirror_damage *damage, struct mirror_pids task)
 {
 	if (task.tid != task.pid && test_bit_acquire(task.tid, damage->pending))
 		return true;
 	return READ_ONCE(damage->in_progress) == task.tid;
 }
 
-/* At a FORK, readers copy their picture of the parent, with all its faults. */
+/* At a FORK, readers copy what they know of the parent. So the child gets its marks. */
 void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
 			   struct mirror_pids child)
 {
 	struct mirror_damage *damage = stream->damage;
-	bool bad_copy;
+	bool inexact_fork;
 
-	if (awaits_name(damage, parent))
+	if (awaits_comm(damage, parent))
 		mark(damage->pending, child.tid);
 	if (parent.pid == child.pid) {
-		/* The list of its threads may be made already, and the parent not be named yet. */
+		/*
+		 * A new thread. The snapshot may have listed the threads without
+		 * it, and not yet have given the name that it copies.
+		 */
 		if (READ_ONCE(damage->in_progress) == parent.pid)
 			mark(damage->pending, child.tid);
 		return;
 	}
 
-	bad_copy = damage->bad_copies && test_and_clear_bit(parent.tid, damage->bad_copies);
+	inexact_fork = damage->inexact_forks &&
+		       test_and_clear_bit(parent.tid, damage->inexact_forks);
 	if (test_bit_acquire(parent.pid, damage->damaged))
 		mark(damage->damaged, child.pid);
 	if (awaits_snapshot(damage, parent.pid))
 		mark(damage->pending, child.pid);
-	else if (bad_copy)
-		mirror_damage_newcomer(stream, child.pid);
+	else if (inexact_fork)
+		mirror_damage_request_snapshot(stream, child.pid);
 }
 
-void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid)
+void mirror_damage_request_snapshot(struct mirror_stream *stream, u32 pid)
 {
 	mark(stream->damage->pending, pid);
 	/* Pairs with the exchange in begin_snapshot(). */
-	smp_store_release(&stream->damage->has_newcomers, true);
+	smp_store_release(&stream->damage->snapshot_requested, true);
 	mirror_wakeup_now(stream);
 }
 
@@ -163,8 +173,8 @@ struct mirror_damage *mirror_damage_create(bool exact_maps)
 	damage->damaged = mirror_pid_bitmap_alloc();
 	damage->pending = mirror_pid_bitmap_alloc();
 	if (exact_maps)
-		damage->bad_copies = mirror_pid_bitmap_alloc();
-	if (damage->damaged && damage->pending && (damage->bad_copies || !exact_maps))
+		damage->inexact_forks = mirror_pid_bitmap_alloc();
+	if (damage->damaged && damage->pending && (damage->inexact_forks || !exact_maps))
 		return damage;
 	mirror_damage_destroy(damage);
 	return NULL;
@@ -181,6 +191,6 @@ void mirror_damage_destroy(struct mirror_damage *damage)
 		node = mirror_damage_free_exit(damage, node);
 	kvfree(damage->damaged);
 	kvfree(damage->pending);
-	kvfree(damage->bad_copies);
+	kvfree(damage->inexact_forks);
 	kfree(damage);
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Tracks the processes of which the reader has a wrong picture, or none.
+ * Tracks the processes that the stream has described wrongly, because a record
+ * was lost, or has not described yet. Snapshots then describe them.
  *
- * Producers mark them from inside a ring, and the reader waits for those who
- * are inside when it scans. So it never sees a loss without its mark.
+ * A producer marks a process while its writer is open, and a new batch waits
+ * for open writers. So the reader never sees a loss without its mark.
  */
 #ifndef MIRROR_DAMAGE_H
 #define MIRROR_DAMAGE_H
@@ -24,14 +25,14 @@ struct mirror_damage {
 	unsigned long *damaged;
 	/* Processes that a snapshot has yet to describe, and threads that it has yet to name. */
 	unsigned long *pending;
-	/* For exact maps: threads that are forking with a copy of a wrong picture. */
-	unsigned long *bad_copies;
+	/* For exact maps: threads in a fork that copies a wrongly described address space. */
+	unsigned long *inexact_forks;
 	/* The process that is being described, or 0. */
 	u32 in_progress;
-	/* The reader is choosing whom to make pending, and may miss a new child. */
+	/* The reader is filling @pending and may miss a new child, so all count as pending. */
 	bool all_pending;
-	/* Some are pending that no request or loss accounts for. */
-	bool has_newcomers;
+	/* A producer has made a process pending, and wants a snapshot for it. */
+	bool snapshot_requested;
 
 	struct llist_head lost_exits;
 	atomic_t nr_lost_exits;
@@ -44,10 +45,11 @@ void mirror_damage_destroy(struct mirror_damage *damage);
 void mirror_damage_process(struct mirror_stream *stream, u32 pid);
 void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
 			struct mirror_pids parent);
-void mirror_damage_copy(struct mirror_stream *stream, struct mirror_pids parent, bool incomplete);
+void mirror_damage_fork_copy(struct mirror_stream *stream, struct mirror_pids parent,
+			     bool incomplete);
 void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
 			   struct mirror_pids child);
-void mirror_damage_newcomer(struct mirror_stream *stream, u32 pid);
+void mirror_damage_request_snapshot(struct mirror_stream *stream, u32 pid);
 
 /* For the reader. */
 void mirror_damage_make_pending(struct mirror_damage *damage, u32 pid);

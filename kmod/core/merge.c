@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A heap of rings, ordered by the time of each ring's oldest record. */
 #include <linux/errno.h>
 #include <linux/sched.h>
 
@@ -52,7 +53,7 @@ static void replace_top(struct mirror_merge *merge, struct mirror_cursor cursor)
 	heap[i] = cursor;
 }
 
-/* The top ring may go on up to this key before another one is due. */
+/* Records up to this key can be taken from the top ring before another ring's turn. */
 static u64 top_limit(const struct mirror_merge *merge)
 {
 	if (merge->nr_cursors > 2)

@@ -8,7 +8,7 @@
 
 #include "core/ring.h"
 
-/* Where a ring entry has the key that it is sorted by. */
+/* Where to find a ring entry's key, which is the time that it is sorted by. */
 struct mirror_key_format {
 	/* 8 if the key stands before the record; 0 if it is the record's time. */
 	unsigned int prefix;

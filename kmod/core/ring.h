@@ -79,7 +79,7 @@ static __always_inline void *mirror_ring_reserve(struct mirror_ring *ring, unsig
 	unsigned long state, head;
 	u64 last;
 
-	/* If a nested writer takes the place, our time is stale as well. */
+	/* If a nested writer takes this room first, read the clock again too. */
 	do {
 		state = local_read(&ring->head_and_depth);
 		head = state & ~MIRROR_RING_DEPTH_MASK;

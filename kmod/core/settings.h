@@ -14,9 +14,12 @@
 struct mirror_event_settings {
 	struct perf_event_attr attr;
 	bool is_member;
-	/* The counter overflows at each event, so that only watched tasks use up a period. */
+	/*
+	 * The counter has a period of 1, and the module counts up to the real
+	 * period itself, so that tasks that are not watched use up none of it.
+	 */
 	bool own_period;
-	/* Counters, from this one on, that a sample reads. */
+	/* How many counters a sample reads: this one and those that follow it. */
 	unsigned int nr_values;
 	/* Without the callchain. */
 	unsigned int sample_size;
@@ -41,11 +44,13 @@ struct mirror_settings {
 	u64 (*shown_clock)(void);
 	struct mirror_key_format key_format;
 
+	/* Whether perf would write FORK and EXIT, and executable mappings, for @attr. */
 	bool task_records;
 	bool code_mappings;
 
 	const struct mirror_event_settings *events;
 	unsigned int nr_events;
+	/* The samples of some event have PERF_SAMPLE_READ. */
 	bool values_read;
 };
 

@@ -2,8 +2,8 @@
 /*
  * A stream: what one configured open of the device holds.
  *
- * Producers reach it through a hook, with preemption off, which makes them
- * RCU readers. It is freed a grace period after its last hook has gone.
+ * Producers reach it through a watch, with preemption off, which makes them
+ * RCU readers. It is freed a grace period after its last watch has gone.
  */
 #ifndef MIRROR_STREAM_H
 #define MIRROR_STREAM_H
@@ -20,7 +20,12 @@
 #include "core/ring.h"
 #include "core/settings.h"
 
-/* Values of &mirror_stream.gate. Those between them number the disables. */
+/*
+ * A stream's gate enables or disables all its watches at once: a watch is
+ * enabled if its epoch is at least the gate. Epochs start at 0, so an open gate
+ * enables all. Each DISABLE sets the gate to a new, higher number, and
+ * enable_on_exec raises one watch's epoch to that number.
+ */
 #define MIRROR_GATE_OPEN    0UL
 #define MIRROR_GATE_STOPPED ULONG_MAX
 
@@ -37,34 +42,34 @@ struct mirror_pids {
 	u32 tid;
 };
 
-#define MIRROR_NOBODY ((struct mirror_pids){ .pid = U32_MAX, .tid = U32_MAX })
+#define MIRROR_NO_TASK ((struct mirror_pids){ .pid = U32_MAX, .tid = U32_MAX })
 
-/* A stream's part of one CPU. */
+/* What a stream keeps for each CPU. */
 struct mirror_cpu {
 	struct mirror_ring ring;
-	/* The ring's head at the reader's last scan. */
+	/* The ring's head when the current batch began. */
 	unsigned long scanned_head;
 	struct mirror_stream *stream;
 	u64 id;
 	unsigned int nr;
 	int itrace_start_due;
 
-	/* What the reader has been told since it last scanned the ring. */
-	enum mirror_urgency told;
-	struct irq_work tell_reader;
+	/* The most urgent wake-up that writers have asked for since the batch began. */
+	enum mirror_urgency signalled;
+	struct irq_work wakeup_work;
 
-	/* Losses that no LOST record has yet. Whoever takes them out reports them. */
+	/* Losses that are in no LOST record yet. Whoever resets this must write one. */
 	atomic_long_t unreported;
-	struct mirror_pids last_loser;
+	struct mirror_pids last_lost_task;
 
-	/* For each prototype slot, the type that this ring has described last. */
+	/* For each prototype slot, the type_id in this ring's last PROTO_TYPE record. */
 	u32 described_types[PERFMIRROR_MAX_PROTOTYPES];
 
 	local_t produced[PERFMIRROR_STATS_TYPES];
 	local_t lost[PERFMIRROR_STATS_TYPES];
 };
 
-/* Records that the reader makes itself. They follow the current batch. */
+/* A buffer for the records that the reader makes itself. They end the current batch. */
 struct mirror_stage {
 	void *data;
 	size_t start;
@@ -78,7 +83,7 @@ struct mirror_stage {
 
 /* What an ALL or CGROUP target covers. */
 struct mirror_scope {
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 	struct cgroup *cgroup;
 	struct pid *excluded;
 	/* For exact maps: the ids of threads that have had their EXIT. */
@@ -101,26 +106,27 @@ struct mirror_stream {
 
 	/* Guards changes to the fields of this group, which others read without it. */
 	struct mutex control_lock;
-	/* A hook is enabled if its epoch is at least this. */
+	/* See MIRROR_GATE_OPEN. */
 	unsigned long gate;
-	/* The gate as it was before a stop, after which snapshots go on. */
+	/* The same, but STOP leaves it as it is, so that a snapshot can finish. */
 	unsigned long snapshot_gate;
 	unsigned long nr_disables;
 	unsigned long probes;
 	struct mirror_scope scope;
 	bool had_tasks;
-	/* Set a grace period after the gate has closed for good. */
+	/* Set by STOP, once no producer can write any more. */
 	bool stopped;
 
-	/* The prototype slots that it subscribes to. Their lock guards changes. */
+	/* The prototype slots that it subscribes to. slots_lock guards changes. */
 	DECLARE_BITMAP(prototypes, PERFMIRROR_MAX_PROTOTYPES);
 
 	atomic_t nr_tasks ____cacheline_aligned;
 	atomic_long_t missed_tasks;
 	atomic64_t own_next_id;
 
+	/* A wake-up has asked the reader to begin a batch. */
 	bool ready ____cacheline_aligned;
-	/* Readers can go on with what they have begun. */
+	/* A batch or a snapshot has begun, and has not been read to its end. */
 	bool unread;
 	bool wall_clock_lost;
 	wait_queue_head_t *readers;
@@ -144,11 +150,14 @@ static inline bool mirror_stream_ended(const struct mirror_stream *stream)
 	/* Pairs with the release in mirror_stream_stop(). */
 	if (smp_load_acquire(&stream->stopped))
 		return true;
-	/* These pair with the release in hook_tasks() and with mirror_hook_uncount(). */
+	/* These pair with the release in watch_tasks() and with mirror_watch_uncount(). */
 	return smp_load_acquire(&stream->had_tasks) && !atomic_read_acquire(&stream->nr_tasks);
 }
 
-/* Event 0 is the stream's own. Only that has an id for nr_cpu_ids, which is no CPU. */
+/*
+ * Each event has an id for each CPU. Event 0, the stream's dummy event, has one
+ * more for staged records, which come from no CPU: pass nr_cpu_ids as @cpu.
+ */
 static inline u64 mirror_stream_id(const struct mirror_stream *stream, unsigned int event,
 				   unsigned int cpu)
 {
@@ -184,7 +193,7 @@ static __always_inline struct mirror_pids mirror_task_pids(const struct mirror_s
 	const struct pid *thread = READ_ONCE(task->thread_pid);
 	struct mirror_pids pids;
 
-	/* The task itself holds its numbers in the first namespace. */
+	/* In the initial namespace, the numbers are in the task_struct itself. */
 	if (likely(thread && !stream->pid_ns->level))
 		return (struct mirror_pids){ READ_ONCE(task->tgid), READ_ONCE(task->pid) };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Wakes a stream's readers, at once or by a deadline. */
 #include <linux/cpumask.h>
 #include <linux/jiffies.h>
 
@@ -7,12 +8,12 @@
 
 void mirror_wakeup_now(struct mirror_stream *stream)
 {
-	/* Pairs with the barrier after @ready is cleared in mirror_read_scan(). */
+	/* Pairs with the barrier after @ready is cleared in mirror_batch_begin(). */
 	smp_store_release(&stream->ready, true);
 	wake_up_interruptible_all(stream->readers);
 }
 
-void mirror_wakeup_by(struct mirror_stream *stream, unsigned long deadline)
+void mirror_wakeup_at_latest(struct mirror_stream *stream, unsigned long deadline)
 {
 	timer_reduce(&stream->ready_timer, deadline);
 }
@@ -22,12 +23,12 @@ void mirror_wakeup_cancel_deadline(struct mirror_stream *stream)
 	timer_delete(&stream->ready_timer);
 }
 
-void mirror_wakeup_raise(struct mirror_stream *stream, enum mirror_urgency urgency)
+void mirror_wakeup_request(struct mirror_stream *stream, enum mirror_urgency urgency)
 {
 	if (urgency == MIRROR_URGENCY_NOW)
 		mirror_wakeup_now(stream);
 	else if (stream->settings.max_latency)
-		mirror_wakeup_by(stream, jiffies + stream->settings.max_latency);
+		mirror_wakeup_at_latest(stream, jiffies + stream->settings.max_latency);
 }
 
 /* For a writer in any context. */
@@ -37,16 +38,16 @@ void mirror_wakeup_from_ring(struct mirror_cpu *cpu, enum mirror_urgency urgency
 	if (cpu_is_offline(cpu->nr))
 		return;
 
-	WRITE_ONCE(cpu->told, urgency);
-	irq_work_queue(&cpu->tell_reader);
+	WRITE_ONCE(cpu->signalled, urgency);
+	irq_work_queue(&cpu->wakeup_work);
 }
 
 /* If the reader has reset @told meanwhile, its scan saw the record. */
-static void tell_reader(struct irq_work *work)
+static void run_wakeup_work(struct irq_work *work)
 {
-	struct mirror_cpu *cpu = container_of(work, struct mirror_cpu, tell_reader);
+	struct mirror_cpu *cpu = container_of(work, struct mirror_cpu, wakeup_work);
 
-	mirror_wakeup_raise(cpu->stream, READ_ONCE(cpu->told));
+	mirror_wakeup_request(cpu->stream, READ_ONCE(cpu->signalled));
 }
 
 static void ready_timer_expired(struct timer_list *timer)
@@ -61,7 +62,7 @@ void mirror_wakeup_init(struct mirror_stream *stream)
 
 void mirror_wakeup_init_cpu(struct mirror_cpu *cpu)
 {
-	init_irq_work(&cpu->tell_reader, tell_reader);
+	init_irq_work(&cpu->wakeup_work, run_wakeup_work);
 	mirror_wakeup_rearm(cpu);
 }
 
@@ -71,6 +72,6 @@ void mirror_wakeup_cancel(struct mirror_stream *stream)
 	unsigned int nr;
 
 	for_each_possible_cpu(nr)
-		irq_work_sync(&per_cpu_ptr(stream->cpus, nr)->tell_reader);
+		irq_work_sync(&per_cpu_ptr(stream->cpus, nr)->wakeup_work);
 	timer_delete_sync(&stream->ready_timer);
 }

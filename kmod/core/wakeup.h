@@ -9,20 +9,20 @@ void mirror_wakeup_init(struct mirror_stream *stream);
 void mirror_wakeup_init_cpu(struct mirror_cpu *cpu);
 void mirror_wakeup_cancel(struct mirror_stream *stream);
 
-/* Neither is for an NMI, or for under a scheduler lock. */
+/* Do not call these two in an NMI or under a scheduler lock. */
 void mirror_wakeup_now(struct mirror_stream *stream);
-void mirror_wakeup_by(struct mirror_stream *stream, unsigned long deadline);
+void mirror_wakeup_at_latest(struct mirror_stream *stream, unsigned long deadline);
 
 void mirror_wakeup_cancel_deadline(struct mirror_stream *stream);
 
-void mirror_wakeup_raise(struct mirror_stream *stream, enum mirror_urgency urgency);
+void mirror_wakeup_request(struct mirror_stream *stream, enum mirror_urgency urgency);
 void mirror_wakeup_from_ring(struct mirror_cpu *cpu, enum mirror_urgency urgency);
 
-/* From here on the ring's writers report anew. The reader scans it next. */
+/* Lets the ring's writers ask for a wake-up again. The caller must scan it next. */
 static inline void mirror_wakeup_rearm(struct mirror_cpu *cpu)
 {
-	/* Without a latency limit, a ring below its watermark is no news. */
-	WRITE_ONCE(cpu->told,
+	/* Without a latency limit, only a ring at its watermark needs a wake-up. */
+	WRITE_ONCE(cpu->signalled,
 		   cpu->stream->settings.max_latency ? MIRROR_URGENCY_NONE : MIRROR_URGENCY_SOON);
 }
 

@@ -9,8 +9,8 @@
 #include "record/writer.h"
 #include "sources/wall_clock.h"
 
-/* Stages the gaps that no record has followed. Returns false if some did not fit. */
-static bool stage_last_gaps(struct mirror_stream *stream)
+/* Stages LOST records for rings that have had no record since. False if the stage is full. */
+static bool stage_trailing_losses(struct mirror_stream *stream)
 {
 	unsigned int nr;
 
@@ -22,8 +22,11 @@ static bool stage_last_gaps(struct mirror_stream *stream)
 	return true;
 }
 
-/* Those who wrote beyond the horizon may have told of it just before the scan. */
-static void recall_leftovers(struct mirror_stream *stream)
+/*
+ * A record newer than the horizon stays in its ring. Its writer may have asked
+ * for a wake-up just before the batch began, which cleared it. So ask again.
+ */
+static void wake_for_unread_records(struct mirror_stream *stream)
 {
 	const bool ended = mirror_stream_ended(stream);
 	unsigned int nr;
@@ -35,9 +38,9 @@ static void recall_leftovers(struct mirror_stream *stream)
 
 		if (atomic_long_read(&cpu->unreported) || (fill && ended) ||
 		    (left_over && fill >= stream->settings.watermark))
-			mirror_wakeup_raise(stream, MIRROR_URGENCY_NOW);
+			mirror_wakeup_request(stream, MIRROR_URGENCY_NOW);
 		else if (left_over)
-			mirror_wakeup_raise(stream, MIRROR_URGENCY_SOON);
+			mirror_wakeup_request(stream, MIRROR_URGENCY_SOON);
 	}
 }
 
@@ -60,7 +63,7 @@ static int copy_stage(struct mirror_stream *stream, struct iov_iter *to)
 }
 
 /* Returns 0 when nothing more is due, else why it stopped. */
-static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool scan_anyway)
+static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool force_batch)
 {
 	int err;
 
@@ -73,15 +76,15 @@ static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool 
 		cond_resched();
 
 		if (stream->batch_open) {
-			stream->batch_open = !stage_last_gaps(stream);
+			stream->batch_open = !stage_trailing_losses(stream);
 			if (!stream->batch_open)
-				recall_leftovers(stream);
+				wake_for_unread_records(stream);
 		} else if (mirror_wall_clock_restage(stream) ||
 			   (stream->snapshot && mirror_snapshot_step(stream->snapshot))) {
 			continue;
-		} else if (scan_anyway || READ_ONCE(stream->ready)) {
-			scan_anyway = false;
-			mirror_read_scan(stream);
+		} else if (force_batch || READ_ONCE(stream->ready)) {
+			force_batch = false;
+			mirror_batch_begin(stream);
 		} else {
 			WRITE_ONCE(stream->unread, false);
 			return 0;
@@ -90,7 +93,7 @@ static int copy_batches(struct mirror_stream *stream, struct iov_iter *to, bool 
 }
 
 /* Whether read() would give 0 once the rings are empty. */
-static bool is_over(const struct mirror_stream *stream)
+static bool at_end_of_file(const struct mirror_stream *stream)
 {
 	return mirror_stream_ended(stream) &&
 	       !(stream->snapshot && mirror_snapshot_stalled(stream->snapshot));
@@ -98,11 +101,12 @@ static bool is_over(const struct mirror_stream *stream)
 
 static bool is_readable(const struct mirror_stream *stream)
 {
-	/* Pairs with the release in mirror_read_scan(). */
-	return smp_load_acquire(&stream->ready) || READ_ONCE(stream->unread) || is_over(stream);
+	/* Pairs with the release in mirror_batch_begin(). */
+	return smp_load_acquire(&stream->ready) || READ_ONCE(stream->unread) ||
+	       at_end_of_file(stream);
 }
 
-static ssize_t read_once(struct mirror_stream *stream, struct iov_iter *to, bool scan_anyway)
+static ssize_t read_once(struct mirror_stream *stream, struct iov_iter *to, bool force_batch)
 {
 	const size_t room = iov_iter_count(to);
 	bool ended;
@@ -114,8 +118,8 @@ static ssize_t read_once(struct mirror_stream *stream, struct iov_iter *to, bool
 
 	/* Before the scan, which then finds the last record. */
 	ended = mirror_stream_ended(stream);
-	err = copy_batches(stream, to, scan_anyway || ended);
-	if (!err && !(ended && is_over(stream)))
+	err = copy_batches(stream, to, force_batch || ended);
+	if (!err && !(ended && at_end_of_file(stream)))
 		err = -EAGAIN;
 	mutex_unlock(&stream->read_lock);
 
@@ -143,5 +147,5 @@ __poll_t mirror_read_poll(struct mirror_stream *stream)
 {
 	if (!is_readable(stream))
 		return 0;
-	return EPOLLIN | EPOLLRDNORM | (is_over(stream) ? EPOLLHUP : 0);
+	return EPOLLIN | EPOLLRDNORM | (at_end_of_file(stream) ? EPOLLHUP : 0);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* When a snapshot is taken, and of which processes. */
+/* Decides when a snapshot is taken, and of which processes. */
 #include <linux/jiffies.h>
 #include <linux/ktime.h>
 #include <linux/slab.h>
@@ -12,15 +12,22 @@
 #include "reader/snapshot_process.h"
 #include "record/record.h"
 
-/* Healing takes the reader's time, so it must not be the cause of the next loss. */
+/*
+ * Healing keeps the reader from the rings, and could cause the next loss. So a
+ * pause follows, which is some times as long as the healing took.
+ */
 #define HEAL_PAUSE_FACTOR 4
 #define HEAL_PAUSE_MIN	  (100 * NSEC_PER_MSEC)
 #define HEAL_PAUSE_MAX	  (2 * NSEC_PER_SEC)
 
-/* In jiffies: after memory has run out, or the rounds have. */
+/* The pause, in jiffies, after an allocation has failed or after MAX_ROUNDS. */
 #define LONG_STALL (HZ / 10)
 
-/* Pending processes can fork more for ever. Another snapshot goes on after a pause. */
+/*
+ * A round describes the processes that are pending at its start. Meanwhile they
+ * can fork children that are pending too, and so on for ever. After this many
+ * rounds the snapshot ends, and another one goes on after a pause.
+ */
 #define MAX_ROUNDS 16
 
 struct queued_process {
@@ -34,13 +41,13 @@ struct mirror_snapshot {
 	bool full_requested;
 	bool abandoned;
 
-	/* Waits for memory or a lock, so the stream is not over even if it has ended. */
+	/* Waiting for memory or a lock. Until that is over, read() gives no end of file. */
 	bool stalled;
 	unsigned long retry_at;
-	unsigned long healed_gaps;
+	unsigned long nr_lost_healed;
 	ktime_t next_heal_at;
 
-	bool under_way;
+	bool running;
 	struct perfmirror_snapshot notice;
 	ktime_t began_at;
 	struct llist_node *lost_exits;
@@ -57,7 +64,7 @@ static void stage_notice(struct mirror_snapshot *snapshot, u32 subtype)
 
 	if (!(snapshot->stream->settings.flags & PERFMIRROR_F_NOTICES))
 		return;
-	mirror_writer_open_staged(&writer, snapshot->stream, MIRROR_NOBODY);
+	mirror_writer_open_staged(&writer, snapshot->stream, MIRROR_NO_TASK);
 	mirror_write_synth(&writer, subtype, &snapshot->notice, sizeof(snapshot->notice));
 }
 
@@ -66,18 +73,18 @@ static void make_task_pending(struct mirror_stream *stream, const struct task_st
 	mirror_damage_make_pending(stream->damage, mirror_task_pids(stream, task).pid);
 }
 
-static void make_hooked_task_pending(const struct mirror_hook *hook)
+static void make_watched_task_pending(const struct mirror_watch *watch)
 {
-	make_task_pending(hook->stream, hook->task);
+	make_task_pending(watch->stream, watch->task);
 }
 
-/* Those that turn out not to be watched are passed over when their turn comes. */
+/* For a scope this marks every process. Those outside it are skipped later. */
 static void make_all_pending(struct mirror_stream *stream)
 {
 	struct task_struct *task;
 
-	if (!READ_ONCE(stream->scope.hook)) {
-		mirror_hooks_visit(stream, make_hooked_task_pending);
+	if (!READ_ONCE(stream->scope.watch)) {
+		mirror_watches_for_each(stream, make_watched_task_pending);
 		return;
 	}
 	rcu_read_lock();
@@ -93,12 +100,12 @@ static bool heal_due(struct mirror_snapshot *snapshot)
 	s64 wait;
 
 	if (!(stream->settings.flags & PERFMIRROR_F_HEAL) ||
-	    snapshot->healed_gaps == stream->merge.delivered[PERF_RECORD_LOST])
+	    snapshot->nr_lost_healed == stream->merge.delivered[PERF_RECORD_LOST])
 		return false;
 	wait = ktime_sub(snapshot->next_heal_at, ktime_get());
 	if (wait <= 0 || mirror_stream_ended(stream))
 		return true;
-	mirror_wakeup_by(stream, jiffies + nsecs_to_jiffies(wait) + 1);
+	mirror_wakeup_at_latest(stream, jiffies + nsecs_to_jiffies(wait) + 1);
 	return false;
 }
 
@@ -108,27 +115,27 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 	struct mirror_damage *damage = stream->damage;
 	/* These pair with the releases that set them. */
 	const bool full = xchg(&snapshot->full_requested, false);
-	const bool newcomers = xchg(&damage->has_newcomers, false);
+	const bool requested = xchg(&damage->snapshot_requested, false);
 	const bool heal = heal_due(snapshot);
 
-	if (!full && !newcomers && !heal)
+	if (!full && !requested && !heal)
 		return false;
 
-	snapshot->under_way = true;
+	snapshot->running = true;
 	snapshot->began_at = ktime_get();
 	snapshot->rounds = 0;
 	snapshot->notice.sequence++;
 	snapshot->notice.flags = full ? PERFMIRROR_SNAPSHOT_FULL : 0;
 
-	/* From the scan on, a child that the walks might miss marks itself. */
+	/* The walks below can miss a new child, so have each fork mark its child meanwhile. */
 	WRITE_ONCE(damage->all_pending, true);
-	mirror_read_scan(stream);
+	mirror_batch_begin(stream);
 	if (full)
 		make_all_pending(stream);
 	if (heal) {
 		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_HEALS;
 		snapshot->lost_exits = mirror_damage_begin_healing(damage);
-		snapshot->healed_gaps = stream->merge.delivered[PERF_RECORD_LOST];
+		snapshot->nr_lost_healed = stream->merge.delivered[PERF_RECORD_LOST];
 	}
 	/* Pairs with the acquire in awaits_snapshot(). */
 	smp_store_release(&damage->all_pending, false);
@@ -159,8 +166,8 @@ static void stall(struct mirror_snapshot *snapshot, unsigned long pause)
 static void end_snapshot(struct mirror_snapshot *snapshot)
 {
 	free_progress(snapshot);
-	snapshot->under_way = false;
-	mirror_read_scan(snapshot->stream);
+	snapshot->running = false;
+	mirror_batch_begin(snapshot->stream);
 	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_END);
 
 	if (snapshot->notice.flags & PERFMIRROR_SNAPSHOT_HEALS) {
@@ -174,13 +181,13 @@ static void end_snapshot(struct mirror_snapshot *snapshot)
 static void stage_lost_exit(struct mirror_stream *stream, const struct mirror_lost_exit *exit)
 {
 	struct mirror_writer writer;
-	struct task_struct *heir;
+	struct task_struct *successor;
 
 	rcu_read_lock();
-	heir = pid_task(find_pid_ns(exit->task.tid, stream->pid_ns), PIDTYPE_PID);
-	if (heir && mirror_snapshot_covers(stream, heir)) {
+	successor = pid_task(find_pid_ns(exit->task.tid, stream->pid_ns), PIDTYPE_PID);
+	if (successor && mirror_snapshot_covers(stream, successor)) {
 		/* Another task has the id now, and an EXIT would end that one. */
-		make_task_pending(stream, heir);
+		make_task_pending(stream, successor);
 	} else {
 		mirror_writer_open_staged(&writer, stream, exit->task);
 		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, exit->task,
@@ -193,7 +200,7 @@ static void stage_lost_exits(struct mirror_snapshot *snapshot)
 {
 	struct mirror_stream *stream = snapshot->stream;
 
-	mirror_read_scan(stream);
+	mirror_batch_begin(stream);
 	while (snapshot->lost_exits && mirror_stage_has_room(stream)) {
 		stage_lost_exit(stream,
 				llist_entry(snapshot->lost_exits, struct mirror_lost_exit, node));
@@ -231,7 +238,7 @@ static int begin_round(struct mirror_snapshot *snapshot)
 	unsigned int room, pid;
 
 	/* Waits for a fork that is just marking its child. */
-	mirror_read_scan(snapshot->stream);
+	mirror_batch_begin(snapshot->stream);
 	free_progress(snapshot);
 	room = bitmap_weight(pending, PID_MAX_LIMIT);
 	snapshot->queue = kvmalloc_array(room, sizeof(*snapshot->queue),
@@ -253,7 +260,7 @@ static int begin_round(struct mirror_snapshot *snapshot)
 	return 0;
 }
 
-static bool rounds_are_over(const struct mirror_snapshot *snapshot)
+static bool all_rounds_done(const struct mirror_snapshot *snapshot)
 {
 	return (snapshot->rounds && !snapshot->queue_length) ||
 	       !snapshot->stream->settings.task_records;
@@ -274,11 +281,11 @@ static int advance(struct mirror_snapshot *snapshot)
 		pid = snapshot->queue[snapshot->queue_next++].pid;
 		mirror_damage_begin_process(damage, pid);
 		mirror_process_snapshot_begin(&snapshot->process, pid);
-	} else if (rounds_are_over(snapshot)) {
+	} else if (all_rounds_done(snapshot)) {
 		end_snapshot(snapshot);
 	} else if (snapshot->rounds == MAX_ROUNDS) {
 		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_CONTINUES;
-		WRITE_ONCE(damage->has_newcomers, true);
+		WRITE_ONCE(damage->snapshot_requested, true);
 		end_snapshot(snapshot);
 		stall(snapshot, LONG_STALL);
 	} else {
@@ -298,12 +305,12 @@ bool mirror_snapshot_step(struct mirror_snapshot *snapshot)
 	lockdep_assert_held(&snapshot->stream->read_lock);
 
 	if (snapshot->stalled && time_before(jiffies, snapshot->retry_at)) {
-		mirror_wakeup_by(snapshot->stream, snapshot->retry_at);
+		mirror_wakeup_at_latest(snapshot->stream, snapshot->retry_at);
 		return false;
 	}
 	WRITE_ONCE(snapshot->stalled, false);
 
-	if (!snapshot->under_way)
+	if (!snapshot->running)
 		return begin_snapshot(snapshot);
 
 	if (READ_ONCE(snapshot->abandoned)) {

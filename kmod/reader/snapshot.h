@@ -3,9 +3,9 @@
  * Snapshots describe tasks and mappings that exist already. The reader takes
  * them a step at a time, so they need no room in the rings.
  *
- * Each step scans the rings first, and looks at the tasks after. What it sees
- * is thus no older than any live record before it in the stream, and each
- * later change has its live record after it.
+ * Each step begins a batch first, and looks at the tasks afterwards. So what it
+ * describes is no older than any live record before it in the stream, and the
+ * live record of each later change comes after it.
  */
 #ifndef MIRROR_SNAPSHOT_H
 #define MIRROR_SNAPSHOT_H

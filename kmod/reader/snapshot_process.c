@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Describes one process: its threads, their names and its mappings. */
 #include <linux/mm.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/mm.h>
@@ -11,7 +12,7 @@
 #include "record/record.h"
 #include "sources/exact_maps.h"
 
-/* Bounds the time in RCU, or under a process's mmap lock, when few are of interest. */
+/* Bounds the time under a process's mmap lock when few of its VMAs get a record. */
 #define MAX_VISITS_PER_STEP 1024
 
 #define MMAP_LOCK_SPIN_NS (50 * NSEC_PER_USEC)
@@ -19,11 +20,11 @@
 /* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
 bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
 {
-	const struct mirror_hook *hook = mirror_hook_watching(stream, task);
+	const struct mirror_watch *watch = mirror_watch_of(stream, task);
 
 	if (READ_ONCE(task->flags) & PF_EXITING)
 		return false;
-	return hook && READ_ONCE(hook->epoch) >= READ_ONCE(stream->snapshot_gate);
+	return watch && READ_ONCE(watch->epoch) >= READ_ONCE(stream->snapshot_gate);
 }
 
 /* Needs RCU. */
@@ -60,7 +61,7 @@ static struct mirror_pids leader_pids(const struct mirror_process_snapshot *proc
 	return (struct mirror_pids){ .pid = pid, .tid = pid };
 }
 
-/* Needs RCU. Finds a vfork, and a CLONE_VM whose parent has not gone. */
+/* Needs RCU. Stages SHARE_VM if the process shares its address space with its parent. */
 static void stage_sharing(const struct mirror_process_snapshot *process, struct task_struct *leader)
 {
 	struct task_struct *parent = rcu_dereference(leader->real_parent);
@@ -73,8 +74,8 @@ static void stage_sharing(const struct mirror_process_snapshot *process, struct 
 	mirror_exact_write_sharing(&writer, writer.pids, process->parent);
 }
 
-/* Needs RCU. For a thread whose FORK was live, but whose parent had no name yet. */
-static void stage_name(struct mirror_stream *stream, struct task_struct *thread)
+/* Needs RCU. For a thread that had a live FORK before its parent had a COMM. */
+static void stage_comm(struct mirror_stream *stream, struct task_struct *thread)
 {
 	struct mirror_writer writer;
 
@@ -97,8 +98,8 @@ static unsigned int count_threads(const struct mirror_process_snapshot *process)
 }
 
 /*
- * Threads are listed oldest first. Those that no longer fit were made after
- * the scan, and have a live FORK to come.
+ * Threads are listed oldest first. Any that do not fit in the array were
+ * created after the batch began, so their live FORK is still to come.
  */
 static int stage_leader(struct mirror_process_snapshot *process)
 {
@@ -115,7 +116,7 @@ static int stage_leader(struct mirror_process_snapshot *process)
 	rcu_read_lock();
 	leader = pid_task(process->tgid, PIDTYPE_TGID);
 	if (!leader) {
-		stage_name(stream, pid_task(process->tgid, PIDTYPE_PID));
+		stage_comm(stream, pid_task(process->tgid, PIDTYPE_PID));
 	} else if (first_covered_thread(process)) {
 		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
 		process->parent = mirror_parent_pids(stream, leader);
@@ -135,7 +136,7 @@ static int stage_leader(struct mirror_process_snapshot *process)
 	return 0;
 }
 
-/* As in perf's own synthetic records, a thread's parent is its leader. */
+/* As in the records that the perf tool makes from /proc, a thread's parent is its leader. */
 static void stage_threads(struct mirror_process_snapshot *process)
 {
 	struct mirror_stream *stream = process->stream;
@@ -171,7 +172,7 @@ static void stage_mapping(struct mirror_writer *writer, struct vm_area_struct *v
 	preempt_enable();
 }
 
-/* The VMAs change only under the write lock, and a mapping has its live record under it. */
+/* VMAs change, and get their live records, under the write lock. We hold the read lock. */
 static void stage_some_mappings(struct mirror_process_snapshot *process, struct task_struct *task,
 				struct mm_struct *mm)
 {
@@ -183,13 +184,13 @@ static void stage_some_mappings(struct mirror_process_snapshot *process, struct 
 	bool current_owner;
 
 	mmap_assert_locked(mm);
-	mirror_read_scan(stream);
+	mirror_batch_begin(stream);
 
 	rcu_read_lock();
 	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, task));
 	current_owner = READ_ONCE(task->mm) == mm && mirror_snapshot_covers(stream, task);
 	rcu_read_unlock();
-	/* After its exec or exit, the next step goes on with what there is then. */
+	/* The task has just exec'd or exited. The next step looks at the process afresh. */
 	if (!current_owner)
 		return;
 
@@ -204,8 +205,9 @@ static void stage_some_mappings(struct mirror_process_snapshot *process, struct 
 }
 
 /*
- * A lock can be stuck for ever, on a dead file server say, and the reader must
- * not be. But a busy one is never free: so queue once it has changed hands.
+ * The mmap lock can be held for ever, say by a task that waits for a dead file
+ * server, and the reader must not hang with it. But a trylock alone would never
+ * get a busy lock. So wait for the lock only after seeing its holder change.
  */
 static bool lock_mappings(struct mirror_process_snapshot *process, struct mm_struct *mm)
 {
@@ -256,7 +258,7 @@ static int stage_mappings(struct mirror_process_snapshot *process)
 		} else {
 			err = -EBUSY;
 		}
-		/* If it has exited meanwhile, tearing it down is no job for a read. */
+		/* If this is the last reference, keep the slow teardown out of read(). */
 		mmput_async(mm);
 	} else if (!(READ_ONCE(task->flags) & PF_EXITING)) {
 		/* A kernel thread. */
@@ -279,7 +281,7 @@ static bool leader_needs_exit(const struct mirror_process_snapshot *process)
 	return !task || !mirror_snapshot_covers(stream, task);
 }
 
-/* A leader that had exited got a FORK all the same, as readers hang a process on it. */
+/* Readers know a process by its leader, so even a dead one got a FORK. Add its EXIT. */
 static void stage_dead_leader(struct mirror_process_snapshot *process)
 {
 	struct mirror_stream *stream = process->stream;
@@ -299,17 +301,17 @@ int mirror_process_snapshot_step(struct mirror_process_snapshot *process)
 {
 	switch (process->part) {
 	case MIRROR_PROCESS_LEADER:
-		mirror_read_scan(process->stream);
+		mirror_batch_begin(process->stream);
 		return stage_leader(process);
 	case MIRROR_PROCESS_THREADS:
-		mirror_read_scan(process->stream);
+		mirror_batch_begin(process->stream);
 		stage_threads(process);
 		break;
 	case MIRROR_PROCESS_MAPPINGS:
 		return stage_mappings(process);
 	case MIRROR_PROCESS_DEAD_LEADER:
 		if (process->leader_was_dead) {
-			mirror_read_scan(process->stream);
+			mirror_batch_begin(process->stream);
 			stage_dead_leader(process);
 		}
 		fallthrough;

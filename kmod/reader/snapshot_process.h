@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One process's part of a snapshot. */
+/* The part of a snapshot that describes one process. */
 #ifndef MIRROR_SNAPSHOT_PROCESS_H
 #define MIRROR_SNAPSHOT_PROCESS_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads a mapped file's build id. */
 #ifndef MIRROR_BUILD_ID_H
 #define MIRROR_BUILD_ID_H
 

@@ -61,9 +61,10 @@ static const char *name_without_file(struct vm_area_struct *vma)
 }
 
 /*
- * Needs RCU. d_path() for the usual file: linked, on the mount of the task's
- * root, and not being renamed. Else gives NULL. d_path() costs over twice as
- * much, as it copies each name before it knows that the length belongs to it.
+ * Needs RCU. A faster d_path() for the usual file: one that is linked, on the
+ * mount of the task's root, and not being renamed. Returns NULL for any other.
+ * d_path() costs over twice as much: it must allow for a fault in each copy, as
+ * it checks for a concurrent rename only at the end.
  */
 static char *path_on_root_mount(const struct path *path, char *buffer)
 {
@@ -106,8 +107,8 @@ static void describe_file(struct mirror_mapping *mapping, char *buffer, struct f
 {
 	const struct inode *inode = compat_mapped_inode(file);
 	const struct path *path = compat_mapped_path(file);
-	const bool names_itself = path->dentry->d_op && path->dentry->d_op->d_dname;
-	char *name = names_itself ? NULL : path_on_root_mount(path, buffer);
+	const bool has_dynamic_name = path->dentry->d_op && path->dentry->d_op->d_dname;
+	char *name = has_dynamic_name ? NULL : path_on_root_mount(path, buffer);
 	size_t size;
 
 	if (!name)
@@ -119,7 +120,7 @@ static void describe_file(struct mirror_mapping *mapping, char *buffer, struct f
 
 	size = buffer + PATH_LIMIT - name;
 	/* A file system that names its own files need not fill the buffer from the end. */
-	if (unlikely(names_itself)) {
+	if (unlikely(has_dynamic_name)) {
 		size = strlen(name) + 1;
 		memset(name + size, 0, sizeof(u64));
 	}

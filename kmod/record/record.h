@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The encoders, for live records and snapshots alike. Each gives false for a lost record. */
+/* The encoders, for live records and snapshots alike. Each returns false for a lost record. */
 #ifndef MIRROR_RECORD_H
 #define MIRROR_RECORD_H
 

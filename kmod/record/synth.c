@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The envelope for all that perf has no record for. */
+/* SYNTH, the one record type for all that perf has no record for. */
 #include <linux/string.h>
 
 #include "record/record.h"

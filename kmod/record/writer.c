@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reserves room for records, and reports those that found none as LOST. */
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
@@ -26,8 +27,9 @@ static __always_inline void put_sample_id(const struct mirror_writer *writer, u6
 }
 
 /* Writes all of a record but its body, which it returns. */
-static __always_inline void *frame(const struct mirror_writer *writer, void *record, u32 type,
-				   u16 misc, unsigned int body_size)
+static __always_inline void *put_header_and_sample_id(const struct mirror_writer *writer,
+						      void *record, u32 type, u16 misc,
+						      unsigned int body_size)
 {
 	const struct mirror_settings *settings = &writer->stream->settings;
 	struct perf_event_header *header = record;
@@ -53,21 +55,21 @@ static __always_inline void *put_key(const struct mirror_settings *settings, voi
 	return entry + settings->key_format.prefix;
 }
 
-static noinline void *drop(struct mirror_writer *writer, u32 type, long unreported)
+static noinline void *count_lost_record(struct mirror_writer *writer, u32 type, long unreported)
 {
 	struct mirror_cpu *cpu = writer->cpu;
 
 	local_inc(&cpu->lost[mirror_stats_index(type)]);
-	WRITE_ONCE(cpu->last_loser.pid, writer->pids.pid);
-	WRITE_ONCE(cpu->last_loser.tid, writer->pids.tid);
-	/* Pairs with the exchange in mirror_stage_lost(), which reads the loser. */
+	WRITE_ONCE(cpu->last_lost_task.pid, writer->pids.pid);
+	WRITE_ONCE(cpu->last_lost_task.tid, writer->pids.tid);
+	/* Pairs with the exchange in mirror_stage_lost(), which reads last_lost_task. */
 	atomic_long_add_return_release(unreported + 1, &cpu->unreported);
 	writer->urgency = MIRROR_URGENCY_NOW;
 	return NULL;
 }
 
-/* A LOST record is of the ring, whatever the record after it is of. */
-static void speak_for_ring(struct mirror_writer *writer, const struct mirror_cpu *cpu)
+/* LOST carries the ring's id and CPU, not those of the record that follows it. */
+static void use_ring_ids(struct mirror_writer *writer, const struct mirror_cpu *cpu)
 {
 	if (writer->id == cpu->id)
 		return;
@@ -77,7 +79,7 @@ static void speak_for_ring(struct mirror_writer *writer, const struct mirror_cpu
 }
 
 /* Puts a LOST record in the ring, if there is room for @size bytes behind it too. */
-static noinline void *reserve_after_gap(struct mirror_writer *writer, u32 type, unsigned int size)
+static noinline void *reserve_after_loss(struct mirror_writer *writer, u32 type, unsigned int size)
 {
 	const struct mirror_settings *settings = &writer->stream->settings;
 	struct mirror_cpu *cpu = writer->cpu;
@@ -92,15 +94,15 @@ static noinline void *reserve_after_gap(struct mirror_writer *writer, u32 type, 
 		lost_size = settings->key_format.prefix + record_size(settings, sizeof(*body));
 	entry = mirror_ring_reserve(&cpu->ring, lost_size + size, &key);
 	if (!entry)
-		return drop(writer, type, count);
+		return count_lost_record(writer, type, count);
 
 	writer->time = mirror_shown_time(settings, key);
 	if (count) {
 		lost_writer = *writer;
-		speak_for_ring(&lost_writer, cpu);
+		use_ring_ids(&lost_writer, cpu);
 		local_inc(&cpu->produced[PERF_RECORD_LOST]);
-		body = frame(&lost_writer, put_key(settings, entry, key), PERF_RECORD_LOST, 0,
-			     sizeof(*body));
+		body = put_header_and_sample_id(&lost_writer, put_key(settings, entry, key),
+						PERF_RECORD_LOST, 0, sizeof(*body));
 		*body = (struct lost_body){ .id = cpu->id, .lost = count };
 	}
 	return put_key(settings, entry + lost_size, key);
@@ -121,7 +123,7 @@ static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 mis
 	stage->end += size;
 	writer->time = stage->time;
 	WRITE_ONCE(*produced, *produced + 1);
-	return frame(writer, record, type, misc, body_size);
+	return put_header_and_sample_id(writer, record, type, misc, body_size);
 }
 
 static __always_inline void *reserve(struct mirror_writer *writer, u32 type, unsigned int size)
@@ -134,16 +136,16 @@ static __always_inline void *reserve(struct mirror_writer *writer, u32 type, uns
 	size += settings->key_format.prefix;
 	local_inc(&cpu->produced[mirror_stats_index(type)]);
 	if (unlikely(atomic_long_read(&cpu->unreported)))
-		return reserve_after_gap(writer, type, size);
+		return reserve_after_loss(writer, type, size);
 
 	entry = mirror_ring_reserve(&cpu->ring, size, &key);
 	if (unlikely(!entry))
-		return drop(writer, type, 0);
+		return count_lost_record(writer, type, 0);
 	writer->time = mirror_shown_time(settings, key);
 	return put_key(settings, entry, key);
 }
 
-/* As mirror_writer_add(), for a live record whose header and trailer are the caller's too. */
+/* Like mirror_writer_add(), but the caller writes the whole record. Live writers only. */
 void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size)
 {
 	return reserve(writer, type, size);
@@ -161,7 +163,8 @@ void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsign
 		return add_staged(writer, type, misc, body_size);
 
 	record = reserve(writer, type, record_size(&writer->stream->settings, body_size));
-	return likely(record) ? frame(writer, record, type, misc, body_size) : NULL;
+	return likely(record) ? put_header_and_sample_id(writer, record, type, misc, body_size) :
+				NULL;
 }
 
 void mirror_writer_add_itrace_start(struct mirror_writer *writer)
@@ -179,7 +182,7 @@ void mirror_writer_add_itrace_start(struct mirror_writer *writer)
 	local_irq_restore(flags);
 }
 
-/* Needs no closing. The records take their place at the horizon of the last scan. */
+/* Needs no closing. The records go at the end of the current batch. */
 void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_stream *stream,
 			       struct mirror_pids pids)
 {
@@ -195,30 +198,30 @@ void mirror_writer_open_staged(struct mirror_writer *writer, struct mirror_strea
 /* For a live record that comes from no task and no CPU, and so needs no ITRACE_START. */
 void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream)
 {
-	mirror_writer_open_staged(writer, stream, MIRROR_NOBODY);
+	mirror_writer_open_staged(writer, stream, MIRROR_NO_TASK);
 	writer->cpu = this_cpu_ptr(stream->cpus);
 	writer->urgency = MIRROR_URGENCY_SOON;
 	mirror_ring_enter(&writer->cpu->ring);
 }
 
-/* Reports the gap at the end of @cpu's ring, if that is all that is left of it. */
+/* Stages a LOST record for @cpu's unreported losses, once its ring has been emptied. */
 void mirror_stage_lost(struct mirror_cpu *cpu)
 {
-	/* Pairs with the release in drop(): the ring is seen at least as full as it was then. */
+	/* Pairs with the release in count_lost_record(): records before the loss are seen. */
 	long count = atomic_long_read_acquire(&cpu->unreported);
 	struct mirror_writer writer;
 	struct lost_body *body;
-	struct mirror_pids loser;
+	struct mirror_pids task;
 
 	if (!count || mirror_ring_fill(&cpu->ring))
 		return;
 	if (!atomic_long_try_cmpxchg(&cpu->unreported, &count, 0))
 		return;
 
-	loser.pid = READ_ONCE(cpu->last_loser.pid);
-	loser.tid = READ_ONCE(cpu->last_loser.tid);
-	mirror_writer_open_staged(&writer, cpu->stream, loser);
-	speak_for_ring(&writer, cpu);
+	task.pid = READ_ONCE(cpu->last_lost_task.pid);
+	task.tid = READ_ONCE(cpu->last_lost_task.tid);
+	mirror_writer_open_staged(&writer, cpu->stream, task);
+	use_ring_ids(&writer, cpu);
 	body = mirror_writer_add(&writer, PERF_RECORD_LOST, 0, sizeof(*body));
 	if (body)
 		*body = (struct lost_body){ .id = cpu->id, .lost = count };

@@ -15,7 +15,7 @@ struct mirror_writer {
 	struct mirror_stream *stream;
 	/* NULL in a staged writer. */
 	struct mirror_cpu *cpu;
-	/* Below the watermark, what the records mean for the reader. */
+	/* How soon to wake the reader if the ring stays below its watermark. */
 	enum mirror_urgency urgency;
 
 	/* The sample_id. The time is that of the last record added. */
@@ -40,10 +40,10 @@ void mirror_stage_lost(struct mirror_cpu *cpu);
  * spins until mirror_writer_close(), so do slow work before.
  */
 static __always_inline void mirror_writer_open(struct mirror_writer *writer,
-					       const struct mirror_hook *hook,
+					       const struct mirror_watch *watch,
 					       const struct task_struct *task)
 {
-	struct mirror_stream *stream = hook->stream;
+	struct mirror_stream *stream = watch->stream;
 	struct mirror_cpu *cpu = this_cpu_ptr(stream->cpus);
 
 	writer->stream = stream;
@@ -51,7 +51,7 @@ static __always_inline void mirror_writer_open(struct mirror_writer *writer,
 	writer->urgency = MIRROR_URGENCY_SOON;
 	writer->pids = mirror_task_pids(stream, task);
 	writer->id = cpu->id;
-	writer->stream_id = hook->first_stream_id ? hook->first_stream_id + cpu->nr : cpu->id;
+	writer->stream_id = watch->first_stream_id ? watch->first_stream_id + cpu->nr : cpu->id;
 	writer->cpu_nr = cpu->nr;
 
 	mirror_ring_enter(&cpu->ring);
@@ -69,12 +69,12 @@ static __always_inline void mirror_writer_close(struct mirror_writer *writer)
 		watermark = max(watermark, cpu->ring.size / 2);
 	if (mirror_ring_fill(&cpu->ring) >= watermark)
 		urgency = MIRROR_URGENCY_NOW;
-	if (unlikely(urgency > READ_ONCE(cpu->told)))
+	if (unlikely(urgency > READ_ONCE(cpu->signalled)))
 		mirror_wakeup_from_ring(cpu, urgency);
 	mirror_ring_leave(&cpu->ring);
 }
 
-/* The fields that a sample and a sample_id have in one order. Returns their end. */
+/* Writes the fields that a sample and a sample_id have in common. Returns their end. */
 static __always_inline u64 *mirror_put_id_fields(const struct mirror_writer *writer, u64 *field,
 						 u64 fields)
 {

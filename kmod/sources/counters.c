@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Opens, reads and closes the kernel counters behind a stream's events. */
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
 #include <linux/slab.h>
@@ -31,11 +32,14 @@ void mirror_counters_set_charging(struct mirror_counters *counters, bool chargin
 	if (cpu->charging != charging) {
 		for (; counter < end; counter++) {
 			if (charging)
-				counter->uncharged = read_count(counter) - counter->paused_value;
+				counter->base_count = read_count(counter) - counter->paused_value;
 			else
-				counter->paused_value = read_count(counter) - counter->uncharged;
+				counter->paused_value = read_count(counter) - counter->base_count;
 		}
-		/* An NMI goes by this flag to the fields that are not being written. */
+		/*
+		 * This flag tells an NMI which of the two fields to use. Pairs
+		 * with the load in mirror_counter_value(), on this CPU.
+		 */
 		barrier();
 		WRITE_ONCE(cpu->charging, charging);
 	}
@@ -45,10 +49,10 @@ void mirror_counters_set_charging(struct mirror_counters *counters, bool chargin
 /* For a task switch: the task that goes out may have left a scope while it ran. */
 void mirror_counters_pause_scopes(void)
 {
-	const struct mirror_hook *hook;
+	const struct mirror_watch *watch;
 
-	hlist_for_each_entry_rcu(hook, &mirror_scope_hooks, node, !preemptible())
-		mirror_counters_charge(hook->stream, false);
+	hlist_for_each_entry_rcu(watch, &mirror_scope_watches, node, !preemptible())
+		mirror_counters_charge(watch->stream, false);
 }
 
 /* What the watched tasks have added to @counter, which is one of this CPU's. */
@@ -59,7 +63,7 @@ u64 mirror_counter_value(struct mirror_counter *counter)
 	u64 value;
 
 	local_irq_save(flags);
-	value = READ_ONCE(cpu->charging) ? read_count(counter) - counter->uncharged :
+	value = READ_ONCE(cpu->charging) ? read_count(counter) - counter->base_count :
 					   counter->paused_value;
 	/* An NMI in the middle of a pause can see more than the pause will keep. */
 	if ((s64)(value - counter->last_reported) > 0)
@@ -101,7 +105,7 @@ static int open_counter(struct mirror_counter *counter, unsigned int nr)
 {
 	struct perf_event *old = counter->event, *event;
 
-	/* A healthy one need not be active just now. */
+	/* Keep the old one if it is still attached, even if it is not active just now. */
 	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT &&
 	    READ_ONCE(old->state) != PERF_EVENT_STATE_ERROR)
 		return 0;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A stream's counters. A counter per task would need a moment to sleep in each
- * fork, and there is none. So each event has one kernel counter per CPU, which
- * is charged to the stream while a watched task runs there. Its total never
- * falls, which is what perf's tools expect of an id.
+ * A stream's counters. A counter per task would have to be created in each fork,
+ * where a probe cannot sleep. So each event has one kernel counter per CPU. What
+ * it counts while a watched task runs there is charged to the stream. That total
+ * never falls, which is what perf's tools expect of an id.
  */
 #ifndef MIRROR_COUNTERS_H
 #define MIRROR_COUNTERS_H
@@ -20,12 +20,12 @@ struct mirror_counter {
 	struct mirror_stream *stream;
 	const struct mirror_event_settings *settings;
 	u64 id;
-	/* While it is charged, its value is the event's count less this. */
-	u64 uncharged;
-	/* Else it is this. */
+	/* While charging, the counter's value is the count in @event minus this. */
+	u64 base_count;
+	/* The value while not charging. */
 	u64 paused_value;
 	u64 last_reported;
-	/* Events since the last sample, where we keep the period ourselves. */
+	/* Overflows since the last sample, for &mirror_event_settings.own_period. */
 	u64 since_sample;
 	bool throttled;
 };

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/compat.h>
+/* UNMAP, REMAP, FORK_COPY, FORK_OMIT and SHARE_VM records. */
 #include <linux/mman.h>
-#include <linux/sched/task_stack.h>
-#include <asm/syscall.h>
-#include <asm/unistd.h>
 
+#include "arch/syscall.h"
 #include "core/damage.h"
 #include "record/record.h"
 #include "sources/exact_maps.h"
-
-#define IA32_NR_MREMAP 163
-/* The entry code presets each call's result to minus this: "no such system call". */
-#define NO_RESULT_YET 38
 
 /* Bounds the time that a fork spends with preemption off. */
 #define MAX_VMAS_PER_FORK 8192
@@ -30,24 +24,24 @@ struct mremap_call {
 	unsigned long flags;
 };
 
-static bool wants_exact(const struct mirror_hook *hook)
+static bool wants_exact_maps(const struct mirror_watch *watch)
 {
-	return mirror_is_exact(hook->stream) && mirror_hook_enabled(hook);
+	return mirror_is_exact(watch->stream) && mirror_watch_enabled(watch);
 }
 
-static void write_change(struct mirror_hook *hook, const struct change *change)
+static void write_change(struct mirror_watch *watch, const struct change *change)
 {
 	struct mirror_writer writer;
 	bool whole;
 
-	for (; hook; hook = mirror_hook_next(hook, current)) {
-		if (!wants_exact(hook))
+	for (; watch; watch = mirror_watch_next(watch, current)) {
+		if (!wants_exact_maps(watch))
 			continue;
-		if (change->result && hook->stream->settings.attr.build_id)
+		if (change->result && watch->stream->settings.attr.build_id)
 			mirror_mapping_add_build_id(change->result);
 
 		whole = true;
-		mirror_writer_open(&writer, hook, current);
+		mirror_writer_open(&writer, watch, current);
 		if (change->remap)
 			whole &= mirror_write_synth(&writer, PERFMIRROR_SYNTH_REMAP, change->remap,
 						    sizeof(*change->remap));
@@ -57,25 +51,22 @@ static void write_change(struct mirror_hook *hook, const struct change *change)
 			whole &= mirror_write_synth(&writer, PERFMIRROR_SYNTH_UNMAP,
 						    &change->unmapped, sizeof(change->unmapped));
 		if (!whole)
-			mirror_damage_process(hook->stream, writer.pids.pid);
+			mirror_damage_process(watch->stream, writer.pids.pid);
 		mirror_writer_close(&writer);
 	}
 }
 
-/* mremap has no one place to hook, so those that it shares with others look at who called. */
+/*
+ * mremap() has no function of its own that suits a probe. So the probes are on
+ * functions that other calls use too, and ask which system call they are in.
+ */
 static bool in_mremap(struct mremap_call *call)
 {
-	struct pt_regs *regs = task_pt_regs(current);
-	const int nr = syscall_get_nr(current, regs) & ~__X32_SYSCALL_BIT;
-	unsigned long args[6];
+	unsigned long args[MIRROR_SYSCALL_MAX_ARGS];
 
-	if (nr != (in_ia32_syscall() ? IA32_NR_MREMAP : __NR_mremap))
-		return false;
-	/* Once it has a result, the call is over: this is a signal's stack, say. */
-	if (-(int)regs->ax != NO_RESULT_YET)
+	if (!mirror_arch_in_mremap(args))
 		return false;
 
-	syscall_get_arguments(current, regs, args);
 	*call = (struct mremap_call){
 		.start = untagged_addr(args[0]),
 		.old_length = PAGE_ALIGN(args[1]),
@@ -85,7 +76,7 @@ static bool in_mremap(struct mremap_call *call)
 	return true;
 }
 
-static void write_resize(struct mirror_hook *hook, const struct mremap_call *call,
+static void write_resize(struct mirror_watch *watch, const struct mremap_call *call,
 			 struct perfmirror_range unmapped)
 {
 	const struct perfmirror_remap remap = {
@@ -103,35 +94,35 @@ static void write_resize(struct mirror_hook *hook, const struct mremap_call *cal
 		mirror_mapping_describe(&result, vma);
 		change.result = &result;
 	}
-	write_change(hook, &change);
+	write_change(watch, &change);
 }
 
 /* When a driver refuses a mapping, the kernel cleans up a VMA that was never in use. */
-static bool was_refused(const struct vm_area_struct *vma)
+static bool mmap_was_refused(const struct vm_area_struct *vma)
 {
 	return !vma->vm_file && vma->vm_ops && !vma->vm_ops->fault && !vma->vm_ops->name;
 }
 
-/* The unmap can no longer fail. */
-void mirror_exact_unmap(struct mirror_hook *hook, const struct compat_unmap *unmap)
+/* Called from unmap_vmas(), by which time the unmap can no longer fail. */
+void mirror_exact_unmap(struct mirror_watch *watch, const struct compat_unmap *unmap)
 {
 	struct change change = {};
 	struct mremap_call call;
 
-	/* An address space that is being torn down is nobody's any more. */
-	if (!unmap->first || unmap->first->vm_mm != current->mm || was_refused(unmap->first))
+	/* At exec and exit, the address space that is torn down is no longer the task's. */
+	if (!unmap->first || unmap->first->vm_mm != current->mm || mmap_was_refused(unmap->first))
 		return;
 
 	change.unmapped.start = max(unmap->start, unmap->first->vm_start);
 	change.unmapped.length = unmap->end - change.unmapped.start;
 	if (in_mremap(&call) && call.new_length < call.old_length && !(call.flags & MREMAP_FIXED))
-		write_resize(hook, &call, change.unmapped);
+		write_resize(watch, &call, change.unmapped);
 	else
-		write_change(hook, &change);
+		write_change(watch, &change);
 }
 
 /* Exec builds the stack at the top of memory, where perf reports it, and then moves it down. */
-static void write_stack_move(struct mirror_hook *hook, const struct compat_move *move)
+static void write_stack_move(struct mirror_watch *watch, const struct compat_move *move)
 {
 	const unsigned long new_end = move->new_start + move->length;
 	const unsigned long vacated = max(move->old_start, new_end);
@@ -144,14 +135,14 @@ static void write_stack_move(struct mirror_hook *hook, const struct compat_move 
 	/* For the moment, the VMA spans both places. */
 	mirror_mapping_describe(&stack, move->new_vma);
 	stack.end = new_end;
-	write_change(hook, &change);
+	write_change(watch, &change);
 }
 
 /*
  * The new range is mapped already. The old one is unmapped next, or the new
  * one if the move fails, and mirror_exact_unmap() reports that.
  */
-void mirror_exact_move(struct mirror_hook *hook, const struct compat_move *move)
+void mirror_exact_move(struct mirror_watch *watch, const struct compat_move *move)
 {
 	struct mirror_mapping result;
 	struct perfmirror_remap remap;
@@ -161,10 +152,10 @@ void mirror_exact_move(struct mirror_hook *hook, const struct compat_move *move)
 	if (move->new_vma->vm_mm != current->mm)
 		return;
 	if (current->in_execve) {
-		write_stack_move(hook, move);
+		write_stack_move(watch, move);
 		return;
 	}
-	/* From anywhere else, the pages are being moved back. */
+	/* A move that starts outside the call's old range undoes a failed one. */
 	if (!in_mremap(&call) || move->old_start - call.start >= max(call.old_length, 1UL))
 		return;
 
@@ -181,60 +172,63 @@ void mirror_exact_move(struct mirror_hook *hook, const struct compat_move *move)
 		remap.new_length = move->length;
 	}
 	mirror_mapping_describe(&result, move->new_vma);
-	write_change(hook, &change);
+	write_change(watch, &change);
 }
 
-/* Growth in place accounts for the difference, and a move for the whole new length. */
-void mirror_exact_pages_added(struct mirror_hook *hook, struct mm_struct *mm, long nr_pages)
+/*
+ * Finds an mremap() that grows a mapping in place. That passes the added pages
+ * to vm_stat_account(), whereas one that moves passes the whole new length.
+ */
+void mirror_exact_pages_added(struct mirror_watch *watch, struct mm_struct *mm, long nr_pages)
 {
 	struct mremap_call call;
 
 	if (nr_pages > 0 && mm == current->mm && in_mremap(&call) && call.old_length &&
 	    call.new_length - call.old_length == nr_pages << PAGE_SHIFT)
-		write_resize(hook, &call, (struct perfmirror_range){});
+		write_resize(watch, &call, (struct perfmirror_range){});
 }
 
-static void write_left_out(struct mirror_hook *hook, const struct vm_area_struct *vma)
+static void write_fork_omit(struct mirror_watch *watch, const struct vm_area_struct *vma)
 {
 	const struct perfmirror_range range = { vma->vm_start, vma->vm_end - vma->vm_start };
 	struct mirror_writer writer;
 
-	mirror_writer_open(&writer, hook, current);
+	mirror_writer_open(&writer, watch, current);
 	if (!mirror_write_synth(&writer, PERFMIRROR_SYNTH_FORK_OMIT, &range, sizeof(range)))
-		mirror_damage_process(hook->stream, writer.pids.pid);
+		mirror_damage_process(watch->stream, writer.pids.pid);
 	mirror_writer_close(&writer);
 }
 
-static void write_copy(struct mirror_hook *hook, struct mm_struct *mm)
+static void write_fork_copy(struct mirror_watch *watch, struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, 0);
 	const bool too_many = mm->map_count > MAX_VMAS_PER_FORK;
 	struct mirror_writer writer;
 	struct vm_area_struct *vma;
 
-	mirror_writer_open(&writer, hook, current);
+	mirror_writer_open(&writer, watch, current);
 	if (!mirror_add_synth(&writer, PERFMIRROR_SYNTH_FORK_COPY, 0))
-		mirror_damage_process(hook->stream, writer.pids.pid);
+		mirror_damage_process(watch->stream, writer.pids.pid);
 	mirror_writer_close(&writer);
 
-	mirror_damage_copy(hook->stream, writer.pids, too_many);
+	mirror_damage_fork_copy(watch->stream, writer.pids, too_many);
 	if (too_many)
 		return;
 	for_each_vma(iterator, vma) {
 		if (vma->vm_flags & VM_DONTCOPY)
-			write_left_out(hook, vma);
+			write_fork_omit(watch, vma);
 	}
 }
 
-/* Other threads can change @mm between here and the FORK record. */
-void mirror_exact_copy(struct mirror_hook *hook, struct mm_struct *mm)
+/* Marks the moment at which fork copies @mm: other threads can change it before the FORK. */
+void mirror_exact_copy(struct mirror_watch *watch, struct mm_struct *mm)
 {
 	if (mm != current->mm)
 		return;
 
-	for (; hook; hook = mirror_hook_next(hook, current)) {
-		if (wants_exact(hook))
-			write_copy(hook, mm);
+	for (; watch; watch = mirror_watch_next(watch, current)) {
+		if (wants_exact_maps(watch))
+			write_fork_copy(watch, mm);
 	}
 }
 

@@ -14,11 +14,11 @@ static inline bool mirror_is_exact(const struct mirror_stream *stream)
 	return stream->settings.flags & PERFMIRROR_F_EXACT_MAPS;
 }
 
-/* Preemption is off, and @hook is the first that watches the current task. */
-void mirror_exact_unmap(struct mirror_hook *hook, const struct compat_unmap *unmap);
-void mirror_exact_move(struct mirror_hook *hook, const struct compat_move *move);
-void mirror_exact_pages_added(struct mirror_hook *hook, struct mm_struct *mm, long nr_pages);
-void mirror_exact_copy(struct mirror_hook *hook, struct mm_struct *mm);
+/* Preemption is off, and @watch is the first watch on the current task. */
+void mirror_exact_unmap(struct mirror_watch *watch, const struct compat_unmap *unmap);
+void mirror_exact_move(struct mirror_watch *watch, const struct compat_move *move);
+void mirror_exact_pages_added(struct mirror_watch *watch, struct mm_struct *mm, long nr_pages);
+void mirror_exact_copy(struct mirror_watch *watch, struct mm_struct *mm);
 
 void mirror_exact_write_sharing(struct mirror_writer *writer, struct mirror_pids process,
 				struct mirror_pids owner);

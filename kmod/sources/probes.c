@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The kernel calls perf's entry points whether or not perf is in use, so an
- * ftrace callback on them runs at perf's very moments. The sched_process_*
+ * The probes, and attaching them to the kernel.
+ *
+ * The kernel calls perf's entry points whether or not perf is in use, so a probe
+ * on one runs exactly when perf would write its record. The sched_process_*
  * tracepoints would not do: they miss io_uring's threads, and see exits late.
  *
- * A callback keeps preemption off: that holds it to one ring and makes it an
+ * A probe keeps preemption off: that holds it to one ring and makes it an
  * RCU reader. It takes ordinary spinlocks too, which rules out PREEMPT_RT.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
@@ -21,8 +23,8 @@
 #include "sources/sideband.h"
 #include "sources/wall_clock.h"
 
-/* Taking a probe out waits for grace periods, so it is done later, unless a new stream comes. */
-#define LINGER_JIFFIES HZ
+/* Detaching waits for grace periods, so it is done later, and not if a new stream comes. */
+#define DETACH_DELAY HZ
 
 struct probe {
 	const char *name;
@@ -36,7 +38,7 @@ struct probe {
 	struct tracepoint *tracepoint;
 
 	atomic_t users;
-	bool live;
+	bool attached;
 };
 
 struct tracepoint_search {
@@ -47,12 +49,12 @@ struct tracepoint_search {
 static void on_mmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	preempt_disable();
-	hook = mirror_hook_first(current);
-	if (hook)
-		mirror_event_mmap(hook, compat_pointer_argument(regs, 0));
+	watch = mirror_watch_first(current);
+	if (watch)
+		mirror_sideband_mmap(watch, compat_pointer_argument(regs, 0));
 	preempt_enable();
 }
 
@@ -60,7 +62,7 @@ static void on_exec(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 		    struct ftrace_regs *regs)
 {
 	preempt_disable();
-	mirror_event_exec(mirror_hook_first(current));
+	mirror_sideband_exec(mirror_watch_first(current));
 	preempt_enable();
 }
 
@@ -71,7 +73,7 @@ static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	const bool exec = (u8)ftrace_regs_get_argument(regs, 1);
 
 	preempt_disable();
-	mirror_event_comm(mirror_hook_first(current), compat_pointer_argument(regs, 0), exec);
+	mirror_sideband_comm(mirror_watch_first(current), compat_pointer_argument(regs, 0), exec);
 	preempt_enable();
 }
 
@@ -81,11 +83,11 @@ static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	struct task_struct *child = compat_pointer_argument(regs, 0);
 
 	preempt_disable();
-	/* The child is on its thread list by now. Pairs with hook_thread(). */
+	/* The child is on its thread list by now. Pairs with watch_thread(). */
 	smp_mb();
-	mirror_event_fork(mirror_hook_first(current), child);
-	if (!hlist_empty(&mirror_scope_hooks))
-		mirror_event_born_inside(mirror_hook_first(child), child);
+	mirror_sideband_fork(mirror_watch_first(current), child);
+	if (!hlist_empty(&mirror_scope_watches))
+		mirror_sideband_fork_into_scope(mirror_watch_first(child), child);
 	preempt_enable();
 }
 
@@ -93,7 +95,7 @@ static void on_exit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 		    struct ftrace_regs *regs)
 {
 	preempt_disable();
-	mirror_event_exit(mirror_hook_first(current));
+	mirror_sideband_exit(mirror_watch_first(current));
 	preempt_enable();
 }
 
@@ -101,22 +103,22 @@ static void on_exit(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
-	struct mirror_hook *hook = mirror_hook_first(prev);
+	struct mirror_watch *watch = mirror_watch_first(prev);
 
-	if (hook)
-		mirror_event_switch_out(hook, prev, next);
-	if (!hlist_empty(&mirror_scope_hooks))
+	if (watch)
+		mirror_sideband_switch_out(watch, prev, next);
+	if (!hlist_empty(&mirror_scope_watches))
 		mirror_counters_pause_scopes();
-	hook = mirror_hook_first(next);
-	if (hook)
-		mirror_event_switch_in(hook, next, prev);
+	watch = mirror_watch_first(next);
+	if (watch)
+		mirror_sideband_switch_in(watch, next, prev);
 }
 
 static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
 			     struct task_struct *task, bool whole_process)
 {
 	preempt_disable();
-	mirror_event_new_cgroup(task, cgroup);
+	mirror_sideband_cgroup_attach(task, cgroup);
 	preempt_enable();
 }
 
@@ -124,12 +126,12 @@ static void on_unmap(unsigned long ip, unsigned long parent_ip, struct ftrace_op
 		     struct ftrace_regs *regs)
 {
 	const struct compat_unmap unmap = compat_unmap_arguments(regs);
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	preempt_disable();
-	hook = mirror_hook_first(current);
-	if (hook)
-		mirror_exact_unmap(hook, &unmap);
+	watch = mirror_watch_first(current);
+	if (watch)
+		mirror_exact_unmap(watch, &unmap);
 	preempt_enable();
 }
 
@@ -137,24 +139,24 @@ static void on_move(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 		    struct ftrace_regs *regs)
 {
 	const struct compat_move move = compat_move_arguments(regs);
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	preempt_disable();
-	hook = mirror_hook_first(current);
-	if (hook)
-		mirror_exact_move(hook, &move);
+	watch = mirror_watch_first(current);
+	if (watch)
+		mirror_exact_move(watch, &move);
 	preempt_enable();
 }
 
 static void on_account(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		       struct ftrace_regs *regs)
 {
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	preempt_disable();
-	hook = mirror_hook_first(current);
-	if (hook)
-		mirror_exact_pages_added(hook, compat_pointer_argument(regs, 0),
+	watch = mirror_watch_first(current);
+	if (watch)
+		mirror_exact_pages_added(watch, compat_pointer_argument(regs, 0),
 					 ftrace_regs_get_argument(regs, 2));
 	preempt_enable();
 }
@@ -162,16 +164,16 @@ static void on_account(unsigned long ip, unsigned long parent_ip, struct ftrace_
 static void on_copy(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	preempt_disable();
-	hook = mirror_hook_first(current);
-	if (hook)
-		mirror_exact_copy(hook, compat_pointer_argument(regs, 0));
+	watch = mirror_watch_first(current);
+	if (watch)
+		mirror_exact_copy(watch, compat_pointer_argument(regs, 0));
 	preempt_enable();
 }
 
-/* timerfd is told of every step of the clock and of every resume, in task context. */
+/* The kernel calls this timerfd function in task context at each clock step and resume. */
 static void on_clock_set(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			 struct ftrace_regs *regs)
 {
@@ -195,14 +197,14 @@ static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_COPY] = { COMPAT_DUP_MMAP_CALLEE, .ops.func = on_copy },
 };
 
-/* Guards @live of every probe, and each rise of @users. */
+/* Guards @attached of every probe, and each rise of @users. */
 static DEFINE_MUTEX(probes_lock);
 
-static int turn_on(struct probe *probe)
+static int attach_probe(struct probe *probe)
 {
 	int err;
 
-	if (probe->live)
+	if (probe->attached)
 		return 0;
 	if (!probe->exists)
 		return -EOPNOTSUPP;
@@ -211,34 +213,35 @@ static int turn_on(struct probe *probe)
 		err = tracepoint_probe_register(probe->tracepoint, probe->callback, NULL);
 	else
 		err = register_ftrace_function(&probe->ops);
-	probe->live = !err;
+	probe->attached = !err;
 	if (!err || err == -ENOMEM)
 		return err;
 
-	pr_err_ratelimited("cannot hook %s (error %d): is the sysctl kernel.ftrace_enabled 0?\n",
-			   probe->name, err);
+	pr_err_ratelimited(
+		"cannot attach a probe to %s (error %d): is the sysctl kernel.ftrace_enabled 0?\n",
+		probe->name, err);
 	return -EOPNOTSUPP;
 }
 
-static void turn_off_unused(struct work_struct *work)
+static void detach_unused_probes(struct work_struct *work)
 {
 	struct probe *probe;
 
 	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
 		mutex_lock(&probes_lock);
-		if (probe->live && !atomic_read(&probe->users)) {
+		if (probe->attached && !atomic_read(&probe->users)) {
 			if (probe->callback)
 				tracepoint_probe_unregister(probe->tracepoint, probe->callback,
 							    NULL);
 			else
 				unregister_ftrace_function(&probe->ops);
-			probe->live = false;
+			probe->attached = false;
 		}
 		mutex_unlock(&probes_lock);
 	}
 }
 
-static DECLARE_DELAYED_WORK(turn_off_work, turn_off_unused);
+static DECLARE_DELAYED_WORK(detach_work, detach_unused_probes);
 
 void mirror_probes_put(unsigned long wanted)
 {
@@ -246,7 +249,7 @@ void mirror_probes_put(unsigned long wanted)
 
 	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES)
 		atomic_dec(&probes[i].users);
-	mod_delayed_work(system_long_wq, &turn_off_work, LINGER_JIFFIES);
+	mod_delayed_work(system_long_wq, &detach_work, DETACH_DELAY);
 }
 
 static int get_probes(unsigned long wanted)
@@ -258,7 +261,7 @@ static int get_probes(unsigned long wanted)
 		return -EINTR;
 	for_each_set_bit(i, &wanted, MIRROR_NR_PROBES) {
 		atomic_inc(&probes[i].users);
-		err = err ?: turn_on(&probes[i]);
+		err = err ?: attach_probe(&probes[i]);
 	}
 	mutex_unlock(&probes_lock);
 
@@ -267,8 +270,8 @@ static int get_probes(unsigned long wanted)
 	return err;
 }
 
-/* Keeps @wanted live until the stream is destroyed. */
-int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long wanted)
+/* Keeps the @wanted probes attached until the stream is destroyed. */
+int mirror_probes_get_for_stream(struct mirror_stream *stream, unsigned long wanted)
 {
 	const int err = get_probes(wanted & ~stream->probes);
 
@@ -313,7 +316,7 @@ static int __init find_probe(struct probe *probe)
 		return probe->tracepoint ? 0 : -ENOENT;
 	}
 
-	/* A missed exit would leave its hook behind, so ftrace must not be switched off. */
+	/* A missed exit would leave its watch behind, so ftrace must not be switched off. */
 	probe->ops.flags = FTRACE_OPS_FL_PERMANENT;
 	return ftrace_set_filter(&probe->ops, (unsigned char *)probe->name, strlen(probe->name), 1);
 }
@@ -327,7 +330,7 @@ int __init mirror_probes_init(void)
 		err = find_probe(probe);
 		probe->exists = !err;
 		if (err == -ENOMEM || (err && probe->required)) {
-			pr_err("ftrace cannot hook %s() in this kernel: error %d\n", probe->name,
+			pr_err("ftrace cannot probe %s() in this kernel: error %d\n", probe->name,
 			       err);
 			mirror_probes_exit();
 			return err == -ENOMEM ? err : -ENODEV;
@@ -340,8 +343,8 @@ void mirror_probes_exit(void)
 {
 	struct probe *probe;
 
-	cancel_delayed_work_sync(&turn_off_work);
-	turn_off_unused(NULL);
+	cancel_delayed_work_sync(&detach_work);
+	detach_unused_probes(NULL);
 	tracepoint_synchronize_unregister();
 
 	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The places where the kernel calls us. Each is live only while a stream needs it. */
+/* The places where the kernel calls us. Each is attached only while a stream needs it. */
 #ifndef MIRROR_PROBES_H
 #define MIRROR_PROBES_H
 
@@ -33,7 +33,7 @@ struct tracepoint *mirror_find_tracepoint(const char *name);
 
 /* @wanted has a bit for each probe. */
 bool mirror_probes_exist(unsigned long wanted);
-int mirror_stream_need_probes(struct mirror_stream *stream, unsigned long wanted);
+int mirror_probes_get_for_stream(struct mirror_stream *stream, unsigned long wanted);
 void mirror_probes_put(unsigned long wanted);
 
 #endif /* MIRROR_PROBES_H */

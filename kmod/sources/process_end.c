@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* PROCESS_END records. */
 #include <linux/hash.h>
 #include <linux/spinlock.h>
 
@@ -8,7 +9,7 @@
 #define LOCK_HASH_BITS 6
 
 static struct {
-	/* Lets the threads of one process write their EXITs one at a time. */
+	/* Guards the order of EXITs: a process's threads write theirs one at a time. */
 	spinlock_t lock;
 } ____cacheline_aligned exits[1 << LOCK_HASH_BITS];
 
@@ -17,27 +18,30 @@ spinlock_t *mirror_process_end_lock(void)
 	return &exits[hash_ptr(current->signal, LOCK_HASH_BITS)].lock;
 }
 
-static bool exit_is_to_come(const struct mirror_stream *stream, struct task_struct *thread)
+static bool exit_record_pending(const struct mirror_stream *stream, struct task_struct *thread)
 {
-	const struct mirror_hook *hook = mirror_hook_watching(stream, thread);
+	const struct mirror_watch *watch = mirror_watch_of(stream, thread);
 	u32 tid;
 
-	if (!hook || hook->task)
-		return hook;
+	if (!watch || watch->task)
+		return watch;
 
-	/* A scope keeps no hooks to go by. A zombie may have exited before it began. */
+	/*
+	 * A scope has no watch for each thread, so it keeps a bitmap of those
+	 * that have had their EXIT. That lacks zombies older than the stream.
+	 */
 	tid = mirror_task_pids(stream, thread).tid;
 	return !READ_ONCE(thread->exit_state) && tid < PID_MAX_LIMIT &&
 	       !test_bit(tid, stream->scope.exited);
 }
 
-/* By a fork or an exec, @task has got an id that may have been a dead thread's. */
-void mirror_process_end_note_start(const struct mirror_hook *hook, struct task_struct *task)
+/* A fork or an exec has given @task an id, which may still be marked as exited. */
+void mirror_process_end_note_start(const struct mirror_watch *watch, struct task_struct *task)
 {
-	const struct mirror_stream *stream = hook->stream;
+	const struct mirror_stream *stream = watch->stream;
 	u32 tid;
 
-	if (hook->task || !(stream->settings.flags & PERFMIRROR_F_EXACT_MAPS))
+	if (watch->task || !(stream->settings.flags & PERFMIRROR_F_EXACT_MAPS))
 		return;
 	tid = mirror_task_pids(stream, task).tid;
 	if (tid < PID_MAX_LIMIT)
@@ -45,9 +49,9 @@ void mirror_process_end_note_start(const struct mirror_hook *hook, struct task_s
 }
 
 /* Goes right after the current task's EXIT. */
-void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mirror_hook *hook)
+void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mirror_watch *watch)
 {
-	const struct mirror_stream *stream = hook->stream;
+	const struct mirror_stream *stream = watch->stream;
 	struct task_struct *thread;
 	bool last = true;
 
@@ -55,14 +59,14 @@ void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mir
 
 	if (!(current->flags & PF_EXITING))
 		return;
-	if (!hook->task)
+	if (!watch->task)
 		set_bit(writer->pids.tid, stream->scope.exited);
 	if (atomic_read(&current->signal->live))
 		return;
 
 	rcu_read_lock();
 	for_each_thread(current, thread) {
-		last = !exit_is_to_come(stream, thread);
+		last = !exit_record_pending(stream, thread);
 		if (!last)
 			break;
 	}

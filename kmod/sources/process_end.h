@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finds the thread whose EXIT is its process's last. The kernel counts threads
- * out before perf sees them, so several can find that none is left alive.
+ * Finds the thread whose EXIT is the last of its process. signal->live cannot
+ * tell: it falls before perf's exit function runs, so several threads can see 0.
  */
 #ifndef MIRROR_PROCESS_END_H
 #define MIRROR_PROCESS_END_H
@@ -10,9 +10,9 @@
 
 void mirror_process_end_init(void);
 
-/* Hold this from before the current task's hook is removed until after its EXIT. */
+/* Hold this from before the current task's watch is removed until after its EXIT. */
 spinlock_t *mirror_process_end_lock(void);
-void mirror_process_end_note_start(const struct mirror_hook *hook, struct task_struct *task);
-void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mirror_hook *hook);
+void mirror_process_end_note_start(const struct mirror_watch *watch, struct task_struct *task);
+void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mirror_watch *watch);
 
 #endif /* MIRROR_PROCESS_END_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Registers prototypes, and keeps track of the streams that subscribe to them. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/ctype.h>
@@ -27,7 +28,7 @@ static bool is_valid_name(const char *name)
 	return i && i < PERFMIRROR_NAME_SIZE;
 }
 
-static const char *fault_in_field(const struct perfmirror_type *type, unsigned int nr)
+static const char *field_error(const struct perfmirror_type *type, unsigned int nr)
 {
 	const struct perfmirror_field *field = &type->fields[nr];
 
@@ -44,7 +45,7 @@ static const char *fault_in_field(const struct perfmirror_type *type, unsigned i
 
 static int check_type(const struct perfmirror_type *type)
 {
-	const char *fault;
+	const char *error;
 	unsigned int i;
 
 	if (!type || !is_valid_name(type->name)) {
@@ -62,9 +63,9 @@ static int check_type(const struct perfmirror_type *type)
 		return -EINVAL;
 	}
 	for (i = 0; i < type->nr_fields; i++) {
-		fault = fault_in_field(type, i);
-		if (fault) {
-			pr_err("%s: fields[%u] %s\n", type->name, i, fault);
+		error = field_error(type, i);
+		if (error) {
+			pr_err("%s: fields[%u] %s\n", type->name, i, error);
 			return -EINVAL;
 		}
 	}

@@ -7,7 +7,7 @@
 
 #include "core/stream.h"
 
-/* A name. Streams subscribe to this, so they outlast an unload of the type's module. */
+/* Streams subscribe to a name, so a subscription survives a reload of the type's module. */
 struct mirror_prototype_slot {
 	char name[PERFMIRROR_NAME_SIZE];
 	struct perfmirror_prototype *prototype;

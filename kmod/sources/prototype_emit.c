@@ -6,14 +6,16 @@
 #include "sources/prototype.h"
 
 /*
- * A bit for each of task, softirq, hardirq and NMI. A prototype may hook what
- * we call, and this also keeps a ring's nesting within its depth bits.
+ * Stops recursion, as a prototype may probe a function that we call. It has a
+ * bit for each of task, softirq, hardirq and NMI context, which also keeps the
+ * nesting of a ring's writers within MIRROR_RING_DEPTH_MASK.
  */
 static DEFINE_PER_CPU(u8, emitting);
 
-static bool wants(const struct mirror_hook *hook, const struct perfmirror_prototype *prototype)
+static bool wants(const struct mirror_watch *watch, const struct perfmirror_prototype *prototype)
 {
-	return test_bit(prototype->slot_nr, hook->stream->prototypes) && mirror_hook_enabled(hook);
+	return test_bit(prototype->slot_nr, watch->stream->prototypes) &&
+	       mirror_watch_enabled(watch);
 }
 
 static bool has_data(const struct perfmirror_proto_field *field)
@@ -64,7 +66,7 @@ static void put_values(struct perfmirror_proto *payload, const struct perfmirror
 	}
 }
 
-/* Each ring gets a description of its own, so none can come late or be lost alone. */
+/* Each ring gets its own PROTO_TYPE, so that no PROTO can be read before or without one. */
 static bool describe_once(struct mirror_writer *writer,
 			  const struct perfmirror_prototype *prototype)
 {
@@ -73,7 +75,7 @@ static bool describe_once(struct mirror_writer *writer,
 
 	if (likely(READ_ONCE(*described) == type->type_id))
 		return true;
-	/* Its loss stands for that of the record, which is not tried. */
+	/* If this is lost, the PROTO is not tried, and the two count as one loss. */
 	if (!mirror_write_synth(writer, PERFMIRROR_SYNTH_PROTO_TYPE, type,
 				mirror_description_size(type)))
 		return false;
@@ -86,13 +88,14 @@ static void write_to_streams(const struct perfmirror_prototype *prototype,
 {
 	struct perfmirror_proto *payload;
 	struct mirror_writer writer;
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
-	for (hook = mirror_hook_first(current); hook; hook = mirror_hook_next(hook, current)) {
-		if (!wants(hook, prototype))
+	for (watch = mirror_watch_first(current); watch;
+	     watch = mirror_watch_next(watch, current)) {
+		if (!wants(watch, prototype))
 			continue;
 
-		mirror_writer_open(&writer, hook, current);
+		mirror_writer_open(&writer, watch, current);
 		if (describe_once(&writer, prototype)) {
 			payload = mirror_add_synth(&writer, PERFMIRROR_SYNTH_PROTO, size);
 			if (payload)
@@ -128,16 +131,16 @@ EXPORT_SYMBOL_GPL(perfmirror_emit_values);
 
 bool perfmirror_watched(const struct perfmirror_prototype *prototype)
 {
-	struct mirror_hook *hook;
+	struct mirror_watch *watch;
 
 	if (!READ_ONCE(prototype->slot->subscribers) || !rcu_is_watching())
 		return false;
 
 	preempt_disable_notrace();
-	hook = mirror_hook_first(current);
-	while (hook && !wants(hook, prototype))
-		hook = mirror_hook_next(hook, current);
+	watch = mirror_watch_first(current);
+	while (watch && !wants(watch, prototype))
+		watch = mirror_watch_next(watch, current);
 	preempt_enable_notrace();
-	return hook;
+	return watch;
 }
 EXPORT_SYMBOL_GPL(perfmirror_watched);

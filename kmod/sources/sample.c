@@ -84,7 +84,7 @@ static void write_sample(struct mirror_writer *writer, const struct sample *samp
 		memcpy(field, sample->callchain, chain_size);
 }
 
-static bool period_is_over(struct mirror_counter *counter)
+static bool period_elapsed(struct mirror_counter *counter)
 {
 	if (!counter->settings->own_period)
 		return true;
@@ -98,22 +98,22 @@ void mirror_sample_overflow(struct perf_event *event, struct perf_sample_data *d
 			    struct pt_regs *regs)
 {
 	struct mirror_counter *counter = event->overflow_handler_context;
-	const struct mirror_hook *hook = mirror_hook_watching(counter->stream, current);
+	const struct mirror_watch *watch = mirror_watch_of(counter->stream, current);
 	const struct perf_event_attr *attr = &counter->settings->attr;
 	struct sample sample = { .leader = counter, .regs = regs, .period = data->period };
 	struct mirror_writer writer;
 
-	if (!hook || !mirror_hook_enabled(hook))
+	if (!watch || !mirror_watch_enabled(watch))
 		return;
 	/* A hardware interrupt can come late, and must not show a kernel address then. */
 	if (attr->exclude_kernel && !user_mode(regs))
 		return;
-	if (!period_is_over(counter))
+	if (!period_elapsed(counter))
 		return;
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		sample.callchain = mirror_callchain_take(attr, regs);
 
-	mirror_writer_open(&writer, hook, current);
+	mirror_writer_open(&writer, watch, current);
 	writer.id = counter->id;
 	writer.stream_id = counter->id;
 	note_throttling(&writer, counter, false);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns the overflow of a counter into a SAMPLE record. */
 #ifndef MIRROR_SAMPLE_H
 #define MIRROR_SAMPLE_H
 

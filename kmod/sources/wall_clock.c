@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Writes a WALL_CLOCK record at the start, and whenever the time of day is set. */
 #include <linux/ktime.h>
 #include <linux/rculist.h>
 #include <linux/spinlock.h>
@@ -30,16 +31,16 @@ static void stage_wall_clock(struct mirror_stream *stream)
 	const struct perfmirror_wall_clock pair = pair_clocks(&stream->settings);
 	struct mirror_writer writer;
 
-	mirror_writer_open_staged(&writer, stream, MIRROR_NOBODY);
+	mirror_writer_open_staged(&writer, stream, MIRROR_NO_TASK);
 	mirror_write_synth(&writer, PERFMIRROR_SYNTH_WALL_CLOCK, &pair, sizeof(pair));
 }
 
-/* Makes the first record of a stream that has no reader and no hook yet. */
+/* Makes the first record of a stream that has no reader and no watch yet. */
 void mirror_wall_clock_begin(struct mirror_stream *stream)
 {
 	mutex_lock(&stream->read_lock);
 	/* Before the subscription, so that no record of a step can come first. */
-	mirror_read_scan(stream);
+	mirror_batch_begin(stream);
 	spin_lock(&subscribers_lock);
 	list_add_rcu(&stream->wall_clock_node, &subscribers);
 	spin_unlock(&subscribers_lock);
@@ -74,14 +75,14 @@ void mirror_wall_clock_was_set(void)
 	}
 }
 
-/* Makes up for a lost one, or every later date would be wrong. Returns whether it did. */
+/* Replaces a lost WALL_CLOCK, as every later date depends on it. Returns whether it did. */
 bool mirror_wall_clock_restage(struct mirror_stream *stream)
 {
 	if (!READ_ONCE(stream->wall_clock_lost))
 		return false;
 
 	WRITE_ONCE(stream->wall_clock_lost, false);
-	mirror_read_scan(stream);
+	mirror_batch_begin(stream);
 	stage_wall_clock(stream);
 	return true;
 }

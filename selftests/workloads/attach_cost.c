@@ -163,7 +163,7 @@ static void measure(long threads, long mappings)
 	must(ioctl(fd, PERFMIRROR_IOC_STATS, &stats), "STATS");
 	printf("%8llu %9llu %8.1f %12.1f %11ld %13ld %10ld\n", stats.delivered[PERF_RECORD_COMM],
 	       stats.delivered[PERF_RECORD_MMAP2], hook_time, read_time, empty, peak - empty,
-	       stats.tasks * read_number("/sys/kernel/slab/perfmirror_hook/slab_size") / 1024);
+	       stats.tasks * read_number("/sys/kernel/slab/perfmirror_watch/slab_size") / 1024);
 	close(fd);
 	write_text(ROOT "/cgroup.procs", "0");
 	must(rmdir(CGROUP), CGROUP);

@@ -32,7 +32,7 @@
 #define PERFMIRROR_F_NOTICES _BITULL(1)
 /* Allow PERFMIRROR_IOC_SNAPSHOT, and take one when an ENABLE turns the stream on. */
 #define PERFMIRROR_F_SNAPSHOT _BITULL(2)
-/* After a loss, snapshot the affected processes and close ended tasks. */
+/* After a loss, snapshot the affected processes, and make up for each lost EXIT. */
 #define PERFMIRROR_F_HEAL _BITULL(3)
 /* A WALL_CLOCK record first, and again whenever the time of day is stepped. */
 #define PERFMIRROR_F_WALL_CLOCK _BITULL(4)
@@ -56,7 +56,7 @@
  * @features: PERFMIRROR_F_* and PERFMIRROR_FEATURE_* bits
  * @max_ring_size: greatest &perfmirror_config.ring_size on this machine
  * @max_streams: most streams that can be open at once
- * @max_tasks: most threads that one stream can have hooked at once
+ * @max_tasks: most threads that one stream can watch at once
  */
 struct perfmirror_info {
 	__u32 size;
@@ -134,7 +134,7 @@ enum perfmirror_target_kind {
 #define PERFMIRROR_TARGET_F_EXCLUDE_SELF 0x1U
 
 /**
- * struct perfmirror_target - tasks to hook or unhook
+ * struct perfmirror_target - tasks to start or stop watching
  * @size: size of this structure
  * @kind: an &enum perfmirror_target_kind
  * @flags: PERFMIRROR_TARGET_F_* bits
@@ -179,9 +179,9 @@ struct perfmirror_ids {
 #define PERFMIRROR_STATS_SYNTH 0
 
 /**
- * struct perfmirror_stats - the accounts of a stream
+ * struct perfmirror_stats - counts of a stream's tasks and records
  * @size: in: size of the caller's structure; out: bytes that were filled
- * @tasks: threads that are hooked now
+ * @tasks: threads that are watched now
  * @missed_tasks: tasks that the stream lost track of, for lack of memory or
  *	because of &perfmirror_info.max_tasks
  * @produced: records that were due
@@ -331,7 +331,7 @@ enum perfmirror_synth_type {
 };
 
 /**
- * struct perfmirror_missed_task - a new child could not be hooked
+ * struct perfmirror_missed_task - a new child could not be watched
  * @pid: the child's process
  * @tid: the child
  * @error: ENOMEM, or ENOSPC for &perfmirror_info.max_tasks
@@ -350,7 +350,7 @@ struct perfmirror_missed_task {
 #define PERFMIRROR_SNAPSHOT_HEALS 0x2U
 /* On an END: the snapshot was given up before it was complete. */
 #define PERFMIRROR_SNAPSHOT_ABANDONED 0x4U
-/* On an END: new processes kept coming, and the next snapshot goes on with them. */
+/* On an END: processes forked faster than it described them. The next one has the rest. */
 #define PERFMIRROR_SNAPSHOT_CONTINUES 0x8U
 
 /**

@@ -4,7 +4,7 @@
 #include <linux/mm.h>
 #include <linux/sched.h>
 
-static inline int probe(const struct task_struct *task)
+static inline int test(const struct task_struct *task)
 {
 	return task->on_rq;
 }

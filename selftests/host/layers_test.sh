@@ -1,0 +1,40 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# The linter's check of the folders' order finds each way to break it.
+
+. "$PERFMIRROR_TESTLIB/tap.sh"
+
+# verdict FILE LINE: what the check says of a copy of the sources with LINE added to FILE.
+verdict()
+{
+	rm -rf tree
+	mkdir -p tree/user
+	cp -R "$PERFMIRROR_SOURCE/kmod" tree
+	cp -R "$PERFMIRROR_SOURCE/user/lib" tree/user
+	mkdir -p "tree/${1%/*}"
+	echo "$2" >>"tree/$1"
+	"$PERFMIRROR_SOURCE/scripts/check-layers" tree 2>&1
+	echo "status $?"
+}
+
+# refused NAME FILE LINE MESSAGE
+refused()
+{
+	check_eq "$1" "$(verdict "$2" "$3")" "$2:1: $4
+status 1"
+}
+
+check_eq 'an include that points down' \
+	"$(verdict kmod/reader/new.c '#include "core/ring.h"')" 'status 0'
+refused 'one that points up' kmod/core/new.c '#include "reader/read.h"' \
+	'reader/read.h is not in a folder below core/'
+refused 'one to the top' kmod/reader/new.c '#include "device.h"' \
+	'device.h is not in a folder below reader/'
+refused 'one in angle brackets' kmod/core/new.c '#include <reader/read.h>' \
+	'reader/read.h is not in a folder below core/'
+refused 'one through the parent folder' kmod/core/new.c '#include "core/../device.h"' \
+	'core/../device.h must be named by its path from kmod/'
+refused 'one to the same level' user/lib/print/new.c '#include "replay/replay.h"' \
+	'replay/replay.h is not in a folder below print/'
+refused 'a new folder' user/lib/new/new.c '' 'scripts/check-layers gives this folder no level'
+tap_done

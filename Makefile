@@ -32,6 +32,7 @@ help:
 	@echo '  demo             record a pipeline in a guest and show it'
 	@echo '  test             host tests, then guest tests [KERNELS=...] [TESTS=...]'
 	@echo '  test-debug       guest tests on Linux 7.3 with KASAN and lockdep [KSRC=DIR]'
+	@echo '  test-all         test, test-debug, and a longer stress run on each kernel'
 	@echo '  test-install     as root: the packages and a clone, installed in a scratch root'
 	@echo '  kselftest-install  guest tests, for run_kselftest.sh [KDIR=DIR] [INSTALL_PATH=DIR]'
 	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
@@ -86,6 +87,9 @@ test: deps
 test-debug: deps
 	@scripts/run-tests --tests '$(TESTS)' 7.3
 
+test-all:
+	@scripts/run-steps test test-debug 'stress SECONDS=60'
+
 test-install: deps
 	@scripts/deps test-install
 	@scripts/test-install
@@ -110,4 +114,5 @@ format:
 	@scripts/lint --format
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
-	deps deb demo test test-debug test-install kselftest-install stress fuzz bench lint format
+	deps deb demo test test-debug test-all test-install kselftest-install stress fuzz bench \
+	lint format

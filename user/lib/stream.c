@@ -23,29 +23,6 @@ static int open_loop(struct perfmirror_stream *stream, enum perfmirror_io kind)
 	return err ? fail_with_errno(-err, "cannot prepare to read the stream") : 0;
 }
 
-int perfmirror__copy_stream_opts(struct perfmirror_stream_opts *ours,
-				 const struct perfmirror_stream_opts *theirs)
-{
-	struct perfmirror_event event;
-	int err = copy_opts(ours, theirs, perfmirror_stream_opts, io);
-
-	if (err)
-		return err;
-	if (!ours->attr)
-		return fail_with(EINVAL, "a stream needs an attr");
-	if (ours->io > PERFMIRROR_IO_POLL)
-		return fail_with(EINVAL, "%u is not an enum perfmirror_io", ours->io);
-	if (ours->nr_events > PERFMIRROR_MAX_EVENTS || (ours->nr_events && !ours->events))
-		return fail_with(EINVAL, "a stream takes a list of at most %d events",
-				 PERFMIRROR_MAX_EVENTS);
-	for (size_t i = 0; i < ours->nr_events && !err; i++) {
-		err = copy_opts(&event, ours->events[i], perfmirror_event, flags);
-		if (!err && !event.attr)
-			err = fail_with(EINVAL, "an event lacks its attr");
-	}
-	return err;
-}
-
 int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
 			   struct perfmirror_stream **stream)
 {

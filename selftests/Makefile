@@ -64,7 +64,7 @@ $(O)/%_test: %_test.sh
 # The library is compiled again for fuzzing, with coverage feedback. It is an
 # archive so that a fuzzer may #include one of its files.
 fuzz-compile = clang $(flags) $(sanitizers) -O1 -g -MMD -MP -MF $@.d
-fuzz-objects := $(patsubst %,$(O)/fuzz/lib/%.o,$(call names,../user/lib/*.c))
+fuzz-objects := $(patsubst ../user/%.c,$(O)/fuzz/%.o,$(wildcard ../user/lib/*/*.c))
 
 $(O)/fuzz/lib/%.o: ../user/lib/%.c Makefile
 	@mkdir -p $(@D)
@@ -81,7 +81,7 @@ $(O)/fuzz/%_fuzz: fuzz/%_fuzz.c $(O)/fuzz/libperfmirror.a
 print-flags:
 	@echo $(flags) $(harness)
 
--include $(wildcard $(O)/*.d $(O)/*/*.d $(O)/fuzz/lib/*.d)
+-include $(wildcard $(O)/*.d $(O)/*/*.d $(O)/fuzz/lib/*/*.d)
 
 .PHONY: guest-tests host-tests workloads print-flags
 .DELETE_ON_ERROR:

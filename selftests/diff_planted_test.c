@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The comparison itself: it must find each difference that is planted in a real recording. */
-#include "compare.h"
+#include "verify/compare.h"
 #include "harness.h"
 #include "twin.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One attr goes to real perf and to the mirror, and both sample each page fault of an actor. */
 #include "harness.h"
-#include "perf_rings.h"
+#include "verify/perf_rings.h"
 #include "sample_log.h"
 
 #define RING_SIZE     (64 << 10)

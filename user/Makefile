@@ -17,12 +17,12 @@ date = $(shell date -u +%F $(if $(SOURCE_DATE_EPOCH),-d @$(SOURCE_DATE_EPOCH)))
 CFLAGS ?= -O2 -g
 sanitizers := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all \
 			       -fno-omit-frame-pointer)
-flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -I../uapi \
+flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -I../uapi \
 	 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla \
 	 $(if $(WERROR),-Werror) -fno-strict-aliasing $(sanitizers)
 libs := -luring -lzstd
 
-lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*.c)))
+lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c)))
 cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c)))
 headers := $(addprefix include/perfmirror/,perfmirror.h \
 	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
@@ -36,6 +36,7 @@ $(O)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# Made anew, since ar would replace a member by another folder's file of the same name.
 $(O)/libperfmirror.a: $(lib-objects)
 	rm -f $@
 	$(AR) rcs $@ $^

@@ -7,8 +7,8 @@
 #include <stdint.h>
 #include <wchar.h>
 
-#include "decoder.h"
-#include "format.h"
+#include "decode/decoder.h"
+#include "print/format.h"
 
 #define MAX_TYPE 24
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "twin.h"
 
-#include "compare.h"
+#include "verify/compare.h"
 #include "system.h"
 
 #define MAX_PRINTED 10

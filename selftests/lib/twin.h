@@ -4,7 +4,7 @@
 #define SELFTESTS_TWIN_H
 
 #include "actor.h"
-#include "perf_rings.h"
+#include "verify/perf_rings.h"
 #include "stream.h"
 
 #define TWIN_RING_SIZE (256 << 10)

@@ -23,7 +23,7 @@
 #include <time.h>
 
 #include "../bench/line.h"
-#include "perf_data.h"
+#include "file/perf_data.h"
 
 /* Types from here on are made by the recorder. */
 #define FIRST_USER_TYPE 64

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* This machine's clocks, and which boot they belong to. */
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/base.h"
+
+static __u64 now(clockid_t clock)
+{
+	struct timespec time = { 0 };
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+/* Takes the closest of a few tries, in case we are preempted between the two clocks. */
+struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset)
+{
+	struct perfmirror_wall_clock pair = { .clockid = clockid };
+	__u64 closest = ~0ULL;
+
+	for (int tries = 0; tries < 3; tries++) {
+		const __u64 before = now(clockid), wall = now(CLOCK_REALTIME);
+		const __u64 took = now(clockid) - before;
+
+		if (took > closest)
+			continue;
+		closest = took;
+		pair.clock_ns = before + took / 2 + time_offset;
+		pair.wall_ns = wall;
+	}
+	return pair;
+}
+
+/* Empty if there is no /proc. */
+void perfmirror__read_boot_id(char boot_id[BOOT_ID_SIZE])
+{
+	const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+
+	memset(boot_id, 0, BOOT_ID_SIZE);
+	if (fd < 0)
+		return;
+	if (read(fd, boot_id, BOOT_ID_SIZE - 1) > 0)
+		boot_id[strcspn(boot_id, "\n")] = '\0';
+	close(fd);
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* The fields that sample_type selects: in a SAMPLE, and in the trailer of other records. */
+#include "decode/decoder.h"
+
+/* Older C libraries' headers lack PERF_FORMAT_LOST. */
+#define READ_FORMAT_LOST (1U << 4)
+
+#define SAMPLE_ID_FIELDS                                                               \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+/* All the others come after these, so they can be left unread. */
+#define SAMPLE_FIELDS                                                                \
+	(SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
+	 PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
+
+static size_t size_of_fields(__u64 fields)
+{
+	return __builtin_popcountll(fields) * sizeof(__u64);
+}
+
+/*
+ * perf makes sure that the id has one place for all the events of a file, so
+ * any @attr of it will do. Returns 0 if the record has no id.
+ */
+__u64 perfmirror__peek_id(const struct perf_event_attr *attr,
+			  const struct perf_event_header *header)
+{
+	const __u64 before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+	const __u64 after = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+	const bool identifier = attr->sample_type & PERF_SAMPLE_IDENTIFIER;
+	struct cursor body = cursor_over_body(header);
+	size_t from_end = sizeof(__u64);
+
+	if (!identifier && !(attr->sample_type & PERF_SAMPLE_ID))
+		return 0;
+	if (header->type == PERF_RECORD_SAMPLE) {
+		take_bytes(&body, identifier ? 0 : size_of_fields(attr->sample_type & before));
+		return take_u64(&body);
+	}
+	if (!identifier)
+		from_end += size_of_fields(attr->sample_type & after);
+	if (!attr->sample_id_all || from_end > body.left)
+		return 0;
+	take_bytes(&body, body.left - from_end);
+	return take_u64(&body);
+}
+
+static void take_task_and_time(struct perfmirror_record *record, struct cursor *cursor)
+{
+	if (record->fields & PERF_SAMPLE_TID) {
+		record->pid = take_u32(cursor);
+		record->tid = take_u32(cursor);
+	}
+	record->time = take_u64_if(cursor, record->fields & PERF_SAMPLE_TIME);
+}
+
+static void take_ids_and_cpu(struct perfmirror_record *record, struct cursor *cursor)
+{
+	if (record->fields & PERF_SAMPLE_ID)
+		record->id = take_u64(cursor);
+	record->stream_id = take_u64_if(cursor, record->fields & PERF_SAMPLE_STREAM_ID);
+	if (record->fields & PERF_SAMPLE_CPU) {
+		record->cpu = take_u32(cursor);
+		take_u32(cursor);
+	}
+}
+
+/* The trailer ends @rest. Some records that the perf tool makes up lack it. */
+void perfmirror__decode_sample_id(struct perfmirror_record *record,
+				  const struct perf_event_attr *attr, const struct cursor *rest)
+{
+	const __u64 fields = attr->sample_type & SAMPLE_ID_FIELDS;
+	const size_t size = size_of_fields(fields);
+	struct cursor trailer;
+
+	if (!attr->sample_id_all || size > rest->left)
+		return;
+	trailer = cursor_over(rest->next + rest->left - size, size);
+	record->fields = fields;
+	take_task_and_time(record, &trailer);
+	take_ids_and_cpu(record, &trailer);
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		record->id = take_u64(&trailer);
+}
+
+static void take_counters(struct decoder *decoder, __u64 format, struct cursor *body)
+{
+	struct perfmirror_sample_record *sample = &decoder->sample;
+	const bool group = format & PERF_FORMAT_GROUP;
+	/* A group starts with its size, and a lone counter with its value. */
+	const __u64 first = take_u64(body);
+	const __u64 count = group ? first : 1;
+
+	sample->read_format = format;
+	sample->time_enabled = take_u64_if(body, format & PERF_FORMAT_TOTAL_TIME_ENABLED);
+	sample->time_running = take_u64_if(body, format & PERF_FORMAT_TOTAL_TIME_RUNNING);
+	if (count > ARRAY_SIZE(decoder->counters)) {
+		body->overrun = true;
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct perfmirror_counter *counter = &decoder->counters[i];
+
+		counter->value = group ? take_u64(body) : first;
+		counter->id = take_u64_if(body, format & PERF_FORMAT_ID);
+		counter->lost = take_u64_if(body, format & READ_FORMAT_LOST);
+	}
+	sample->counters = decoder->counters;
+	sample->nr_counters = count;
+}
+
+void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
+			       struct cursor *body)
+{
+	struct perfmirror_sample_record *sample = &decoder->sample;
+	struct perfmirror_record *record = &decoder->record;
+	const __u64 fields = attr->sample_type & SAMPLE_FIELDS;
+
+	memset(sample, 0, sizeof(*sample));
+	record->sample = sample;
+	record->fields = fields;
+	record->id = take_u64_if(body, fields & PERF_SAMPLE_IDENTIFIER);
+	sample->ip = take_u64_if(body, fields & PERF_SAMPLE_IP);
+	take_task_and_time(record, body);
+	sample->addr = take_u64_if(body, fields & PERF_SAMPLE_ADDR);
+	take_ids_and_cpu(record, body);
+	sample->period = take_u64_if(body, fields & PERF_SAMPLE_PERIOD);
+	/* A fixed period is left out of the samples. */
+	if (!(fields & PERF_SAMPLE_PERIOD) && !attr->freq && attr->sample_period) {
+		sample->period = attr->sample_period;
+		record->fields |= PERF_SAMPLE_PERIOD;
+	}
+	if (fields & PERF_SAMPLE_READ)
+		take_counters(decoder, attr->read_format, body);
+	if (fields & PERF_SAMPLE_CALLCHAIN) {
+		const __u64 depth = take_u64(body);
+
+		sample->callchain = take_u64_array(body, depth);
+		sample->nr_callchain = depth;
+	}
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* From a record's bytes to a struct perfmirror_record. */
+#ifndef LIB_DECODER_H
+#define LIB_DECODER_H
+
+#include "decode/cursor.h"
+#include "decode/event_table.h"
+
+enum decode_result {
+	DECODE_OK,
+	DECODE_UNKNOWN,
+	DECODE_MALFORMED,
+};
+
+/* Enough for all that can be registered at once, and for some reloads. */
+#define MAX_KNOWN_TYPES (2 * (size_t)PERFMIRROR_MAX_PROTOTYPES)
+
+/* Holds the last record that was decoded, and what earlier ones said about later ones. */
+struct decoder {
+	struct perfmirror_record record;
+	union {
+		struct perfmirror_mmap_record mmap;
+		struct perfmirror_comm_record comm;
+		struct perfmirror_task_record task;
+		struct perfmirror_switch_record context_switch;
+		struct perfmirror_lost_record lost;
+		struct perfmirror_throttle_record throttle;
+		struct perfmirror_sample_record sample;
+		struct perfmirror_wall_clock_record wall_clock;
+		struct perfmirror_proto_record proto;
+	};
+	bool has_clock;
+	__u64 wall_minus_clock;
+	char boot_id[BOOT_ID_SIZE];
+
+	size_t nr_types_seen;
+	__u32 types[MAX_KNOWN_TYPES][MAX_DESCRIPTION_SIZE / sizeof(__u32)];
+	struct perfmirror_proto_value proto_values[PERFMIRROR_MAX_FIELDS];
+	char proto_data[RECORD_SIZE_LIMIT];
+	struct perfmirror_counter counters[RECORD_SIZE_LIMIT / sizeof(__u64)];
+};
+
+/* @header is 8-byte aligned, and header->size bytes, at least its own, can be read. */
+enum decode_result perfmirror__decode(struct decoder *decoder, const struct event_table *events,
+				      const struct perf_event_header *header);
+
+static inline void decoder_set_clock(struct decoder *decoder, __u64 clock_ns, __u64 wall_ns)
+{
+	decoder->has_clock = true;
+	decoder->wall_minus_clock = wall_ns - clock_ns;
+}
+
+const char *perfmirror__synth_name(__u32 subtype);
+enum decode_result perfmirror__decode_synth(struct decoder *decoder,
+					    const struct event_table *events);
+
+/* The parts that depend on sample_type. */
+__u64 perfmirror__peek_id(const struct perf_event_attr *attr,
+			  const struct perf_event_header *header);
+void perfmirror__decode_sample_id(struct perfmirror_record *record,
+				  const struct perf_event_attr *attr, const struct cursor *rest);
+void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
+			       struct cursor *body);
+
+#endif /* LIB_DECODER_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The events of a stream or a file, found by id. */
+#ifndef LIB_EVENT_TABLE_H
+#define LIB_EVENT_TABLE_H
+
+#include "base/base.h"
+
+/* Longer names are cut. */
+#define MAX_EVENT_NAME 255
+
+struct event_table {
+	struct event_entry **entries;
+	size_t count;
+	/* A search tree over the ids of all entries. */
+	void *by_id;
+	/* The events lay their records out differently, so each record's id matters. */
+	bool mixed;
+};
+
+int perfmirror__events_add(struct event_table *table, const void *attr, size_t attr_size,
+			   const void *ids, size_t nr_ids);
+void perfmirror__events_set_name(struct event_table *table, const struct perfmirror_event *event,
+				 const char *name, size_t max_length);
+void perfmirror__events_set_flags(struct event_table *table, size_t index, __u64 flags);
+const struct perfmirror_event *perfmirror__events_at(const struct event_table *table, size_t index);
+const struct perfmirror_event *perfmirror__events_find(const struct event_table *table, __u64 id);
+void perfmirror__events_free(struct event_table *table);
+
+#endif /* LIB_EVENT_TABLE_H */

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/*
+ * A file declares all its ids before its data, and a new run has new ones. So
+ * the earlier runs are copied behind a longer preamble, and the copy takes the
+ * file's place in one rename. From then on it grows as any recording does.
+ */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "file/append.h"
+#include "file/file_reader.h"
+#include "file/own_records.h"
+
+/* Between two runs whose clocks would overlap. */
+#define GAP_NS NSEC_PER_SEC
+
+#define MAX_EVENTS (PERFMIRROR_MAX_EVENTS + 1)
+
+struct perfmirror_append {
+	/* As the caller spelt it, and without links. */
+	char name[PATH_MAX];
+	char path[PATH_MAX];
+	/* Holds the lock. */
+	int fd;
+	struct stat status;
+	struct perfmirror_reader *reader;
+	struct file_section data;
+	struct perfmirror_wall_clock first_clock;
+	__u64 last_time;
+	__u32 nr_cpus;
+};
+
+#define refuse(append, why, ...) \
+	fail_with(EINVAL, "cannot append to %s: " why, (append)->name, ##__VA_ARGS__)
+
+/* Returns -ENOENT, with no message, if there is nothing to append to. */
+static int lock_file(struct perfmirror_append *append)
+{
+	struct stat named;
+
+	do {
+		if (append->fd >= 0)
+			close(append->fd);
+		append->fd = open(append->name, O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+		if (append->fd < 0 && errno == ENOENT)
+			return -ENOENT;
+		if (append->fd < 0 || fstat(append->fd, &append->status) ||
+		    !realpath(append->name, append->path))
+			return fail_with_errno(errno, "cannot append to %s", append->name);
+		if (!S_ISREG(append->status.st_mode))
+			return refuse(append, "it is not a regular file");
+		if (flock(append->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+			return fail_with(EBUSY,
+					 "another recorder is writing %s; wait for it to end",
+					 append->name);
+		/* Another recorder may have put its copy in the file's place meanwhile. */
+	} while (stat(append->path, &named) || named.st_ino != append->status.st_ino);
+
+	return named.st_size ? 0 : -ENOENT;
+}
+
+static int read_earlier_runs(struct perfmirror_append *append)
+{
+	const struct perfmirror_reader_opts opts = { .size = sizeof(opts), .path = append->name };
+	const struct perfmirror_reader_info *info;
+	const struct perfmirror_record *record;
+	int step = perfmirror_reader_open(&opts, &append->reader);
+
+	if (step)
+		return step;
+	info = perfmirror_reader_info(append->reader);
+	if (info->pipe_mode)
+		return refuse(append, "it is in pipe mode");
+	append->data.offset = append->reader->read_offset;
+	append->data.size = append->reader->data_end - append->data.offset;
+
+	do {
+		step = perfmirror_reader_next(append->reader, &record);
+		if (step < 0)
+			return step;
+		if (!info->format)
+			return refuse(append, "perfmirror did not write it");
+		/* A kill can cost a file its features. Its first WALL_CLOCK says the same. */
+		if (!append->first_clock.wall_ns && step == PERFMIRROR_STEP_RECORD &&
+		    record->wall_ns) {
+			append->first_clock.clock_ns = record->time;
+			append->first_clock.wall_ns = record->wall_ns;
+		}
+		if (step == PERFMIRROR_STEP_RECORD && record->time > append->last_time)
+			append->last_time = record->time;
+		if (step == PERFMIRROR_STEP_RECORD && record->cpu + 1 > append->nr_cpus)
+			append->nr_cpus = record->cpu + 1;
+	} while (step);
+
+	return info->truncated || info->malformed ? refuse(append, "it is damaged") : 0;
+}
+
+static __u64 highest_id(const struct perfmirror_reader *reader)
+{
+	const struct perfmirror_event *event;
+	__u64 highest = 0;
+
+	for (size_t i = 0; (event = perfmirror_reader_event(reader, i)); i++) {
+		for (size_t j = 0; j < event->nr_ids; j++)
+			highest = event->ids[j] > highest ? event->ids[j] : highest;
+	}
+	return highest;
+}
+
+/* What of an attr tells how to read its records, and what they mean. */
+static const char *find_conflict(const struct perf_event_attr *old,
+				 const struct perf_event_attr *new)
+{
+	if (old->use_clockid != new->use_clockid || old->clockid != new->clockid)
+		return "another clock";
+	if (old->type != new->type || old->config != new->config ||
+	    old->exclude_user != new->exclude_user || old->exclude_kernel != new->exclude_kernel)
+		return "other events";
+	if (old->freq != new->freq || (!old->freq && old->sample_period != new->sample_period))
+		return "another sampling period or another grouping";
+	if (old->sample_type != new->sample_type || old->sample_id_all != new->sample_id_all ||
+	    (old->sample_type & PERF_SAMPLE_READ && old->read_format != new->read_format))
+		return "other sample fields, such as call chains or group values";
+	return NULL;
+}
+
+/* In a file, the stream's own event comes last. */
+static int check_settings(const struct perfmirror_append *append,
+			  const struct perfmirror_stream_opts *opts)
+{
+	const char *conflict = NULL;
+
+	if (append->reader->events.count != opts->nr_events + 1)
+		conflict = "other events";
+	for (size_t i = 0; i <= opts->nr_events && !conflict; i++)
+		conflict = find_conflict(perfmirror_reader_event(append->reader, i)->attr,
+					 i < opts->nr_events ? opts->events[i]->attr : opts->attr);
+	return conflict ? refuse(append, "it was recorded with %s", conflict) : 0;
+}
+
+static int continue_from(const struct perfmirror_append *append,
+			 struct perfmirror_stream_opts *opts)
+{
+	struct perfmirror_stream_opts settings;
+	const int err = perfmirror__copy_stream_opts(&settings, opts) ?:
+				check_settings(append, &settings);
+	__u64 now;
+
+	if (err)
+		return err;
+	if (!settings.attr->use_clockid)
+		return refuse(append, "the stream must name a clock");
+
+	now = perfmirror__read_clocks(settings.attr->clockid, 0).clock_ns;
+	opts->id_base = highest_id(append->reader) + 1;
+	opts->time_offset = now > append->last_time ? 0 : append->last_time + GAP_NS - now;
+	return 0;
+}
+
+int perfmirror_append_open(const char *path, struct perfmirror_stream_opts *opts,
+			   struct perfmirror_append **append)
+{
+	struct perfmirror_append *self = calloc(1, sizeof(*self));
+	int err;
+
+	*append = NULL;
+	if (!self)
+		return fail_no_memory();
+	self->fd = -1;
+	if ((size_t)snprintf(self->name, PATH_MAX, "%s", path) >= PATH_MAX)
+		err = fail_with(ENAMETOOLONG, "the output's name is too long");
+	else
+		err = lock_file(self);
+	if (err == -ENOENT) {
+		perfmirror_append_close(self);
+		return 0;
+	}
+
+	err = err ?: read_earlier_runs(self) ?: continue_from(self, opts);
+	if (err)
+		perfmirror_append_close(self);
+	else
+		*append = self;
+	return err;
+}
+
+void perfmirror_append_close(struct perfmirror_append *append)
+{
+	if (!append)
+		return;
+	perfmirror_reader_close(append->reader);
+	if (append->fd >= 0)
+		close(append->fd);
+	free(append);
+}
+
+/* The events of @facts, each with the ids of all runs. */
+static int build_preamble(const struct perfmirror_append *append, struct preamble *preamble,
+			  const struct recording_facts *facts)
+{
+	const struct perfmirror_event *pointers[MAX_EVENTS];
+	struct perfmirror_event events[MAX_EVENTS];
+	struct recording_facts all = *facts;
+	size_t count;
+	int err = 0;
+
+	for (count = 0; count < facts->nr_events && !err; count++) {
+		const struct perfmirror_event *old = perfmirror_reader_event(append->reader, count);
+		const struct perfmirror_event *new = facts->events[count];
+		__u64 *ids = calloc(old->nr_ids + new->nr_ids, sizeof(*ids));
+
+		events[count] = *new;
+		events[count].ids = ids;
+		events[count].nr_ids += old->nr_ids;
+		pointers[count] = &events[count];
+		if (!ids)
+			err = fail_no_memory();
+		else
+			memcpy(mempcpy(ids, old->ids, old->nr_ids * sizeof(*ids)), new->ids,
+			       new->nr_ids * sizeof(*ids));
+	}
+
+	all.events = pointers;
+	all.earlier_size = append->data.size;
+	if (append->nr_cpus > all.nr_cpus)
+		all.nr_cpus = append->nr_cpus;
+	if (append->first_clock.wall_ns) {
+		all.clock.clock_ns = append->first_clock.clock_ns;
+		all.clock.wall_ns = append->first_clock.wall_ns;
+	}
+	err = err ?: perfmirror__preamble_build(preamble, &all, false);
+	while (count--)
+		free((void *)events[count].ids);
+	return err;
+}
+
+static int write_copy(const struct perfmirror_append *append, int fd,
+		      const struct preamble *preamble)
+{
+	const off64_t end = append->data.offset + append->data.size;
+	off64_t from = append->data.offset;
+	int err = perfmirror__write_all(fd, preamble->bytes, preamble->size);
+
+	while (!err && from < end) {
+		const ssize_t count = copy_file_range(append->fd, &from, fd, NULL, end - from, 0);
+
+		if (!count || (count < 0 && errno != EINTR))
+			err = count ? -errno : -EIO;
+	}
+	err = err   ?:
+		      perfmirror__write_all(fd, preamble->tail.features,
+					    preamble->nr_features * sizeof(struct file_section));
+	if (err)
+		return err;
+
+	/* Only root can give a file away, and others need not. */
+	if (fchown(fd, append->status.st_uid, append->status.st_gid) && errno != EPERM)
+		return -errno;
+	flock(fd, LOCK_EX | LOCK_NB);
+	return fchmod(fd, append->status.st_mode & ACCESSPERMS) || fsync(fd) ? -errno : 0;
+}
+
+static int replace_file(const struct perfmirror_append *append, struct sink *sink)
+{
+	char copy[PATH_MAX + sizeof(".XXXXXX")];
+	int fd, err;
+
+	snprintf(copy, sizeof(copy), "%s.XXXXXX", append->path);
+	fd = mkostemp(copy, O_CLOEXEC);
+	err = fd < 0 ? -errno : write_copy(append, fd, &sink->preamble);
+	if (!err && rename(copy, append->path))
+		err = -errno;
+	if (err) {
+		if (fd >= 0) {
+			unlink(copy);
+			close(fd);
+		}
+		return fail_with_errno(-err, "cannot append to %s, which is unchanged; copying it",
+				       append->name);
+	}
+
+	sink->output = (struct output){ .fd = fd, .owns_fd = true, .created = true };
+	memcpy(sink->output.name, append->name, sizeof(append->name));
+	return 0;
+}
+
+/* Opens @sink at the end of the earlier runs, and starts the new one. */
+int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink,
+			     const struct recording_facts *facts, struct io_loop *loop)
+{
+	const struct format_record format = perfmirror__format_record(facts);
+	int err;
+
+	memset(sink, 0, sizeof(*sink));
+	sink->loop = loop;
+	if (facts->nr_events != append->reader->events.count)
+		return refuse(append, "the stream is not the one that was prepared for");
+
+	err = build_preamble(append, &sink->preamble, facts) ?: replace_file(append, sink);
+	free(sink->preamble.bytes);
+	sink->preamble.bytes = NULL;
+	return err							?:
+		       perfmirror__write_new_clock(sink, &facts->clock) ?:
+		       perfmirror__sink_append(sink, (const char *)&format, sizeof(format));
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* A perf.data reader, for the files that make it up. */
+#ifndef LIB_FILE_READER_H
+#define LIB_FILE_READER_H
+
+#include <limits.h>
+
+#include "decode/decoder.h"
+#include "file/input.h"
+#include "file/perf_data.h"
+#include "file/sorter.h"
+
+struct perfmirror_reader {
+	int fd;
+	bool owns_fd;
+	/* The path, or a description for messages. */
+	char name[PATH_MAX];
+	struct perfmirror_reader_info info;
+	struct event_table events;
+
+	/* File mode only. */
+	__u64 file_size;
+	__u64 read_offset;
+	__u64 data_end;
+	/* The header has no data size, as when perf was killed. */
+	bool unfinished;
+	/* The file ends inside its features. */
+	bool features_cut;
+
+	struct input input;
+	/* Where the current record starts in the file, or the COMPRESSED one that holds it. */
+	__u64 record_offset;
+	struct inflater *inflater;
+	bool inflating;
+	struct sorter sorter;
+	/* The next read may wait, and the caller has been told so. */
+	bool told_idle;
+
+	bool at_end;
+	/* Reported once the sorter is empty. */
+	int error;
+	char error_message[PATH_MAX + 256];
+
+	struct decoder decoder;
+};
+
+int perfmirror__read_header(struct perfmirror_reader *reader);
+int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body);
+int perfmirror__read_tool_record(struct perfmirror_reader *reader,
+				 const struct perf_event_header *record);
+int perfmirror__read_format_record(struct perfmirror_reader *reader,
+				   const struct perf_event_header *record);
+bool perfmirror__feature_matters(__u64 feature);
+
+#define fail_damaged(reader, what, offset)                                           \
+	fail_with(EBADMSG, "%s is damaged: %s at offset %llu", (reader)->name, what, \
+		  (__u64)(offset))
+#define fail_unreadable(reader, err) fail_with_errno(err, "cannot read %s", (reader)->name)
+
+#endif /* LIB_FILE_READER_H */

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perf record -z: one zstd stream runs through all the COMPRESSED records of a file. */
+#include <zstd.h>
+
+#include "decode/cursor.h"
+#include "file/input.h"
+#include "file/perf_data.h"
+
+struct inflater {
+	ZSTD_DStream *zstd;
+	ZSTD_inBuffer compressed;
+	struct input input;
+};
+
+/* Only as much as is asked for, so that memory does not depend on the ratio. */
+static ssize_t inflate_some(void *source, char *buffer, size_t size)
+{
+	struct inflater *inflater = source;
+	ZSTD_outBuffer out = { .dst = buffer, .size = size };
+	ZSTD_inBuffer *in = &inflater->compressed;
+
+	do {
+		const size_t ret = ZSTD_decompressStream(inflater->zstd, &out, in);
+
+		if (ZSTD_isError(ret))
+			return -EBADMSG;
+	} while (!out.pos && in->pos < in->size);
+	/* The record that it pointed into is about to be replaced. */
+	if (in->pos == in->size)
+		*in = (ZSTD_inBuffer){ .src = "" };
+	return out.pos;
+}
+
+static struct inflater *new_inflater(void)
+{
+	struct inflater *inflater = calloc(1, sizeof(*inflater));
+
+	if (!inflater)
+		return NULL;
+	inflater->zstd = ZSTD_createDStream();
+	if (!inflater->zstd) {
+		free(inflater);
+		return NULL;
+	}
+	inflater->input.fill = inflate_some;
+	inflater->input.source = inflater;
+	return inflater;
+}
+
+/* Makes the inflater at its first use. @compressed must stay until its input is dry. */
+int perfmirror__inflater_feed(struct inflater **inflater,
+			      const struct perf_event_header *compressed)
+{
+	struct cursor body = cursor_over_body(compressed);
+	const bool padded = compressed->type == TOOL_RECORD_COMPRESSED2;
+	const __u64 size = padded ? take_u64(&body) : body.left;
+	const void *data = take_bytes(&body, size);
+
+	if (body.overrun)
+		return -EBADMSG;
+	if (!*inflater)
+		*inflater = new_inflater();
+	if (!*inflater)
+		return fail_no_memory();
+	(*inflater)->compressed = (ZSTD_inBuffer){ .src = data, .size = size };
+	return 0;
+}
+
+struct input *perfmirror__inflater_input(struct inflater *inflater)
+{
+	return &inflater->input;
+}
+
+void perfmirror__inflater_free(struct inflater *inflater)
+{
+	if (!inflater)
+		return;
+	ZSTD_freeDStream(inflater->zstd);
+	free(inflater);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Cuts a sequence of bytes into records, in a buffer of fixed size. */
+#ifndef LIB_INPUT_H
+#define LIB_INPUT_H
+
+#include "base/base.h"
+
+#define INPUT_BUFFER_SIZE (4 * RECORD_SIZE_LIMIT)
+
+enum input_result {
+	/* No more bytes, for now; any part of a record stays in the buffer. */
+	INPUT_DRY,
+	INPUT_RECORD,
+	/* A size below that of a header: what follows cannot be found. */
+	INPUT_BAD_SIZE,
+};
+
+struct input {
+	/* Returns a count, 0 if there is nothing more, or a negative errno. */
+	ssize_t (*fill)(void *source, char *buffer, size_t size);
+	void *source;
+	/* Of the first byte that is not consumed. */
+	__u64 offset;
+	size_t start;
+	size_t end;
+	char buffer[INPUT_BUFFER_SIZE] __attribute__((aligned(8)));
+	char aligned[RECORD_SIZE_LIMIT] __attribute__((aligned(8)));
+};
+
+int perfmirror__input_next(struct input *input, struct perf_event_header **record);
+int perfmirror__input_skip(struct input *input, __u64 size);
+
+static inline bool input_has_leftover(const struct input *input)
+{
+	return input->start != input->end;
+}
+
+/* The records inside COMPRESSED records, which may span several of those. */
+struct inflater;
+
+int perfmirror__inflater_feed(struct inflater **inflater,
+			      const struct perf_event_header *compressed);
+struct input *perfmirror__inflater_input(struct inflater *inflater);
+void perfmirror__inflater_free(struct inflater *inflater);
+
+#endif /* LIB_INPUT_H */

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "file/output.h"
+
+#define OLD_SUFFIX ".old"
+
+struct old_name {
+	char path[PATH_MAX + sizeof(OLD_SUFFIX)];
+};
+
+static struct old_name old_name_of(const struct output *output)
+{
+	struct old_name old;
+
+	snprintf(old.path, sizeof(old.path), "%s" OLD_SUFFIX, output->name);
+	return old;
+}
+
+static int not_writable(const struct output *output, int err)
+{
+	errno = err;
+	return fail_with(err, "cannot write %s: %m; choose another output", output->name);
+}
+
+static bool is_being_written(const char *path)
+{
+	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	bool locked;
+
+	if (fd < 0)
+		return false;
+	locked = flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+	close(fd);
+	return locked;
+}
+
+static int move_aside(struct output *output, const struct stat *existing)
+{
+	const struct old_name old = old_name_of(output);
+
+	if (is_being_written(output->name))
+		return fail_with(EBUSY, "another recorder is writing %s; choose another output",
+				 output->name);
+	/* An empty file is not worth the older recording that it would replace. */
+	if (!existing->st_size)
+		return unlink(output->name) ? not_writable(output, errno) : 0;
+	if (rename(output->name, old.path))
+		return fail_with(errno, "cannot keep %s as %s: %m; choose another output",
+				 output->name, old.path);
+	output->kept_old = true;
+	return 0;
+}
+
+/* A link such as /dev/stdout must not be renamed, even if it leads to a regular file. */
+static int standard_stream_for(const struct stat *target)
+{
+	struct stat status;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (!fstat(fd, &status) && status.st_dev == target->st_dev &&
+		    status.st_ino == target->st_ino)
+			return fd;
+	}
+	return -1;
+}
+
+static int create(struct output *output)
+{
+	int err;
+
+	output->fd = open(output->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (output->fd < 0) {
+		err = not_writable(output, errno);
+		perfmirror__output_undo(output);
+		return err;
+	}
+	output->owns_fd = true;
+	output->created = true;
+	/* Only a warning to other recorders: some filesystems have no locks. */
+	flock(output->fd, LOCK_EX | LOCK_NB);
+	return 0;
+}
+
+static int open_path(struct output *output)
+{
+	struct stat link, target;
+	int err;
+
+	if (lstat(output->name, &link))
+		return create(output);
+	if (!stat(output->name, &target)) {
+		if (S_ISLNK(link.st_mode))
+			output->fd = standard_stream_for(&target);
+		if (output->fd >= 0)
+			return 0;
+		if (!S_ISREG(target.st_mode)) {
+			output->fd = open(output->name, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+			output->owns_fd = output->fd >= 0;
+			return output->owns_fd ? 0 : not_writable(output, errno);
+		}
+	}
+	err = move_aside(output, &link);
+	return err ? err : create(output);
+}
+
+int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts)
+{
+	memset(output, 0, sizeof(*output));
+	output->fd = -1;
+	if (opts->path) {
+		if ((size_t)snprintf(output->name, PATH_MAX, "%s", opts->path) >= PATH_MAX)
+			return fail_with(ENAMETOOLONG, "the output's name is too long");
+		return open_path(output);
+	}
+	output->fd = opts->fd;
+	if (opts->fd == STDOUT_FILENO)
+		snprintf(output->name, sizeof(output->name), "standard output");
+	else
+		snprintf(output->name, sizeof(output->name), "descriptor %d", opts->fd);
+	return 0;
+}
+
+/* Puts the folder back as it was, when a recording cannot even begin. */
+void perfmirror__output_undo(struct output *output)
+{
+	const struct old_name old = old_name_of(output);
+
+	if (output->created)
+		unlink(output->name);
+	if (output->kept_old)
+		rename(old.path, output->name);
+	output->created = false;
+	output->kept_old = false;
+}
+
+int perfmirror__output_close(struct output *output)
+{
+	const bool failed = output->owns_fd && close(output->fd);
+
+	output->owns_fd = false;
+	output->fd = -1;
+	return failed ? fail_with_errno(errno, "cannot write %s", output->name) : 0;
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <stdio.h>
+#include <unistd.h>
+
+#include "file/own_records.h"
+
+/* On x86-64 the kernel's image ends, and modules begin, at a multiple of this. */
+#define KERNEL_IMAGE_AREA (1ULL << 30)
+
+/* One record at a time is put together in @words, and then added to @out. */
+struct batch_builder {
+	const struct perfmirror_event *event;
+	__u64 time;
+	FILE *out;
+	char *bytes;
+	size_t size;
+	__u64 words[32];
+	size_t nr_words;
+};
+
+static void add_word(struct batch_builder *builder, __u64 word)
+{
+	builder->words[builder->nr_words++] = word;
+}
+
+static void add_pair(struct batch_builder *builder, __u32 first, __u32 second)
+{
+	const __u32 pair[] = { first, second };
+
+	memcpy(&builder->words[builder->nr_words++], pair, sizeof(pair));
+}
+
+static void end_record(struct batch_builder *builder, __u32 type, __u16 misc, __u32 pid, __u32 tid)
+{
+	const struct perfmirror_event *event = builder->event;
+	const __u64 fields = event->attr->sample_id_all ? event->attr->sample_type : 0;
+	/* The last id is the one of no CPU. */
+	const __u64 id = event->ids[event->nr_ids - 1];
+	struct perf_event_header header = { .type = type,
+					    .misc = misc | PERFMIRROR_MISC_SYNTHETIC };
+
+	if (fields & PERF_SAMPLE_TID)
+		add_pair(builder, pid, tid);
+	if (fields & PERF_SAMPLE_TIME)
+		add_word(builder, builder->time);
+	if (fields & PERF_SAMPLE_ID)
+		add_word(builder, id);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		add_word(builder, id);
+	if (fields & PERF_SAMPLE_CPU)
+		add_pair(builder, PERFMIRROR_NO_CPU, 0);
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		add_word(builder, id);
+
+	header.size = sizeof(header) + builder->nr_words * sizeof(__u64);
+	fwrite(&header, sizeof(header), 1, builder->out);
+	fwrite(builder->words, sizeof(__u64), builder->nr_words, builder->out);
+	builder->nr_words = 0;
+}
+
+static int begin_batch(struct batch_builder *builder)
+{
+	builder->out = open_memstream(&builder->bytes, &builder->size);
+	return builder->out ? 0 : fail_no_memory();
+}
+
+static int end_batch(struct batch_builder *builder, struct sink *sink)
+{
+	const bool failed = ferror(builder->out);
+	const int err = fclose(builder->out) || failed ?
+				fail_no_memory() :
+				perfmirror__sink_append(sink, builder->bytes, builder->size);
+
+	free(builder->bytes);
+	return err;
+}
+
+#define MAP_NAME_SIZE 72
+
+static void add_kernel_map(struct batch_builder *builder, const char *name, __u64 start,
+			   __u64 length, __u64 offset)
+{
+	const size_t size = align8(strlen(name) + 1);
+
+	add_pair(builder, -1, 0);
+	add_word(builder, start);
+	add_word(builder, length);
+	add_word(builder, offset);
+	strncpy((char *)&builder->words[builder->nr_words], name, size);
+	builder->nr_words += size / sizeof(__u64);
+	end_record(builder, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, -1, 0);
+}
+
+/* 0 if it is hidden. It comes early in the list, which is slow to read. */
+static __u64 find_kernel_text(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	__u64 address = 0;
+	char line[1024];
+
+	if (!symbols)
+		return 0;
+	while (fgets(line, sizeof(line), symbols)) {
+		if (strstr(line, " _text\n")) {
+			address = strtoull(line, NULL, 16);
+			break;
+		}
+	}
+	fclose(symbols);
+	return address;
+}
+
+/* A line is "name size users dependents state address". */
+static void add_modules(struct batch_builder *builder)
+{
+	FILE *modules = fopen("/proc/modules", "re");
+	char *line = NULL, name[MAP_NAME_SIZE];
+	size_t room = 0;
+
+	if (!modules)
+		return;
+	while (getline(&line, &room, modules) > 0) {
+		const int length = min_size(strcspn(line, " "), sizeof(name) - sizeof("[]"));
+		const char *address = strstr(line, " 0x");
+
+		snprintf(name, sizeof(name), "[%.*s]", length, line);
+		if (address)
+			add_kernel_map(builder, name, strtoull(address, NULL, 16),
+				       strtoull(line + length, NULL, 10), 0);
+	}
+	free(line);
+	fclose(modules);
+}
+
+/* Without addresses there is none, and perf then explains kptr_restrict by itself. */
+int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
+				  __u64 time)
+{
+	struct batch_builder builder = { .event = event, .time = time };
+	const __u64 text = find_kernel_text();
+	int err;
+
+	if (!text)
+		return 0;
+	err = begin_batch(&builder);
+	if (err)
+		return err;
+	add_kernel_map(&builder, "[kernel.kallsyms]_text", text,
+		       KERNEL_IMAGE_AREA - text % KERNEL_IMAGE_AREA, text);
+	add_modules(&builder);
+	return end_batch(&builder, sink);
+}
+
+/* A command's records start at its exec. perf forgets a pid's past only at a FORK. */
+int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_event *event,
+				 const struct perfmirror_record *first)
+{
+	struct batch_builder builder = { .event = event, .time = first->time };
+	const int err = begin_batch(&builder);
+
+	if (err)
+		return err;
+	add_pair(&builder, first->pid, getpid());
+	add_pair(&builder, first->tid, getpid());
+	add_word(&builder, first->time);
+	end_record(&builder, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC, first->pid, first->tid);
+	return end_batch(&builder, sink);
+}
+
+/* perf applies a feature at once. Two rounds make it deal with all earlier records first. */
+int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair)
+{
+	const struct perf_event_header round = { .type = TOOL_RECORD_FINISHED_ROUND,
+						 .size = sizeof(round) };
+	const struct {
+		struct perf_event_header rounds[2];
+		struct clock_feature {
+			struct perf_event_header header;
+			__u64 id;
+			struct clock_data data;
+		} feature;
+	} records = {
+		.rounds = { round, round },
+		.feature = {
+			.header = { .type = TOOL_RECORD_FEATURE, .size = sizeof(struct clock_feature) },
+			.id = FEATURE_CLOCK_DATA,
+			.data = clock_data_of(pair),
+		},
+	};
+
+	return perfmirror__sink_append(sink, (const char *)&records, sizeof(records));
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The records that a recorder adds to a stream's, for the sake of stock perf. */
+#ifndef LIB_OWN_RECORDS_H
+#define LIB_OWN_RECORDS_H
+
+#include "file/sink.h"
+
+/* These append to @sink. @event, the stream's own, gives the sample_id its form. */
+int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair);
+int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
+				  __u64 time);
+int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_event *event,
+				 const struct perfmirror_record *first);
+
+#endif /* LIB_OWN_RECORDS_H */

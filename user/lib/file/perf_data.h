@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The layout of perf.data, and what we add to it. See docs/file-format.md. */
+#ifndef LIB_PERF_DATA_H
+#define LIB_PERF_DATA_H
+
+#include "base/base.h"
+
+/* "PERFILE2" on a little-endian machine. */
+#define PERF_DATA_MAGIC 0x32454c4946524550ULL
+/* Up to Linux 3.3, in either byte order. */
+#define PERF_DATA_OLD_MAGIC "PERFFILE"
+
+/* The greatest attr that perf 6.1 accepts. */
+#define PERF_DATA_ATTR_SIZE 128
+
+struct file_section {
+	__u64 offset;
+	__u64 size;
+};
+
+struct pipe_header {
+	__u64 magic;
+	__u64 size;
+};
+
+struct file_header {
+	__u64 magic;
+	__u64 size;
+	__u64 attr_size;
+	struct file_section attrs;
+	struct file_section data;
+	struct file_section event_types;
+	__u64 features[4];
+};
+
+/* The records that the perf tool adds to the kernel's. */
+enum tool_record {
+	TOOL_RECORD_FIRST = 64,
+	TOOL_RECORD_ATTR = 64,
+	TOOL_RECORD_TRACING_DATA = 66,
+	TOOL_RECORD_FINISHED_ROUND = 68,
+	TOOL_RECORD_AUXTRACE = 71,
+	TOOL_RECORD_EVENT_UPDATE = 78,
+	TOOL_RECORD_FEATURE = 80,
+	TOOL_RECORD_COMPRESSED = 81,
+	TOOL_RECORD_COMPRESSED2 = 83,
+	TOOL_RECORD_LAST = 86,
+};
+
+#define EVENT_UPDATE_NAME 2
+
+enum file_feature {
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OSRELEASE = 4,
+	FEATURE_VERSION = 5,
+	FEATURE_ARCH = 6,
+	FEATURE_NRCPUS = 7,
+	FEATURE_CMDLINE = 11,
+	FEATURE_EVENT_DESC = 12,
+	FEATURE_GROUP_DESC = 17,
+	FEATURE_DIR_FORMAT = 24,
+	FEATURE_CLOCK_DATA = 29,
+};
+
+#define CLOCK_DATA_VERSION 1
+
+struct clock_data {
+	__u32 version;
+	__u32 clockid;
+	__u64 wall_ns;
+	__u64 clock_ns;
+};
+
+static inline struct clock_data clock_data_of(const struct perfmirror_wall_clock *pair)
+{
+	return (struct clock_data){ CLOCK_DATA_VERSION, pair->clockid, pair->wall_ns,
+				    pair->clock_ns };
+}
+
+/* In a SYNTH's reserved field, it makes an update type that perf will never have. */
+#define ENVELOPE_MAGIC 0x524d4650U /* "PFMR" */
+
+/* Sub-types from 2^31 belong to files, and never come from the kernel. */
+#define FILE_SYNTH_FORMAT 0x80000001U
+
+/* Rises only when a reader of the previous format would misread a file. */
+#define FILE_FORMAT_VERSION 1
+
+/* The first record of each run that we write, after the tool records of pipe mode. */
+struct format_record {
+	struct perfmirror_synth synth;
+	__u32 format;
+	__u32 reserved;
+	__u64 stream_flags;
+	char boot_id[BOOT_ID_SIZE];
+};
+
+static inline void envelope_wrap(struct perfmirror_synth *synth)
+{
+	synth->header.type = TOOL_RECORD_EVENT_UPDATE;
+	synth->reserved = ENVELOPE_MAGIC;
+}
+
+/* Turns a wrapped SYNTH back into what the kernel wrote, and leaves other records alone. */
+static inline void envelope_unwrap(struct perf_event_header *header)
+{
+	struct perfmirror_synth *synth = (struct perfmirror_synth *)header;
+
+	if (header->type == TOOL_RECORD_EVENT_UPDATE && header->size >= sizeof(*synth) &&
+	    synth->reserved == ENVELOPE_MAGIC) {
+		header->type = PERFMIRROR_RECORD_SYNTH;
+		synth->reserved = 0;
+	}
+}
+
+#endif /* LIB_PERF_DATA_H */

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "file/sink.h"
+
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,
+				 const struct perfmirror_output_opts *theirs)
+{
+	const int err = copy_opts(ours, theirs, perfmirror_output_opts, flags);
+
+	if (!err && ours->flags)
+		return fail_with(EINVAL, "unknown flags %#x for an output", ours->flags);
+	return err;
+}
+
+int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+			  const struct recording_facts *facts, struct io_loop *loop)
+{
+	struct preamble *preamble = &sink->preamble;
+	int err;
+
+	memset(sink, 0, sizeof(*sink));
+	sink->loop = loop;
+	err = perfmirror__output_open(&sink->output, opts);
+	if (err)
+		return err;
+
+	err = perfmirror__preamble_build(preamble, facts, !sink->output.created);
+	if (!err) {
+		err = perfmirror__write_all(sink->output.fd, preamble->bytes, preamble->size);
+		if (err)
+			err = fail_with_errno(-err, "cannot write %s", sink->output.name);
+	}
+	free(preamble->bytes);
+	preamble->bytes = NULL;
+	if (err) {
+		perfmirror__output_undo(&sink->output);
+		perfmirror__output_close(&sink->output);
+	}
+	return err;
+}
+
+static size_t table_size(const struct sink *sink)
+{
+	return sink->preamble.nr_features * sizeof(struct file_section);
+}
+
+static size_t tail_size(const struct sink *sink)
+{
+	return sizeof(sink->preamble.tail.round) + table_size(sink);
+}
+
+static off_t data_end(const struct sink *sink)
+{
+	return sink->preamble.header.data.offset + sink->preamble.header.data.size;
+}
+
+static struct write_request records_and_tail(struct sink *sink, const char *records, size_t size,
+					     off_t offset)
+{
+	return (struct write_request){
+		.iov = { { (void *)records, size }, { &sink->preamble.tail, tail_size(sink) } },
+		.offset = offset,
+	};
+}
+
+static struct write_request header_write(struct file_header *header)
+{
+	return (struct write_request){ .iov = { { header, sizeof(*header) } } };
+}
+
+/*
+ * The feature table has to follow the data directly, so new records overwrite
+ * it. These four writes leave a valid file wherever they are cut off:
+ *
+ * 1. All that lies beyond the old table. Readers ignore it so far. Only this
+ *    step takes time, or space on the disk.
+ * 2. A header without features, which gives up the old table.
+ * 3. The bytes that take the old table's place.
+ * 4. A header with the new size, and the features again.
+ */
+static int append_to_file(struct sink *sink, const char *records, size_t size)
+{
+	struct file_header bare = sink->preamble.header, grown = bare;
+	struct write_request steps[] = {
+		records_and_tail(sink, records, size, data_end(sink)),
+		header_write(&bare),
+		records_and_tail(sink, records, size, data_end(sink)),
+		header_write(&grown),
+	};
+	struct iovec *overlap = steps[2].iov;
+	int err;
+
+	_Static_assert(ARRAY_SIZE(steps) <= LOOP_MAX_WRITES, "the ring is too small");
+	perfmirror__write_request_advance(&steps[0], table_size(sink));
+	memset(bare.features, 0, sizeof(bare.features));
+	overlap[0].iov_len = min_size(size, table_size(sink));
+	overlap[1].iov_len = table_size(sink) - overlap[0].iov_len;
+	grown.data.size += size + sizeof(sink->preamble.tail.round);
+
+	err = perfmirror__write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
+	if (err)
+		return err;
+	sink->preamble.header = grown;
+	sink->appended += size;
+	return 0;
+}
+
+static size_t whole_records_within(const char *records, size_t size, size_t room)
+{
+	size_t used = 0;
+
+	while (used < size) {
+		const struct perf_event_header *header = (const void *)(records + used);
+
+		if (used + header->size > room)
+			break;
+		used += header->size;
+	}
+	return used;
+}
+
+/* When the disk is full, the space that the failed write did get holds some records. */
+static void save_what_fits(struct sink *sink, const char *records, size_t size)
+{
+	const off_t needed = data_end(sink) + tail_size(sink);
+	struct stat status;
+
+	if (fstat(sink->output.fd, &status) || status.st_size <= needed)
+		return;
+	size = whole_records_within(records, size, status.st_size - needed);
+	if (size)
+		append_to_file(sink, records, size);
+}
+
+static int append_to_pipe(struct sink *sink, const char *records, size_t size)
+{
+	struct write_request request = records_and_tail(sink, records, size, -1);
+	const int err = perfmirror__write_in_order(sink->loop, sink->output.fd, &request, 1);
+
+	if (!err)
+		sink->appended += size;
+	return err;
+}
+
+static int explain(const struct sink *sink)
+{
+	errno = -sink->error;
+	if (sink->output.created)
+		return fail_with(errno, "cannot write %s: %m; it holds the records up to here",
+				 sink->output.name);
+	return fail_with_errno(errno, "cannot write %s", sink->output.name);
+}
+
+/* @records are whole and aligned, with each SYNTH wrapped. A FINISHED_ROUND follows them. */
+int perfmirror__sink_append(struct sink *sink, const char *records, size_t size)
+{
+	if (size && !sink->error) {
+		if (sink->output.created)
+			sink->error = append_to_file(sink, records, size);
+		else
+			sink->error = append_to_pipe(sink, records, size);
+		if (sink->error && sink->output.created)
+			save_what_fits(sink, records, size);
+	}
+	return sink->error ? explain(sink) : 0;
+}
+
+int perfmirror__sink_close(struct sink *sink)
+{
+	return perfmirror__output_close(&sink->output);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* A perf.data file that is being written, and that is valid after every append. */
+#ifndef LIB_SINK_H
+#define LIB_SINK_H
+
+#include "io/io_loop.h"
+#include "file/output.h"
+#include "file/preamble.h"
+
+struct sink {
+	struct output output;
+	struct preamble preamble;
+	/* Writes go through this, if it is not NULL. */
+	struct io_loop *loop;
+	/* Bytes of records appended; after a failure, those that fitted. */
+	__u64 appended;
+	/* After a failed append there is a gap, so no other may follow. */
+	int error;
+};
+
+int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+			  const struct recording_facts *facts, struct io_loop *loop);
+int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
+int perfmirror__sink_close(struct sink *sink);
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,
+				 const struct perfmirror_output_opts *theirs);
+
+#endif /* LIB_SINK_H */

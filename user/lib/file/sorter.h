@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/*
+ * Puts perf's records in time order. perf writes the rings one after another,
+ * and FINISHED_ROUND after each pass: no later record is older than the newest
+ * one of the pass before that.
+ */
+#ifndef LIB_SORTER_H
+#define LIB_SORTER_H
+
+#include "base/base.h"
+
+struct sorter {
+	/* A binary heap, oldest first. */
+	struct sorter_entry *heap;
+	size_t count;
+	size_t capacity;
+	__u64 arrivals;
+	__u64 newest;
+	__u64 newest_of_last_round;
+	/* Records up to this time can go. */
+	__u64 safe_time;
+	struct perf_event_header *lent;
+};
+
+int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
+			   __u64 time);
+void perfmirror__sorter_end_round(struct sorter *sorter);
+void perfmirror__sorter_end_input(struct sorter *sorter);
+const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter);
+void perfmirror__sorter_free(struct sorter *sorter);
+
+#endif /* LIB_SORTER_H */

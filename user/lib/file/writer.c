@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Writing perf.data one record at a time. */
+#include "file/sink.h"
+
+struct perfmirror_writer {
+	struct sink sink;
+	size_t used;
+	char buffer[LOOP_BUFFER_SIZE] __attribute__((aligned(8)));
+};
+
+int perfmirror_writer_open(const struct perfmirror_output_opts *output,
+			   const struct perfmirror_event *const *events, size_t nr_events,
+			   struct perfmirror_writer **writer)
+{
+	struct recording_facts facts = { .events = events, .nr_events = nr_events };
+	struct perfmirror_output_opts opts;
+	struct perfmirror_writer *self;
+	int err;
+
+	*writer = NULL;
+	err = perfmirror__copy_output_opts(&opts, output);
+	if (!err)
+		err = perfmirror__check_events(events, nr_events);
+	if (err)
+		return err;
+	self = calloc(1, sizeof(*self));
+	if (!self)
+		return fail_no_memory();
+	facts.argv = opts.argv;
+	err = perfmirror__sink_open(&self->sink, &opts, &facts, NULL);
+	if (err) {
+		free(self);
+		return err;
+	}
+	*writer = self;
+	return 0;
+}
+
+int perfmirror_writer_flush(struct perfmirror_writer *writer)
+{
+	const size_t size = writer->used;
+
+	writer->used = 0;
+	return perfmirror__sink_append(&writer->sink, writer->buffer, size);
+}
+
+int perfmirror_writer_write(struct perfmirror_writer *writer,
+			    const struct perf_event_header *record)
+{
+	const bool synth = record->type == PERFMIRROR_RECORD_SYNTH;
+	void *copy;
+	int err;
+
+	if (record->size % 8 || record->size < (synth ? sizeof(struct perfmirror_synth) : 8))
+		return fail_with(EINVAL, "a record cannot have %u bytes", record->size);
+	/* perf gives up at a type that it does not know. */
+	if (!synth && !perfmirror_type_name(record->type, 0))
+		return fail_with(EINVAL, "%u is not a type of the kernel's records", record->type);
+	if (record->size > sizeof(writer->buffer) - writer->used || writer->sink.error) {
+		err = perfmirror_writer_flush(writer);
+		if (err)
+			return err;
+	}
+	copy = memcpy(writer->buffer + writer->used, record, record->size);
+	writer->used += record->size;
+	if (synth)
+		envelope_wrap(copy);
+	return 0;
+}
+
+int perfmirror_writer_close(struct perfmirror_writer *writer)
+{
+	int err, close_err;
+
+	if (!writer)
+		return 0;
+	err = perfmirror_writer_flush(writer);
+	close_err = perfmirror__sink_close(&writer->sink);
+	free(writer);
+	return close_err ? close_err : err;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/*
+ * Where a stream waits: for records, for other descriptors, and for writes to
+ * the output. One kind is built on io_uring, and one on poll().
+ */
+#ifndef LIB_IO_LOOP_H
+#define LIB_IO_LOOP_H
+
+#include <sys/uio.h>
+
+#include "base/base.h"
+
+/* Enough to spread the cost of a write thinly, and little enough to stay in the cache. */
+#define LOOP_BUFFER_SIZE (256 * 1024)
+#define LOOP_MAX_WATCHES 8
+#define LOOP_MAX_WRITES	 4
+
+/* Whole records, which the caller may change in place. */
+struct batch {
+	char *data;
+	size_t size;
+};
+
+struct write_request {
+	struct iovec iov[2];
+	/* -1 for the descriptor's own position. */
+	off_t offset;
+	/* Bytes written or a negative errno; -ECANCELED if it was not tried. */
+	ssize_t result;
+};
+
+struct io_loop {
+	const struct io_loop_ops *ops;
+	enum perfmirror_io kind;
+	int device;
+	unsigned int nr_watches;
+	int woken_by;
+};
+
+/* They return negative errnos, and leave the message to the caller. */
+struct io_loop_ops {
+	/* Takes back the last batch. Returns PERFMIRROR_STEP_RECORD with a new one, _END or _WOKEN. */
+	int (*next)(struct io_loop *loop, struct batch *batch);
+	void (*watch)(struct io_loop *loop, int fd);
+	/* Optional. Tries the requests in order, until one falls short, and sets their results. */
+	int (*write)(struct io_loop *loop, int fd, struct write_request *requests, size_t count);
+	void (*close)(struct io_loop *loop);
+};
+
+int perfmirror__uring_loop_open(int device, enum perfmirror_io kind, struct io_loop **loop);
+int perfmirror__poll_loop_open(int device, struct io_loop **loop);
+
+int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_request *requests,
+			       size_t count);
+void perfmirror__write_request_advance(struct write_request *request, size_t bytes);
+
+#endif /* LIB_IO_LOOP_H */

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* The loop for where io_uring is not to be had. */
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "io/io_loop.h"
+
+struct poll_loop {
+	struct io_loop loop;
+	/* The device, then the watches. */
+	struct pollfd fds[1 + LOOP_MAX_WATCHES];
+	__u64 buffer[LOOP_BUFFER_SIZE / sizeof(__u64)];
+};
+
+static bool take_woken(struct poll_loop *self)
+{
+	struct io_loop *loop = &self->loop;
+
+	for (unsigned int i = 1; i <= loop->nr_watches; i++) {
+		if (self->fds[i].revents) {
+			loop->woken_by = self->fds[i].fd;
+			self->fds[i] = self->fds[loop->nr_watches--];
+			return true;
+		}
+	}
+	return false;
+}
+
+static int poll_next(struct io_loop *loop, struct batch *batch)
+{
+	struct poll_loop *self = (struct poll_loop *)loop;
+	ssize_t size;
+
+	for (;;) {
+		if (poll(self->fds, 1 + loop->nr_watches, -1) < 0) {
+			if (errno == EINTR)
+				continue;
+			return -errno;
+		}
+		if (take_woken(self))
+			return PERFMIRROR_STEP_WOKEN;
+
+		size = read(loop->device, self->buffer, sizeof(self->buffer));
+		if (size >= 0) {
+			*batch = (struct batch){ (char *)self->buffer, size };
+			return size ? PERFMIRROR_STEP_RECORD : PERFMIRROR_STEP_END;
+		}
+		if (errno != EAGAIN && errno != EINTR)
+			return -errno;
+	}
+}
+
+static void poll_watch(struct io_loop *loop, int fd)
+{
+	struct poll_loop *self = (struct poll_loop *)loop;
+
+	self->fds[++loop->nr_watches] = (struct pollfd){ .fd = fd, .events = POLLIN };
+}
+
+static void poll_close(struct io_loop *loop)
+{
+	free(loop);
+}
+
+static const struct io_loop_ops poll_ops = {
+	.next = poll_next,
+	.watch = poll_watch,
+	.close = poll_close,
+};
+
+int perfmirror__poll_loop_open(int device, struct io_loop **loop)
+{
+	struct poll_loop *self;
+
+	/* A stream can be ready and yet have nothing to give; the watches must not wait for it. */
+	if (fcntl(device, F_SETFL, O_NONBLOCK))
+		return -errno;
+	self = calloc(1, sizeof(*self));
+	if (!self)
+		return -ENOMEM;
+	self->loop.ops = &poll_ops;
+	self->loop.kind = PERFMIRROR_IO_POLL;
+	self->loop.device = device;
+	self->fds[0] = (struct pollfd){ .fd = device, .events = POLLIN };
+	*loop = &self->loop;
+	return 0;
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* A child that waits before its exec, so that it can be hooked first. */
+#include <limits.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/base.h"
+
+#define DEFAULT_PATH "/bin:/usr/bin"
+#define EXIT_NO_EXEC 127
+
+struct perfmirror_command {
+	pid_t pid;
+	int pidfd;
+	/* A byte sent lets the child exec. An errno comes back, or nothing. -1 once used. */
+	int channel;
+	bool reaped;
+	int status;
+	char path[PATH_MAX];
+};
+
+static int check_program(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return errno == EACCES ? -EACCES : -ENOENT;
+	return S_ISREG(status.st_mode) && !eaccess(path, X_OK) ? 0 : -EACCES;
+}
+
+/* As execvp() does, but early, so that a typing error costs no earlier recording. */
+static int search_path(const char *name, char *path, size_t size)
+{
+	const char *dir = getenv("PATH");
+	int err = -ENOENT;
+
+	for (dir = dir ? dir : DEFAULT_PATH;; dir++) {
+		const int length = strcspn(dir, ":");
+
+		if ((size_t)snprintf(path, size, "%.*s/%s", length ? length : 1, length ? dir : ".",
+				     name) < size &&
+		    !access(path, F_OK)) {
+			err = check_program(path);
+			if (!err)
+				return 0;
+		}
+		dir += length;
+		if (!*dir)
+			return err;
+	}
+}
+
+static int find_program(const char *name, char *path, size_t size)
+{
+	int err = -ENOENT;
+
+	if (strchr(name, '/')) {
+		if ((size_t)snprintf(path, size, "%s", name) < size)
+			err = check_program(path);
+	} else if (*name) {
+		err = search_path(name, path, size);
+	}
+	if (err == -ENOENT)
+		return fail_with(ENOENT, "%s: command not found; check its spelling and PATH",
+				 name);
+	return err ? fail_with(EACCES, "%s: permission denied: not an executable file", name) : 0;
+}
+
+static void __attribute__((noreturn))
+run_child(const char *path, char *const argv[], unsigned int flags, int channel)
+{
+	ssize_t received;
+	char go;
+	int err;
+
+	do {
+		received = recv(channel, &go, 1, 0);
+	} while (received < 0 && errno == EINTR);
+	if (received != 1)
+		_exit(EXIT_NO_EXEC);
+
+	if (flags & PERFMIRROR_COMMAND_STDOUT_TO_STDERR && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		close(STDOUT_FILENO);
+	/* The path has a slash; execvp() adds only the shell for a script without "#!". */
+	execvp(path, argv);
+	err = errno;
+	send(channel, &err, sizeof(err), MSG_NOSIGNAL);
+	_exit(EXIT_NO_EXEC);
+}
+
+static int fork_child(struct perfmirror_command *command, char *const argv[], unsigned int flags)
+{
+	int ends[2], err;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return fail_with_errno(errno, "cannot make a socket pair");
+	command->pid = fork();
+	if (!command->pid) {
+		close(ends[0]);
+		run_child(command->path, argv, flags, ends[1]);
+	}
+	err = errno;
+	close(ends[1]);
+	if (command->pid < 0) {
+		close(ends[0]);
+		return fail_with_errno(err, "cannot fork");
+	}
+	command->channel = ends[0];
+	command->pidfd = syscall(SYS_pidfd_open, command->pid, 0);
+	return command->pidfd < 0 ? fail_with_errno(errno, "cannot open a pidfd for the command") :
+				    0;
+}
+
+int perfmirror_command_prepare(char *const argv[], unsigned int flags,
+			       struct perfmirror_command **command)
+{
+	struct perfmirror_command *self;
+	int err;
+
+	*command = NULL;
+	if (!argv || !argv[0])
+		return fail_with(EINVAL, "no command is given");
+	if (flags & ~PERFMIRROR_COMMAND_STDOUT_TO_STDERR)
+		return fail_with(EINVAL, "unknown flags %#x for a command", flags);
+	self = calloc(1, sizeof(*self));
+	if (!self)
+		return fail_no_memory();
+	self->pidfd = -1;
+	self->channel = -1;
+	err = find_program(argv[0], self->path, sizeof(self->path));
+	if (!err)
+		err = fork_child(self, argv, flags);
+	if (err) {
+		perfmirror_command_close(self);
+		return err;
+	}
+	*command = self;
+	return 0;
+}
+
+pid_t perfmirror_command_pid(const struct perfmirror_command *command)
+{
+	return command->pid;
+}
+
+int perfmirror_command_fd(const struct perfmirror_command *command)
+{
+	return command->pidfd;
+}
+
+int perfmirror_command_start(struct perfmirror_command *command)
+{
+	ssize_t received;
+	int err;
+
+	if (command->channel < 0)
+		return fail_with(EALREADY, "%s was started already", command->path);
+	/* If a signal has killed the child, its status will tell. */
+	send(command->channel, "", 1, MSG_NOSIGNAL);
+	do {
+		received = recv(command->channel, &err, sizeof(err), MSG_WAITALL);
+	} while (received < 0 && errno == EINTR);
+	close(command->channel);
+	command->channel = -1;
+	if (received != sizeof(err))
+		return 0;
+
+	perfmirror_command_wait(command);
+	if (err == ENOENT)
+		return fail_with(err, "cannot run %s: its interpreter is not found", command->path);
+	return fail_with_errno(err, "cannot run %s", command->path);
+}
+
+static int reap(struct perfmirror_command *command)
+{
+	while (!command->reaped) {
+		if (waitpid(command->pid, &command->status, 0) > 0)
+			command->reaped = true;
+		else if (errno != EINTR)
+			return -errno;
+	}
+	return 0;
+}
+
+int perfmirror_command_wait(struct perfmirror_command *command)
+{
+	int err;
+
+	if (command->channel >= 0)
+		return fail_with(EINVAL, "%s was not started", command->path);
+	err = reap(command);
+	return err ? fail_with_errno(-err, "cannot wait for %s", command->path) : command->status;
+}
+
+void perfmirror_command_close(struct perfmirror_command *command)
+{
+	if (!command)
+		return;
+	if (command->channel >= 0) {
+		/* Closing is not enough, since a later child may hold a copy. */
+		shutdown(command->channel, SHUT_RDWR);
+		close(command->channel);
+		reap(command);
+	}
+	if (command->pidfd >= 0)
+		close(command->pidfd);
+	free(command);
+}

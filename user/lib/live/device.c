@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Opening and configuring the device, with the cause and the remedy of each refusal. */
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "live/live_stream.h"
+
+/* The oldest ABI that has all that this library needs. */
+#define MIN_ABI_VERSION	   1
+#define DEFAULT_LATENCY_MS 100
+
+int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
+{
+	if (size < offsetofend(struct perf_event_attr, clockid))
+		return fail_with(EINVAL, "an attr of %zu bytes is too small to name a clock", size);
+	memset(attr, 0, size);
+	attr->size = size;
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_DUMMY;
+	attr->sample_period = 1;
+	attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
+			    PERF_SAMPLE_IDENTIFIER;
+	attr->sample_id_all = 1;
+	attr->disabled = 1;
+	attr->inherit = 1;
+	/* Without this, perf report warns that the file has no map of the kernel. */
+	attr->exclude_kernel = 1;
+	attr->exclude_hv = 1;
+	attr->mmap = 1;
+	attr->mmap2 = 1;
+	attr->comm = 1;
+	attr->comm_exec = 1;
+	attr->task = 1;
+	attr->watermark = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+	return 0;
+}
+
+/* Safe in a signal handler. */
+int perfmirror__device_command(const struct perfmirror_stream *stream, unsigned long request,
+			       unsigned long argument)
+{
+	const int saved_errno = errno;
+	int err;
+
+	do {
+		err = ioctl(stream->fd, request, argument) ? -errno : 0;
+	} while (err == -EINTR);
+	errno = saved_errno;
+	return err;
+}
+
+static int explain_open(int err)
+{
+	switch (err) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+		if (!access("/sys/module/perfmirror", F_OK))
+			return fail_with(err, "the module is loaded, but " PERFMIRROR_DEVICE
+					      " is missing; in a container, pass the device in");
+		return fail_with(err, "the perfmirror module is not loaded; as root, run "
+				      "'modprobe perfmirror' or 'insmod perfmirror.ko'");
+	case EACCES:
+		return fail_with(err,
+				 "no permission to use " PERFMIRROR_DEVICE
+				 "; run as root, or with CAP_PERFMON and access to the device, "
+				 "outside any user namespace");
+	case EPERM:
+		return fail_with(err, "the use of " PERFMIRROR_DEVICE " is forbidden, by kernel "
+				      "lockdown (see /sys/kernel/security/lockdown) or by a "
+				      "container's device rules");
+	case EUSERS:
+		return fail_with(err, "the module's limit on open streams is reached; "
+				      "end another recording first");
+	default:
+		return fail_with_errno(err, "cannot open " PERFMIRROR_DEVICE);
+	}
+}
+
+static int require(const struct perfmirror_info *info, __u64 features, const char *what)
+{
+	if (!(features & ~info->features))
+		return 0;
+	return fail_with(EOPNOTSUPP,
+			 "the loaded module does not support %s; "
+			 "do without, or load one that is newer or built for this kernel",
+			 what);
+}
+
+static int check_support(const struct perfmirror_info *info,
+			 const struct perfmirror_stream_opts *opts)
+{
+	const struct {
+		__u64 features;
+		const char *what;
+	} needs[] = {
+		{ opts->flags & PERFMIRROR_F_ITRACE_START, "ITRACE_START" },
+		{ opts->flags & PERFMIRROR_F_NOTICES, "notices" },
+		{ opts->flags & PERFMIRROR_F_SNAPSHOT, "snapshots" },
+		{ opts->flags & PERFMIRROR_F_HEAL, "healing" },
+		{ opts->flags & PERFMIRROR_F_WALL_CLOCK, "the wall clock" },
+		{ opts->flags & PERFMIRROR_F_EXACT_MAPS, "exact maps" },
+		{ opts->nr_events ? PERFMIRROR_FEATURE_SAMPLES : 0, "samples" },
+		{ opts->prototypes ? PERFMIRROR_FEATURE_PROTOTYPES : 0, "prototypes" },
+		{ opts->flags, "one of the stream's flags" },
+		{ opts->attr->build_id ? PERFMIRROR_FEATURE_BUILD_ID : 0, "build ids" },
+		{ opts->attr->context_switch ? PERFMIRROR_FEATURE_SWITCH : 0, "context switches" },
+	};
+	int err = 0;
+
+	if (info->abi_version < MIN_ABI_VERSION)
+		return fail_with(EPROTO,
+				 "the module's ABI is too old: version %u, where %u is needed; "
+				 "load the module that came with libperfmirror " PERFMIRROR_VERSION,
+				 info->abi_version, MIN_ABI_VERSION);
+	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++)
+		err = require(info, needs[i].features, needs[i].what);
+	return err;
+}
+
+static int explain_no_event(int err, const struct perfmirror_stream_opts *opts)
+{
+	for (size_t i = 0; i < opts->nr_events; i++) {
+		if (opts->events[i]->attr->type != PERF_TYPE_SOFTWARE)
+			return fail_with(err,
+					 "this machine has no hardware counter (PMU) for %s, as is "
+					 "usual in a virtual one; sample cpu-clock instead",
+					 opts->events[i]->name ?: "an event");
+	}
+	return fail_with(err, "the attr asks for something that the module does not do");
+}
+
+static int send_config(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+{
+	struct perfmirror_config_event events[PERFMIRROR_MAX_EVENTS];
+	const struct perfmirror_config config = {
+		.size = sizeof(config),
+		.max_latency_ms = opts->max_latency_ms ? opts->max_latency_ms : DEFAULT_LATENCY_MS,
+		.flags = opts->flags,
+		.attr = (uintptr_t)opts->attr,
+		.ring_size = opts->ring_size,
+		.id_base = opts->id_base,
+		.time_offset = opts->time_offset,
+		.events = opts->nr_events ? (uintptr_t)events : 0,
+		.nr_events = opts->nr_events,
+	};
+
+	for (size_t i = 0; i < opts->nr_events; i++) {
+		events[i].attr = (uintptr_t)opts->events[i]->attr;
+		events[i].flags = opts->events[i]->flags;
+	}
+	return perfmirror__device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
+}
+
+static int configure(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+{
+	const int err = -send_config(stream, opts);
+
+	switch (err) {
+	case 0:
+		return 0;
+	case ERANGE:
+		if (opts->ring_size <= stream->info.max_ring_size)
+			return fail_with(err, "an event's frequency or depth of stack is too high");
+		return fail_with(err,
+				 "a ring of %llu KiB for each CPU is above this machine's limit "
+				 "of %llu KiB; choose a smaller one",
+				 opts->ring_size >> 10, stream->info.max_ring_size >> 10);
+	case ENOMEM:
+		return fail_with(err,
+				 "there is not enough memory for a ring on each of %u CPUs; "
+				 "choose a smaller ring, or raise the cgroup's limit",
+				 stream->info.nr_cpus);
+	case ENOENT:
+	case EOPNOTSUPP:
+		return explain_no_event(err, opts);
+	case ENOSPC:
+		return fail_with(err, "the PMU has too few free counters for these events");
+	case EINVAL:
+		return fail_with(err, "the module refuses the settings; "
+				      "check the ring size, the watermark and the clock");
+	case EACCES:
+	case EPERM:
+		return explain_open(err);
+	default:
+		return fail_with_errno(err, "cannot configure the stream");
+	}
+}
+
+static int list_ids(const struct perfmirror_stream *stream, struct perfmirror_id *ids, __u32 *count)
+{
+	struct perfmirror_ids query = { .size = sizeof(query),
+					.nr = *count,
+					.ids = (uintptr_t)ids };
+	const int err = perfmirror__device_command(stream, PERFMIRROR_IOC_IDS, (uintptr_t)&query);
+
+	*count = query.nr;
+	return err ? fail_with_errno(-err, "cannot list the stream's ids") : 0;
+}
+
+/* Adds the event with the next number, from @given and from the stream's ids. */
+static int add_event(struct perfmirror_stream *stream, const struct perfmirror_event *given,
+		     const struct perfmirror_id *listed, __u32 nr_listed)
+{
+	const size_t index = stream->events.count;
+	__u64 *ids = calloc(nr_listed + 1, sizeof(*ids));
+	const struct perfmirror_event *event;
+	size_t count = 0;
+	int err;
+
+	if (!ids)
+		return fail_no_memory();
+	for (__u32 i = 0; i < nr_listed; i++) {
+		if (listed[i].event == index)
+			ids[count++] = listed[i].id;
+	}
+	err = perfmirror__events_add(&stream->events, given->attr, attr_size_of(given->attr), ids,
+				     count);
+	free(ids);
+	if (err)
+		return err;
+
+	event = perfmirror__events_at(&stream->events, index);
+	if (given->name)
+		perfmirror__events_set_name(&stream->events, event, given->name,
+					    strlen(given->name));
+	perfmirror__events_set_flags(&stream->events, index, given->flags);
+	return 0;
+}
+
+static int add_events(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+{
+	const struct perfmirror_event own = {
+		.attr = opts->attr,
+		.name = opts->attr->exclude_kernel ? "dummy:u" : "dummy",
+	};
+	struct perfmirror_id *listed;
+	__u32 count = 0;
+	int err;
+
+	err = list_ids(stream, NULL, &count);
+	if (err)
+		return err;
+	listed = calloc(count + 1, sizeof(*listed));
+	err = listed ? list_ids(stream, listed, &count) : fail_no_memory();
+	for (size_t i = 0; i <= opts->nr_events && !err; i++)
+		err = add_event(stream, i ? opts->events[i - 1] : &own, listed, count);
+	free(listed);
+	return err;
+}
+
+static int enable_prototype(const struct perfmirror_stream *stream, const char *name)
+{
+	struct perfmirror_proto_enable enable = { .size = sizeof(enable) };
+	int err = -ENOENT;
+
+	if ((size_t)snprintf(enable.name, sizeof(enable.name), "%s", name) < sizeof(enable.name))
+		err = perfmirror__device_command(stream, PERFMIRROR_IOC_PROTO_ENABLE,
+						 (uintptr_t)&enable);
+	if (err == -ENOENT)
+		return fail_with(-err,
+				 "no record type is named '%s'; load its module, "
+				 "or see 'perfmirror list'",
+				 name);
+	return err ? fail_with_errno(-err, "cannot turn on the record type %s", name) : 0;
+}
+
+/* Returns a descriptor. */
+static int open_device(struct perfmirror_info *info)
+{
+	const int fd = open(PERFMIRROR_DEVICE, O_RDONLY | O_CLOEXEC);
+	int err;
+
+	if (fd < 0)
+		return explain_open(errno);
+	if (!ioctl(fd, PERFMIRROR_IOC_INFO, info))
+		return fd;
+
+	err = fail_with_errno(errno,
+			      PERFMIRROR_DEVICE " is not the module's device, or its "
+						"ABI is too old; load the module that came with "
+						"libperfmirror " PERFMIRROR_VERSION);
+	close(fd);
+	return err;
+}
+
+/* Sets the stream's descriptor, info and events. The caller cleans up after a failure. */
+int perfmirror__device_open(struct perfmirror_stream *stream,
+			    const struct perfmirror_stream_opts *opts)
+{
+	int err;
+
+	stream->info.size = sizeof(stream->info);
+	stream->fd = open_device(&stream->info);
+	if (stream->fd < 0)
+		return stream->fd;
+
+	err = check_support(&stream->info, opts) ?: configure(stream, opts);
+	for (const char *const *name = opts->prototypes; name && *name && !err; name++)
+		err = enable_prototype(stream, *name);
+	return err ?: add_events(stream, opts);
+}
+
+int perfmirror_module_info(struct perfmirror_info *info)
+{
+	const int fd = open_device(info);
+
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return 0;
+}
+
+int perfmirror_module_prototypes(void (*visit)(const struct perfmirror_proto_type *type,
+					       void *context),
+				 void *context)
+{
+	__u32 type[MAX_DESCRIPTION_SIZE / sizeof(__u32)];
+	struct perfmirror_proto_list list = {
+		.size = sizeof(list),
+		.type = (uintptr_t)type,
+		.type_size = sizeof(type),
+	};
+	struct perfmirror_info info = { .size = sizeof(info) };
+	const int fd = open_device(&info);
+	int err;
+
+	if (fd < 0)
+		return fd;
+	while (!ioctl(fd, PERFMIRROR_IOC_PROTO_LIST, &list))
+		visit((const void *)type, context);
+	err = errno == ENOENT ? 0 : fail_with_errno(errno, "cannot list the record types");
+	close(fd);
+	return err;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* A stream, for the parts of the library that drive one. */
+#ifndef LIB_LIVE_STREAM_H
+#define LIB_LIVE_STREAM_H
+
+#include "decode/decoder.h"
+#include "io/io_loop.h"
+
+struct perfmirror_stream {
+	int fd;
+	struct perfmirror_info info;
+	__u64 flags;
+	__s64 time_offset;
+	struct event_table events;
+
+	struct io_loop *loop;
+	int uring_error;
+
+	/* What perfmirror_stream_next() has left of its batch. */
+	struct batch unread;
+	__u64 skipped;
+	struct decoder decoder;
+};
+
+int perfmirror__device_open(struct perfmirror_stream *stream,
+			    const struct perfmirror_stream_opts *opts);
+int perfmirror__device_command(const struct perfmirror_stream *stream, unsigned long request,
+			       unsigned long argument);
+int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
+
+/* Whether the @left bytes at @header start with a whole record. */
+static inline bool record_fits(const struct perf_event_header *header, size_t left)
+{
+	return header->size >= sizeof(*header) && header->size <= left;
+}
+
+#define fail_bad_record() fail_with(EPROTO, "the module delivered a malformed record")
+
+#endif /* LIB_LIVE_STREAM_H */

@@ -1,0 +1,420 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* From a stream to perf.data files: each batch is written from the buffer it was read into. */
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "file/append.h"
+#include "live/live_stream.h"
+#include "file/own_records.h"
+
+#define NSEC_PER_CENTISEC 10000000
+
+/* Two readings of the clocks that are this close tell of no step. */
+#define CLOCK_TOLERANCE_NS 100000
+
+struct perfmirror_recorder {
+	struct perfmirror_stream *stream;
+	struct perfmirror_output_opts output;
+	/* The stream's own comes last, since perf script takes its fields from the first. */
+	const struct perfmirror_event *events[PERFMIRROR_MAX_EVENTS + 1];
+	size_t nr_events;
+	struct sink sink;
+	struct perfmirror_recorder_info info;
+	/* What is left of a batch after a switch. */
+	struct batch unwritten;
+	bool finished;
+	/* The caller is yet to be told. */
+	bool snapshot_ended;
+
+	/* What stock perf knows of the time of day in this file. */
+	struct perfmirror_wall_clock clock;
+	bool kernel_maps_due;
+	bool fork_due;
+	/* The latest PROTO_TYPE records, wrapped, for the next file. */
+	struct perfmirror_synth *descriptions[MAX_KNOWN_TYPES];
+
+	bool switching;
+	__u64 switch_size;
+	/* A snapshot was asked for: the next full one starts a new file. */
+	volatile sig_atomic_t switch_wanted;
+	/* A file's opening snapshot does not count, or a big one would switch files for ever. */
+	bool in_opening_snapshot;
+	__u64 opening_bytes;
+	/* In hundredths of a second. */
+	__u64 last_stamp;
+	char last_path[PATH_MAX + 32];
+};
+
+static const struct perfmirror_event *own_event(const struct perfmirror_recorder *recorder)
+{
+	return recorder->events[recorder->nr_events - 1];
+}
+
+static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_append *append)
+{
+	const struct perfmirror_stream *stream = recorder->stream;
+	const struct perf_event_attr *attr = own_event(recorder)->attr;
+	const struct recording_facts facts = {
+		.events = recorder->events,
+		.nr_events = recorder->nr_events,
+		.argv = recorder->output.argv,
+		.nr_cpus = stream->info.nr_cpus,
+		.stream_flags = stream->flags,
+		.clock = perfmirror__read_clocks(attr->clockid, stream->time_offset),
+	};
+
+	recorder->opening_bytes = 0;
+	recorder->clock = facts.clock;
+	for (size_t i = 0; i + 1 < recorder->nr_events; i++)
+		recorder->kernel_maps_due |= !recorder->events[i]->attr->exclude_kernel;
+	if (!append)
+		return perfmirror__sink_open(&recorder->sink, &recorder->output, &facts,
+					     stream->loop);
+
+	recorder->fork_due = attr->enable_on_exec;
+	return perfmirror__append_begin(append, &recorder->sink, &facts, stream->loop);
+}
+
+/* As perf names them. The stamps rise even if files come faster, so names sort by age. */
+static int rename_with_stamp(struct perfmirror_recorder *recorder)
+{
+	const char *path = recorder->output.path;
+	struct timespec now;
+	__u64 stamp;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	stamp = now.tv_sec * 100ULL + now.tv_nsec / NSEC_PER_CENTISEC;
+	if (stamp > recorder->last_stamp)
+		recorder->last_stamp = stamp - 1;
+	do {
+		const time_t seconds = ++recorder->last_stamp / 100;
+		struct tm local;
+		char date[24];
+
+		strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &local));
+		snprintf(recorder->last_path, sizeof(recorder->last_path), "%s.%s%02llu", path,
+			 date, recorder->last_stamp % 100);
+	} while (!access(recorder->last_path, F_OK));
+
+	if (rename(path, recorder->last_path))
+		return fail_with_errno(errno, "cannot rename %s to %s", path, recorder->last_path);
+	return 0;
+}
+
+static int finish_file(struct perfmirror_recorder *recorder)
+{
+	int err = perfmirror__sink_close(&recorder->sink);
+
+	snprintf(recorder->last_path, sizeof(recorder->last_path), "%s",
+		 recorder->sink.output.name);
+	if (!err && recorder->switching)
+		err = rename_with_stamp(recorder);
+	if (err)
+		return err;
+	recorder->info.files++;
+	recorder->info.last_path = recorder->last_path;
+	return 0;
+}
+
+static int switch_files(struct perfmirror_recorder *recorder, __u64 time)
+{
+	int err = finish_file(recorder) ?: open_file(recorder, NULL);
+
+	recorder->switch_wanted = false;
+	for (size_t i = 0; i < MAX_KNOWN_TYPES && !err; i++) {
+		struct perfmirror_synth *description = recorder->descriptions[i];
+
+		if (!description)
+			continue;
+		description->time = time;
+		err = perfmirror__sink_append(&recorder->sink, (char *)description,
+					      description->header.size);
+	}
+	return err ? err : PERFMIRROR_STEP_SWITCHED;
+}
+
+static bool starts_next_file(const struct perfmirror_recorder *recorder,
+			     const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_snapshot *snapshot = (const void *)(synth + 1);
+
+	return synth->subtype == PERFMIRROR_SYNTH_SNAPSHOT_BEGIN &&
+	       snapshot->flags & PERFMIRROR_SNAPSHOT_FULL && recorder->switch_wanted;
+}
+
+static bool tells_of_step(const struct perfmirror_recorder *recorder,
+			  const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_wall_clock *pair = (const void *)(synth + 1),
+					   *known = &recorder->clock;
+
+	return synth->subtype == PERFMIRROR_SYNTH_WALL_CLOCK && pair->clockid >= 0 &&
+	       llabs((__s64)(pair->wall_ns - pair->clock_ns - known->wall_ns + known->clock_ns)) >
+		       CLOCK_TOLERANCE_NS;
+}
+
+/* It replaces one of the same name. Without memory, the next file lacks it, as after a loss. */
+static void keep_description(struct perfmirror_recorder *recorder,
+			     const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_proto_type *type = (const void *)(synth + 1);
+	struct perfmirror_synth **place = recorder->descriptions;
+
+	while (*place && place < &recorder->descriptions[MAX_KNOWN_TYPES - 1] &&
+	       strcmp(((struct perfmirror_proto_type *)(*place + 1))->name, type->name))
+		place++;
+	free(*place);
+	*place = malloc(synth->header.size);
+	if (*place)
+		memcpy(*place, synth, synth->header.size);
+}
+
+/* Returns false if something must come before @synth, which is @offset bytes into the batch. */
+static bool take_synth(struct perfmirror_recorder *recorder, struct perfmirror_synth *synth,
+		       size_t offset)
+{
+	const struct perfmirror_snapshot *snapshot = (const void *)(synth + 1);
+
+	if (starts_next_file(recorder, synth) || tells_of_step(recorder, synth))
+		return false;
+
+	envelope_wrap(synth);
+	switch (synth->subtype) {
+	case PERFMIRROR_SYNTH_SNAPSHOT_BEGIN:
+		if (snapshot->flags & PERFMIRROR_SNAPSHOT_FULL)
+			recorder->in_opening_snapshot = !recorder->opening_bytes;
+		break;
+	case PERFMIRROR_SYNTH_SNAPSHOT_END:
+		recorder->snapshot_ended = true;
+		if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
+			recorder->info.abandoned = true;
+		if (recorder->in_opening_snapshot)
+			recorder->opening_bytes = recorder->sink.appended + offset +
+						  synth->header.size;
+		recorder->in_opening_snapshot = false;
+		break;
+	case PERFMIRROR_SYNTH_PROTO_TYPE:
+		if (recorder->switching)
+			keep_description(recorder, synth);
+		break;
+	}
+	return true;
+}
+
+/* Writes what must come before the batch's next record, which may be in a new file. */
+static int make_way(struct perfmirror_recorder *recorder)
+{
+	const struct perf_event_header *header = (const void *)recorder->unwritten.data;
+	const struct perfmirror_synth *synth = (const void *)header;
+	struct perfmirror_stream *stream = recorder->stream;
+	const struct perfmirror_record *record = &stream->decoder.record;
+	int err = 0;
+
+	if (!record_fits(header, recorder->unwritten.size) ||
+	    perfmirror__decode(&stream->decoder, &stream->events, header) == DECODE_MALFORMED)
+		return fail_bad_record();
+
+	if (header->type == PERFMIRROR_RECORD_SYNTH) {
+		if (starts_next_file(recorder, synth))
+			return switch_files(recorder, synth->time);
+		if (tells_of_step(recorder, synth)) {
+			memcpy(&recorder->clock, synth + 1, sizeof(recorder->clock));
+			err = perfmirror__write_new_clock(&recorder->sink, &recorder->clock);
+		}
+	} else if (recorder->fork_due) {
+		recorder->fork_due = false;
+		err = perfmirror__write_first_fork(&recorder->sink, own_event(recorder), record);
+	}
+	if (!err && recorder->kernel_maps_due) {
+		recorder->kernel_maps_due = false;
+		err = perfmirror__write_kernel_maps(&recorder->sink, own_event(recorder),
+						    record->time);
+	}
+	return err;
+}
+
+/*
+ * The recorder's whole cost per record. Steps over the headers up to the end,
+ * or to a record for make_way(), and returns how far that is.
+ */
+static size_t scan(struct perfmirror_recorder *recorder, const struct batch *batch, __u64 *records)
+{
+	/* While a FORK is due, make_way() has to see each record. */
+	char *const start = batch->data, *const end = start +
+						      (recorder->fork_due ? 1 : batch->size);
+	char *next = start;
+	__u64 count = 0;
+
+	while (next < end) {
+		const struct perf_event_header *header = (const void *)next;
+		const size_t size = header->size;
+
+		if (unlikely(!size))
+			break;
+		if (unlikely(header->type == PERFMIRROR_RECORD_SYNTH) &&
+		    !take_synth(recorder, (void *)next, next - start))
+			break;
+		next += size;
+		count++;
+	}
+	*records = count;
+	return next - start;
+}
+
+static __u64 count_records(const char *data, size_t size)
+{
+	__u64 count = 0;
+
+	for (size_t offset = 0; offset < size; count++)
+		offset += ((const struct perf_event_header *)(data + offset))->size;
+	return count;
+}
+
+static int write_batch(struct perfmirror_recorder *recorder)
+{
+	struct batch *batch = &recorder->unwritten;
+	const __u64 before = recorder->sink.appended;
+	__u64 records;
+	size_t size;
+	int err;
+
+	size = scan(recorder, batch, &records);
+	if (size > batch->size)
+		return fail_bad_record();
+	err = perfmirror__sink_append(&recorder->sink, batch->data, size);
+	if (err) {
+		size = recorder->sink.appended - before;
+		records = count_records(batch->data, size);
+	}
+	recorder->info.records += records;
+	recorder->info.bytes += size;
+	batch->data += size;
+	batch->size -= size;
+	return err;
+}
+
+static bool is_full(const struct perfmirror_recorder *recorder)
+{
+	return recorder->switch_size && !recorder->in_opening_snapshot &&
+	       recorder->sink.appended - recorder->opening_bytes >= recorder->switch_size;
+}
+
+int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
+{
+	int ret;
+
+	while (!recorder->finished) {
+		if (recorder->snapshot_ended) {
+			recorder->snapshot_ended = false;
+			return PERFMIRROR_STEP_SNAPSHOT;
+		}
+		if (!recorder->unwritten.size) {
+			ret = perfmirror__stream_next_batch(recorder->stream, &recorder->unwritten);
+			if (ret == PERFMIRROR_STEP_END) {
+				recorder->finished = true;
+				return finish_file(recorder);
+			}
+			if (ret != PERFMIRROR_STEP_RECORD)
+				return ret;
+		}
+		ret = make_way(recorder) ?: write_batch(recorder);
+		if (ret)
+			return ret;
+		/* This fails only once the stream is stopped, and the file then takes the rest. */
+		if (is_full(recorder))
+			perfmirror_recorder_switch(recorder);
+	}
+	return PERFMIRROR_STEP_END;
+}
+
+int perfmirror_recorder_switch(struct perfmirror_recorder *recorder)
+{
+	int err;
+
+	if (!recorder->switching)
+		return -EINVAL;
+	if (recorder->switch_wanted)
+		return 0;
+	recorder->switch_wanted = true;
+	err = perfmirror__device_command(recorder->stream, PERFMIRROR_IOC_SNAPSHOT, 0);
+	if (err)
+		recorder->switch_wanted = false;
+	return err;
+}
+
+static int check_opts(const struct perfmirror_stream *stream,
+		      const struct perfmirror_recorder_opts *opts)
+{
+	const __u64 needed = PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_NOTICES;
+
+	if (opts->flags & ~(__u64)PERFMIRROR_RECORDER_SWITCH)
+		return fail_with(EINVAL, "unknown flags %#llx for a recorder", opts->flags);
+	if (!(opts->flags & PERFMIRROR_RECORDER_SWITCH))
+		return opts->switch_size ?
+			       fail_with(EINVAL, "a switch_size needs PERFMIRROR_RECORDER_SWITCH") :
+			       0;
+	if (opts->append)
+		return fail_with(EINVAL, "a recorder cannot both append and switch files");
+	if ((stream->flags & needed) != needed)
+		return fail_with(EINVAL,
+				 "switching files needs a stream with snapshots and notices");
+	return 0;
+}
+
+int perfmirror_recorder_open(struct perfmirror_stream *stream,
+			     const struct perfmirror_recorder_opts *opts,
+			     struct perfmirror_recorder **recorder)
+{
+	struct perfmirror_recorder_opts settings;
+	struct perfmirror_recorder *self;
+	int err;
+
+	*recorder = NULL;
+	err = copy_opts(&settings, opts, perfmirror_recorder_opts, flags);
+	if (!err)
+		err = check_opts(stream, &settings);
+	if (err)
+		return err;
+	self = calloc(1, sizeof(*self));
+	if (!self)
+		return fail_no_memory();
+	self->stream = stream;
+	self->nr_events = stream->events.count;
+	for (size_t i = 0; i < self->nr_events; i++)
+		self->events[i] = perfmirror_stream_event(stream, (i + 1) % self->nr_events);
+	self->switching = settings.flags & PERFMIRROR_RECORDER_SWITCH;
+	self->switch_size = settings.switch_size;
+
+	err = perfmirror__check_events(self->events, self->nr_events);
+	if (!err)
+		err = perfmirror__copy_output_opts(&self->output, settings.output);
+	if (!err)
+		err = open_file(self, settings.append);
+	if (!err && self->switching && !self->sink.output.created)
+		err = fail_with(EINVAL, "cannot switch files on %s; name a regular file",
+				self->sink.output.name);
+	if (err) {
+		perfmirror_recorder_close(self);
+		return err;
+	}
+	*recorder = self;
+	return 0;
+}
+
+const struct perfmirror_recorder_info *perfmirror_recorder_info(
+	const struct perfmirror_recorder *recorder)
+{
+	return &recorder->info;
+}
+
+void perfmirror_recorder_close(struct perfmirror_recorder *recorder)
+{
+	if (!recorder)
+		return;
+	perfmirror__sink_close(&recorder->sink);
+	for (size_t i = 0; i < MAX_KNOWN_TYPES; i++)
+		free(recorder->descriptions[i]);
+	free(recorder);
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* A live stream: its life, its controls, and iterating over its records. */
+#include <stdint.h>
+#include <unistd.h>
+
+#include "live/live_stream.h"
+
+static int open_loop(struct perfmirror_stream *stream, enum perfmirror_io kind)
+{
+	int err;
+
+	if (kind != PERFMIRROR_IO_POLL) {
+		err = perfmirror__uring_loop_open(stream->fd, kind, &stream->loop);
+		if (!err)
+			return 0;
+		if (kind == PERFMIRROR_IO_MULTISHOT && err == -EOPNOTSUPP)
+			return fail_with(-err, "multishot reads need Linux 6.7 or later");
+		if (kind != PERFMIRROR_IO_AUTO)
+			return fail_with_errno(-err, "cannot use io_uring");
+		stream->uring_error = -err;
+	}
+	err = perfmirror__poll_loop_open(stream->fd, &stream->loop);
+	return err ? fail_with_errno(-err, "cannot prepare to read the stream") : 0;
+}
+
+int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
+			   struct perfmirror_stream **stream)
+{
+	struct perfmirror_stream_opts settings;
+	struct perfmirror_stream *self;
+	int err;
+
+	*stream = NULL;
+	err = perfmirror__copy_stream_opts(&settings, opts);
+	if (err)
+		return err;
+
+	self = calloc(1, sizeof(*self));
+	if (!self)
+		return fail_no_memory();
+	self->flags = settings.flags;
+	self->time_offset = settings.time_offset;
+	perfmirror__read_boot_id(self->decoder.boot_id);
+	err = perfmirror__device_open(self, &settings);
+	if (!err)
+		err = open_loop(self, settings.io);
+	if (err) {
+		perfmirror_stream_close(self);
+		return err;
+	}
+	*stream = self;
+	return 0;
+}
+
+void perfmirror_stream_close(struct perfmirror_stream *stream)
+{
+	if (!stream)
+		return;
+	if (stream->loop)
+		stream->loop->ops->close(stream->loop);
+	if (stream->fd >= 0)
+		close(stream->fd);
+	perfmirror__events_free(&stream->events);
+	free(stream);
+}
+
+enum perfmirror_io perfmirror_stream_io(const struct perfmirror_stream *stream, int *uring_error)
+{
+	if (uring_error)
+		*uring_error = stream->uring_error;
+	return stream->loop->kind;
+}
+
+const struct perfmirror_event *perfmirror_stream_event(const struct perfmirror_stream *stream,
+						       size_t index)
+{
+	return perfmirror__events_at(&stream->events, index);
+}
+
+static int control(const struct perfmirror_stream *stream, unsigned long request, void *argument,
+		   const char *verb)
+{
+	const int err = perfmirror__device_command(stream, request, (uintptr_t)argument);
+
+	if (err == -ESHUTDOWN)
+		return fail_with(-err, "cannot %s a stream that was stopped", verb);
+	return err ? fail_with_errno(-err, "cannot %s the stream", verb) : 0;
+}
+
+int perfmirror_stream_enable(struct perfmirror_stream *stream)
+{
+	return control(stream, PERFMIRROR_IOC_ENABLE, NULL, "enable");
+}
+
+int perfmirror_stream_disable(struct perfmirror_stream *stream)
+{
+	return control(stream, PERFMIRROR_IOC_DISABLE, NULL, "disable");
+}
+
+int perfmirror_stream_snapshot(struct perfmirror_stream *stream)
+{
+	if (!(stream->flags & PERFMIRROR_F_SNAPSHOT))
+		return fail_with(EOPNOTSUPP, "the stream was opened without PERFMIRROR_F_SNAPSHOT");
+	return control(stream, PERFMIRROR_IOC_SNAPSHOT, NULL, "snapshot");
+}
+
+int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfmirror_stats *stats)
+{
+	return control(stream, PERFMIRROR_IOC_STATS, stats, "get the counts of");
+}
+
+int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags)
+{
+	return perfmirror__device_command(stream, PERFMIRROR_IOC_STOP, flags);
+}
+
+int perfmirror_stream_watch(struct perfmirror_stream *stream, int fd)
+{
+	if (fd < 0)
+		return fail_with(EBADF, "cannot watch descriptor %d", fd);
+	if (stream->loop->nr_watches == LOOP_MAX_WATCHES)
+		return fail_with(ENOSPC, "a stream can watch only %d descriptors",
+				 LOOP_MAX_WATCHES);
+	stream->loop->ops->watch(stream->loop, fd);
+	return 0;
+}
+
+int perfmirror_stream_woken_by(const struct perfmirror_stream *stream)
+{
+	return stream->loop->woken_by;
+}
+
+int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch)
+{
+	const int step = stream->loop->ops->next(stream->loop, batch);
+
+	return step < 0 ? fail_with_errno(-step, "cannot read the stream") : step;
+}
+
+int perfmirror_stream_next(struct perfmirror_stream *stream,
+			   const struct perfmirror_record **record)
+{
+	struct batch *unread = &stream->unread;
+
+	if (!unread->data) {
+		struct batch batch;
+		const int step = perfmirror__stream_next_batch(stream, &batch);
+
+		if (step != PERFMIRROR_STEP_RECORD)
+			return step;
+		*unread = batch;
+	}
+	while (unread->size) {
+		const struct perf_event_header *header = (void *)unread->data;
+
+		if (!record_fits(header, unread->size))
+			return fail_bad_record();
+		unread->data += header->size;
+		unread->size -= header->size;
+		switch (perfmirror__decode(&stream->decoder, &stream->events, header)) {
+		case DECODE_OK:
+			*record = &stream->decoder.record;
+			return PERFMIRROR_STEP_RECORD;
+		case DECODE_UNKNOWN:
+			stream->skipped++;
+			break;
+		case DECODE_MALFORMED:
+			return fail_bad_record();
+		}
+	}
+	unread->data = NULL;
+	return PERFMIRROR_STEP_IDLE;
+}
+
+__u64 perfmirror_stream_skipped(const struct perfmirror_stream *stream)
+{
+	return stream->skipped;
+}

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Hooking tasks and cgroups, without being fooled by a reused pid. */
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <mntent.h>
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "live/live_stream.h"
+
+/* PIDFD_THREAD, from Linux 6.9. */
+#define PIDFD_FOR_THREAD O_EXCL
+
+/* Refers to one task for good, whoever has its number later. */
+struct task_handle {
+	int fd;
+	bool in_proc;
+};
+
+static int request(const struct perfmirror_stream *stream, unsigned long ioctl,
+		   enum perfmirror_target_kind kind, int id, __u32 flags)
+{
+	const struct perfmirror_target target = {
+		.size = sizeof(target),
+		.kind = kind,
+		.flags = flags,
+		.id = id,
+	};
+
+	return perfmirror__device_command(stream, ioctl, (uintptr_t)&target);
+}
+
+static const char *noun(enum perfmirror_target_kind kind)
+{
+	return kind == PERFMIRROR_TARGET_THREAD ? "thread" : "process";
+}
+
+static int explain_hook(const struct perfmirror_stream *stream, int err, const char *what)
+{
+	switch (err) {
+	case ENOSPC:
+		return fail_with(err,
+				 "cannot hook %s: a stream can have at most %u threads hooked; "
+				 "watch its cgroup or the whole system instead",
+				 what, stream->info.max_tasks);
+	case EBUSY:
+		return fail_with(err,
+				 "cannot hook %s: a stream watches either tasks, "
+				 "or one cgroup, or the whole system",
+				 what);
+	case EACCES:
+		return fail_with(err, "cannot hook %s without CAP_PERFMON; run as root", what);
+	default:
+		return fail_with_errno(err, "cannot hook %s", what);
+	}
+}
+
+static int open_handle(struct task_handle *handle, enum perfmirror_target_kind kind, pid_t id)
+{
+	const bool thread = kind == PERFMIRROR_TARGET_THREAD;
+	char path[32];
+
+	handle->in_proc = false;
+	handle->fd = syscall(SYS_pidfd_open, id, thread ? PIDFD_FOR_THREAD : 0);
+	if (handle->fd >= 0)
+		return 0;
+	if (errno == ESRCH)
+		return -ESRCH;
+
+	/* A thread that leads no process, or a kernel that gives no pidfd for one. */
+	snprintf(path, sizeof(path), "/proc/%d", id);
+	handle->in_proc = true;
+	handle->fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (handle->fd >= 0)
+		return 0;
+	return errno == ENOENT && !access("/proc/self", F_OK) ? -ESRCH : -errno;
+}
+
+/* Until a task is reaped, no other can have its number. */
+static bool holds_its_number(const struct task_handle *handle)
+{
+	if (handle->in_proc)
+		return !faccessat(handle->fd, "stat", F_OK, 0);
+	return !syscall(SYS_pidfd_send_signal, handle->fd, 0, NULL, 0) || errno != ESRCH;
+}
+
+static int hook_checked(struct perfmirror_stream *stream, enum perfmirror_target_kind kind,
+			pid_t id, const struct task_handle *handle)
+{
+	const int err = request(stream, PERFMIRROR_IOC_HOOK, kind, id, 0);
+	char what[32];
+
+	if (err == -ESRCH)
+		return 0;
+	if (err == -EINVAL && kind == PERFMIRROR_TARGET_PROCESS)
+		return fail_with(EINVAL, "%d is a thread, not a process", id);
+	if (err && err != -EEXIST) {
+		snprintf(what, sizeof(what), "%s %d", noun(kind), id);
+		return explain_hook(stream, -err, what);
+	}
+	if (!handle || holds_its_number(handle))
+		return 1;
+
+	/* Ours is gone. If something is still hooked under its number, that is another task. */
+	if (err || request(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0))
+		return 0;
+	return fail_with(ESTALE, "%s %d has exited, and another one has its number now", noun(kind),
+			 id);
+}
+
+static int hook_task(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, pid_t id)
+{
+	struct task_handle handle;
+	int ret;
+
+	if (!id)
+		return hook_checked(stream, kind, id, NULL);
+	ret = id < 0 ? -ESRCH : open_handle(&handle, kind, id);
+	if (ret == -ESRCH)
+		return fail_with(ESRCH, "there is no %s %d in this pid namespace", noun(kind), id);
+	if (ret)
+		return fail_with_errno(-ret, "cannot open /proc/%d", id);
+	ret = hook_checked(stream, kind, id, &handle);
+	close(handle.fd);
+	return ret;
+}
+
+int perfmirror_stream_hook_process(struct perfmirror_stream *stream, pid_t pid)
+{
+	return hook_task(stream, PERFMIRROR_TARGET_PROCESS, pid);
+}
+
+int perfmirror_stream_hook_thread(struct perfmirror_stream *stream, pid_t tid)
+{
+	return hook_task(stream, PERFMIRROR_TARGET_THREAD, tid);
+}
+
+int perfmirror_stream_unhook(struct perfmirror_stream *stream, enum perfmirror_target_kind kind,
+			     pid_t id)
+{
+	const int err = request(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0);
+
+	if (err == -ENOENT)
+		return fail_with(ENOENT, "%s %d is not hooked", noun(kind), id);
+	return err ? fail_with_errno(-err, "cannot unhook %s %d", noun(kind), id) : 0;
+}
+
+static int hook_wide(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, int id,
+		     __u64 feature, const char *what)
+{
+	int err;
+
+	if (!(stream->info.features & feature))
+		return fail_with(EOPNOTSUPP, "on this kernel, the module cannot watch %s", what);
+	err = request(stream, PERFMIRROR_IOC_HOOK, kind, id, PERFMIRROR_TARGET_F_EXCLUDE_SELF);
+	return err ? explain_hook(stream, -err, what) : 0;
+}
+
+int perfmirror_stream_hook_all(struct perfmirror_stream *stream)
+{
+	return hook_wide(stream, PERFMIRROR_TARGET_ALL, 0, PERFMIRROR_FEATURE_TARGET_ALL,
+			 "the whole system");
+}
+
+static bool find_cgroup2_mount(char *path, size_t size)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	char line[PATH_MAX * 2];
+	struct mntent entry;
+	bool found = false;
+
+	if (!mounts)
+		return false;
+	while (!found && getmntent_r(mounts, &entry, line, sizeof(line)))
+		found = !strcmp(entry.mnt_type, "cgroup2");
+	if (found)
+		snprintf(path, size, "%s", entry.mnt_dir);
+	endmntent(mounts);
+	return found;
+}
+
+/* Returns the magic number of the filesystem that has @path, or 0. */
+static unsigned long filesystem_of(const char *path)
+{
+	struct statfs filesystem;
+
+	return statfs(path, &filesystem) ? 0 : filesystem.f_type;
+}
+
+static int open_cgroup(const char *path)
+{
+	const unsigned long filesystem = filesystem_of(path);
+	char root[PATH_MAX], full[PATH_MAX * 2];
+	int fd;
+
+	if (filesystem == CGROUP_SUPER_MAGIC)
+		return fail_with(EINVAL,
+				 "%s is in a cgroup v1 hierarchy; name a cgroup v2, "
+				 "as on the line '0::' of /proc/PID/cgroup",
+				 path);
+	if (filesystem == CGROUP2_SUPER_MAGIC)
+		snprintf(full, sizeof(full), "%s", path);
+	else if (find_cgroup2_mount(root, sizeof(root)))
+		snprintf(full, sizeof(full), "%s/%s", root, path + (path[0] == '/'));
+	else
+		return fail_with(ENOENT,
+				 "cgroup v2 is not mounted; run 'mount -t cgroup2 none DIR'");
+
+	fd = open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
+		return fail_with(errno,
+				 "there is no cgroup %s; name one as on the line '0::' of "
+				 "/proc/PID/cgroup, or by its directory",
+				 full);
+	return fd < 0 ? fail_with_errno(errno, "cannot open cgroup %s", full) : fd;
+}
+
+int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *path)
+{
+	int fd, err;
+
+	if (!path || !*path)
+		return fail_with(EINVAL, "the cgroup's name is empty; the root is '/'");
+	fd = open_cgroup(path);
+	if (fd < 0)
+		return fd;
+	err = hook_wide(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_FEATURE_TARGET_CGROUP,
+			"a cgroup");
+	close(fd);
+	return err == -EBADF ? fail_with(EINVAL, "%s is not a cgroup v2 directory", path) : err;
+}

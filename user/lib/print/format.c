@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Numbers, and names that a traced task chose and that must stay harmless text. */
+#include "print/format.h"
+
+#define MAX_DECIMAL_DIGITS 20
+
+static const char hex_digits[] = "0123456789abcdef";
+
+char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fill)
+{
+	unsigned int length = 1;
+
+	for (__u64 limit = 10; length < MAX_DECIMAL_DIGITS && value >= limit; limit *= 10)
+		length++;
+	for (; width > length; width--)
+		*out++ = fill;
+	for (unsigned int i = length; i--; value /= 10)
+		out[i] = '0' + value % 10;
+	return out + length;
+}
+
+char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width)
+{
+	unsigned int length = (67 - __builtin_clzll(value | 1)) / 4;
+
+	if (length < width)
+		length = width;
+	for (unsigned int i = length; i--; value >>= 4)
+		out[i] = hex_digits[value & 15];
+	return out + length;
+}
+
+char *perfmirror__put_hex_bytes(char *out, const void *data, size_t size)
+{
+	const __u8 *bytes = data;
+
+	for (size_t i = 0; i < size; i++)
+		out = perfmirror__put_hex_padded(out, bytes[i], 2);
+	return out;
+}
+
+/* Returns the length of the well-formed UTF-8 character at @text, or 0. */
+static size_t decode_utf8(const __u8 *text, __u32 *code)
+{
+	static const __u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+
+	*code = text[0];
+	if (text[0] < 0x80)
+		return 1;
+	if (text[0] < 0xc0 || text[0] >= 0xf8)
+		return 0;
+	*code &= 0x7f >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	if (*code < least[length] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+/* C0, DEL and C1, and what breaks a line or changes its direction. */
+static bool is_control(__u32 code)
+{
+	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e ||
+	       code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+static bool is_plain(__u8 byte)
+{
+	return byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"';
+}
+
+/* Controls and bytes that are not UTF-8 become \xNN, and a backslash is doubled. */
+char *perfmirror__put_escaped(char *out, const char *name)
+{
+	const __u8 *next = (const __u8 *)name;
+
+	for (;;) {
+		size_t length;
+		__u32 code;
+
+		while (is_plain(*next))
+			*out++ = *next++;
+		if (!*next)
+			return out;
+		length = decode_utf8(next, &code);
+		if (!length || is_control(code)) {
+			/* The other bytes of a control are then not UTF-8, and come here too. */
+			out = perfmirror__put_hex_padded(put_text(out, "\\x"), *next++, 2);
+			continue;
+		}
+		if (code == '\\')
+			*out++ = '\\';
+		out = mempcpy(out, next, length);
+		next += length;
+	}
+}
+
+/* Each byte that is not UTF-8 becomes U+FFFD, and clears *@lossless. */
+char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless)
+{
+	const __u8 *next = (const __u8 *)name;
+
+	*lossless = true;
+	for (;;) {
+		size_t length;
+		__u32 code;
+
+		while (is_plain(*next))
+			*out++ = *next++;
+		if (!*next)
+			return out;
+		length = decode_utf8(next, &code);
+		if (!length) {
+			*lossless = false;
+			out = put_text(out, "\\ufffd");
+			length = 1;
+		} else if (is_control(code)) {
+			out = perfmirror__put_hex_padded(put_text(out, "\\u"), code, 4);
+		} else {
+			if (length == 1)
+				*out++ = '\\';
+			out = mempcpy(out, next, length);
+		}
+		next += length;
+	}
+}

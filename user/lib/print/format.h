@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/*
+ * Formatting without printf, which would take most of a dump's time. Each
+ * function writes at @out, unchecked, and returns the new end. The printer
+ * keeps room for the longest line.
+ */
+#ifndef LIB_FORMAT_H
+#define LIB_FORMAT_H
+
+#include "base/base.h"
+
+/* No byte of a record takes more than 8 to print; the rest of a line is short. */
+#define MAX_LINE_SIZE (9 * RECORD_SIZE_LIMIT)
+
+static inline char *put_text(char *out, const char *text)
+{
+	return mempcpy(out, text, strlen(text));
+}
+
+static inline char *put_char(char *out, char c)
+{
+	*out = c;
+	return out + 1;
+}
+
+char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fill);
+char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width);
+char *perfmirror__put_hex_bytes(char *out, const void *data, size_t size);
+char *perfmirror__put_escaped(char *out, const char *name);
+char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless);
+
+static inline char *put_decimal(char *out, __u64 value)
+{
+	return perfmirror__put_padded(out, value, 0, ' ');
+}
+
+/* For pids and CPUs, where all ones means none. */
+static inline char *put_signed(char *out, __u32 value)
+{
+	return (__s32)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
+}
+
+static inline char *put_signed64(char *out, __u64 value)
+{
+	return (__s64)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
+}
+
+static inline char *put_hex(char *out, __u64 value)
+{
+	return perfmirror__put_hex_padded(put_text(out, "0x"), value, 1);
+}
+
+/* @comm is the name of the record's task, and @tod its time of day. Either may be NULL. */
+char *perfmirror__format_text(char *out, const struct perfmirror_record *record, const char *comm,
+			      const char *tod);
+char *perfmirror__format_json(char *out, const struct perfmirror_record *record, const char *tod);
+
+#endif /* LIB_FORMAT_H */

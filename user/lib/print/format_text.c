@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* A record as a line for people, laid out much as perf script does. */
+#include <sys/mman.h>
+
+#include "print/format.h"
+
+#define COMM_WIDTH 16
+#define TID_WIDTH  7
+
+static char *align_right(char *start, char *end, size_t width)
+{
+	const size_t length = end - start;
+
+	if (length >= width)
+		return end;
+	memmove(start + width - length, start, length);
+	memset(start, ' ', width - length);
+	return start + width;
+}
+
+static char *put_seconds(char *out, __u64 ns, unsigned int width)
+{
+	out = put_char(perfmirror__put_padded(out, ns / NSEC_PER_SEC, width, ' '), '.');
+	return perfmirror__put_padded(out, ns % NSEC_PER_SEC, 9, '0');
+}
+
+static char *put_prefix(char *out, const struct perfmirror_record *record, const char *comm,
+			const char *tod)
+{
+	char *end;
+
+	if (record->fields & PERF_SAMPLE_TID) {
+		end = comm ? perfmirror__put_escaped(out, comm) :
+			     put_signed(put_char(out, ':'), record->tid);
+		out = put_char(align_right(out, end, COMM_WIDTH), ' ');
+		out = put_char(align_right(out, put_signed(out, record->tid), TID_WIDTH), ' ');
+	}
+	if (record->synthetic)
+		out = put_text(out, "[syn] ");
+	else if (record->cpu != PERFMIRROR_NO_CPU)
+		out = put_text(perfmirror__put_padded(put_char(out, '['), record->cpu, 3, '0'),
+			       "] ");
+	else if (record->fields & PERF_SAMPLE_CPU)
+		out = put_text(out, "[---] ");
+	if (tod)
+		out = put_char(put_text(out, tod), ' ');
+	if (record->fields & PERF_SAMPLE_TIME)
+		out = put_text(put_seconds(out, record->time, 5), ": ");
+	return out;
+}
+
+static char *put_task(char *out, const char *before, __u32 pid, char between, __u32 tid)
+{
+	return put_signed(put_char(put_signed(put_text(out, before), pid), between), tid);
+}
+
+static char *put_identity(char *out, const struct perfmirror_mmap_record *map)
+{
+	if (map->build_id) {
+		out = perfmirror__put_hex_bytes(put_text(out, " <"), map->build_id,
+						map->build_id_size);
+		return put_char(out, '>');
+	}
+	out = perfmirror__put_hex_padded(put_char(out, ' '), map->maj, 2);
+	out = perfmirror__put_hex_padded(put_char(out, ':'), map->min, 2);
+	out = put_decimal(put_char(out, ' '), map->ino);
+	return put_decimal(put_char(out, ' '), map->ino_generation);
+}
+
+static char *put_mmap(char *out, const struct perfmirror_mmap_record *map, bool mmap2)
+{
+	out = put_task(out, " ", map->pid, '/', map->tid);
+	out = put_hex(put_text(out, ": ["), map->addr);
+	out = put_hex(put_char(out, '('), map->len);
+	out = put_text(out, ") @ ");
+	out = map->pgoff ? put_hex(out, map->pgoff) : put_char(out, '0');
+	if (mmap2) {
+		out = put_text(put_identity(out, map), "]: ");
+		out = put_char(out, map->prot & PROT_READ ? 'r' : '-');
+		out = put_char(out, map->prot & PROT_WRITE ? 'w' : '-');
+		out = put_char(out, map->prot & PROT_EXEC ? 'x' : '-');
+		out = put_char(out, map->flags & MAP_SHARED ? 's' : 'p');
+	} else {
+		out = put_char(put_text(out, "]: "), map->prot & PROT_EXEC ? 'x' : 'r');
+	}
+	return perfmirror__put_escaped(put_char(out, ' '), map->filename);
+}
+
+static char *put_comm(char *out, const struct perfmirror_comm_record *comm)
+{
+	out = perfmirror__put_escaped(put_text(out, comm->exec ? " exec: " : ": "), comm->comm);
+	return put_task(out, ":", comm->pid, '/', comm->tid);
+}
+
+static char *put_fork_or_exit(char *out, const struct perfmirror_task_record *task)
+{
+	out = put_task(out, "(", task->pid, ':', task->tid);
+	return put_char(put_task(out, "):(", task->ppid, ':', task->ptid), ')');
+}
+
+static char *put_switch(char *out, const struct perfmirror_switch_record *context_switch, bool wide)
+{
+	out = put_text(out, context_switch->out ? " OUT" : " IN");
+	if (context_switch->preempt)
+		out = put_text(out, " preempt");
+	if (!wide)
+		return out;
+	return put_task(out, context_switch->out ? " next pid/tid: " : " prev pid/tid: ",
+			context_switch->next_prev_pid, '/', context_switch->next_prev_tid);
+}
+
+static char *put_counters(char *out, const struct perfmirror_sample_record *sample)
+{
+	for (size_t i = 0; i < sample->nr_counters; i++) {
+		out = put_text(out, i ? "," : " counters: ");
+		if (sample->read_format & PERF_FORMAT_ID)
+			out = put_char(put_decimal(out, sample->counters[i].id), '=');
+		out = put_decimal(out, sample->counters[i].value);
+	}
+	return out;
+}
+
+static char *put_sample(char *out, const struct perfmirror_record *record)
+{
+	const struct perfmirror_sample_record *sample = record->sample;
+
+	if (record->event && record->event->name)
+		out = perfmirror__put_escaped(put_char(out, ' '), record->event->name);
+	if (record->fields & PERF_SAMPLE_IP)
+		out = put_hex(put_text(out, " ip: "), sample->ip);
+	if (record->fields & PERF_SAMPLE_ADDR)
+		out = put_hex(put_text(out, " addr: "), sample->addr);
+	if (record->fields & PERF_SAMPLE_PERIOD)
+		out = put_decimal(put_text(out, " period: "), sample->period);
+	out = put_counters(out, sample);
+	for (size_t i = 0; i < sample->nr_callchain; i++)
+		out = put_hex(put_text(out, i ? "," : " callchain: "), sample->callchain[i]);
+	return out;
+}
+
+static char *put_missed_task(char *out, const struct perfmirror_missed_task *missed)
+{
+	out = put_task(out, " ", missed->pid, '/', missed->tid);
+	switch (missed->error) {
+	case ENOMEM:
+		return put_text(out, ": not hooked: out of memory");
+	case ENOSPC:
+		return put_text(out, ": not hooked: too many hooked threads");
+	default:
+		return put_decimal(put_text(out, ": not hooked: error "), missed->error);
+	}
+}
+
+static char *put_snapshot(char *out, const struct perfmirror_snapshot *snapshot)
+{
+	out = put_decimal(put_char(out, ' '), snapshot->sequence);
+	if (snapshot->flags & PERFMIRROR_SNAPSHOT_FULL)
+		out = put_text(out, " full");
+	if (snapshot->flags & PERFMIRROR_SNAPSHOT_HEALS)
+		out = put_text(out, " heals");
+	if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
+		out = put_text(out, " abandoned");
+	if (snapshot->flags & PERFMIRROR_SNAPSHOT_CONTINUES)
+		out = put_text(out, " continues");
+	return out;
+}
+
+static char *put_wall_clock(char *out, const struct perfmirror_wall_clock_record *clock)
+{
+	out = put_seconds(put_text(out, " clock: "), clock->clock_ns, 0);
+	out = put_seconds(put_text(out, " wall: "), clock->wall_ns, 0);
+	return clock->boot_id ? put_text(put_text(out, " boot: "), clock->boot_id) : out;
+}
+
+static char *put_range(char *out, __u64 start, __u64 length)
+{
+	out = put_hex(put_text(out, " ["), start);
+	return put_text(put_hex(put_char(out, '('), length), ")]");
+}
+
+static char *put_remap(char *out, const struct perfmirror_remap *remap)
+{
+	out = put_text(put_range(out, remap->old_start, remap->old_length), " ->");
+	out = put_range(out, remap->new_start, remap->new_length);
+	return remap->flags & MREMAP_DONTUNMAP ? put_text(out, " dontunmap") : out;
+}
+
+static char *put_proto_type(char *out, const struct perfmirror_proto_type *type)
+{
+	out = put_text(put_char(out, ' '), type->name);
+	for (size_t i = 0; i < type->nr_fields; i++) {
+		out = put_char(put_text(put_char(out, ' '), type->fields[i].name), ':');
+		out = put_text(out, perfmirror_field_kind_name(type->fields[i].kind));
+	}
+	return out;
+}
+
+/* Each NUL becomes @between, but for one at the end. */
+static char *put_strings(char *out, const struct perfmirror_proto_value *value, const char *between)
+{
+	const char *end = value->data + value->number;
+
+	for (const char *next = value->data; next < end; next += strlen(next) + 1)
+		out = perfmirror__put_escaped(next == value->data ? out : put_text(out, between),
+					      next);
+	return out;
+}
+
+static char *put_value(char *out, __u32 kind, const struct perfmirror_proto_value *value)
+{
+	switch (kind) {
+	case PERFMIRROR_FIELD_UNSIGNED:
+		return put_decimal(out, value->number);
+	case PERFMIRROR_FIELD_SIGNED:
+		return put_signed64(out, value->number);
+	case PERFMIRROR_FIELD_ADDRESS:
+		return put_hex(out, value->number);
+	case PERFMIRROR_FIELD_STRING:
+		return put_char(put_strings(put_char(out, '"'), value, "\\x00"), '"');
+	case PERFMIRROR_FIELD_STRINGS:
+		if (!value->number)
+			return put_text(out, "[]");
+		return put_text(put_strings(put_text(out, "[\""), value, "\", \""), "\"]");
+	default:
+		return perfmirror__put_hex_bytes(out, value->data, value->number);
+	}
+}
+
+static char *put_proto(char *out, const struct perfmirror_proto_record *proto)
+{
+	for (size_t i = 0; i < proto->type->nr_fields; i++) {
+		const struct perfmirror_proto_field *field = &proto->type->fields[i];
+
+		out = put_char(put_text(put_char(out, ' '), field->name), '=');
+		out = put_value(out, field->kind, &proto->values[i]);
+	}
+	return out;
+}
+
+static char *put_synth(char *out, const struct perfmirror_record *record)
+{
+	switch (record->subtype) {
+	case PERFMIRROR_SYNTH_MISSED_TASK:
+		return put_missed_task(out, record->missed_task);
+	case PERFMIRROR_SYNTH_SNAPSHOT_BEGIN:
+	case PERFMIRROR_SYNTH_SNAPSHOT_END:
+		return put_snapshot(out, record->snapshot);
+	case PERFMIRROR_SYNTH_WALL_CLOCK:
+		return put_wall_clock(out, record->wall_clock);
+	case PERFMIRROR_SYNTH_UNMAP:
+	case PERFMIRROR_SYNTH_FORK_OMIT:
+		return put_range(out, record->range->start, record->range->length);
+	case PERFMIRROR_SYNTH_REMAP:
+		return put_remap(out, record->remap);
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		out = put_signed(put_text(out, " pid: "), record->share_vm->pid);
+		return put_signed(put_text(out, " owner: "), record->share_vm->owner);
+	case PERFMIRROR_SYNTH_PROTO_TYPE:
+		return put_proto_type(out, record->proto_type);
+	case PERFMIRROR_SYNTH_PROTO:
+		return put_proto(out, record->proto);
+	default:
+		return out;
+	}
+}
+
+static char *put_body(char *out, const struct perfmirror_record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return put_mmap(out, record->mmap, record->type == PERF_RECORD_MMAP2);
+	case PERF_RECORD_COMM:
+		return put_comm(out, record->comm);
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return put_fork_or_exit(out, record->task);
+	case PERF_RECORD_ITRACE_START:
+		out = put_signed(put_text(out, " pid: "), record->task->pid);
+		return put_signed(put_text(out, " tid: "), record->task->tid);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return put_switch(out, record->context_switch, record->type != PERF_RECORD_SWITCH);
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		return put_decimal(put_text(out, " lost "), record->lost->lost);
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		return put_decimal(put_text(out, " id: "), record->throttle->id);
+	case PERF_RECORD_SAMPLE:
+		return put_sample(out, record);
+	case PERFMIRROR_RECORD_SYNTH:
+		return put_synth(out, record);
+	default:
+		return out;
+	}
+}
+
+char *perfmirror__format_text(char *out, const struct perfmirror_record *record, const char *comm,
+			      const char *tod)
+{
+	out = put_prefix(out, record, comm, tod);
+	out = record->subtype ? put_text(out, "PERFMIRROR_") : put_text(out, "PERF_RECORD_");
+	out = put_text(out, record->name);
+	return put_char(put_body(out, record), '\n');
+}

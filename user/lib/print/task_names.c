@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <search.h>
+
+#include "print/task_names.h"
+
+/* The kernel's TASK_COMM_LEN. */
+#define COMM_SIZE 16
+
+struct task_name {
+	__u32 tid;
+	char comm[COMM_SIZE];
+};
+
+static int compare_tids(const void *a, const void *b)
+{
+	const struct task_name *left = a, *right = b;
+
+	return (left->tid > right->tid) - (left->tid < right->tid);
+}
+
+static struct task_name *lookup(struct task_names *names, __u32 tid)
+{
+	const struct task_name key = { .tid = tid };
+	struct task_name **found;
+
+	if (names->recent && names->recent->tid == tid)
+		return names->recent;
+	found = tfind(&key, &names->tree, compare_tids);
+	names->recent = found ? *found : NULL;
+	return names->recent;
+}
+
+const char *perfmirror__names_find(struct task_names *names, __u32 tid)
+{
+	const struct task_name *name = lookup(names, tid);
+
+	if (name)
+		return name->comm;
+	return tid ? NULL : "swapper";
+}
+
+void perfmirror__names_forget(struct task_names *names, __u32 tid)
+{
+	struct task_name *name = lookup(names, tid);
+
+	if (!name)
+		return;
+	tdelete(name, &names->tree, compare_tids);
+	names->recent = NULL;
+	free(name);
+}
+
+static int set_name(struct task_names *names, __u32 tid, const char *comm)
+{
+	struct task_name *name = lookup(names, tid);
+	const size_t length = strnlen(comm, COMM_SIZE - 1);
+
+	if (!name) {
+		name = malloc(sizeof(*name));
+		if (!name)
+			return fail_no_memory();
+		name->tid = tid;
+		if (!tsearch(name, &names->tree, compare_tids)) {
+			free(name);
+			return fail_no_memory();
+		}
+	}
+	memmove(name->comm, comm, length);
+	name->comm[length] = '\0';
+	return 0;
+}
+
+/* Takes note of a COMM or a FORK. */
+int perfmirror__names_learn(struct task_names *names, const struct perfmirror_record *record)
+{
+	const struct task_name *parent;
+
+	if (record->type == PERF_RECORD_COMM)
+		return set_name(names, record->comm->tid, record->comm->comm);
+	/* A snapshot's FORK is of a task that has had time to take another name. */
+	if (record->type != PERF_RECORD_FORK || record->synthetic)
+		return 0;
+	parent = lookup(names, record->task->ptid);
+	if (parent)
+		return set_name(names, record->task->tid, parent->comm);
+	perfmirror__names_forget(names, record->task->tid);
+	return 0;
+}
+
+void perfmirror__names_free(struct task_names *names)
+{
+	tdestroy(names->tree, free);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* The name of each live thread, as a sequence of records tells it. */
+#ifndef LIB_TASK_NAMES_H
+#define LIB_TASK_NAMES_H
+
+#include "base/base.h"
+
+struct task_names {
+	void *tree;
+	/* Records of one thread tend to come in runs. */
+	struct task_name *recent;
+};
+
+const char *perfmirror__names_find(struct task_names *names, __u32 tid);
+int perfmirror__names_learn(struct task_names *names, const struct perfmirror_record *record);
+void perfmirror__names_forget(struct task_names *names, __u32 tid);
+void perfmirror__names_free(struct task_names *names);
+
+#endif /* LIB_TASK_NAMES_H */

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Disjoint ranges of addresses. A tree is its root, NULL if empty, and a copy costs O(1). */
+#ifndef LIB_RANGE_TREE_H
+#define LIB_RANGE_TREE_H
+
+#include "base/base.h"
+
+/* A mapping record that outlives the reader's buffer. */
+struct kept_mmap {
+	size_t refs;
+	bool is_mmap2;
+	struct perfmirror_mmap_record map;
+	char bytes[];
+};
+
+struct range {
+	struct range *left;
+	struct range *right;
+	size_t refs;
+	__u64 priority;
+	__u64 start;
+	__u64 end;
+	struct kept_mmap *origin;
+};
+
+/* NULL without memory. */
+struct kept_mmap *perfmirror__mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2);
+void perfmirror__mmap_put(struct kept_mmap *kept);
+
+static inline struct range *ranges_copy(struct range *tree)
+{
+	if (tree)
+		tree->refs++;
+	return tree;
+}
+
+void perfmirror__ranges_put(struct range *tree);
+__u64 perfmirror__ranges_seed(void);
+int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
+			       struct kept_mmap *origin, __u64 *seed);
+const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address);
+
+/* Where the range starts in its file. */
+static inline __u64 range_offset(const struct range *range)
+{
+	return range->origin->map.pgoff + (range->start - range->origin->map.addr);
+}
+
+/* A damaged record's range can wrap around. */
+static inline __u64 range_end(__u64 start, __u64 length)
+{
+	return start + length < start ? ~0ULL : start + length;
+}
+
+static inline bool mmap_has_inode(const struct perfmirror_mmap_record *map)
+{
+	return map->maj || map->min || map->ino;
+}
+
+/* The names of mappings without a file are "//anon", "[heap]" and the like. */
+static inline bool mmap_has_file(const struct perfmirror_mmap_record *map)
+{
+	return mmap_has_inode(map) || map->build_id ||
+	       (map->filename[0] == '/' && strcmp(map->filename, "//anon"));
+}
+
+#endif /* LIB_RANGE_TREE_H */

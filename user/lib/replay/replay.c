@@ -1,0 +1,394 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* What each record does to the processes. docs/abi.md has the rules, under "Exact maps". */
+#include <search.h>
+
+#include "replay/replay.h"
+
+static int compare_ids(const void *a, const void *b)
+{
+	const __u32 *left = a, *right = b;
+
+	return (*left > *right) - (*left < *right);
+}
+
+static void *find_id(void *const *tree, __u32 id)
+{
+	void **found = tfind(&id, tree, compare_ids);
+
+	return found ? *found : NULL;
+}
+
+/* Adds a zeroed structure that starts with @id. */
+static void *add_id(void **tree, __u32 id, size_t size)
+{
+	__u32 *entry = calloc(1, size);
+
+	if (!entry)
+		return NULL;
+	*entry = id;
+	if (tsearch(entry, tree, compare_ids))
+		return entry;
+	free(entry);
+	return NULL;
+}
+
+static struct vm *vm_new(struct vm contents)
+{
+	struct vm *vm = malloc(sizeof(*vm));
+
+	if (!vm)
+		return NULL;
+	*vm = contents;
+	vm->refs = 1;
+	ranges_copy(vm->ranges);
+	return vm;
+}
+
+static struct vm *vm_get(struct vm *vm)
+{
+	vm->refs++;
+	return vm;
+}
+
+/* Drops the reference in @slot, and puts @vm there. */
+static void vm_set(struct vm **slot, struct vm *vm)
+{
+	if (*slot && !--(*slot)->refs) {
+		perfmirror__ranges_put((*slot)->ranges);
+		free(*slot);
+	}
+	*slot = vm;
+}
+
+static void free_thread(void *entry)
+{
+	struct thread *thread = entry;
+
+	vm_set(&thread->fork_copy, NULL);
+	free(thread);
+}
+
+static void free_process(void *entry)
+{
+	struct process *process = entry;
+
+	tdestroy(process->threads, free_thread);
+	perfmirror__ranges_put(process->inherited);
+	vm_set(&process->vm, NULL);
+	free(process);
+}
+
+struct process *perfmirror__replay_find(const struct perfmirror_replay *replay, __u32 pid)
+{
+	return find_id(&replay->processes, pid);
+}
+
+static int end_process(struct perfmirror_replay *replay, __u32 pid)
+{
+	struct process *process = perfmirror__replay_find(replay, pid);
+	int err = 0;
+
+	if (!process)
+		return 0;
+	if (replay->opts.process_ended)
+		err = replay->opts.process_ended(replay->opts.context, pid);
+	tdelete(process, &replay->processes, compare_ids);
+	free_process(process);
+	return err;
+}
+
+static struct thread *get_thread(struct process *process, __u32 tid)
+{
+	struct thread *thread = find_id(&process->threads, tid);
+
+	return thread ? thread : add_id(&process->threads, tid, sizeof(*thread));
+}
+
+/* Any record about a task shows that it exists. NULL without memory. */
+static struct process *get_process(struct perfmirror_replay *replay, __u32 pid, __u32 tid)
+{
+	struct process *process = perfmirror__replay_find(replay, pid);
+
+	if (!process) {
+		process = add_id(&replay->processes, pid, sizeof(*process));
+		if (!process)
+			return NULL;
+		process->serial = replay->nr_serials++;
+		process->vm = vm_new((struct vm){ .doubts = PERFMIRROR_DOUBT_START_UNSEEN });
+	}
+	return process->vm && get_thread(process, tid) ? process : NULL;
+}
+
+static bool keep_only_leader(struct process *process)
+{
+	tdestroy(process->threads, free_thread);
+	process->threads = NULL;
+	return get_thread(process, process->pid);
+}
+
+static bool give_empty_vm(const struct perfmirror_replay *replay, struct process *process)
+{
+	vm_set(&process->vm, vm_new((struct vm){ .fresh_at = replay->gaps.position }));
+	process->borrows_vm = false;
+	return process->vm;
+}
+
+static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	const struct perfmirror_mmap_record *map = record->mmap;
+	struct process *process = get_process(replay, map->pid, map->tid);
+	struct kept_mmap *kept;
+	int err;
+
+	kept = process ? perfmirror__mmap_keep(map, record->type == PERF_RECORD_MMAP2) : NULL;
+	if (!kept)
+		return fail_no_memory();
+	err = perfmirror__ranges_replace(&process->vm->ranges, map->addr,
+					 range_end(map->addr, map->len), kept, &replay->seed);
+	perfmirror__mmap_put(kept);
+	return err;
+}
+
+static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_comm_record *comm)
+{
+	struct process *process = get_process(replay, comm->pid, comm->tid);
+
+	if (!process)
+		return fail_no_memory();
+	if (!comm->exec)
+		return 0;
+	perfmirror__ranges_put(process->inherited);
+	process->inherited = NULL;
+	return keep_only_leader(process) && give_empty_vm(replay, process) ? 0 : fail_no_memory();
+}
+
+static void stop_filling(struct perfmirror_replay *replay, bool complete)
+{
+	if (replay->filling && complete)
+		replay->filling->doubts &= ~PERFMIRROR_DOUBT_SNAPSHOT;
+	vm_set(&replay->filling, NULL);
+}
+
+/* All of the process's threads and mappings follow. */
+static int begin_description(struct perfmirror_replay *replay,
+			     const struct perfmirror_record *record)
+{
+	struct process *process = get_process(replay, record->task->pid, record->task->tid);
+	struct vm *vm;
+
+	stop_filling(replay, true);
+	if (!process || !keep_only_leader(process))
+		return fail_no_memory();
+	/* Its exec may have been lost. If it still borrows, a SHARE_VM follows. */
+	if (process->borrows_vm && !give_empty_vm(replay, process))
+		return fail_no_memory();
+
+	vm = process->vm;
+	perfmirror__ranges_put(vm->ranges);
+	vm->ranges = NULL;
+	vm->fresh_at = replay->gaps.position;
+	vm->doubts &= PERFMIRROR_DOUBT_MISSED_TASK;
+	/* perf does not tell where its own descriptions end. */
+	if (record->synthetic) {
+		vm->doubts |= PERFMIRROR_DOUBT_SNAPSHOT;
+		replay->filling = vm_get(vm);
+	}
+	return 0;
+}
+
+static int fork_process(struct perfmirror_replay *replay, const struct perfmirror_task_record *task)
+{
+	const int err = end_process(replay, task->pid);
+	struct process *parent, *child;
+	struct thread *forker;
+
+	if (err)
+		return err;
+	parent = get_process(replay, task->ppid, task->ptid);
+	child = get_process(replay, task->pid, task->tid);
+	if (!parent || !child)
+		return fail_no_memory();
+
+	forker = get_thread(parent, task->ptid);
+	vm_set(&child->vm, vm_new(forker->fork_copy ? *forker->fork_copy : *parent->vm));
+	vm_set(&forker->fork_copy, NULL);
+	if (!child->vm)
+		return fail_no_memory();
+	if (replay->keeps_inherited)
+		child->inherited = ranges_copy(child->vm->ranges);
+	return 0;
+}
+
+static int apply_fork(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	const struct perfmirror_task_record *task = record->task;
+	/* Before perf had the flag, its own FORKs differed only in having no time. */
+	const bool describes = record->synthetic || record->misc & PERF_RECORD_MISC_FORK_EXEC ||
+			       !task->time;
+	struct process *child;
+	int err = 0;
+
+	if (task->pid == task->tid)
+		err = describes ? begin_description(replay, record) : fork_process(replay, task);
+	if (err)
+		return err;
+	child = get_process(replay, task->pid, task->tid);
+	if (!child)
+		return fail_no_memory();
+	if (replay->exact && !describes && record->event && !record->event->attr->inherit)
+		child->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
+	return 0;
+}
+
+static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	struct process *process = perfmirror__replay_find(replay, record->task->pid);
+	struct thread *thread = process ? find_id(&process->threads, record->task->tid) : NULL;
+
+	if (!thread)
+		return 0;
+	tdelete(thread, &process->threads, compare_ids);
+	free_thread(thread);
+	/* A snapshot may have more threads to tell of. If not, a PROCESS_END follows. */
+	if (process->threads || (process->vm == replay->filling && replay->exact))
+		return 0;
+	return end_process(replay, process->pid);
+}
+
+static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
+			const struct perfmirror_range *range)
+{
+	return perfmirror__ranges_replace(&vm->ranges, range->start,
+					  range_end(range->start, range->length), NULL,
+					  &replay->seed);
+}
+
+static int apply_thread_change(struct perfmirror_replay *replay,
+			       const struct perfmirror_record *record)
+{
+	struct process *process = get_process(replay, record->pid, record->tid);
+	struct thread *thread;
+
+	if (!process)
+		return fail_no_memory();
+	if (record->subtype == PERFMIRROR_SYNTH_UNMAP)
+		return remove_range(replay, process->vm, record->range);
+
+	thread = get_thread(process, record->tid);
+	if (record->subtype == PERFMIRROR_SYNTH_FORK_COPY || !thread->fork_copy)
+		vm_set(&thread->fork_copy, vm_new(*process->vm));
+	if (!thread->fork_copy)
+		return fail_no_memory();
+	if (record->subtype == PERFMIRROR_SYNTH_FORK_OMIT)
+		return remove_range(replay, thread->fork_copy, record->range);
+	return 0;
+}
+
+static void share_vm(struct perfmirror_replay *replay, const struct perfmirror_share_vm *share)
+{
+	struct process *process = perfmirror__replay_find(replay, share->pid);
+	struct process *owner = perfmirror__replay_find(replay, share->owner);
+
+	if (!process || !owner)
+		return;
+	owner->vm->doubts |= process->vm->doubts & PERFMIRROR_DOUBT_MISSED_TASK;
+	vm_set(&process->vm, vm_get(owner->vm));
+	process->borrows_vm = true;
+}
+
+static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	struct process *process;
+
+	switch (record->subtype) {
+	case PERFMIRROR_SYNTH_UNMAP:
+	case PERFMIRROR_SYNTH_FORK_COPY:
+	case PERFMIRROR_SYNTH_FORK_OMIT:
+		return apply_thread_change(replay, record);
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		share_vm(replay, record->share_vm);
+		return 0;
+	case PERFMIRROR_SYNTH_PROCESS_END:
+		return end_process(replay, record->pid);
+	case PERFMIRROR_SYNTH_SNAPSHOT_END:
+		stop_filling(replay, !(record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED));
+		return 0;
+	case PERFMIRROR_SYNTH_MISSED_TASK:
+		process = perfmirror__replay_find(replay, record->missed_task->pid);
+		if (process)
+			process->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	const int err = perfmirror__gaps_note(&replay->gaps, record);
+
+	if (err)
+		return err;
+	switch (record->type) {
+	case PERF_RECORD_COMM:
+		return apply_comm(replay, record->comm);
+	case PERF_RECORD_FORK:
+		return apply_fork(replay, record);
+	case PERF_RECORD_EXIT:
+		return apply_exit(replay, record);
+	case PERFMIRROR_RECORD_SYNTH:
+		return apply_synth(replay, record);
+	default:
+		return is_user_mapping(record) ? apply_mapping(replay, record) : 0;
+	}
+}
+
+static int compare_as_equal(const void *a, const void *b)
+{
+	(void)a;
+	(void)b;
+	return 0;
+}
+
+int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_flags)
+{
+	struct process **any;
+
+	while ((any = tfind(NULL, &replay->processes, compare_as_equal))) {
+		const int err = end_process(replay, (*any)->pid);
+
+		if (err)
+			return err;
+	}
+	stop_filling(replay, false);
+	perfmirror__gaps_begin_run(&replay->gaps);
+	replay->exact = stream_flags & PERFMIRROR_F_EXACT_MAPS;
+	return 0;
+}
+
+int perfmirror_replay_open(const struct perfmirror_replay_opts *opts,
+			   struct perfmirror_replay **replay)
+{
+	struct perfmirror_replay_opts settings;
+	const int err = copy_opts(&settings, opts, perfmirror_replay_opts, context);
+
+	*replay = NULL;
+	if (err)
+		return err;
+	*replay = calloc(1, sizeof(**replay));
+	if (!*replay)
+		return fail_no_memory();
+	(*replay)->opts = settings;
+	(*replay)->seed = perfmirror__ranges_seed();
+	return 0;
+}
+
+void perfmirror_replay_close(struct perfmirror_replay *replay)
+{
+	if (!replay)
+		return;
+	tdestroy(replay->processes, free_process);
+	stop_filling(replay, false);
+	perfmirror__gaps_free(&replay->gaps);
+	free(replay);
+}

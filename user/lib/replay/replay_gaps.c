@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include "replay/replay_gaps.h"
+
+/* The kernel's greatest NR_CPUS. */
+#define MAX_CPUS 8192
+
+/* The records went missing at some time after the last one of their CPU. */
+static int add_gap(struct gaps *gaps, __u32 cpu)
+{
+	struct gap *list = grow_array(gaps->list, gaps->count, &gaps->room, sizeof(*list));
+	const __u64 last = cpu < MAX_CPUS ? gaps->last_on_cpu[cpu] : 0;
+
+	if (!list)
+		return fail_no_memory();
+	gaps->list = list;
+	list[gaps->count++] = (struct gap){
+		.opened = last > gaps->run_start ? last : gaps->run_start,
+		.reported = gaps->position,
+	};
+	return 0;
+}
+
+int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *record)
+{
+	const __u32 unfinished = PERFMIRROR_SNAPSHOT_ABANDONED | PERFMIRROR_SNAPSHOT_CONTINUES;
+	int err = 0;
+
+	if (!gaps->last_on_cpu)
+		gaps->last_on_cpu = calloc(MAX_CPUS, sizeof(*gaps->last_on_cpu));
+	if (!gaps->last_on_cpu)
+		return fail_no_memory();
+
+	gaps->position++;
+	if (record->type == PERF_RECORD_LOST)
+		err = add_gap(gaps, record->cpu);
+	else if (record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_BEGIN &&
+		 record->snapshot->flags & PERFMIRROR_SNAPSHOT_HEALS)
+		gaps->healing = gaps->count;
+	else if (record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END &&
+		 !(record->snapshot->flags & unfinished))
+		gaps->healed = gaps->healing;
+	if (record->cpu < MAX_CPUS)
+		gaps->last_on_cpu[record->cpu] = gaps->position;
+	return err;
+}
+
+void perfmirror__gaps_begin_run(struct gaps *gaps)
+{
+	gaps->run_start = ++gaps->position;
+	gaps->healed = gaps->count;
+	gaps->healing = gaps->count;
+}
+
+/* Whether a loss that was reported after @position is not healed yet. */
+bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position)
+{
+	return gaps->count > gaps->healed && gaps->list[gaps->count - 1].reported > position;
+}
+
+/* Whether records may have been missing at @position, before their LOST record came. */
+bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position)
+{
+	for (size_t i = gaps->count; i-- && gaps->list[i].reported > position;) {
+		if (gaps->list[i].opened <= position)
+			return true;
+	}
+	return false;
+}
+
+void perfmirror__gaps_free(struct gaps *gaps)
+{
+	free(gaps->last_on_cpu);
+	free(gaps->list);
+}

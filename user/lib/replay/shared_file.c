@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include <search.h>
+
+#include "replay/shared_file.h"
+
+/* Where a process's use starts or ends. */
+struct edge {
+	__u64 offset;
+	__u32 pid;
+	bool starts;
+};
+
+enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_mmap_record *map)
+{
+	if (map->build_id)
+		return PERFMIRROR_IDENTITY_BUILD_ID;
+	return mmap_has_inode(map) ? PERFMIRROR_IDENTITY_INODE : PERFMIRROR_IDENTITY_NAME;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+int perfmirror__file_add_name(struct shared_file *file, const char *name)
+{
+	char *copy;
+
+	if (tfind(name, &file->names, compare_names))
+		return 0;
+	copy = strdup(name);
+	if (!copy || !tsearch(copy, &file->names, compare_names)) {
+		free(copy);
+		return fail_no_memory();
+	}
+	file->nr_names++;
+	return 0;
+}
+
+static int compare_uses(const void *a, const void *b)
+{
+	const struct file_use *left = a, *right = b;
+
+	if (left->serial != right->serial)
+		return compare_numbers(left->serial, right->serial);
+	return compare_numbers(left->start, right->start);
+}
+
+/* Afterwards no two uses by one process overlap or touch. */
+static void merge_uses(struct shared_file *file)
+{
+	struct file_use *last = file->uses;
+
+	if (!file->nr_uses)
+		return;
+	qsort(file->uses, file->nr_uses, sizeof(*file->uses), compare_uses);
+	for (size_t i = 1; i < file->nr_uses; i++) {
+		const struct file_use *use = &file->uses[i];
+
+		if (use->serial != last->serial || use->start > last->end)
+			*++last = *use;
+		else if (use->end > last->end)
+			last->end = use->end;
+	}
+	file->nr_uses = last - file->uses + 1;
+}
+
+int perfmirror__file_add_use(struct shared_file *file, struct file_use use)
+{
+	struct file_use *uses;
+
+	if (use.start >= use.end)
+		return 0;
+	if (file->nr_uses == file->room) {
+		merge_uses(file);
+		/* Half of it is free then, so that merges are rare. */
+		uses = grow_array(file->uses, 2 * file->nr_uses, &file->room, sizeof(*uses));
+		if (!uses)
+			return fail_no_memory();
+		file->uses = uses;
+	}
+	file->uses[file->nr_uses++] = use;
+	return 0;
+}
+
+static int compare_edges(const void *a, const void *b)
+{
+	const struct edge *left = a, *right = b;
+
+	if (left->offset != right->offset)
+		return compare_numbers(left->offset, right->offset);
+	return compare_numbers(left->pid, right->pid);
+}
+
+static void collect_name(const void *node, VISIT when, void *context)
+{
+	const char ***next = context;
+
+	if (when == postorder || when == leaf)
+		*(*next)++ = *(const char *const *)node;
+}
+
+/* Keeps @pids sorted, and returns their new number. */
+static size_t cross_edge(__u32 *pids, size_t count, const struct edge *edge)
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (pids[middle] <= edge->pid)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!edge->starts) {
+		memmove(pids + low - 1, pids + low, (count - low) * sizeof(*pids));
+		return count - 1;
+	}
+	memmove(pids + low + 1, pids + low, (count - low) * sizeof(*pids));
+	pids[low] = edge->pid;
+	return count + 1;
+}
+
+static void list_edges(const struct shared_file *file, struct edge *edges)
+{
+	for (size_t i = 0; i < file->nr_uses; i++) {
+		const struct file_use *use = &file->uses[i];
+
+		edges[2 * i] = (struct edge){ use->start, use->pid, true };
+		edges[2 * i + 1] = (struct edge){ use->end, use->pid, false };
+	}
+	qsort(edges, 2 * file->nr_uses, sizeof(*edges), compare_edges);
+}
+
+/* Visits each range between two edges that has more than one process. */
+int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *context)
+{
+	struct perfmirror_mmap_record identity = file->identity;
+	struct perfmirror_shared_range range = {
+		.identity = perfmirror__file_identity(&file->identity),
+		.first = true,
+		.file = &identity,
+		.nr_names = file->nr_names,
+	};
+	const char **names, **next_name;
+	struct edge *edges;
+	__u32 *pids;
+	int ret = 0;
+
+	if (file->generation_unknown)
+		identity.ino_generation = file->learned_generation;
+	merge_uses(file);
+	if (file->nr_uses < 2)
+		return 0;
+	edges = calloc(file->nr_uses, 2 * sizeof(*edges));
+	pids = calloc(file->nr_uses, sizeof(*pids));
+	names = calloc(file->nr_names, sizeof(*names));
+	if (!edges || !pids || !names) {
+		ret = fail_no_memory();
+		goto out;
+	}
+	next_name = names;
+	twalk_r(file->names, collect_name, &next_name);
+	range.names = names;
+	range.pids = pids;
+
+	list_edges(file, edges);
+	for (size_t i = 0; !ret && i + 1 < 2 * file->nr_uses; i++) {
+		range.nr_pids = cross_edge(pids, range.nr_pids, &edges[i]);
+		range.start = edges[i].offset;
+		range.end = edges[i + 1].offset;
+		if (range.nr_pids < 2 || range.start == range.end)
+			continue;
+		ret = visit(context, &range);
+		range.first = false;
+	}
+out:
+	free(names);
+	free(pids);
+	free(edges);
+	return ret;
+}
+
+void perfmirror__file_free(void *file)
+{
+	struct shared_file *self = file;
+
+	tdestroy(self->names, free);
+	perfmirror__mmap_put(self->first);
+	free(self->uses);
+	free(self);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* One mapped file: its names, and which processes used which parts. */
+#ifndef LIB_SHARED_FILE_H
+#define LIB_SHARED_FILE_H
+
+#include "replay/replay.h"
+
+struct file_use {
+	__u64 serial;
+	__u32 pid;
+	__u64 start;
+	__u64 end;
+};
+
+struct shared_file {
+	/* First, as the key. Its name and build id are those of @first. */
+	struct perfmirror_mmap_record identity;
+	struct kept_mmap *first;
+	/* perf's own records come from /proc, which does not tell the generation. */
+	bool generation_unknown;
+	__u64 learned_generation;
+	void *names;
+	size_t nr_names;
+	struct file_use *uses;
+	size_t nr_uses;
+	size_t room;
+	struct shared_file *next;
+};
+
+typedef int (*range_visitor)(void *context, const struct perfmirror_shared_range *range);
+
+enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_mmap_record *map);
+int perfmirror__file_add_name(struct shared_file *file, const char *name);
+int perfmirror__file_add_use(struct shared_file *file, struct file_use use);
+int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *context);
+void perfmirror__file_free(void *file);
+
+#define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif /* LIB_SHARED_FILE_H */

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Which file each mapping is of, and which process it counts for. */
+#include <search.h>
+
+#include "replay/shared_file.h"
+
+struct perfmirror_sharing {
+	struct perfmirror_replay *replay;
+	void *files;
+	/* The same files, in the order in which they were first mapped. */
+	struct shared_file *oldest;
+	struct shared_file **end;
+};
+
+static int compare_inodes(const struct perfmirror_mmap_record *a,
+			  const struct perfmirror_mmap_record *b)
+{
+	if (a->ino != b->ino)
+		return compare_numbers(a->ino, b->ino);
+	if (a->maj != b->maj)
+		return compare_numbers(a->maj, b->maj);
+	if (a->min != b->min)
+		return compare_numbers(a->min, b->min);
+	return compare_numbers(a->ino_generation, b->ino_generation);
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct perfmirror_mmap_record *a = left, *b = right;
+	const enum perfmirror_file_identity identity = perfmirror__file_identity(a);
+
+	if (identity != perfmirror__file_identity(b))
+		return compare_numbers(identity, perfmirror__file_identity(b));
+	if (identity == PERFMIRROR_IDENTITY_INODE)
+		return compare_inodes(a, b);
+	if (identity == PERFMIRROR_IDENTITY_NAME)
+		return strcmp(a->filename, b->filename);
+	if (a->build_id_size != b->build_id_size)
+		return compare_numbers(a->build_id_size, b->build_id_size);
+	return memcmp(a->build_id, b->build_id, a->build_id_size);
+}
+
+static struct shared_file *find_file(const struct perfmirror_sharing *sharing,
+				     const struct perfmirror_mmap_record *map)
+{
+	struct shared_file **found = tfind(map, &sharing->files, compare_files);
+
+	return found ? *found : NULL;
+}
+
+/* A file whose generation perf did not know is taken to have the first one that is seen. */
+static struct shared_file *match_file(const struct perfmirror_sharing *sharing,
+				      const struct perfmirror_mmap_record *map)
+{
+	struct shared_file *file = find_file(sharing, map);
+	struct perfmirror_mmap_record key = *map;
+
+	if (file || !map->ino_generation)
+		return file;
+	key.ino_generation = 0;
+	file = find_file(sharing, &key);
+	if (!file || !file->generation_unknown)
+		return NULL;
+	if (!file->learned_generation)
+		file->learned_generation = map->ino_generation;
+	return file->learned_generation == map->ino_generation ? file : NULL;
+}
+
+static struct shared_file *add_file(struct perfmirror_sharing *sharing,
+				    const struct perfmirror_record *record)
+{
+	struct shared_file *file = calloc(1, sizeof(*file));
+
+	if (!file)
+		return NULL;
+	file->first = perfmirror__mmap_keep(record->mmap, record->type == PERF_RECORD_MMAP2);
+	if (file->first)
+		file->identity = file->first->map;
+	if (!file->first || !tsearch(file, &sharing->files, compare_files)) {
+		perfmirror__file_free(file);
+		return NULL;
+	}
+	file->generation_unknown = !record->time && !record->mmap->ino_generation;
+	*sharing->end = file;
+	sharing->end = &file->next;
+	return file;
+}
+
+/* With "//toolong" and the like, the kernel says that it could not name the file. */
+static bool has_known_file(const struct perfmirror_mmap_record *map)
+{
+	return mmap_has_file(map) && (perfmirror__file_identity(map) != PERFMIRROR_IDENTITY_NAME ||
+				      strncmp(map->filename, "//", 2));
+}
+
+static int add_use(struct shared_file *file, const struct process *process, __u64 offset,
+		   __u64 length)
+{
+	const struct file_use use = {
+		.serial = process->serial,
+		.pid = process->pid,
+		.start = offset,
+		.end = range_end(offset, length),
+	};
+
+	return perfmirror__file_add_use(file, use);
+}
+
+/* Only at its end is it known that a child did not exec. */
+static int add_inherited(void *context, __u32 pid)
+{
+	struct perfmirror_sharing *sharing = context;
+	const struct process *process = perfmirror__replay_find(sharing->replay, pid);
+	const struct range *range = perfmirror__ranges_find(process->inherited, 0);
+	int err = 0;
+
+	for (; range && !err; range = perfmirror__ranges_find(process->inherited, range->end)) {
+		struct shared_file *file = match_file(sharing, &range->origin->map);
+
+		if (file)
+			err = add_use(file, process, range_offset(range),
+				      range->end - range->start);
+	}
+	return err;
+}
+
+int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
+			    const struct perfmirror_record *record)
+{
+	const struct perfmirror_mmap_record *map = record->mmap;
+	int err = perfmirror_replay_feed(sharing->replay, record);
+	struct shared_file *file;
+
+	if (err || !is_user_mapping(record) || !has_known_file(map))
+		return err;
+	file = match_file(sharing, map);
+	if (!file)
+		file = add_file(sharing, record);
+	err = file ? perfmirror__file_add_name(file, map->filename) : fail_no_memory();
+	if (err)
+		return err;
+	return add_use(file, perfmirror__replay_find(sharing->replay, map->pid), map->pgoff,
+		       map->len);
+}
+
+int perfmirror_sharing_begin_run(struct perfmirror_sharing *sharing, __u64 stream_flags)
+{
+	return perfmirror_replay_begin_run(sharing->replay, stream_flags);
+}
+
+int perfmirror_sharing_finish(struct perfmirror_sharing *sharing, range_visitor visit,
+			      void *context)
+{
+	int ret = perfmirror_replay_begin_run(sharing->replay, 0);
+
+	for (struct shared_file *file = sharing->oldest; file && !ret; file = file->next)
+		ret = perfmirror__file_visit(file, visit, context);
+	return ret;
+}
+
+int perfmirror_sharing_open(struct perfmirror_sharing **sharing)
+{
+	struct perfmirror_sharing *self = calloc(1, sizeof(*self));
+	const struct perfmirror_replay_opts opts = {
+		.size = sizeof(opts),
+		.process_ended = add_inherited,
+		.context = self,
+	};
+	int err;
+
+	*sharing = NULL;
+	if (!self)
+		return fail_no_memory();
+	err = perfmirror_replay_open(&opts, &self->replay);
+	if (err) {
+		free(self);
+		return err;
+	}
+	self->replay->keeps_inherited = true;
+	self->end = &self->oldest;
+	*sharing = self;
+	return 0;
+}
+
+void perfmirror_sharing_close(struct perfmirror_sharing *sharing)
+{
+	if (!sharing)
+		return;
+	perfmirror_replay_close(sharing->replay);
+	tdestroy(sharing->files, perfmirror__file_free);
+	free(sharing);
+}

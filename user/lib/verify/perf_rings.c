@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+#include "verify/perf_rings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct cpu_ring {
+	int fd;
+	struct perf_event_mmap_page *page;
+	char *drained;
+	size_t size, room, merged;
+};
+
+struct perf_rings {
+	size_t map_size;
+	size_t time_from_end; /* of a record; 0 if it has no time */
+	int anchor;
+	unsigned int nr;
+	struct cpu_ring cpus[];
+};
+
+static int open_event(const struct perf_event_attr *attr, int pid, int cpu, unsigned long flags)
+{
+	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+/*
+ * At a switch between a parent and a child with equal events, perf swaps the
+ * two sets. Who has which STREAM_ID, and whose exec uses up enable_on_exec,
+ * then depends on the scheduler. An event that is not inherited prevents it.
+ */
+static int open_anchor(int pid)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+
+	return open_event(&attr, pid, -1, 0);
+}
+
+static int add_cpu(struct perf_rings *rings, const struct perf_event_attr *attr, int pid, int cpu,
+		   unsigned long flags)
+{
+	int err, fd = open_event(attr, pid, cpu, flags);
+	void *page;
+
+	if (fd < 0)
+		return fd == -ENODEV ? 0 : fd;
+	page = mmap(NULL, rings->map_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED) {
+		err = -errno;
+		close(fd);
+		return err;
+	}
+	rings->cpus[rings->nr++] = (struct cpu_ring){ .fd = fd, .page = page };
+	return 0;
+}
+
+int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
+				int pid, unsigned long flags, size_t ring_size)
+{
+	const __u64 time_onwards = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+	int cpu, err = 0, nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	struct perf_rings *rings;
+
+	rings = calloc(1, sizeof(*rings) + nr_cpus * sizeof(*rings->cpus));
+	if (!rings)
+		return -ENOMEM;
+	rings->map_size = ring_size + sysconf(_SC_PAGESIZE);
+	if (attr->sample_id_all && (attr->sample_type & PERF_SAMPLE_TIME))
+		rings->time_from_end = 8 * __builtin_popcountll(attr->sample_type & time_onwards);
+	rings->anchor = -1;
+	if (attr->inherit && pid >= 0 && !(flags & PERF_FLAG_PID_CGROUP)) {
+		rings->anchor = open_anchor(pid);
+		err = rings->anchor < 0 ? rings->anchor : 0;
+	}
+	for (cpu = 0; cpu < nr_cpus && !err; cpu++)
+		err = add_cpu(rings, attr, pid, cpu, flags);
+	if (!err && !rings->nr)
+		err = -ENODEV;
+	if (err) {
+		perfmirror__perf_rings_close(rings);
+		return err;
+	}
+	*result = rings;
+	return 0;
+}
+
+void perfmirror__perf_rings_close(struct perf_rings *rings)
+{
+	unsigned int i;
+
+	if (!rings)
+		return;
+	for (i = 0; i < rings->nr; i++) {
+		munmap(rings->cpus[i].page, rings->map_size);
+		close(rings->cpus[i].fd);
+		free(rings->cpus[i].drained);
+	}
+	if (rings->anchor >= 0)
+		close(rings->anchor);
+	free(rings);
+}
+
+int perfmirror__perf_rings_ioctl(struct perf_rings *rings, unsigned long request)
+{
+	unsigned int i;
+
+	for (i = 0; i < rings->nr; i++)
+		if (ioctl(rings->cpus[i].fd, request, 0))
+			return -errno;
+	return 0;
+}
+
+static int drain_cpu(struct cpu_ring *ring)
+{
+	struct perf_event_mmap_page *page = ring->page;
+	const char *data = (const char *)page + page->data_offset;
+	__u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+	size_t size = head - page->data_tail, start = page->data_tail % page->data_size;
+	size_t to_end = size < page->data_size - start ? size : page->data_size - start;
+
+	if (!size)
+		return 0;
+	if (ring->size + size > ring->room) {
+		char *grown = realloc(ring->drained, 2 * (ring->size + size));
+
+		if (!grown)
+			return -ENOMEM;
+		ring->drained = grown;
+		ring->room = 2 * (ring->size + size);
+	}
+	memcpy(ring->drained + ring->size, data + start, to_end);
+	memcpy(ring->drained + ring->size + to_end, data, size - to_end);
+	ring->size += size;
+	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+	return 0;
+}
+
+int perfmirror__perf_rings_drain(struct perf_rings *rings)
+{
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < rings->nr && !err; i++)
+		err = drain_cpu(&rings->cpus[i]);
+	return err;
+}
+
+static const struct perf_event_header *next_record(const struct cpu_ring *ring)
+{
+	return (const void *)(ring->drained + ring->merged);
+}
+
+static struct cpu_ring *earliest(struct perf_rings *rings)
+{
+	struct cpu_ring *ring, *best = NULL;
+	__u64 time = 0, best_time = 0;
+
+	for (ring = rings->cpus; ring < rings->cpus + rings->nr; ring++) {
+		const char *end;
+
+		if (ring->merged == ring->size)
+			continue;
+		end = ring->drained + ring->merged + next_record(ring)->size;
+		if (rings->time_from_end)
+			memcpy(&time, end - rings->time_from_end, sizeof(time));
+		if (!best || time < best_time) {
+			best = ring;
+			best_time = time;
+		}
+	}
+	return best;
+}
+
+int perfmirror__perf_rings_take(struct perf_rings *rings, void **records, size_t *size)
+{
+	int err = perfmirror__perf_rings_drain(rings);
+	struct cpu_ring *ring;
+	size_t total = 0;
+	unsigned int i;
+	char *out;
+
+	if (err)
+		return err;
+	for (i = 0; i < rings->nr; i++)
+		total += rings->cpus[i].size;
+	out = malloc(total ?: 1);
+	if (!out)
+		return -ENOMEM;
+	*records = out;
+	*size = total;
+	while ((ring = earliest(rings))) {
+		const struct perf_event_header *record = next_record(ring);
+
+		memcpy(out, record, record->size);
+		out += record->size;
+		ring->merged += record->size;
+	}
+	for (i = 0; i < rings->nr; i++)
+		rings->cpus[i].size = rings->cpus[i].merged = 0;
+	return 0;
+}

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Runs one command under real perf and the mirror, and compares what they wrote. */
+#include <poll.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "base/base.h"
+#include "verify/compare.h"
+#include "verify/perf_rings.h"
+
+#define DRAIN_PERIOD_NS	  10000000
+#define DEFAULT_RING_SIZE (4 << 20)
+
+struct verification {
+	struct perfmirror_verify_opts opts;
+	struct perf_event_attr attr;
+	struct perfmirror_command *command;
+	struct perfmirror_stream *stream;
+	struct perf_rings *rings;
+	int drain_timer;
+	FILE *collected;
+	char *mirror;
+	size_t mirror_size;
+	void *perf;
+	size_t perf_size;
+	pid_t last_to_exit;
+	struct perfmirror_verify_result result;
+};
+
+static int explain_perf(int err)
+{
+	if (err == -EACCES || err == -EPERM)
+		return fail_with(-err, "real perf is not permitted; run as root, or see "
+				       "kernel.perf_event_paranoid and kernel.perf_event_mlock_kb");
+	return fail_with_errno(-err, "cannot use real perf");
+}
+
+static int watch_both(struct verification *self)
+{
+	const struct itimerspec period = { { 0, DRAIN_PERIOD_NS }, { 0, DRAIN_PERIOD_NS } };
+	const struct perfmirror_stream_opts opts = {
+		.size = sizeof(opts),
+		.attr = &self->attr,
+		.ring_size = self->opts.ring_size ?: DEFAULT_RING_SIZE,
+	};
+	const pid_t pid = perfmirror_command_pid(self->command);
+	int err;
+
+	err = perfmirror_stream_open(&opts, &self->stream) ?:
+		      perfmirror_stream_hook_process(self->stream, pid);
+	if (err < 0)
+		return err;
+	err = perfmirror__perf_rings_open(&self->rings, &self->attr, pid, PERF_FLAG_FD_CLOEXEC,
+					  opts.ring_size);
+	if (err)
+		return explain_perf(err);
+
+	self->drain_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (self->drain_timer < 0 || timerfd_settime(self->drain_timer, 0, &period, NULL))
+		return fail_with_errno(errno, "cannot start a timer");
+	self->collected = open_memstream(&self->mirror, &self->mirror_size);
+	return self->collected ? perfmirror_stream_watch(self->stream, self->drain_timer) :
+				 fail_no_memory();
+}
+
+static int drain_perf(struct verification *self)
+{
+	__u64 expirations;
+	int err;
+
+	if (read(self->drain_timer, &expirations, sizeof(expirations)) < 0 && errno != EAGAIN)
+		return fail_with_errno(errno, "cannot read a timer");
+	err = perfmirror__perf_rings_drain(self->rings);
+	return err ? explain_perf(err) : perfmirror_stream_watch(self->stream, self->drain_timer);
+}
+
+static int collect(struct verification *self)
+{
+	const struct perfmirror_record *record;
+	int step, err = 0;
+
+	while (!err && (step = perfmirror_stream_next(self->stream, &record))) {
+		if (step < 0)
+			return step;
+		if (step == PERFMIRROR_STEP_WOKEN)
+			err = drain_perf(self);
+		if (step != PERFMIRROR_STEP_RECORD)
+			continue;
+		fwrite(record->raw, 1, record->raw->size, self->collected);
+		if (record->type == PERF_RECORD_EXIT)
+			self->last_to_exit = record->task->pid;
+	}
+	return err ?: fflush(self->collected) || ferror(self->collected) ? fail_no_memory() : 0;
+}
+
+/* perf writes an EXIT just after the mirror. After a setuid exec the process lives on. */
+static void wait_for_last_exit(const struct verification *self)
+{
+	struct pollfd process = { .fd = syscall(SYS_pidfd_open, self->last_to_exit, 0),
+				  .events = POLLIN };
+
+	if (process.fd < 0)
+		return;
+	poll(&process, 1, 1000);
+	close(process.fd);
+}
+
+static bool has_loss(const char *records, size_t size)
+{
+	const struct perf_event_header *header;
+
+	for (size_t offset = 0; offset < size; offset += header->size) {
+		header = (const void *)(records + offset);
+		if (header->type == PERF_RECORD_LOST)
+			return true;
+	}
+	return false;
+}
+
+static void report(const struct compare_difference *difference, void *out)
+{
+	if (out)
+		perfmirror__compare_print(out, difference);
+}
+
+static int compare(struct verification *self)
+{
+	struct compare_input input = { .attr = &self->attr, .report = report };
+	struct compare_totals totals;
+	int err = perfmirror__perf_rings_take(self->rings, &self->perf, &self->perf_size);
+
+	if (err)
+		return explain_perf(err);
+	if (has_loss(self->perf, self->perf_size) || has_loss(self->mirror, self->mirror_size))
+		return fail_with(ENOBUFS, "records were lost, so the two cannot be compared; "
+					  "try larger rings");
+
+	input.perf = self->perf;
+	input.perf_size = self->perf_size;
+	input.mirror = self->mirror;
+	input.mirror_size = self->mirror_size;
+	input.context = self->opts.out;
+	err = perfmirror__compare_records(&input, &totals);
+	if (err)
+		return fail_with_errno(-err, "cannot compare the records");
+
+	self->result.compared = totals.pairs;
+	self->result.differences = totals.differences;
+	self->result.raced = totals.raced;
+	return 0;
+}
+
+static int run(struct verification *self)
+{
+	int err;
+
+	/* The switches tell the comparison where the two could see different things. */
+	perfmirror_attr_init(&self->attr, sizeof(self->attr));
+	self->attr.enable_on_exec = 1;
+	self->attr.mmap_data = 1;
+	self->attr.context_switch = 1;
+	self->attr.build_id = !!(self->opts.flags & PERFMIRROR_VERIFY_BUILD_ID);
+
+	err = watch_both(self) ?: perfmirror_command_start(self->command) ?: collect(self);
+	if (err)
+		return err;
+	self->result.wait_status = perfmirror_command_wait(self->command);
+	if (self->result.wait_status < 0)
+		return self->result.wait_status;
+	wait_for_last_exit(self);
+	return compare(self);
+}
+
+int perfmirror_verify(struct perfmirror_command *command, const struct perfmirror_verify_opts *opts,
+		      struct perfmirror_verify_result *result)
+{
+	struct verification self = { .command = command, .drain_timer = -1 };
+	int err = copy_opts(&self.opts, opts, perfmirror_verify_opts, flags);
+
+	if (err)
+		return err;
+	if (self.opts.flags & ~(__u64)PERFMIRROR_VERIFY_BUILD_ID)
+		return fail_with(EINVAL, "unknown flags %#llx for a verification", self.opts.flags);
+
+	err = run(&self);
+	self.result.size = min_size(result->size, sizeof(self.result));
+	memcpy(result, &self.result, self.result.size);
+
+	perfmirror_stream_close(self.stream);
+	if (self.rings)
+		perfmirror__perf_rings_close(self.rings);
+	if (self.drain_timer >= 0)
+		close(self.drain_timer);
+	if (self.collected)
+		fclose(self.collected);
+	free(self.mirror);
+	free(self.perf);
+	return err;
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Prints one difference between perf and the mirror as a line of text. */
+#include "verify/compare.h"
+#include "verify/fields.h"
+
+static void print_value(FILE *out, const char *field, const struct compare_value *value)
+{
+	const unsigned char *bytes = value->bytes;
+	bool text = !strcmp(field, "filename") || !strcmp(field, "comm");
+	size_t i;
+
+	if (!text && strcmp(field, "body") && value->size <= 8) {
+		fprintf(out, "%#llx", read_number(bytes, value->size));
+		return;
+	}
+	for (i = 0; i < value->size; i++) {
+		if (text && bytes[i] >= ' ' && bytes[i] <= '~' && bytes[i] != '\\')
+			fputc(bytes[i], out);
+		else
+			fprintf(out, text ? "\\x%02x" : "%02x", bytes[i]);
+	}
+}
+
+void perfmirror__compare_print(FILE *out, const struct compare_difference *difference)
+{
+	static const char *const names[] = {
+		[PERF_RECORD_MMAP] = "MMAP",
+		[PERF_RECORD_LOST] = "LOST",
+		[PERF_RECORD_COMM] = "COMM",
+		[PERF_RECORD_EXIT] = "EXIT",
+		[PERF_RECORD_FORK] = "FORK",
+		[PERF_RECORD_MMAP2] = "MMAP2",
+		[PERF_RECORD_ITRACE_START] = "ITRACE_START",
+		[PERF_RECORD_SWITCH] = "SWITCH",
+		[PERF_RECORD_SWITCH_CPU_WIDE] = "SWITCH_CPU_WIDE",
+	};
+	const struct perf_event_header *record = difference->perf.record ?:
+									   difference->mirror.record;
+
+	if (record->type < ARRAY_SIZE(names) && names[record->type])
+		fputs(names[record->type], out);
+	else
+		fprintf(out, "type %#x", record->type);
+	fprintf(out, " (misc %#x) by task %d: ", record->misc, (int)difference->tid);
+	if (!difference->field) {
+		fprintf(out, "only from %s\n", difference->perf.record ? "perf" : "the mirror");
+		return;
+	}
+	fprintf(out, "%s %s: ", difference->field,
+		difference->kind == COMPARE_FIELD ? "differs" : "is inconsistent");
+	if (difference->perf.record) {
+		fputs("perf ", out);
+		print_value(out, difference->field, &difference->perf);
+		fputs(", ", out);
+	}
+	fputs("mirror ", out);
+	print_value(out, difference->field, &difference->mirror);
+	fputc('\n', out);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Indexes a buffer of records, sorts the index by lane, and looks lanes up. */
+#include "verify/fields.h"
+#include "verify/lanes.h"
+
+static __u64 key_of(const struct entry *entry)
+{
+	/* Many tasks share these, so only the order on one CPU is certain. */
+	bool nameless = entry->tid == 0 || entry->tid == (__u32)-1;
+	bool out = entry->record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+	enum lane lane = LANE_STATE;
+
+	if (is_switch(entry))
+		lane = nameless && out ? LANE_SWITCH_OUT : LANE_SWITCH;
+	else if (entry->record->type == PERF_RECORD_ITRACE_START)
+		lane = LANE_ITRACE;
+	else if (entry->record->type == PERF_RECORD_LOST)
+		lane = LANE_LOST;
+	return task_key(entry->tid, lane) | (nameless ? entry->cpu << 8 : 0);
+}
+
+/* The sample_id comes last, so its tid and time win over the body's. */
+static void describe(struct entry *entry, const struct layout *layout)
+{
+	unsigned int i;
+
+	for (i = 0; i < layout->nr; i++) {
+		enum role role = layout->fields[i].role;
+		__u64 value = role == PLAIN ? 0 :
+					      read_number(layout->bytes[i], layout->fields[i].size);
+
+		if (role == TIME) {
+			entry->first_time = value;
+			entry->last_time = entry->last_time ?: value;
+		} else if (role == ID) {
+			entry->id = entry->id ?: value;
+		} else if (role == STREAM_ID) {
+			entry->stream_id = value;
+		} else if (role == CPU) {
+			entry->cpu = value;
+		} else if (role == WRITER) {
+			entry->tid = value;
+		}
+	}
+	entry->key = key_of(entry);
+}
+
+int perfmirror__index_records(__u64 sample_type, const char *data, size_t size, struct span *span)
+{
+	size_t room = 64;
+
+	span->at = calloc(room, sizeof(*span->at));
+	if (!span->at)
+		return -ENOMEM;
+	while (size) {
+		const struct perf_event_header *record = (const void *)data;
+		struct layout layout;
+
+		if (size < sizeof(*record) || record->size > size || record->size % 8 ||
+		    !perfmirror__split_record(sample_type, record, &layout))
+			return -EBADMSG;
+		if (span->nr == room) {
+			void *grown = reallocarray(span->at, room * 2, sizeof(*span->at));
+
+			if (!grown)
+				return -ENOMEM;
+			span->at = grown;
+			room *= 2;
+		}
+		span->at[span->nr] = (struct entry){ .record = record };
+		describe(&span->at[span->nr++], &layout);
+		data += record->size;
+		size -= record->size;
+	}
+	return 0;
+}
+
+static int by_lane(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->key != b->key)
+		return a->key < b->key ? -1 : 1;
+	return (a->record > b->record) - (a->record < b->record);
+}
+
+void perfmirror__sort_by_lane(struct span all)
+{
+	qsort(all.at, all.nr, sizeof(*all.at), by_lane);
+}
+
+static size_t count_below(struct span all, __u64 key)
+{
+	size_t low = 0, high = all.nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (all.at[middle].key < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct span perfmirror__find_lane(struct span all, __u64 key)
+{
+	size_t start = count_below(all, key), end = count_below(all, key + 1);
+
+	return (struct span){ all.at + start, end - start };
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* The three races that can make perf and the mirror differ although both are right. */
+#include "verify/races.h"
+
+/* Whether perf's switches put the task on the mirror's CPU at the mirror's time. */
+bool perfmirror__raced_with_migration(struct span all_perf, const struct entry *mirror)
+{
+	struct span switches = perfmirror__find_lane(all_perf, task_key(mirror->tid, LANE_SWITCH));
+
+	while (switches.nr && switches.at[switches.nr - 1].first_time > mirror->first_time)
+		switches.nr--;
+	return switches.nr && mirror->first_time && !is_switch(mirror) &&
+	       switches.at[switches.nr - 1].cpu == mirror->cpu;
+}
+
+/* A switch after the mirror wrote the task's EXIT, while perf had yet to. */
+bool perfmirror__raced_with_exit(struct span all_perf, struct span all_mirror,
+				 const struct entry *perf)
+{
+	struct span ours = perfmirror__find_lane(all_mirror, task_key(perf->tid, LANE_STATE));
+	struct span theirs = perfmirror__find_lane(all_perf, task_key(perf->tid, LANE_STATE));
+
+	while (ours.nr && ours.at[ours.nr - 1].first_time > perf->first_time)
+		ours.nr--;
+	while (theirs.nr && theirs.at->first_time < perf->first_time) {
+		theirs.at++;
+		theirs.nr--;
+	}
+	return perf->first_time && ours.nr && theirs.nr &&
+	       ours.at[ours.nr - 1].record->type == PERF_RECORD_EXIT &&
+	       theirs.at->record->type == PERF_RECORD_EXIT;
+}
+
+/* A preemption after exec enabled the mirror, while it had yet to enable perf. */
+bool perfmirror__raced_with_exec(const struct perf_event_attr *attr, struct span all_perf,
+				 struct span mirror, size_t j)
+{
+	struct span state = perfmirror__find_lane(all_perf, task_key(mirror.at[j].tid, LANE_STATE));
+
+	return attr->enable_on_exec && j < 2 && state.nr &&
+	       (mirror.at->record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) &&
+	       state.at->record->type == PERF_RECORD_COMM &&
+	       mirror.at[j].first_time < state.at->first_time;
+}

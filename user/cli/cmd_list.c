@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli.h"
+#include "json_output.h"
 
 static const char help[] =
 	"Usage: perfmirror list [OPTION]...\n"
@@ -77,30 +78,34 @@ static int print_text(const struct perfmirror_info *info)
 	return err;
 }
 
-static void print_type_json(const struct perfmirror_proto_type *type, void *count)
+static void put_type_json(const struct perfmirror_proto_type *type, void *context)
 {
-	printf("%s{\"name\":\"%s\",\"fields\":{", (*(size_t *)count)++ ? "," : "", type->name);
-	for (size_t i = 0; i < type->nr_fields; i++)
-		printf("%s\"%s\":\"%s\"", i ? "," : "", type->fields[i].name,
-		       perfmirror_field_kind_name(type->fields[i].kind));
-	printf("}}");
+	char **out = context;
+
+	*out = perfmirror__json_proto_type(json_begin_object(*out, NULL), type);
+	*out = json_output_flush(json_end_object(*out));
 }
 
 static int print_json(const struct perfmirror_info *info)
 {
-	size_t count = 0;
+	char *out = json_output_begin();
 	int err;
 
-	printf("{\"abi_version\":%u,\"record_version\":%u,\"nr_cpus\":%u,", info->abi_version,
-	       info->record_version, info->nr_cpus);
-	printf("\"max_ring_size\":%llu,\"max_streams\":%u,\"max_tasks\":%u,\"features\":{",
-	       info->max_ring_size, info->max_streams, info->max_tasks);
+	out = json_number(out, "abi_version", info->abi_version);
+	out = json_number(out, "record_version", info->record_version);
+	out = json_number(out, "nr_cpus", info->nr_cpus);
+	out = json_number(out, "max_ring_size", info->max_ring_size);
+	out = json_number(out, "max_streams", info->max_streams);
+	out = json_number(out, "max_tasks", info->max_tasks);
+
+	out = json_begin_object(out, "features");
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		printf("%s\"%s\":%s", i ? "," : "", features[i].name,
-		       info->features & features[i].bit ? "true" : "false");
-	printf("},\"prototypes\":[");
-	err = perfmirror_module_prototypes(print_type_json, &count);
-	printf("]}\n");
+		out = json_bool(out, features[i].name, info->features & features[i].bit);
+	out = json_end_object(out);
+
+	out = json_begin_array(out, "prototypes");
+	err = perfmirror_module_prototypes(put_type_json, &out);
+	json_output_end(json_end_array(out));
 	return err;
 }
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "print_file.h"
+#include "json_output.h"
+#include "print_name.h"
 #include "replay_input.h"
 
 static const char help[] =
@@ -70,14 +71,15 @@ static void print_heading(const struct perfmirror_shared_range *range)
 		       file->ino, file->ino_generation);
 	} else if (range->identity == PERFMIRROR_IDENTITY_BUILD_ID) {
 		printf("build id ");
-		print_hex(file->build_id, file->build_id_size);
+		for (size_t i = 0; i < file->build_id_size; i++)
+			printf("%02x", file->build_id[i]);
 		putchar('\n');
 	} else {
 		puts("by name");
 	}
 	for (size_t i = 0; i < range->nr_names; i++) {
 		printf("  ");
-		print_name(range->names[i], PERFMIRROR_FORMAT_TEXT);
+		print_name(range->names[i]);
 		putchar('\n');
 	}
 }
@@ -92,36 +94,39 @@ static void print_text(const struct perfmirror_shared_range *range)
 	putchar('\n');
 }
 
-static void print_json_names(const struct perfmirror_shared_range *range)
+static char *put_json_names(char *out, const struct perfmirror_shared_range *range)
 {
 	bool lossless = true;
 
-	printf("\"filenames\":[");
+	out = json_begin_array(out, "filenames");
+	for (size_t i = 0; i < range->nr_names; i++)
+		out = json_output_flush(json_escaped_string(out, NULL, range->names[i], &lossless));
+	out = json_end_array(out);
+	if (lossless)
+		return out;
+
+	out = json_begin_array(out, "filenames_hex");
 	for (size_t i = 0; i < range->nr_names; i++) {
-		if (i)
-			putchar(',');
-		lossless &= print_name(range->names[i], PERFMIRROR_FORMAT_JSON);
+		out = json_bytes(out, NULL, range->names[i], strlen(range->names[i]));
+		out = json_output_flush(out);
 	}
-	if (!lossless)
-		printf("],\"filenames_hex\":[");
-	for (size_t i = 0; !lossless && i < range->nr_names; i++) {
-		printf(i ? ",\"" : "\"");
-		print_hex(range->names[i], strlen(range->names[i]));
-		putchar('"');
-	}
-	printf("],");
+	return json_end_array(out);
 }
 
 static void print_json(const struct perfmirror_shared_range *range)
 {
-	printf("{\"identity\":\"%s\",", identity_names[range->identity]);
+	char *out = json_output_begin();
+
+	out = json_plain_string(out, "identity", identity_names[range->identity]);
 	if (range->identity != PERFMIRROR_IDENTITY_NAME)
-		print_json_identity(range->file);
-	print_json_names(range);
-	printf("\"start\":\"0x%llx\",\"end\":\"0x%llx\",\"pids\":[", range->start, range->end);
+		out = json_file_identity(out, range->file);
+	out = put_json_names(out, range);
+	out = json_address(out, "start", range->start);
+	out = json_address(out, "end", range->end);
+	out = json_begin_array(out, "pids");
 	for (size_t i = 0; i < range->nr_pids; i++)
-		printf(i ? ",%u" : "%u", range->pids[i]);
-	puts("]}");
+		out = json_output_flush(json_number(out, NULL, range->pids[i]));
+	json_output_end(json_end_array(out));
 }
 
 static int print_range(void *context, const struct perfmirror_shared_range *range)

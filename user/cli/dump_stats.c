@@ -5,16 +5,12 @@
 #include <string.h>
 
 #include "dump_stats.h"
+#include "json_output.h"
 
 /* The name comes first, so that a bare name serves as a key. */
 struct count {
 	char name[PERFMIRROR_NAME_SIZE];
 	__u64 records;
-};
-
-struct listing {
-	bool json;
-	bool begun;
 };
 
 static int compare_names(const void *a, const void *b)
@@ -55,37 +51,45 @@ bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *re
 	return true;
 }
 
+/* @context points to where the JSON goes on, or is NULL for text. */
 static void print_count(const void *node, VISIT visit, void *context)
 {
 	const struct count *count = *(const struct count *const *)node;
-	struct listing *listing = context;
+	char **out = context;
 
 	if (visit != postorder && visit != leaf)
 		return;
-	if (listing->json)
-		printf("%s\"%s\":%llu", listing->begun ? "," : "", count->name, count->records);
+	if (out)
+		*out = json_output_flush(json_number(*out, count->name, count->records));
 	else
 		printf("%-20s %10llu\n", count->name, count->records);
-	listing->begun = true;
+}
+
+static void print_json(const struct dump_stats *stats, const struct perfmirror_reader_info *info)
+{
+	char *out = json_output_begin();
+
+	out = json_number(out, "records", stats->records);
+	out = json_number(out, "lost", stats->lost);
+	out = json_number(out, "skipped", info->skipped);
+	out = json_number(out, "runs", info->run + 1);
+	out = json_u64(out, "first_time", stats->first_time);
+	out = json_u64(out, "last_time", stats->last_time);
+	out = json_begin_object(out, "types");
+	twalk_r(stats->counts, print_count, &out);
+	json_output_end(json_end_object(out));
 }
 
 void dump_stats_print(const struct dump_stats *stats, const struct perfmirror_reader_info *info,
 		      bool json)
 {
-	const __u64 second = 1000000000;
-	struct listing listing = { .json = json };
+	const __u64 second = NSEC_PER_SEC;
 
 	if (json) {
-		printf("{\"records\":%llu,\"lost\":%llu,\"skipped\":%llu,\"runs\":%u,",
-		       stats->records, stats->lost, info->skipped, info->run + 1);
-		printf("\"first_time\":\"%llu\",\"last_time\":\"%llu\",\"types\":{",
-		       stats->first_time, stats->last_time);
-	}
-	twalk_r(stats->counts, print_count, &listing);
-	if (json) {
-		printf("}}\n");
+		print_json(stats, info);
 		return;
 	}
+	twalk_r(stats->counts, print_count, NULL);
 	printf("%llu record%s in %u run%s, from %llu.%09llu to %llu.%09llu; %llu lost\n",
 	       stats->records, plural(stats->records), info->run + 1, plural(info->run + 1),
 	       stats->first_time / second, stats->first_time % second, stats->last_time / second,

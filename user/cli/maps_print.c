@@ -3,7 +3,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "json_output.h"
 #include "maps_print.h"
+#include "print_name.h"
 
 /* As in /proc/PID/maps on a 64-bit kernel. */
 #define NAME_COLUMN 73
@@ -41,33 +43,40 @@ static void say_doubts(__u32 doubts)
 	}
 }
 
-/* Leaves the object open. */
-static void print_json_start(const struct maps_answer *answer, __u32 doubts)
+/* Writes the members that every answer starts with. */
+static char *begin_json(const struct maps_answer *answer, __u32 doubts)
 {
-	const char *comma = "";
+	char *out = json_output_begin();
 
-	printf("{\"pid\":%u,\"time\":\"%llu\",\"exact\":%s,\"doubts\":[", answer->pid, answer->time,
-	       doubts ? "false" : "true");
+	out = json_number(out, "pid", answer->pid);
+	out = json_u64(out, "time", answer->time);
+	out = json_bool(out, "exact", !doubts);
+	out = json_begin_array(out, "doubts");
 	for (size_t i = 0; i < ARRAY_SIZE(doubt_texts); i++) {
-		if (doubts & doubt_texts[i].bit) {
-			printf("%s\"%s\"", comma, doubt_texts[i].name);
-			comma = ",";
-		}
+		if (doubts & doubt_texts[i].bit)
+			out = json_plain_string(out, NULL, doubt_texts[i].name);
 	}
-	printf("],");
+	return json_end_array(out);
 }
 
-static int print_permissions(const struct perfmirror_mapping *mapping)
+struct permissions {
+	char text[sizeof("rwxp")];
+};
+
+static struct permissions permissions_of(const struct perfmirror_mapping *mapping)
 {
 	const struct perfmirror_mmap_record *map = mapping->record;
-	const char execute = map->prot & PROT_EXEC ? 'x' : '-';
+	struct permissions permissions = { "r--p" };
 
-	/* An MMAP tells no more than that; perf script shows these as readable too. */
-	if (!mapping->has_permissions)
-		return printf("r-%cp", execute);
-	return printf("%c%c%c%c", map->prot & PROT_READ ? 'r' : '-',
-		      map->prot & PROT_WRITE ? 'w' : '-', execute,
-		      map->flags & MAP_SHARED ? 's' : 'p');
+	if (map->prot & PROT_EXEC)
+		permissions.text[2] = 'x';
+	/* An MMAP says only whether it is executable. perf script shows it as readable too. */
+	if (mapping->has_permissions) {
+		permissions.text[0] = map->prot & PROT_READ ? 'r' : '-';
+		permissions.text[1] = map->prot & PROT_WRITE ? 'w' : '-';
+		permissions.text[3] = map->flags & MAP_SHARED ? 's' : 'p';
+	}
+	return permissions;
 }
 
 /* /proc has no name where perf has "//anon". */
@@ -81,32 +90,25 @@ static void print_line(const struct perfmirror_mapping *mapping)
 	const struct perfmirror_mmap_record *map = mapping->record;
 	int width = printf("%08llx-%08llx ", mapping->start, mapping->end);
 
-	width += print_permissions(mapping);
+	width += printf("%s", permissions_of(mapping).text);
 	width += printf(" %08llx %02x:%02x %llu ", mapping->offset, map->maj, map->min, map->ino);
 	if (*name_of(mapping)) {
 		printf("%*s", width < NAME_COLUMN ? NAME_COLUMN - width : 1, "");
-		print_name(name_of(mapping), PERFMIRROR_FORMAT_TEXT);
+		print_name(name_of(mapping));
 	}
 	putchar('\n');
 }
 
-static void print_object(const struct perfmirror_mapping *mapping)
+static char *put_json_mapping(char *out, const char *key, const struct perfmirror_mapping *mapping)
 {
-	const char *name = name_of(mapping);
-
-	printf("{\"start\":\"0x%llx\",\"end\":\"0x%llx\",\"perms\":\"", mapping->start,
-	       mapping->end);
-	print_permissions(mapping);
-	printf("\",\"offset\":\"0x%llx\",", mapping->offset);
+	out = json_begin_object(out, key);
+	out = json_address(out, "start", mapping->start);
+	out = json_address(out, "end", mapping->end);
+	out = json_plain_string(out, "perms", permissions_of(mapping).text);
+	out = json_address(out, "offset", mapping->offset);
 	if (mapping->has_permissions)
-		print_json_identity(mapping->record);
-	printf("\"filename\":");
-	if (!print_name(name, PERFMIRROR_FORMAT_JSON)) {
-		printf(",\"filename_hex\":\"");
-		print_hex(name, strlen(name));
-		putchar('"');
-	}
-	putchar('}');
+		out = json_file_identity(out, mapping->record);
+	return json_end_object(json_string(out, "filename", name_of(mapping)));
 }
 
 void print_maps(const struct maps_answer *answer, enum perfmirror_format format)
@@ -114,36 +116,29 @@ void print_maps(const struct maps_answer *answer, enum perfmirror_format format)
 	const bool json = format == PERFMIRROR_FORMAT_JSON;
 	const __u32 doubts = doubts_of(answer);
 	const struct perfmirror_mapping *mapping;
+	char *out = NULL;
 
 	say_doubts(doubts);
-	if (json) {
-		print_json_start(answer, doubts);
-		printf("\"mappings\":[");
-	}
+	if (json)
+		out = json_begin_array(begin_json(answer, doubts), "mappings");
 	for (__u64 from = 0; (mapping = perfmirror_address_space_find(answer->space, from));
 	     from = mapping->end) {
-		if (json && from)
-			putchar(',');
 		if (json)
-			print_object(mapping);
+			out = json_output_flush(put_json_mapping(out, NULL, mapping));
 		else
 			print_line(mapping);
 	}
 	if (json)
-		puts("]}");
+		json_output_end(json_end_array(out));
 }
 
-static void print_address_json(const struct perfmirror_mapping *mapping, __u64 address)
+static void print_address_json(char *out, const struct perfmirror_mapping *mapping, __u64 address)
 {
-	printf("\"addr\":\"0x%llx\",", address);
+	out = json_address(out, "addr", address);
 	if (mapping && mapping->has_file)
-		printf("\"offset\":\"0x%llx\",", mapping->offset + (address - mapping->start));
-	printf("\"mapping\":");
-	if (mapping)
-		print_object(mapping);
-	else
-		printf("null");
-	puts("}");
+		out = json_address(out, "offset", mapping->offset + (address - mapping->start));
+	out = mapping ? put_json_mapping(out, "mapping", mapping) : json_null(out, "mapping");
+	json_output_end(out);
 }
 
 static void print_address_text(const struct perfmirror_mapping *mapping, __u64 address)
@@ -153,8 +148,7 @@ static void print_address_text(const struct perfmirror_mapping *mapping, __u64 a
 		printf("is at offset 0x%llx of ", mapping->offset + (address - mapping->start));
 	else
 		printf("is in ");
-	print_name(*name_of(mapping) ? name_of(mapping) : "anonymous memory",
-		   PERFMIRROR_FORMAT_TEXT);
+	print_name(*name_of(mapping) ? name_of(mapping) : "anonymous memory");
 	putchar('\n');
 	print_line(mapping);
 }
@@ -168,11 +162,9 @@ bool print_address(const struct maps_answer *answer, __u64 address, enum perfmir
 	mapping = perfmirror_address_space_find(answer->space, address);
 	if (mapping && mapping->start > address)
 		mapping = NULL;
-	if (format == PERFMIRROR_FORMAT_JSON) {
-		print_json_start(answer, doubts);
-		print_address_json(mapping, address);
-	} else if (mapping) {
+	if (format == PERFMIRROR_FORMAT_JSON)
+		print_address_json(begin_json(answer, doubts), mapping, address);
+	else if (mapping)
 		print_address_text(mapping, address);
-	}
 	return mapping;
 }

@@ -3,7 +3,7 @@
 #ifndef CLI_MAPS_PRINT_H
 #define CLI_MAPS_PRINT_H
 
-#include "print_file.h"
+#include "cli.h"
 
 struct maps_answer {
 	__u32 pid;

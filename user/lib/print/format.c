@@ -105,7 +105,6 @@ char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless)
 {
 	const __u8 *next = (const __u8 *)name;
 
-	*lossless = true;
 	for (;;) {
 		size_t length;
 		__u32 code;

@@ -11,7 +11,7 @@
 
 #define DEFAULT_FILE "perf.data"
 
-/* Besides 0 and 1, as shells have them. */
+/* The exit statuses other than 0 and 1, with the meanings that shells give them. */
 enum exit_status {
 	EXIT_USAGE = 2,
 	EXIT_CANNOT_RUN = 126,
@@ -28,16 +28,16 @@ int cmd_shared(int argc, char **argv);
 int cmd_trace(int argc, char **argv);
 int cmd_verify(int argc, char **argv);
 
-/* These write a line to standard error. Those with a result give the exit status. */
+/* These print a line on standard error. Those that return an int return the exit status. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int library_error(void);
-/* Says nothing, and gives 0, if @problem is NULL. */
+/* Reports a bad value for @option. If @problem is NULL, it prints nothing and returns 0. */
 int check_value(const char *option, const char *value, const char *problem);
 int finish_output(void);
 void say_skipped(__u64 count);
 
-/* A line that the next one replaces. */
+/* Prints a progress line, which the next message overwrites. */
 void show_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 void set_subcommand(const char *name);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror dump */
+/* perfmirror dump: prints the records of a perf.data file. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,8 +51,8 @@ struct dump {
 	bool wants_help;
 	struct id_list pids;
 	struct name_list types;
-	/* Those of @types that are not known to name a type. A file can describe its own. */
-	struct name_list doubtful_types;
+	/* The names in @types not yet matched to a type. A file can describe types of its own. */
+	struct name_list unmatched_types;
 
 	struct perfmirror_printer *printer;
 	struct dump_stats stats;
@@ -75,29 +75,29 @@ static bool names_type(const char *given, const char *type)
 	return type && !strcasecmp(without_prefix(given), type);
 }
 
-static void confirm_type(struct dump *dump, const char *type)
+static void mark_type_matched(struct dump *dump, const char *type)
 {
-	for (size_t i = 0; i < dump->doubtful_types.count; i++) {
-		if (names_type(dump->doubtful_types.names[i], type))
-			dump->doubtful_types.names[i][0] = '\0';
+	for (size_t i = 0; i < dump->unmatched_types.count; i++) {
+		if (names_type(dump->unmatched_types.names[i], type))
+			dump->unmatched_types.names[i][0] = '\0';
 	}
 }
 
 static int report_unknown_types(struct dump *dump)
 {
 	for (__u32 i = 0; i < TYPE_LIMIT; i++) {
-		confirm_type(dump, perfmirror_type_name(i, 0));
-		confirm_type(dump, perfmirror_type_name(PERFMIRROR_RECORD_SYNTH, i));
+		mark_type_matched(dump, perfmirror_type_name(i, 0));
+		mark_type_matched(dump, perfmirror_type_name(PERFMIRROR_RECORD_SYNTH, i));
 	}
-	for (size_t i = 0; i < dump->doubtful_types.count; i++) {
-		if (dump->doubtful_types.names[i][0])
+	for (size_t i = 0; i < dump->unmatched_types.count; i++) {
+		if (dump->unmatched_types.names[i][0])
 			return usage_error("there is no type '%s'; --stats lists those in the file",
-					   dump->doubtful_types.names[i]);
+					   dump->unmatched_types.names[i]);
 	}
 	return 0;
 }
 
-static bool concerns(const struct perfmirror_record *record, __u32 pid)
+static bool is_about_pid(const struct perfmirror_record *record, __u32 pid)
 {
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -119,7 +119,7 @@ static bool is_wanted(const struct dump *dump, const struct perfmirror_record *r
 	bool pid_fits = !dump->pids.count, type_fits = !dump->types.count;
 
 	for (size_t i = 0; i < dump->pids.count; i++)
-		pid_fits |= concerns(record, dump->pids.ids[i]);
+		pid_fits |= is_about_pid(record, dump->pids.ids[i]);
 	for (size_t i = 0; i < dump->types.count; i++)
 		type_fits |= names_type(dump->types.names[i], record->name);
 	return pid_fits && type_fits;
@@ -128,7 +128,7 @@ static bool is_wanted(const struct dump *dump, const struct perfmirror_record *r
 static int take_record(struct dump *dump, const struct perfmirror_record *record)
 {
 	if (record->subtype == PERFMIRROR_SYNTH_PROTO_TYPE)
-		confirm_type(dump, record->proto_type->name);
+		mark_type_matched(dump, record->proto_type->name);
 	dump->saw_tod |= record->wall_ns != 0;
 
 	if (!is_wanted(dump, record))
@@ -157,7 +157,7 @@ static int print_records(struct dump *dump, struct perfmirror_reader *reader)
 	if (dump->wants_stats)
 		dump_stats_print(&dump->stats, perfmirror_reader_info(reader), dump->json);
 
-	/* Before any message, so that the two come in order. */
+	/* Flush before printing a message, so that it comes after the records. */
 	if (perfmirror_printer_flush(dump->printer) || step)
 		return library_error();
 	return finish_output() ?: report_unknown_types(dump);
@@ -207,7 +207,7 @@ static int take_option(struct dump *dump, int option, const char *value)
 	case OPT_TYPE:
 		return check_value("--type", value,
 				   parse_names(value, &dump->types) ?:
-					   parse_names(value, &dump->doubtful_types));
+					   parse_names(value, &dump->unmatched_types));
 	default:
 		return EXIT_USAGE;
 	}
@@ -231,6 +231,6 @@ int cmd_dump(int argc, char **argv)
 
 	free(dump.pids.ids);
 	name_list_free(&dump.types);
-	name_list_free(&dump.doubtful_types);
+	name_list_free(&dump.unmatched_types);
 	return status;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror list */
+/* perfmirror list: prints the module's features and limits, and the registered prototypes. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror maps */
+/* perfmirror maps: replays a file, to find a process's address space at one moment. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static const struct option long_options[] = {
 	{ 0 },
 };
 
-struct question {
+struct query {
 	const char *path;
 	__u32 pid;
 	bool has_time;
@@ -59,24 +59,23 @@ struct question {
 };
 
 struct search {
-	const struct question *question;
+	const struct query *query;
 	struct perfmirror_replay *replay;
-	/* The last process with the pid that has ended, until the moment is reached. */
+	/* Until --at is reached, this holds the last process with the pid that has ended. */
 	struct maps_answer answer;
-	bool reached;
-	/* Of the latest record. */
+	bool time_reached;
+	/* The time of the latest record. */
 	__u64 time;
 	bool any_time;
-	/* These explain an answer, or the lack of one. */
-	__u64 nr_holders;
+	/* For messages: how many processes had the pid, and whose thread it was, if it was one. */
+	__u64 nr_processes;
 	__u32 process_of_thread;
 };
 
-static int take_answer(struct search *search)
+static int save_address_space(struct search *search)
 {
 	struct perfmirror_address_space *space;
-	const int err = perfmirror_address_space_open(search->replay, search->question->pid,
-						      &space);
+	const int err = perfmirror_address_space_open(search->replay, search->query->pid, &space);
 
 	if (err)
 		return err == -ESRCH ? 0 : err;
@@ -90,17 +89,17 @@ static int process_ended(void *context, __u32 pid)
 {
 	struct search *search = context;
 
-	if (pid != search->question->pid)
+	if (pid != search->query->pid)
 		return 0;
-	search->nr_holders++;
-	return search->reached ? 0 : take_answer(search);
+	search->nr_processes++;
+	return search->time_reached ? 0 : save_address_space(search);
 }
 
-static int reach_moment(struct search *search)
+static int reach_query_time(struct search *search)
 {
-	search->reached = true;
-	search->time = search->question->time;
-	return take_answer(search);
+	search->time_reached = true;
+	search->time = search->query->time;
+	return save_address_space(search);
 }
 
 static int begin_run(void *context, __u64 stream_flags)
@@ -110,15 +109,15 @@ static int begin_run(void *context, __u64 stream_flags)
 	return perfmirror_replay_begin_run(search->replay, stream_flags);
 }
 
-/* Goes on past the moment, since a LOST record comes later than the loss. */
+/* Records after --at are fed too, since a LOST record comes later than the loss. */
 static int feed(void *context, const struct perfmirror_record *record)
 {
 	struct search *search = context;
-	const struct question *question = search->question;
+	const struct query *query = search->query;
 	const bool has_time = record->time && record->time != ~0ULL;
 
-	if (has_time && question->has_time && !search->reached && record->time > question->time) {
-		const int err = reach_moment(search);
+	if (has_time && query->has_time && !search->time_reached && record->time > query->time) {
+		const int err = reach_query_time(search);
 
 		if (err)
 			return err;
@@ -127,10 +126,10 @@ static int feed(void *context, const struct perfmirror_record *record)
 		search->time = record->time;
 		search->any_time = true;
 	}
-	if (record->tid == question->pid && record->pid != question->pid)
+	if (record->tid == query->pid && record->pid != query->pid)
 		search->process_of_thread = record->pid;
-	if (record->type == PERF_RECORD_FORK && record->task->tid == question->pid &&
-	    record->task->pid != question->pid)
+	if (record->type == PERF_RECORD_FORK && record->task->tid == query->pid &&
+	    record->task->pid != query->pid)
 		search->process_of_thread = record->task->pid;
 	return perfmirror_replay_feed(search->replay, record);
 }
@@ -138,28 +137,30 @@ static int feed(void *context, const struct perfmirror_record *record)
 /* A process that outlived the recording is taken to be as it was last seen. */
 static int end_search(struct search *search)
 {
-	const int err = search->question->has_time && !search->reached ? reach_moment(search) : 0;
+	const int err = search->query->has_time && !search->time_reached ?
+				reach_query_time(search) :
+				0;
 
 	return err ? err : perfmirror_replay_begin_run(search->replay, 0);
 }
 
-static bool explain_absence(const struct search *search)
+static bool explain_no_answer(const struct search *search)
 {
-	const struct question *question = search->question;
-	const __u32 pid = question->pid;
+	const struct query *query = search->query;
+	const __u32 pid = query->pid;
 
-	if (!search->nr_holders && search->process_of_thread)
+	if (!search->nr_processes && search->process_of_thread)
 		say("%u is a thread of process %u; ask for that", pid, search->process_of_thread);
-	else if (!search->nr_holders)
+	else if (!search->nr_processes)
 		say("the recording has no process %u", pid);
-	else if (question->has_time && !search->any_time)
+	else if (query->has_time && !search->any_time)
 		say("the records have no times, so --at cannot be used");
 	else if (!search->answer.space)
 		say("process %u does not appear until after " TIME_FORMAT, pid,
-		    TIME_PARTS(question->time));
-	else if (question->has_time && search->answer.time < question->time)
+		    TIME_PARTS(query->time));
+	else if (query->has_time && search->answer.time < query->time)
 		say("the recording of process %u ends at " TIME_FORMAT ", before " TIME_FORMAT, pid,
-		    TIME_PARTS(search->answer.time), TIME_PARTS(question->time));
+		    TIME_PARTS(search->answer.time), TIME_PARTS(query->time));
 	else
 		return false;
 	return true;
@@ -167,30 +168,30 @@ static bool explain_absence(const struct search *search)
 
 static int print_answer(const struct search *search)
 {
-	const struct question *question = search->question;
+	const struct query *query = search->query;
 	const struct maps_answer *answer = &search->answer;
 	bool found = true;
 
-	if (explain_absence(search))
+	if (explain_no_answer(search))
 		return EXIT_FAILURE;
-	if (!question->has_time && search->nr_holders > 1)
+	if (!query->has_time && search->nr_processes > 1)
 		say("%llu processes had pid %u; this is the last, and --at picks another",
-		    search->nr_holders, question->pid);
-	if (question->has_address)
-		found = print_address(answer, question->address, question->format);
+		    search->nr_processes, query->pid);
+	if (query->has_address)
+		found = print_address(answer, query->address, query->format);
 	else
-		print_maps(answer, question->format);
+		print_maps(answer, query->format);
 	if (finish_output())
 		return EXIT_FAILURE;
 	if (!found)
-		say("0x%llx was not mapped in process %u at " TIME_FORMAT, question->address,
-		    question->pid, TIME_PARTS(answer->time));
+		say("0x%llx was not mapped in process %u at " TIME_FORMAT, query->address,
+		    query->pid, TIME_PARTS(answer->time));
 	return found && !answer->damaged ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int answer_question(const struct question *question)
+static int run_query(const struct query *query)
 {
-	struct search search = { .question = question, .answer.pid = question->pid };
+	struct search search = { .query = query, .answer.pid = query->pid };
 	const struct perfmirror_replay_opts opts = {
 		.size = sizeof(opts),
 		.process_ended = process_ended,
@@ -201,7 +202,7 @@ static int answer_question(const struct question *question)
 
 	if (perfmirror_replay_open(&opts, &search.replay))
 		return library_error();
-	status = consume_file(question->path, &consumer, &search.answer.damaged);
+	status = consume_file(query->path, &consumer, &search.answer.damaged);
 	if (!status)
 		status = end_search(&search) ? library_error() : print_answer(&search);
 	perfmirror_address_space_close(search.answer.space);
@@ -239,7 +240,7 @@ static const char *parse_time(const char *text, __u64 *time)
 			*time += (*end - '0') * unit;
 		}
 	}
-	/* dump has a colon after the time. */
+	/* Accept the colon that dump prints after a time. */
 	return *end && strcmp(end, ":") ? problem : NULL;
 }
 
@@ -256,31 +257,31 @@ static const char *parse_address(const char *text, __u64 *address)
 
 int cmd_maps(int argc, char **argv)
 {
-	struct question question = { .format = PERFMIRROR_FORMAT_TEXT };
+	struct query query = { .format = PERFMIRROR_FORMAT_TEXT };
 	const char *problem = NULL, *name = NULL;
 	int option;
 
 	while ((option = next_option(argc, argv, "+:hi:p:", long_options)) != -1) {
 		switch (option) {
 		case 'i':
-			question.path = optarg;
+			query.path = optarg;
 			break;
 		case 'p':
 			name = "--pid";
-			problem = parse_pid(optarg, &question.pid);
+			problem = parse_pid(optarg, &query.pid);
 			break;
 		case OPT_AT:
 			name = "--at";
-			problem = parse_time(optarg, &question.time);
-			question.has_time = true;
+			problem = parse_time(optarg, &query.time);
+			query.has_time = true;
 			break;
 		case OPT_ADDR:
 			name = "--addr";
-			problem = parse_address(optarg, &question.address);
-			question.has_address = true;
+			problem = parse_address(optarg, &query.address);
+			query.has_address = true;
 			break;
 		case OPT_JSON:
-			question.format = PERFMIRROR_FORMAT_JSON;
+			query.format = PERFMIRROR_FORMAT_JSON;
 			break;
 		case 'h':
 			return print_help(help);
@@ -293,7 +294,7 @@ int cmd_maps(int argc, char **argv)
 	if (optind < argc)
 		return usage_error("unexpected '%s'; name the file with -i, the process with --pid",
 				   argv[optind]);
-	if (!question.pid)
+	if (!query.pid)
 		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
-	return answer_question(&question);
+	return run_query(&query);
 }

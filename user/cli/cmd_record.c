@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror record */
+/* perfmirror record: records a stream into perf.data files. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +83,7 @@ static int take_option(struct recording *recording, int option, const char *valu
 	}
 }
 
-static int settle_options(struct recording *recording)
+static int finish_options(struct recording *recording)
 {
 	struct live_options *live = &recording->live;
 	const __u64 watermark = recording->rule.bytes / 4 + 1;
@@ -103,7 +103,7 @@ static int settle_options(struct recording *recording)
 	if (!(live->stream.flags & PERFMIRROR_F_NOTICES))
 		return usage_error("--switch-output cannot be combined with --no-notices");
 	live->stream.flags |= PERFMIRROR_F_SNAPSHOT;
-	/* A file's size is looked at after each batch, so small files need small batches. */
+	/* A file's size is checked after each batch, so small files need small batches. */
 	if (recording->rule.bytes && watermark < live->stream.ring_size / 2)
 		live->attr.wakeup_watermark = watermark;
 	return 0;
@@ -119,7 +119,7 @@ static int parse_options(struct recording *recording, int argc, char **argv)
 			return status;
 	}
 	status = live_options_finish(&recording->live, argv + optind);
-	return status ? status : settle_options(recording);
+	return status ? status : finish_options(recording);
 }
 
 static int start_timer(struct recording *recording, int *timer, __u64 ms)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror shared */
+/* perfmirror shared: lists the ranges of files that several processes mapped. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

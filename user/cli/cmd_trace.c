@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror trace */
+/* perfmirror trace: prints a stream's records as they arrive. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -109,7 +109,7 @@ static int trace_to_the_end(struct tracing *tracing)
 	} while (step && !err && !status);
 	if (status)
 		return status;
-	/* A reader such as head has seen enough, which calls for no message. */
+	/* A reader such as head has closed the pipe. That needs no message. */
 	if (err == -EPIPE)
 		return EXIT_SIGNAL_BASE + SIGPIPE;
 	if (err)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror verify */
+/* perfmirror verify: compares the module with real perf while a command runs. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>

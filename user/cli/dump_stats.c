@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Counts records by type, and prints the counts. */
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -14,7 +14,7 @@ struct dump_stats {
 	__u64 last_time;
 };
 
-/* Returns false without memory. */
+/* Returns false if out of memory. */
 bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *record);
 void dump_stats_print(const struct dump_stats *stats, const struct perfmirror_reader_info *info,
 		      bool json);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Parses the argument of -e, and makes an attr for each event. */
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -59,21 +60,21 @@ struct parser {
 	const char *next;
 };
 
-/* Returns false, as each parsing function does after a fault. */
-static bool fault(const struct parser *parser, const char *what)
+/* Notes the problem. Returns false, as each parsing function does after an error. */
+static bool syntax_error(const struct parser *parser, const char *what)
 {
 	snprintf(parser->list->problem, sizeof(parser->list->problem), "%s at position %td", what,
 		 parser->next - parser->start + 1);
 	return false;
 }
 
-static size_t least(size_t a, size_t b)
+static size_t smaller(size_t a, size_t b)
 {
 	return a < b ? a : b;
 }
 
-/* In single letters added, dropped or changed. What @known has beyond that counts half. */
-static size_t distance(const char *typed, size_t length, const char *known)
+/* The edit distance. Letters of @known after the part that matches count half. */
+static size_t edit_distance(const char *typed, size_t length, const char *known)
 {
 	size_t row[MAX_NAME_LENGTH + 1], best = -1;
 
@@ -87,9 +88,9 @@ static size_t distance(const char *typed, size_t length, const char *known)
 					       (tolower((unsigned char)typed[i - 1]) != *known);
 
 			diagonal = row[i];
-			row[i] = least(changed, least(row[i], row[i - 1]) + 1);
+			row[i] = smaller(changed, smaller(row[i], row[i - 1]) + 1);
 		}
-		best = least(best, row[length] + strlen(known) / 2);
+		best = smaller(best, row[length] + strlen(known) / 2);
 	}
 	return best;
 }
@@ -99,10 +100,10 @@ static bool unknown_event(const struct parser *parser, size_t length)
 	size_t distances[ARRAY_SIZE(known_events)], nearest = -1, shown = 0, used;
 	char *problem = parser->list->problem;
 
-	length = least(length, MAX_NAME_LENGTH);
+	length = smaller(length, MAX_NAME_LENGTH);
 	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {
-		distances[i] = distance(parser->next, length, known_events[i].name);
-		nearest = least(nearest, distances[i]);
+		distances[i] = edit_distance(parser->next, length, known_events[i].name);
+		nearest = smaller(nearest, distances[i]);
 	}
 
 	used = sprintf(problem, "there is no event '%.*s'; nearest:", (int)length, parser->next);
@@ -125,7 +126,7 @@ static bool accept(struct parser *parser, char c)
 	return true;
 }
 
-/* They apply to all events from @first on. */
+/* The modifiers apply to all events from @first on. */
 static bool parse_modifiers(struct parser *parser, size_t first)
 {
 	struct event_list *list = parser->list;
@@ -136,7 +137,7 @@ static bool parse_modifiers(struct parser *parser, size_t first)
 		const char letter = *parser->next;
 
 		if (!letter || !strchr("ukS", letter))
-			return fault(parser, "expected one of the modifiers u, k and S");
+			return syntax_error(parser, "expected one of the modifiers u, k and S");
 		for (size_t i = first; i < list->count; i++) {
 			list->items[i].user |= letter == 'u';
 			list->items[i].kernel |= letter == 'k';
@@ -154,9 +155,9 @@ static bool parse_event(struct parser *parser)
 	parser->next += strspn(parser->next, " ");
 	length = strcspn(parser->next, "{},: ");
 	if (!length)
-		return fault(parser, "expected an event's name");
+		return syntax_error(parser, "expected an event's name");
 	if (list->count == PERFMIRROR_MAX_EVENTS)
-		return fault(parser, "too many events");
+		return syntax_error(parser, "too many events");
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {
 		const struct known_event *known = &known_events[i];
@@ -184,7 +185,7 @@ static bool parse_group(struct parser *parser)
 			return false;
 	} while (accept(parser, ','));
 	if (!accept(parser, '}'))
-		return fault(parser, "expected ',' or '}'");
+		return syntax_error(parser, "expected ',' or '}'");
 	if (!parse_modifiers(parser, first))
 		return false;
 
@@ -203,10 +204,11 @@ const char *event_list_parse(struct event_list *list, const char *text)
 		if (!(accept(&parser, '{') ? parse_group(&parser) : parse_event(&parser)))
 			return list->problem;
 	} while (accept(&parser, ','));
-	return !*parser.next || fault(&parser, "expected ',' or the end") ? NULL : list->problem;
+	return !*parser.next || syntax_error(&parser, "expected ',' or the end") ? NULL :
+										   list->problem;
 }
 
-/* inherit stays clear: with it, perf 7.3 would take a CPU's totals for one thread's. */
+/* inherit is left off. With it, perf 7.3 would mistake a CPU's totals for one thread's. */
 static void finish_attr(struct listed_event *item, const struct sampling *sampling,
 			const struct perf_event_attr *stream)
 {

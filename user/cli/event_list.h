@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The events of -e, in perf's spelling. */
+/* The events that -e names, in perf's syntax. */
 #ifndef CLI_EVENT_LIST_H
 #define CLI_EVENT_LIST_H
 

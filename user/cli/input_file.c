@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Opens the input file, and at the end reports what was wrong with it. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -6,7 +7,7 @@
 
 #include "input_file.h"
 
-/* As perf script chooses. */
+/* Like perf script: standard input if that is a pipe, and otherwise perf.data. */
 static const char *default_input(void)
 {
 	struct stat status;

@@ -14,9 +14,9 @@ struct input_file {
 	struct perfmirror_reader *reader;
 };
 
-/* Both give 0, or an exit status after a message. @path is NULL without -i. */
+/* Returns 0, or an exit status after a message. @path is NULL if -i was not given. */
 int input_file_open(struct input_file *input, const char *path);
-/* Tells what the file lacked. Takes our exit status so far. */
+/* Reports skipped records and damage. Takes the exit status so far, and returns the new one. */
 int input_file_close(struct input_file *input, int status);
 
 #endif /* CLI_INPUT_FILE_H */

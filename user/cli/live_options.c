@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Turns the options of record and trace into a stream's settings. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -110,7 +111,7 @@ int live_options_take(struct live_options *options, int option, const char *valu
 	return 0;
 }
 
-static bool names_us(const struct id_list *list)
+static bool has_own_pid(const struct id_list *list)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->ids[i] == getpid())
@@ -140,17 +141,17 @@ int live_options_finish(struct live_options *options, char **operands)
 	const bool tasks = options->processes.count || options->threads.count;
 
 	options->command = operands[0] ? operands : NULL;
-	if (!options->command && !attaches(options))
+	if (!options->command && !has_running_targets(options))
 		return usage_error(
 			"nothing to watch: give a command after --, or -p, -t, -a or -G");
 	if (tasks && (options->all || options->cgroup))
 		return usage_error("-p and -t cannot be combined with -a or -G");
-	if (names_us(&options->processes) || names_us(&options->threads))
+	if (has_own_pid(&options->processes) || has_own_pid(&options->threads))
 		return usage_error("%d is perfmirror itself; name another process", getpid());
 
 	if (options->threads.count && !options->inherit_given)
 		options->attr.inherit = 0;
-	if (attaches(options))
+	if (has_running_targets(options))
 		options->stream.flags |= PERFMIRROR_F_SNAPSHOT;
 	else
 		options->attr.enable_on_exec = 1;

@@ -17,7 +17,7 @@ struct live_options {
 	struct name_list prototypes;
 	const char *cgroup;
 	bool all;
-	/* The target, or with one of the above only a time limit. May be NULL. */
+	/* The command to watch, or NULL. With one of the targets above, it only limits the time. */
 	char **command;
 	unsigned int command_flags;
 	bool inherit_given;
@@ -93,8 +93,8 @@ enum live_option {
 	"                          cpu-clock, page-faults, cycles and so on; with :u or\n" \
 	"                          :k, in user or kernel mode only; '{A,B}:S' reads B\n" \
 	"                          in each sample of A\n"					\
-	"  -F, --freq HZ           so many samples a second; default 4000\n"		\
-	"  -c, --count PERIOD      one sample in so many events, or nanoseconds\n"	\
+	"  -F, --freq HZ           samples per second; default 4000\n"		\
+	"  -c, --count PERIOD      one sample per PERIOD counts (ns for a clock)\n"	\
 	"  -g                      with call chains, by frame pointers\n"		\
 	"\n"										\
 	"Other:\n"									\
@@ -104,13 +104,14 @@ enum live_option {
 	"  -h, --help              show this help\n"
 /* clang-format on */
 
-/* Those with a result give 0, or an exit status after a message. */
+/* Those that return an int return 0, or an exit status after a message. */
 void live_options_init(struct live_options *options);
 int live_options_take(struct live_options *options, int option, const char *value);
 int live_options_finish(struct live_options *options, char **operands);
 void live_options_free(struct live_options *options);
 
-static inline bool attaches(const struct live_options *options)
+/* Whether the targets are running already, as opposed to a command that we start. */
+static inline bool has_running_targets(const struct live_options *options)
 {
 	return options->processes.count || options->threads.count || options->all ||
 	       options->cgroup;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perfmirror: picks the subcommand. */
+/* The tool's entry point, which picks the subcommand. */
 #include <stdio.h>
 #include <string.h>
 

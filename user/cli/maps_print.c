@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Prints an address space, or one address in it, as text or JSON. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>

@@ -9,7 +9,7 @@ struct maps_answer {
 	__u32 pid;
 	__u64 time;
 	struct perfmirror_address_space *space;
-	/* Records could not be read, so the replay's own doubts are not all. */
+	/* Some records could not be read, which is a doubt that the replay cannot know of. */
 	bool damaged;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Messages, help, and the complaints of option parsing. */
+/* Prints messages, help texts and the errors of option parsing. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,7 +90,7 @@ int print_help(const char *text)
 	return finish_output();
 }
 
-/* getopt_long() with our messages. @letters starts with "+:". Returns '?' after one. */
+/* getopt_long() with our messages. @letters must start with "+:". Returns '?' after an error. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	const char *word = argv[optind];

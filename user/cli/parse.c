@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Parses sizes, times, clocks and lists in the values of options. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,7 @@ static bool find_word(const struct word *words, size_t count, const char *text, 
 	return false;
 }
 
-/* Returns 0 for what is not a unit of size. */
+/* Returns the unit in bytes, or 0 if @text is not a unit of size. */
 static __u64 size_unit(const char *text)
 {
 	static const struct word shifts[] = {

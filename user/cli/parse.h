@@ -12,7 +12,7 @@ struct id_list {
 	size_t count;
 };
 
-/* Ends in NULL, once it has a name. */
+/* @names ends in NULL, and is itself NULL while the list is empty. */
 struct name_list {
 	char **names;
 	size_t count;

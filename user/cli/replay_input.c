@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Reads a whole file, and passes its runs and records to a consumer. */
 #include <stdlib.h>
 
 #include "replay_input.h"

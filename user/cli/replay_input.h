@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* Feeding a whole file, run by run, to a replay. */
+/* Feeds a whole file, run by run, to the replay of maps or shared. */
 #ifndef CLI_REPLAY_INPUT_H
 #define CLI_REPLAY_INPUT_H
 
@@ -13,8 +13,8 @@ struct consumer {
 };
 
 /*
- * Gives 0, or an exit status after a message. A file that is *@damaged still
- * has an answer to give, but the exit status after it must be a failure.
+ * Returns 0, or an exit status after a message. If *@damaged is set, the caller should
+ * still print its answer, but must exit with a failure.
  */
 int consume_file(const char *path, const struct consumer *consumer, bool *damaged);
 

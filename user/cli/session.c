@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Starts and ends a run of record or trace: the stream, its targets and the command. */
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -49,7 +50,7 @@ static int thread_error(pid_t tid)
 	return EXIT_FAILURE;
 }
 
-static int hook_list(struct session *session, const struct id_list *list, bool processes)
+static int watch_list(struct session *session, const struct id_list *list, bool processes)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		const pid_t id = list->ids[i];
@@ -66,7 +67,7 @@ static int hook_list(struct session *session, const struct id_list *list, bool p
 	return 0;
 }
 
-static int hook_targets(struct session *session)
+static int watch_targets(struct session *session)
 {
 	const struct live_options *options = session->options;
 	struct perfmirror_stream *stream = session->stream;
@@ -74,8 +75,8 @@ static int hook_targets(struct session *session)
 
 	if (options->processes.count || options->threads.count) {
 		session->targets_gone = true;
-		ret = hook_list(session, &options->processes, true);
-		return ret ? ret : hook_list(session, &options->threads, false);
+		ret = watch_list(session, &options->processes, true);
+		return ret ? ret : watch_list(session, &options->threads, false);
 	}
 	if (options->cgroup)
 		ret = perfmirror_stream_hook_cgroup(stream, options->cgroup);
@@ -98,7 +99,10 @@ int session_prepare(struct session *session, const struct live_options *options)
 		if (err)
 			return command_error(err);
 	}
-	/* The child has its own copy of these. We want its status, and errors from write(). */
+	/*
+	 * Set after the fork, so the command is unaffected. We need its status, and
+	 * write() errors.
+	 */
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -108,7 +112,7 @@ int session_prepare(struct session *session, const struct live_options *options)
 	perfmirror_stream_io(session->stream, &uring_error);
 	if (uring_error && !options->quiet)
 		say("io_uring is not available (%s); using poll and read", strerror(uring_error));
-	err = hook_targets(session);
+	err = watch_targets(session);
 	if (!err)
 		signals_catch(session->stream);
 	return err;
@@ -120,12 +124,15 @@ int session_start(struct session *session)
 		perfmirror_stream_stop(session->stream, 0);
 		return 0;
 	}
-	if (!attaches(session->options))
+	if (!has_running_targets(session->options))
 		return session_start_command(session);
 	/* If a signal has stopped the stream already, the output is finished with no record. */
-	if (perfmirror_stream_enable(session->stream) && !signals_stop())
+	if (perfmirror_stream_enable(session->stream) && !signals_stop_signal())
 		return library_error();
-	/* The command may act on the targets, so it waits for the snapshot if that can be seen. */
+	/*
+	 * The command may act on the targets, so it starts after the snapshot. We can
+	 * wait for that only if notices are on, since SNAPSHOT_END is one.
+	 */
 	if (session->options->stream.flags & PERFMIRROR_F_NOTICES)
 		return 0;
 	return session_start_command(session);
@@ -135,7 +142,7 @@ int session_start_command(struct session *session)
 {
 	int err;
 
-	if (!session->command || session->command_started || signals_stop())
+	if (!session->command || session->command_started || signals_stop_signal())
 		return 0;
 	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
 		return library_error();
@@ -174,7 +181,7 @@ __u64 session_lost(const struct session *session)
 }
 
 static void __attribute__((format(printf, 2, 3)))
-add(struct loss_text *loss, const char *format, ...)
+append_text(struct loss_text *loss, const char *format, ...)
 {
 	const size_t used = strlen(loss->text);
 	va_list args;
@@ -191,22 +198,23 @@ struct loss_text session_losses(const struct session *session, bool abandoned)
 	const __u64 lost = get_losses(session, &stats);
 	const char *separator = " (";
 
-	add(&loss, "%llu lost", lost);
+	append_text(&loss, "%llu lost", lost);
 	for (size_t type = 0; type < ARRAY_SIZE(stats.lost); type++) {
 		const char *name = type == PERFMIRROR_STATS_SYNTH ? "SYNTH" :
 								    perfmirror_type_name(type, 0);
 
 		if (!stats.lost[type])
 			continue;
-		add(&loss, "%s%llu %s", separator, stats.lost[type], name ? name : "other");
+		append_text(&loss, "%s%llu %s", separator, stats.lost[type], name ? name : "other");
 		separator = ", ";
 	}
 	if (lost)
-		add(&loss, "; try a larger -m)");
+		append_text(&loss, "; try a larger -m)");
 	if (stats.missed_tasks)
-		add(&loss, ", %llu task%s missed", stats.missed_tasks, plural(stats.missed_tasks));
+		append_text(&loss, ", %llu task%s missed", stats.missed_tasks,
+			    plural(stats.missed_tasks));
 	if (abandoned)
-		add(&loss, ", snapshot abandoned");
+		append_text(&loss, ", snapshot abandoned");
 	return loss;
 }
 
@@ -220,7 +228,7 @@ static int status_of_command(int wait_status)
 
 int session_end(struct session *session, int status)
 {
-	const bool is_timer = attaches(session->options);
+	const bool only_limits_time = has_running_targets(session->options);
 	bool ended_by_us;
 	int wait_status;
 
@@ -228,11 +236,13 @@ int session_end(struct session *session, int status)
 	perfmirror_stream_close(session->stream);
 	if (!session->command_started) {
 		perfmirror_command_close(session->command);
-		return status || is_timer ? status : EXIT_SIGNAL_BASE + signals_stop();
+		return status || only_limits_time ? status :
+						    EXIT_SIGNAL_BASE + signals_stop_signal();
 	}
 
-	/* A target that only left the stream, by a setuid exec, may run to its end. */
-	ended_by_us = !session->command_exited && (is_timer || status || signals_stop());
+	/* Otherwise the command may run to its end: a setuid exec ends only the stream. */
+	ended_by_us = !session->command_exited &&
+		      (only_limits_time || status || signals_stop_signal());
 	if (ended_by_us)
 		kill(perfmirror_command_pid(session->command), SIGTERM);
 	wait_status = perfmirror_command_wait(session->command);
@@ -241,7 +251,7 @@ int session_end(struct session *session, int status)
 		return status;
 	if (wait_status < 0)
 		return library_error();
-	if (is_timer && WIFSIGNALED(wait_status) && (ended_by_us || signals_stop()))
+	if (only_limits_time && WIFSIGNALED(wait_status) && (ended_by_us || signals_stop_signal()))
 		return EXIT_SUCCESS;
 	return status_of_command(wait_status);
 }

@@ -9,7 +9,7 @@ struct session {
 	const struct live_options *options;
 	struct perfmirror_stream *stream;
 	struct perfmirror_command *command;
-	/* Every target exited before it could be hooked. */
+	/* Every target exited before it could be watched. */
 	bool targets_gone;
 	bool command_started;
 	bool command_exited;
@@ -23,16 +23,16 @@ struct loss_text {
 /* Says why the command could not be run, and gives the exit status. */
 int command_error(int err);
 
-/* These two give 0, or an exit status after a message. Open the output between them. */
+/* These two return 0, or an exit status after a message. Open the output between them. */
 int session_prepare(struct session *session, const struct live_options *options);
 int session_start(struct session *session);
-/* Call it when a snapshot has been read. Its result is like theirs. */
+/* Call this when a snapshot has ended. It returns the same as the two above. */
 int session_start_command(struct session *session);
 
 void session_woken(struct session *session, int fd);
 struct loss_text session_losses(const struct session *session, bool abandoned);
 __u64 session_lost(const struct session *session);
-/* Takes our own exit status, and gives the one to exit with. */
+/* Takes the exit status so far, and returns the one to exit with. */
 int session_end(struct session *session, int status);
 
 #endif /* CLI_SESSION_H */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* The signal handlers of record and trace. */
 #include <signal.h>
 #include <sys/prctl.h>
 #include <time.h>
 
 #include "signals.h"
 
-/* timeout(1) signals its child and then its group, and that is one request. */
+/* timeout(1) signals its child and then the process group. Count that as one request. */
 #define SAME_REQUEST_MS 100
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
@@ -14,7 +15,7 @@ static struct perfmirror_stream *volatile stream_to_stop;
 static struct perfmirror_recorder *volatile recorder_to_switch;
 static volatile sig_atomic_t stop_signal;
 
-static void handle(int number, void (*handler)(int))
+static void set_handler(int number, void (*handler)(int))
 {
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
 
@@ -50,7 +51,7 @@ static void on_stop(int number)
 		perfmirror_stream_stop(stream_to_stop, stops == 2 ? PERFMIRROR_STOP_ABANDON : 0);
 		return;
 	}
-	handle(number, SIG_DFL);
+	set_handler(number, SIG_DFL);
 	raise(number);
 }
 
@@ -73,16 +74,19 @@ void signals_catch(struct perfmirror_stream *stream)
 {
 	stream_to_stop = stream;
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
-		/* nohup is respected. A shell's ignoring of SIGINT in the background is not. */
+		/*
+		 * Respect nohup. Catch SIGINT even though a shell ignores it for
+		 * background jobs.
+		 */
 		if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP))
-			handle(stop_signals[i], on_stop);
+			set_handler(stop_signals[i], on_stop);
 	}
 }
 
 void signals_switch_on_usr2(struct perfmirror_recorder *recorder)
 {
 	recorder_to_switch = recorder;
-	handle(SIGUSR2, on_switch);
+	set_handler(SIGUSR2, on_switch);
 }
 
 /* After this the handles may be closed, and a new request to stop ends the process. */
@@ -92,15 +96,15 @@ void signals_release(void)
 	recorder_to_switch = NULL;
 }
 
-int signals_stop(void)
+int signals_stop_signal(void)
 {
 	return stop_signal;
 }
 
-/* So that our parent sees what the command's parent would have seen. */
+/* Dies of the signal that killed the command, so that our parent sees the same status. */
 void signals_die_of(int number)
 {
 	prctl(PR_SET_DUMPABLE, 0);
-	handle(number, SIG_DFL);
+	set_handler(number, SIG_DFL);
 	raise(number);
 }

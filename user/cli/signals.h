@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /*
- * The handlers act on the stream themselves, so they work even while the
- * output is blocked. The first SIGINT, SIGTERM or SIGHUP stops the stream, the
- * second abandons its snapshot, and the third ends the process.
+ * Signal handling for record and trace. The handlers act on the stream directly, so
+ * they work even while the output is blocked. The first SIGINT, SIGTERM or SIGHUP
+ * stops the stream, the second abandons its snapshot, and the third ends the process.
  */
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
@@ -13,7 +13,7 @@ void signals_catch(struct perfmirror_stream *stream);
 void signals_switch_on_usr2(struct perfmirror_recorder *recorder);
 void signals_release(void);
 /* The signal that asked us to stop, or 0. */
-int signals_stop(void);
+int signals_stop_signal(void);
 void signals_die_of(int number);
 
 #endif /* CLI_SIGNALS_H */

@@ -52,8 +52,8 @@ static int open_stream(void)
 	return stream;
 }
 
-/* The child hooks itself, so that its exec cannot come first. */
-static void start_hooked(int stream, char **argv)
+/* The child starts the watch on itself, so that the watch is in place before its exec. */
+static void start_watched(int stream, char **argv)
 {
 	struct perfmirror_target self = { .size = sizeof(self), .kind = PERFMIRROR_TARGET_THREAD };
 	pid_t child = fork();
@@ -118,9 +118,9 @@ int main(int argc, char **argv)
 	if (errno)
 		err(1, "io_uring");
 	stream = open_stream();
-	start_hooked(stream, argv + 1);
+	start_watched(stream, argv + 1);
 
-	/* A read gives whole records, and 0 once the last hooked task is gone. */
+	/* A read gives whole records, and 0 once the last watched task is gone. */
 	while ((size = read_records(&ring, stream, buffer, sizeof(buffer))) > 0) {
 		for (char *at = buffer; at < buffer + size;
 		     at += ((struct perf_event_header *)at)->size)

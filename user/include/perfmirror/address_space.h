@@ -12,7 +12,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 struct perfmirror_replay;
-/* A process's mappings at one moment. It never changes, and is closed before its replay. */
+/* A process's mappings at one moment. It never changes. Close it before its replay. */
 struct perfmirror_address_space;
 
 /**
@@ -34,13 +34,14 @@ enum perfmirror_doubt {
 };
 
 /**
- * struct perfmirror_mapping - what is left of one mapping record
+ * struct perfmirror_mapping - the part of one mapping that is still mapped
  * @start: the first address
  * @end: the address after the last
- * @offset: of @start in the file, or 0 if there is no file
+ * @offset: the offset of @start in the file, or 0 if there is no file
  * @has_file: a file or shared memory is behind it
- * @has_permissions: it comes from an MMAP2; an MMAP tells only of PROT_EXEC
- * @record: for the file and the permissions; its range is the original one
+ * @has_permissions: it comes from an MMAP2; an MMAP gives only PROT_EXEC
+ * @record: the record that mapped it, for the file and the permissions. The
+ *	record has the original range, parts of which may since have been unmapped.
  */
 struct perfmirror_mapping {
 	__u64 start;
@@ -86,7 +87,7 @@ int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_f
 /**
  * perfmirror_replay_feed() - apply the next record, in O(log n) time on average
  * @replay: the replay
- * @record: any that the library has handed out
+ * @record: a record from a stream or a reader
  *
  * Return: 0, or a negative errno, after which the replay can only be closed.
  */
@@ -113,7 +114,7 @@ int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
 /**
  * perfmirror_address_space_find() - the first mapping that ends above an address
  * @space: the address space
- * @address: 0 for the first of all, and a mapping's end for the next
+ * @address: 0 to get the first mapping, or a mapping's end to get the next
  *
  * Return: the mapping, valid until the next call, or NULL if there is none.
  */
@@ -142,7 +143,7 @@ void perfmirror_address_space_close(struct perfmirror_address_space *space);
 struct perfmirror_sharing;
 
 /**
- * enum perfmirror_file_identity - what tells a file from others
+ * enum perfmirror_file_identity - how a file is told apart from others
  * @PERFMIRROR_IDENTITY_INODE: maj, min, ino and ino_generation
  * @PERFMIRROR_IDENTITY_BUILD_ID: the build id, where records have it instead
  * @PERFMIRROR_IDENTITY_NAME: the name, where records have neither
@@ -154,7 +155,7 @@ enum perfmirror_file_identity {
 };
 
 /**
- * struct perfmirror_shared_range - a part of a file, and all who mapped it
+ * struct perfmirror_shared_range - a part of a file, and the processes that mapped it
  * @identity: an &enum perfmirror_file_identity
  * @first: it is the file's first range; the others follow in order
  * @file: a mapping record of the file, for its identity
@@ -207,10 +208,10 @@ int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
 /**
  * perfmirror_sharing_finish() - end all processes, and list what they shared
  * @sharing: the handle
- * @visit: called for each range, which is valid meanwhile; returns 0 to go on
+ * @visit: called for each range, which is valid during the call; returns 0 to go on
  * @context: for @visit
  *
- * The processes need not have had a range at the same time. What a child
+ * The processes need not have mapped a range at the same time. What a child
  * inherits counts, unless it goes on to exec.
  *
  * Return: 0, a negative errno, or what @visit returned.
@@ -227,10 +228,10 @@ int perfmirror_sharing_finish(struct perfmirror_sharing *sharing,
 void perfmirror_sharing_close(struct perfmirror_sharing *sharing);
 
 /**
- * perfmirror_escape() - make a name harmless, as the printer does
+ * perfmirror_escape() - escape a name's control characters, as the printer does
  * @name: any bytes but NUL
  * @format: for a terminal, or for the inside of a JSON string
- * @text: out: the result, for free()
+ * @text: out: the result, which the caller frees
  *
  * Return: 0, 1 if bytes that JSON cannot hold were replaced, or a negative errno.
  */

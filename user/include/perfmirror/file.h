@@ -19,8 +19,8 @@ struct perfmirror_reader;
  * struct perfmirror_reader_opts - what to read
  * @size: size of this structure
  * @path: a file, or NULL to read @fd
- * @fd: any readable descriptor; it stays yours
- * @flags: none yet
+ * @fd: any readable descriptor; the library does not close it
+ * @flags: must be 0
  */
 struct perfmirror_reader_opts {
 	size_t size;
@@ -38,13 +38,13 @@ struct perfmirror_reader_opts {
  * @skipped: records of a type or SYNTH sub-type that this library does not know
  * @malformed: records that were passed over because their fields do not fit
  * @first_malformed_at: the offset of the first of those
- * @has_clock: the next three are known
+ * @has_clock: @clockid, @clock_ns and @wall_ns are known
  * @clockid: the clock of the records' times
  * @clock_ns: a time on that clock
  * @wall_ns: the same moment on CLOCK_REALTIME
  * @stream_flags: in a file of ours, the PERFMIRROR_F_* bits of the current run
  * @run: counts the runs of a file that was appended to, from 0
- * @boot_id: that of the current run, or NULL if it is not known
+ * @boot_id: the boot id of the current run, or NULL if it is not known
  */
 struct perfmirror_reader_info {
 	__u32 format;
@@ -65,7 +65,7 @@ struct perfmirror_reader_info {
 
 /**
  * perfmirror_reader_open() - open a perf.data file, ours or perf's
- * @opts: which
+ * @opts: what to read
  * @reader: out: the handle
  *
  * Return: 0, -ENODATA for an empty file, -EBADMSG for a damaged one or another
@@ -119,8 +119,8 @@ void perfmirror_reader_close(struct perfmirror_reader *reader);
  * @path: a file to create, with mode 0600; one that exists is kept as
  *	"@path.old". A FIFO or a device gets pipe mode. NULL to write to @fd.
  * @argv: the command line to note in the file, ending in NULL; or NULL
- * @fd: gets pipe mode; it stays yours
- * @flags: none yet
+ * @fd: written in pipe mode if @path is NULL; the library does not close it
+ * @flags: must be 0
  */
 struct perfmirror_output_opts {
 	size_t size;
@@ -134,8 +134,9 @@ struct perfmirror_writer;
 
 /**
  * perfmirror_writer_open() - start a perf.data file
- * @output: where
- * @events: its events; several need PERF_SAMPLE_IDENTIFIER and ids
+ * @output: where to write
+ * @events: the file's events; if there are several, each needs
+ *	PERF_SAMPLE_IDENTIFIER and ids
  * @nr_events: at least one
  * @writer: out: the handle
  *
@@ -156,7 +157,7 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 			    const struct perf_event_header *record);
 
 /**
- * perfmirror_writer_flush() - make the file complete as it stands
+ * perfmirror_writer_flush() - write out the buffer, leaving a valid file
  * @writer: the writer
  *
  * Return: 0 or a negative errno.
@@ -181,19 +182,21 @@ struct perfmirror_append;
 /**
  * perfmirror_append_open() - prepare to add a run to a file of ours
  * @path: the file, which is locked against other recorders, and not yet changed
- * @opts: of the stream to be opened next; its id_base and time_offset are set
+ * @opts: the settings of the stream that you will open next. This sets their
+ *	id_base and time_offset.
  * @append: out: the handle for &struct perfmirror_recorder_opts, or NULL if
  *	the file is missing or empty
  *
  * Return: 0, -EBUSY if a recorder is writing the file, -EINVAL if it is not
- * ours or does not go with @opts, or another negative errno.
+ * ours or was recorded with settings that conflict with @opts, or another
+ * negative errno.
  */
 int perfmirror_append_open(const char *path, struct perfmirror_stream_opts *opts,
 			   struct perfmirror_append **append);
 
 /**
  * perfmirror_append_close() - free the handle
- * @append: not needed after perfmirror_recorder_open()
+ * @append: the handle, which is not needed after perfmirror_recorder_open()
  */
 void perfmirror_append_close(struct perfmirror_append *append);
 
@@ -249,7 +252,7 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
 			     struct perfmirror_recorder **recorder);
 
 /**
- * perfmirror_recorder_run() - record until there is something to tell
+ * perfmirror_recorder_run() - record until the caller has something to act on
  * @recorder: the recorder
  *
  * After PERFMIRROR_STEP_END the last file is finished. After an error it holds

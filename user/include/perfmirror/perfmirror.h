@@ -3,8 +3,8 @@
  * libperfmirror: live streams from /dev/perfmirror, and perf.data files.
  *
  * A function that can fail returns a negative errno, and leaves a sentence for
- * perfmirror_last_error(). A handle serves one thread at a time. Functions that
- * close a handle accept NULL.
+ * perfmirror_last_error(). Only one thread at a time may use a handle.
+ * Functions that close a handle accept NULL.
  *
  * A structure that you fill starts with its size: set that, and zero what you
  * do not use. One that the library hands out may grow at its end.
@@ -56,8 +56,8 @@ int perfmirror_module_info(struct perfmirror_info *info);
 
 /**
  * perfmirror_module_prototypes() - go through the registered record types
- * @visit: gets each, which is valid during the call, and @context
- * @context: anything
+ * @visit: called for each type, which is valid during the call
+ * @context: passed to @visit
  *
  * Return: 0 or a negative errno.
  */
@@ -94,8 +94,9 @@ enum perfmirror_io {
  * @max_latency_ms: deliver a record at most this late; 0 for 100
  * @io: an &enum perfmirror_io
  * @events: what to sample, each with an attr and maybe a name, but no ids
- * @nr_events: how many; they are the stream's events from 1 on
- * @prototypes: names of registered record types to turn on, and NULL; or NULL
+ * @nr_events: how many; perfmirror_stream_event() gives them from index 1
+ * @prototypes: the names of registered record types to turn on, in a list that
+ *	ends in NULL; or NULL for none
  */
 struct perfmirror_stream_opts {
 	size_t size;
@@ -118,7 +119,7 @@ struct perfmirror_stream_opts {
  *
  * They are MMAP2, COMM, FORK and EXIT, inherited by children, with TID, TIME,
  * CPU and IDENTIFIER, on CLOCK_MONOTONIC. The attr is disabled: either set
- * enable_on_exec, or call perfmirror_stream_enable() after hooking.
+ * enable_on_exec, or call perfmirror_stream_enable() after adding the targets.
  *
  * Return: 0, or -EINVAL if @size is too small for these.
  */
@@ -135,7 +136,7 @@ int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
 			   struct perfmirror_stream **stream);
 
 /**
- * perfmirror_stream_close() - unhook all and free the stream
+ * perfmirror_stream_close() - stop watching all targets, and free the stream
  * @stream: the stream
  */
 void perfmirror_stream_close(struct perfmirror_stream *stream);
@@ -145,7 +146,7 @@ void perfmirror_stream_close(struct perfmirror_stream *stream);
  * @stream: the stream
  * @uring_error: out, or NULL: the errno that ruled io_uring out, or 0
  *
- * Return: never PERFMIRROR_IO_AUTO.
+ * Return: the method in use, which is never PERFMIRROR_IO_AUTO.
  */
 enum perfmirror_io perfmirror_stream_io(const struct perfmirror_stream *stream, int *uring_error);
 
@@ -164,7 +165,7 @@ const struct perfmirror_event *perfmirror_stream_event(const struct perfmirror_s
  * @stream: the stream
  * @pid: the process, or 0 for the caller's
  *
- * Return: 1 if it is hooked, now or from before, and 0 if it exited first.
+ * Return: 1 if it is now watched, or already was, and 0 if it exited first.
  * -ESRCH if there is none, -EINVAL if @pid is a thread that leads no process,
  * and -ESTALE if another process took the pid meanwhile: close the stream then.
  */
@@ -202,7 +203,7 @@ int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *
  * perfmirror_stream_unhook() - stop watching a thread or a process
  * @stream: the stream
  * @kind: PERFMIRROR_TARGET_THREAD or PERFMIRROR_TARGET_PROCESS
- * @id: as it was hooked
+ * @id: the tid or the pid with which the watch was started
  *
  * Return: 0 or a negative errno.
  */
@@ -226,7 +227,7 @@ int perfmirror_stream_enable(struct perfmirror_stream *stream);
 int perfmirror_stream_disable(struct perfmirror_stream *stream);
 
 /**
- * perfmirror_stream_snapshot() - ask for records of all that exists already
+ * perfmirror_stream_snapshot() - ask for records of the existing tasks and mappings
  * @stream: a stream with PERFMIRROR_F_SNAPSHOT
  *
  * Return: 0 or a negative errno.
@@ -259,7 +260,8 @@ int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfm
  * @stream: the stream
  * @fd: a pidfd or a timerfd, say, which must stay open until it is reported
  *
- * It is reported once, as PERFMIRROR_STEP_WOKEN. Eight can be watched at a time.
+ * It is reported once, as PERFMIRROR_STEP_WOKEN. A stream can wait for up to
+ * eight descriptors at a time.
  *
  * Return: 0 or a negative errno.
  */
@@ -293,7 +295,7 @@ int perfmirror_stream_next(struct perfmirror_stream *stream,
  */
 __u64 perfmirror_stream_skipped(const struct perfmirror_stream *stream);
 
-/* A command that waits, before its exec, to be hooked */
+/* A command that waits, before its exec, until a stream watches it */
 
 struct perfmirror_command;
 
@@ -313,7 +315,7 @@ int perfmirror_command_prepare(char *const argv[], unsigned int flags,
 			       struct perfmirror_command **command);
 
 /**
- * perfmirror_command_pid() - the child, to hook or to signal
+ * perfmirror_command_pid() - the child, to watch or to signal
  * @command: the command
  *
  * Return: its pid, which is not reused before perfmirror_command_wait().
@@ -321,7 +323,7 @@ int perfmirror_command_prepare(char *const argv[], unsigned int flags,
 pid_t perfmirror_command_pid(const struct perfmirror_command *command);
 
 /**
- * perfmirror_command_fd() - for perfmirror_stream_watch()
+ * perfmirror_command_fd() - a descriptor to pass to perfmirror_stream_watch()
  * @command: the command
  *
  * Return: a pidfd, which belongs to @command and is readable once it has exited.
@@ -373,7 +375,7 @@ struct perfmirror_verify_opts {
  * struct perfmirror_verify_result - how the two compare
  * @size: size of this structure; set it first
  * @compared: records that both sides have
- * @differences: in those, and records that one side lacks
+ * @differences: fields that differ in those, plus records that one side lacks
  * @raced: differences that are explained by a task switch between the two
  *	writers, and not counted in @differences
  * @wait_status: the command's, as from waitpid()
@@ -390,7 +392,7 @@ struct perfmirror_verify_result {
  * perfmirror_verify() - run a command under real perf and the mirror at once
  * @command: not started yet; this waits for it and for all its descendants
  * @opts: the settings
- * @result: out
+ * @result: out: the counts, and the command's status
  *
  * Return: 0, whatever the differences; -ENOBUFS if a side lost records; or
  * another negative errno.

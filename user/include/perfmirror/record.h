@@ -72,7 +72,7 @@ struct perfmirror_mmap_record {
  * @pid: the process
  * @tid: the thread that has a new name
  * @comm: the name: any bytes but NUL
- * @exec: an exec gave it
+ * @exec: the name comes from an exec
  */
 struct perfmirror_comm_record {
 	__u32 pid;
@@ -102,7 +102,7 @@ struct perfmirror_task_record {
  * @next_prev_pid: the process on the other side; SWITCH_CPU_WIDE only
  * @next_prev_tid: its thread
  * @out: the task leaves the CPU
- * @preempt: it could have run on
+ * @preempt: it was preempted, and is still runnable
  */
 struct perfmirror_switch_record {
 	__u32 next_prev_pid;
@@ -125,7 +125,7 @@ struct perfmirror_lost_record {
  * struct perfmirror_throttle_record - THROTTLE and UNTHROTTLE
  * @time: when
  * @id: the event
- * @stream_id: its inherited copy
+ * @stream_id: the id of the inherited copy of the event
  */
 struct perfmirror_throttle_record {
 	__u64 time;
@@ -153,7 +153,7 @@ struct perfmirror_counter {
  * @read_format: the attr's, with PERF_SAMPLE_READ
  * @time_enabled: with PERF_FORMAT_TOTAL_TIME_ENABLED
  * @time_running: with PERF_FORMAT_TOTAL_TIME_RUNNING
- * @counters: the group's values; this element alone never grows
+ * @counters: the group's values; as an array's element, this struct never grows
  * @nr_counters: how many
  * @callchain: addresses and PERF_CONTEXT_* marks, with PERF_SAMPLE_CALLCHAIN
  * @nr_callchain: how many
@@ -188,7 +188,7 @@ struct perfmirror_wall_clock_record {
 /**
  * struct perfmirror_proto_value - one field of a prototype's record
  * @number: an integer or an address; for other kinds, the size of @data
- * @data: NULL, or so many bytes and then a NUL
+ * @data: NULL, or @number bytes followed by a NUL
  */
 struct perfmirror_proto_value {
 	__u64 number;
@@ -198,7 +198,7 @@ struct perfmirror_proto_value {
 /**
  * struct perfmirror_proto_record - SYNTH: PROTO
  * @type: its name and its fields, as the stream has described them
- * @values: one for each field; this element never grows
+ * @values: one for each field; as an array's element, this struct never grows
  */
 struct perfmirror_proto_record {
 	const struct perfmirror_proto_type *type;
@@ -218,9 +218,9 @@ struct perfmirror_proto_record {
  * @time: nanoseconds
  * @id: with PERF_SAMPLE_ID or PERF_SAMPLE_IDENTIFIER
  * @stream_id: with PERF_SAMPLE_STREAM_ID
- * @cpu: or PERFMIRROR_NO_CPU
+ * @cpu: the CPU, or PERFMIRROR_NO_CPU
  * @misc: from the header
- * @synthetic: it comes from a snapshot
+ * @synthetic: it is a snapshot record, which describes something that already existed
  * @body: whichever of the following fits @type, or NULL for other types
  * @mmap: MMAP, MMAP2
  * @comm: COMM
@@ -237,7 +237,7 @@ struct perfmirror_proto_record {
  * @share_vm: SYNTH: SHARE_VM
  * @proto_type: SYNTH: PROTO_TYPE
  * @proto: SYNTH: PROTO
- * @name: as from perfmirror_type_name(), but a PROTO has its prototype's
+ * @name: as from perfmirror_type_name(); for a PROTO, its prototype's name
  * @wall_ns: @time on CLOCK_REALTIME, or 0 if that is not known
  */
 struct perfmirror_record {
@@ -327,8 +327,8 @@ enum perfmirror_format {
 
 /**
  * perfmirror_printer_open() - start printing records
- * @fd: where to; it stays yours
- * @format: how
+ * @fd: where to print; the library does not close it
+ * @format: text or JSON
  * @printer: out: the handle
  *
  * Return: 0 or a negative errno.
@@ -339,7 +339,7 @@ int perfmirror_printer_open(int fd, enum perfmirror_format format,
 /**
  * perfmirror_printer_print() - print a record, through a buffer
  * @printer: the printer, which learns the tasks' names from what it prints
- * @record: one that the library has handed out
+ * @record: a record from a stream or a reader
  *
  * Return: 0 or a negative errno.
  */
@@ -347,9 +347,9 @@ int perfmirror_printer_print(struct perfmirror_printer *printer,
 			     const struct perfmirror_record *record);
 
 /**
- * perfmirror_printer_skip() - learn from a record without printing it
+ * perfmirror_printer_skip() - note a record's task names without printing it
  * @printer: the printer
- * @record: one that the library has handed out
+ * @record: a record from a stream or a reader
  *
  * Return: 0 or a negative errno.
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Error messages, size-prefixed structures, and small helpers. */
+/* Keeps each thread's error message, copies callers' options, and has a few small helpers. */
 #include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -8,7 +8,7 @@
 
 #include "base/base.h"
 
-/* No structure will grow beyond this, so a greater size is an unset one. */
+/* No options structure will grow beyond this. A greater size was never initialised. */
 #define MAX_OPTS_SIZE 4096
 
 static __thread char last_error[PATH_MAX + 256];
@@ -23,7 +23,7 @@ const char *perfmirror_last_error(void)
 	return last_error;
 }
 
-void perfmirror__set_error(int err, bool explain, const char *format, ...)
+void perfmirror__set_error(int err, bool add_strerror, const char *format, ...)
 {
 	const int saved_errno = errno;
 	va_list args;
@@ -32,7 +32,7 @@ void perfmirror__set_error(int err, bool explain, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(last_error, sizeof(last_error), format, args);
 	va_end(args);
-	if (explain) {
+	if (add_strerror) {
 		used = strlen(last_error);
 		errno = err;
 		snprintf(last_error + used, sizeof(last_error) - used, ": %m");
@@ -47,22 +47,22 @@ bool perfmirror__is_zero(const void *data, size_t size)
 	return !size || (!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
 }
 
-int perfmirror__copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size,
+int perfmirror__copy_sized(void *copy, size_t copy_size, const void *given, size_t first_size,
 			   const char *name)
 {
 	size_t size;
 
-	memset(ours, 0, our_size);
-	if (!theirs)
+	memset(copy, 0, copy_size);
+	if (!given)
 		return fail_with(EINVAL, "a struct %s is needed", name);
-	size = *(const size_t *)theirs;
+	size = *(const size_t *)given;
 	if (size < first_size || size > MAX_OPTS_SIZE)
 		return fail_with(EINVAL, "the size of struct %s is given as %zu", name, size);
-	if (size > our_size &&
-	    !perfmirror__is_zero((const char *)theirs + our_size, size - our_size))
+	if (size > copy_size &&
+	    !perfmirror__is_zero((const char *)given + copy_size, size - copy_size))
 		return fail_with(E2BIG, "struct %s sets fields that libperfmirror %s does not have",
 				 name, PERFMIRROR_VERSION);
-	memcpy(ours, theirs, min_size(size, our_size));
+	memcpy(copy, given, min_size(size, copy_size));
 	return 0;
 }
 

@@ -21,17 +21,18 @@
 
 #define NSEC_PER_SEC 1000000000ULL
 
-/* A record's size is a u16. Only perf's own records go beyond the kernel's limit. */
+/* A record's size is a u16. The perf tool's records can be larger than the kernel's. */
 #define RECORD_SIZE_LIMIT 65536
 
-/* 36 characters, and zeros. */
+/* A UUID of 36 characters, padded with zeros to a multiple of 8. */
 #define BOOT_ID_SIZE 40
 
+/* The largest description of a prototype: its name and all its fields. */
 #define MAX_DESCRIPTION_SIZE                    \
 	(sizeof(struct perfmirror_proto_type) + \
 	 PERFMIRROR_MAX_FIELDS * sizeof(struct perfmirror_proto_field))
 
-void perfmirror__set_error(int err, bool explain, const char *format, ...)
+void perfmirror__set_error(int err, bool add_strerror, const char *format, ...)
 	__attribute__((format(printf, 3, 4), cold));
 
 static inline int negative_errno(int err)
@@ -39,22 +40,27 @@ static inline int negative_errno(int err)
 	return err > 0 ? -err : -EIO;
 }
 
-/* Both set the message, keep errno, and give -@err. The second appends strerror(@err). */
+/*
+ * Both set the message for perfmirror_last_error(), leave errno alone, and evaluate to
+ * -@err. The second adds strerror(@err) to the message.
+ */
 #define fail_with(err, ...) (perfmirror__set_error(err, false, __VA_ARGS__), negative_errno(err))
 #define fail_with_errno(err, ...) \
 	(perfmirror__set_error(err, true, __VA_ARGS__), negative_errno(err))
 #define fail_no_memory() fail_with(ENOMEM, "out of memory")
 
-int perfmirror__copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size,
+int perfmirror__copy_sized(void *copy, size_t copy_size, const void *given, size_t first_size,
 			   const char *name);
 
-/* Copies a caller's size-prefixed structure, whose first release ended with @last. */
-#define copy_opts(ours, theirs, tag, last)                                                      \
-	perfmirror__copy_sized(ours, sizeof(struct tag), theirs, offsetofend(struct tag, last), \
-			       #tag)
+/*
+ * Copies a caller's struct @tag, which starts with its size. The caller may be older
+ * or newer than the library. @last is the last member that it had when first released.
+ */
+#define copy_opts(copy, given, tag, last) \
+	perfmirror__copy_sized(copy, sizeof(struct tag), given, offsetofend(struct tag, last), #tag)
 
-int perfmirror__copy_stream_opts(struct perfmirror_stream_opts *ours,
-				 const struct perfmirror_stream_opts *theirs);
+int perfmirror__copy_stream_opts(struct perfmirror_stream_opts *copy,
+				 const struct perfmirror_stream_opts *given);
 void perfmirror__read_boot_id(char boot_id[BOOT_ID_SIZE]);
 struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset);
 bool perfmirror__is_zero(const void *data, size_t size);

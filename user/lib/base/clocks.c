@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* This machine's clocks, and which boot they belong to. */
+/* Reads this machine's clocks, and the id of the current boot. */
 #include <fcntl.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,26 +14,29 @@ static __u64 now(clockid_t clock)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-/* Takes the closest of a few tries, in case we are preempted between the two clocks. */
+/*
+ * Reads @clockid and CLOCK_REALTIME at the same moment. We may be preempted between
+ * the two, so the quickest of three tries is used.
+ */
 struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset)
 {
 	struct perfmirror_wall_clock pair = { .clockid = clockid };
-	__u64 closest = ~0ULL;
+	__u64 quickest = ~0ULL;
 
 	for (int tries = 0; tries < 3; tries++) {
 		const __u64 before = now(clockid), wall = now(CLOCK_REALTIME);
 		const __u64 took = now(clockid) - before;
 
-		if (took > closest)
+		if (took > quickest)
 			continue;
-		closest = took;
+		quickest = took;
 		pair.clock_ns = before + took / 2 + time_offset;
 		pair.wall_ns = wall;
 	}
 	return pair;
 }
 
-/* Empty if there is no /proc. */
+/* Leaves @boot_id empty if /proc is not mounted. */
 void perfmirror__read_boot_id(char boot_id[BOOT_ID_SIZE])
 {
 	const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* Bounds-checked parsing: past the end, reads give zeros and set overrun. */
+/* Reads fields from a buffer. A read past the end returns zero or NULL, and sets overrun. */
 #ifndef LIB_CURSOR_H
 #define LIB_CURSOR_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* The record types that we know, and their fixed fields. */
+/* Decodes the record types that the kernel's perf defines. */
 #include <sys/mman.h>
 
 #include "decode/decoder.h"
@@ -109,7 +109,7 @@ static const void *decode_throttle(struct decoder *decoder, struct cursor *body)
 	return &decoder->throttle;
 }
 
-/* By number, since the C library's headers may be older than the file. */
+/* Indexed by number, since the system's headers may not name the newest types. */
 static const struct record_type {
 	const char *name;
 	const void *(*decode)(struct decoder *decoder, struct cursor *body);
@@ -146,7 +146,7 @@ const char *perfmirror_type_name(__u32 type, __u32 subtype)
 	return type < ARRAY_SIZE(record_types) ? record_types[type].name : NULL;
 }
 
-/* Sets record->event, and returns an attr that tells the record's layout, if any does. */
+/* Sets record->event. Returns an attr that gives the record's layout, or NULL if none does. */
 static const struct perf_event_attr *find_layout(struct perfmirror_record *record,
 						 const struct event_table *events)
 {
@@ -158,7 +158,7 @@ static const struct perf_event_attr *find_layout(struct perfmirror_record *recor
 										    record->raw));
 	if (record->event)
 		return record->event->attr;
-	return first && !events->mixed ? first->attr : NULL;
+	return first && !events->layouts_differ ? first->attr : NULL;
 }
 
 static enum decode_result decode(struct decoder *decoder, const struct event_table *events,
@@ -204,7 +204,7 @@ enum decode_result perfmirror__decode(struct decoder *decoder, const struct even
 {
 	const enum decode_result result = decode(decoder, events, header);
 
-	/* perf gives a time of 0 to the records that it makes up. */
+	/* The perf tool gives a time of 0 to the records that it generates from /proc. */
 	if (decoder->has_clock && decoder->record.time)
 		decoder->record.wall_ns = decoder->record.time + decoder->wall_minus_clock;
 	return result;

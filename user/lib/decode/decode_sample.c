@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* The fields that sample_type selects: in a SAMPLE, and in the trailer of other records. */
+/* Decodes the fields that sample_type selects: in a SAMPLE, and in other records' sample_id. */
 #include "decode/decoder.h"
 
 /* Older C libraries' headers lack PERF_FORMAT_LOST. */
@@ -9,7 +9,7 @@
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
-/* All the others come after these, so they can be left unread. */
+/* The fields that we decode. All others come later in a SAMPLE, so they can be ignored. */
 #define SAMPLE_FIELDS                                                                \
 	(SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
 	 PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
@@ -20,8 +20,9 @@ static size_t size_of_fields(__u64 fields)
 }
 
 /*
- * perf makes sure that the id has one place for all the events of a file, so
- * any @attr of it will do. Returns 0 if the record has no id.
+ * Returns the record's id without decoding the rest, or 0 if it has none. perf puts
+ * the id in the same place for all events of a file, so @attr may be that of any of
+ * them.
  */
 __u64 perfmirror__peek_id(const struct perf_event_attr *attr,
 			  const struct perf_event_header *header)
@@ -66,7 +67,7 @@ static void take_ids_and_cpu(struct perfmirror_record *record, struct cursor *cu
 	}
 }
 
-/* The trailer ends @rest. Some records that the perf tool makes up lack it. */
+/* The sample_id is at the end of @rest. Some records that the perf tool generates have none. */
 void perfmirror__decode_sample_id(struct perfmirror_record *record,
 				  const struct perf_event_attr *attr, const struct cursor *rest)
 {
@@ -88,7 +89,7 @@ static void take_counters(struct decoder *decoder, __u64 format, struct cursor *
 {
 	struct perfmirror_sample_record *sample = &decoder->sample;
 	const bool group = format & PERF_FORMAT_GROUP;
-	/* A group starts with its size, and a lone counter with its value. */
+	/* A group starts with its number of counters, and a single counter with its value. */
 	const __u64 first = take_u64(body);
 	const __u64 count = group ? first : 1;
 
@@ -126,7 +127,7 @@ void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_
 	sample->addr = take_u64_if(body, fields & PERF_SAMPLE_ADDR);
 	take_ids_and_cpu(record, body);
 	sample->period = take_u64_if(body, fields & PERF_SAMPLE_PERIOD);
-	/* A fixed period is left out of the samples. */
+	/* Samples do not carry a fixed period, so take it from the attr. */
 	if (!(fields & PERF_SAMPLE_PERIOD) && !attr->freq && attr->sample_period) {
 		sample->period = attr->sample_period;
 		record->fields |= PERF_SAMPLE_PERIOD;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* The sub-types of SYNTH, and the prototypes that a stream describes. */
+/* Decodes SYNTH records, and remembers the prototypes that PROTO_TYPE records describe. */
 #include "decode/decoder.h"
 
 #define IDENTIFIER_CHARS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -19,7 +19,7 @@ static enum decode_result decode_wall_clock(struct decoder *decoder, struct curs
 	return DECODE_OK;
 }
 
-/* These names are printed as they are, so a file must not be able to choose freely. */
+/* These names are printed without escaping, so a file must not put arbitrary bytes in them. */
 static bool is_identifier(const char name[PERFMIRROR_NAME_SIZE])
 {
 	return name[0] && memchr(name, 0, PERFMIRROR_NAME_SIZE) &&
@@ -93,7 +93,7 @@ static enum decode_result decode_proto(struct decoder *decoder, struct cursor *p
 static const struct synth_type {
 	const char *name;
 	size_t min_payload;
-	/* Without one, the payload is the record's body as it stands. */
+	/* If this is NULL, the payload itself serves as the decoded body. */
 	enum decode_result (*decode)(struct decoder *decoder, struct cursor *payload);
 } synth_types[] = {
 	SYNTH_TYPE(MISSED_TASK, perfmirror_missed_task, NULL),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* From a record's bytes to a struct perfmirror_record. */
+/* Turns a record's bytes into a struct perfmirror_record. */
 #ifndef LIB_DECODER_H
 #define LIB_DECODER_H
 
@@ -12,10 +12,10 @@ enum decode_result {
 	DECODE_MALFORMED,
 };
 
-/* Enough for all that can be registered at once, and for some reloads. */
+/* Room for as many prototypes as can be registered, and as many again for module reloads. */
 #define MAX_KNOWN_TYPES (2 * (size_t)PERFMIRROR_MAX_PROTOTYPES)
 
-/* Holds the last record that was decoded, and what earlier ones said about later ones. */
+/* Holds the last decoded record, and what is needed from earlier ones: clock and prototypes. */
 struct decoder {
 	struct perfmirror_record record;
 	union {
@@ -40,7 +40,7 @@ struct decoder {
 	struct perfmirror_counter counters[RECORD_SIZE_LIMIT / sizeof(__u64)];
 };
 
-/* @header is 8-byte aligned, and header->size bytes, at least its own, can be read. */
+/* @header must be 8-byte aligned, and header->size must be readable and cover the header. */
 enum decode_result perfmirror__decode(struct decoder *decoder, const struct event_table *events,
 				      const struct perf_event_header *header);
 

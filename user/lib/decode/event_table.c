@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Stores copies of events, and finds them by index or by id. */
 #include <search.h>
 
 #include "decode/event_table.h"
@@ -10,7 +11,7 @@ struct event_id {
 
 struct event_entry {
 	struct perfmirror_event event;
-	/* At least a whole struct, so that fields beyond attr->size read as zero. */
+	/* Never smaller than the struct, so that fields beyond attr->size read as zero. */
 	struct perf_event_attr *attr;
 	__u64 *ids;
 	struct event_id *keys;
@@ -81,7 +82,7 @@ int perfmirror__events_add(struct event_table *table, const void *attr, size_t a
 		return fail_no_memory();
 	entry->index = table->count;
 	entries[table->count++] = entry;
-	table->mixed |= !same_layout(entry->attr, entries[0]->attr);
+	table->layouts_differ |= !same_layout(entry->attr, entries[0]->attr);
 
 	for (size_t i = 0; i < nr_ids; i++) {
 		entry->keys[i] = (struct event_id){ entry->ids[i], &entry->event };
@@ -113,7 +114,7 @@ const struct perfmirror_event *perfmirror__events_at(const struct event_table *t
 	return index < table->count ? &table->entries[index]->event : NULL;
 }
 
-/* perf gives id 0 to the records that it makes up itself, and means the first event. */
+/* The perf tool gives id 0 to the records that it generates. They belong to the first event. */
 const struct perfmirror_event *perfmirror__events_find(const struct event_table *table, __u64 id)
 {
 	const struct event_id key = { .id = id };
@@ -125,7 +126,7 @@ const struct perfmirror_event *perfmirror__events_find(const struct event_table 
 	return found ? (*found)->event : NULL;
 }
 
-/* The keys belong to the entries. */
+/* For tdestroy(). The keys are freed with their entries. */
 static void keep_key(void *key)
 {
 	(void)key;

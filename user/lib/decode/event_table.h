@@ -13,8 +13,8 @@ struct event_table {
 	size_t count;
 	/* A search tree over the ids of all entries. */
 	void *by_id;
-	/* The events lay their records out differently, so each record's id matters. */
-	bool mixed;
+	/* The events differ in their records' layout, so a record needs its id to be decoded. */
+	bool layouts_differ;
 };
 
 int perfmirror__events_add(struct event_table *table, const void *attr, size_t attr_size,

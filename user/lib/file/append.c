@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /*
- * A file declares all its ids before its data, and a new run has new ones. So
- * the earlier runs are copied behind a longer preamble, and the copy takes the
- * file's place in one rename. From then on it grows as any recording does.
+ * Adds a run to an existing file.
+ *
+ * A file lists all its ids before its data, and a new run has new ids. So the earlier
+ * runs are copied to a new file with a longer preamble, and one rename puts the copy
+ * in the file's place. From then on it grows as any recording does.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -14,13 +16,13 @@
 #include "file/file_reader.h"
 #include "file/own_records.h"
 
-/* Between two runs whose clocks would overlap. */
+/* The pause that is put between two runs whose times would otherwise overlap. */
 #define GAP_NS NSEC_PER_SEC
 
 #define MAX_EVENTS (PERFMIRROR_MAX_EVENTS + 1)
 
 struct perfmirror_append {
-	/* As the caller spelt it, and without links. */
+	/* The name as the caller gave it, and the path with symbolic links resolved. */
 	char name[PATH_MAX];
 	char path[PATH_MAX];
 	/* Holds the lock. */
@@ -83,7 +85,7 @@ static int read_earlier_runs(struct perfmirror_append *append)
 			return step;
 		if (!info->format)
 			return refuse(append, "perfmirror did not write it");
-		/* A kill can cost a file its features. Its first WALL_CLOCK says the same. */
+		/* A killed recorder may leave no features, so take the clock from a record. */
 		if (!append->first_clock.wall_ns && step == PERFMIRROR_STEP_RECORD &&
 		    record->wall_ns) {
 			append->first_clock.clock_ns = record->time;
@@ -110,7 +112,7 @@ static __u64 highest_id(const struct perfmirror_reader *reader)
 	return highest;
 }
 
-/* What of an attr tells how to read its records, and what they mean. */
+/* Compares the parts of two attrs that decide the layout and the meaning of records. */
 static const char *find_conflict(const struct perf_event_attr *old,
 				 const struct perf_event_attr *new)
 {
@@ -127,7 +129,7 @@ static const char *find_conflict(const struct perf_event_attr *old,
 	return NULL;
 }
 
-/* In a file, the stream's own event comes last. */
+/* In a file, the stream's dummy event comes after the sampled events. */
 static int check_settings(const struct perfmirror_append *append,
 			  const struct perfmirror_stream_opts *opts)
 {
@@ -141,8 +143,9 @@ static int check_settings(const struct perfmirror_append *append,
 	return conflict ? refuse(append, "it was recorded with %s", conflict) : 0;
 }
 
-static int continue_from(const struct perfmirror_append *append,
-			 struct perfmirror_stream_opts *opts)
+/* Sets the new stream's ids and times to start after those in the file. */
+static int continue_ids_and_times(const struct perfmirror_append *append,
+				  struct perfmirror_stream_opts *opts)
 {
 	struct perfmirror_stream_opts settings;
 	const int err = perfmirror__copy_stream_opts(&settings, opts) ?:
@@ -179,7 +182,7 @@ int perfmirror_append_open(const char *path, struct perfmirror_stream_opts *opts
 		return 0;
 	}
 
-	err = err ?: read_earlier_runs(self) ?: continue_from(self, opts);
+	err = err ?: read_earlier_runs(self) ?: continue_ids_and_times(self, opts);
 	if (err)
 		perfmirror_append_close(self);
 	else
@@ -197,13 +200,13 @@ void perfmirror_append_close(struct perfmirror_append *append)
 	free(append);
 }
 
-/* The events of @facts, each with the ids of all runs. */
+/* Builds a preamble in which each event has the ids of all runs. */
 static int build_preamble(const struct perfmirror_append *append, struct preamble *preamble,
-			  const struct recording_facts *facts)
+			  const struct recording_info *facts)
 {
 	const struct perfmirror_event *pointers[MAX_EVENTS];
 	struct perfmirror_event events[MAX_EVENTS];
-	struct recording_facts all = *facts;
+	struct recording_info all = *facts;
 	size_t count;
 	int err = 0;
 
@@ -256,7 +259,7 @@ static int write_copy(const struct perfmirror_append *append, int fd,
 	if (err)
 		return err;
 
-	/* Only root can give a file away, and others need not. */
+	/* Only root may change the owner. For other users, the copy becomes theirs. */
 	if (fchown(fd, append->status.st_uid, append->status.st_gid) && errno != EPERM)
 		return -errno;
 	flock(fd, LOCK_EX | LOCK_NB);
@@ -289,7 +292,7 @@ static int replace_file(const struct perfmirror_append *append, struct sink *sin
 
 /* Opens @sink at the end of the earlier runs, and starts the new one. */
 int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink,
-			     const struct recording_facts *facts, struct io_loop *loop)
+			     const struct recording_info *facts, struct io_loop *loop)
 {
 	const struct format_record format = perfmirror__format_record(facts);
 	int err;

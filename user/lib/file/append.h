@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* A file that another run is to be added to. */
+/* What the recorder needs to add a run to an existing file. */
 #ifndef LIB_APPEND_H
 #define LIB_APPEND_H
 
 #include "file/sink.h"
 
 int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink,
-			     const struct recording_facts *facts, struct io_loop *loop);
+			     const struct recording_info *facts, struct io_loop *loop);
 
 #endif /* LIB_APPEND_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* A perf.data reader, for the files that make it up. */
+/* The state of a perf.data reader, shared by reader.c, reader_header.c and reader_meta.c. */
 #ifndef LIB_FILE_READER_H
 #define LIB_FILE_READER_H
 
@@ -25,7 +25,7 @@ struct perfmirror_reader {
 	/* The header has no data size, as when perf was killed. */
 	bool unfinished;
 	/* The file ends inside its features. */
-	bool features_cut;
+	bool features_truncated;
 
 	struct input input;
 	/* Where the current record starts in the file, or the COMPRESSED one that holds it. */
@@ -33,11 +33,11 @@ struct perfmirror_reader {
 	struct inflater *inflater;
 	bool inflating;
 	struct sorter sorter;
-	/* The next read may wait, and the caller has been told so. */
-	bool told_idle;
+	/* The last call returned PERFMIRROR_STEP_IDLE, so the next one may block. */
+	bool reported_idle;
 
 	bool at_end;
-	/* Reported once the sorter is empty. */
+	/* An error is held back until the sorter has handed out the records before it. */
 	int error;
 	char error_message[PATH_MAX + 256];
 
@@ -50,7 +50,7 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 				 const struct perf_event_header *record);
 int perfmirror__read_format_record(struct perfmirror_reader *reader,
 				   const struct perf_event_header *record);
-bool perfmirror__feature_matters(__u64 feature);
+bool perfmirror__feature_is_used(__u64 feature);
 
 #define fail_damaged(reader, what, offset)                                           \
 	fail_with(EBADMSG, "%s is damaged: %s at offset %llu", (reader)->name, what, \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* perf record -z: one zstd stream runs through all the COMPRESSED records of a file. */
+/* Decompresses the output of perf record -z. All COMPRESSED records form one zstd stream. */
 #include <zstd.h>
 
 #include "decode/cursor.h"
@@ -12,7 +12,7 @@ struct inflater {
 	struct input input;
 };
 
-/* Only as much as is asked for, so that memory does not depend on the ratio. */
+/* Decompresses at most @size bytes, so that memory does not depend on the compression ratio. */
 static ssize_t inflate_some(void *source, char *buffer, size_t size)
 {
 	struct inflater *inflater = source;
@@ -25,7 +25,7 @@ static ssize_t inflate_some(void *source, char *buffer, size_t size)
 		if (ZSTD_isError(ret))
 			return -EBADMSG;
 	} while (!out.pos && in->pos < in->size);
-	/* The record that it pointed into is about to be replaced. */
+	/* Drop the pointer into the COMPRESSED record, whose buffer is about to be reused. */
 	if (in->pos == in->size)
 		*in = (ZSTD_inBuffer){ .src = "" };
 	return out.pos;
@@ -47,7 +47,7 @@ static struct inflater *new_inflater(void)
 	return inflater;
 }
 
-/* Makes the inflater at its first use. @compressed must stay until its input is dry. */
+/* Creates the inflater on first use. @compressed must stay valid until INPUT_EMPTY. */
 int perfmirror__inflater_feed(struct inflater **inflater,
 			      const struct perf_event_header *compressed)
 {

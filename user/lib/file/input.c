@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Refills the input buffer, and hands out one whole record at a time. */
 #include "file/input.h"
 
-/* Returns 1 once @size bytes are in the buffer, 0 if they are not to be had, or an error. */
-static int need(struct input *input, size_t size)
+/* Returns 1 once @size bytes are in the buffer, 0 if the input ends first, or an error. */
+static int fill_to(struct input *input, size_t size)
 {
 	while (input->end - input->start < size) {
 		ssize_t count;
@@ -32,13 +33,13 @@ int perfmirror__input_next(struct input *input, struct perf_event_header **recor
 	void *bytes;
 	int ret;
 
-	ret = need(input, sizeof(header));
+	ret = fill_to(input, sizeof(header));
 	if (ret <= 0)
 		return ret;
 	memcpy(&header, input->buffer + input->start, sizeof(header));
 	if (header.size < sizeof(header))
 		return INPUT_BAD_SIZE;
-	ret = need(input, header.size);
+	ret = fill_to(input, header.size);
 	if (ret <= 0)
 		return ret;
 
@@ -53,7 +54,7 @@ int perfmirror__input_next(struct input *input, struct perf_event_header **recor
 int perfmirror__input_skip(struct input *input, __u64 size)
 {
 	while (size) {
-		const int ret = need(input, 1);
+		const int ret = fill_to(input, 1);
 		size_t step = input->end - input->start;
 
 		if (ret <= 0)

@@ -9,9 +9,9 @@
 
 enum input_result {
 	/* No more bytes, for now; any part of a record stays in the buffer. */
-	INPUT_DRY,
+	INPUT_EMPTY,
 	INPUT_RECORD,
-	/* A size below that of a header: what follows cannot be found. */
+	/* The record's size is smaller than a header, so the next record cannot be found. */
 	INPUT_BAD_SIZE,
 };
 
@@ -19,7 +19,7 @@ struct input {
 	/* Returns a count, 0 if there is nothing more, or a negative errno. */
 	ssize_t (*fill)(void *source, char *buffer, size_t size);
 	void *source;
-	/* Of the first byte that is not consumed. */
+	/* The offset in the source of the first byte that has not been consumed. */
 	__u64 offset;
 	size_t start;
 	size_t end;
@@ -35,7 +35,7 @@ static inline bool input_has_leftover(const struct input *input)
 	return input->start != input->end;
 }
 
-/* The records inside COMPRESSED records, which may span several of those. */
+/* Yields the records inside COMPRESSED records. One record may span several of those. */
 struct inflater;
 
 int perfmirror__inflater_feed(struct inflater **inflater,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Creates the output file, and keeps an existing one as NAME.old. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -39,14 +40,14 @@ static bool is_being_written(const char *path)
 	return locked;
 }
 
-static int move_aside(struct output *output, const struct stat *existing)
+static int keep_as_old(struct output *output, const struct stat *existing)
 {
 	const struct old_name old = old_name_of(output);
 
 	if (is_being_written(output->name))
 		return fail_with(EBUSY, "another recorder is writing %s; choose another output",
 				 output->name);
-	/* An empty file is not worth the older recording that it would replace. */
+	/* Do not overwrite an older recording in NAME.old with an empty file. */
 	if (!existing->st_size)
 		return unlink(output->name) ? not_writable(output, errno) : 0;
 	if (rename(output->name, old.path))
@@ -81,7 +82,10 @@ static int create(struct output *output)
 	}
 	output->owns_fd = true;
 	output->created = true;
-	/* Only a warning to other recorders: some filesystems have no locks. */
+	/*
+	 * The lock tells other recorders to stay away. Some filesystems have none, so
+	 * it may fail.
+	 */
 	flock(output->fd, LOCK_EX | LOCK_NB);
 	return 0;
 }
@@ -104,7 +108,7 @@ static int open_path(struct output *output)
 			return output->owns_fd ? 0 : not_writable(output, errno);
 		}
 	}
-	err = move_aside(output, &link);
+	err = keep_as_old(output, &link);
 	return err ? err : create(output);
 }
 
@@ -125,7 +129,7 @@ int perfmirror__output_open(struct output *output, const struct perfmirror_outpu
 	return 0;
 }
 
-/* Puts the folder back as it was, when a recording cannot even begin. */
+/* Removes the new file and restores the old one, when a recording fails to start. */
 void perfmirror__output_undo(struct output *output)
 {
 	const struct old_name old = old_name_of(output);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The place that a recording goes to. */
+/* The file or descriptor that a recording is written to. */
 #ifndef LIB_OUTPUT_H
 #define LIB_OUTPUT_H
 
@@ -10,7 +10,7 @@
 struct output {
 	int fd;
 	bool owns_fd;
-	/* We made a regular file, which gets file mode. */
+	/* We created a regular file, which is written in file mode. All else gets pipe mode. */
 	bool created;
 	bool kept_old;
 	/* The path, or a description for messages. */

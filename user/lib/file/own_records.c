@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Builds the records that stock perf needs and that the module does not write. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ static void end_record(struct batch_builder *builder, __u32 type, __u16 misc, __
 {
 	const struct perfmirror_event *event = builder->event;
 	const __u64 fields = event->attr->sample_id_all ? event->attr->sample_type : 0;
-	/* The last id is the one of no CPU. */
+	/* The last id is the one for records that belong to no CPU. */
 	const __u64 id = event->ids[event->nr_ids - 1];
 	struct perf_event_header header = { .type = type,
 					    .misc = misc | PERFMIRROR_MISC_SYNTHETIC };
@@ -91,7 +92,7 @@ static void add_kernel_map(struct batch_builder *builder, const char *name, __u6
 	end_record(builder, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, -1, 0);
 }
 
-/* 0 if it is hidden. It comes early in the list, which is slow to read. */
+/* Returns the address of _text, or 0 if it is hidden. kallsyms is slow, but _text comes early. */
 static __u64 find_kernel_text(void)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "re");
@@ -132,7 +133,7 @@ static void add_modules(struct batch_builder *builder)
 	fclose(modules);
 }
 
-/* Without addresses there is none, and perf then explains kptr_restrict by itself. */
+/* If addresses are hidden, nothing is written, and perf itself then points to kptr_restrict. */
 int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
 				  __u64 time)
 {
@@ -151,7 +152,10 @@ int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_eve
 	return end_batch(&builder, sink);
 }
 
-/* A command's records start at its exec. perf forgets a pid's past only at a FORK. */
+/*
+ * A command's records start at its exec, with no FORK. If an earlier run had the same
+ * pid, perf would keep that process's mappings unless it sees a FORK.
+ */
 int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_event *event,
 				 const struct perfmirror_record *first)
 {
@@ -167,7 +171,10 @@ int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_even
 	return end_batch(&builder, sink);
 }
 
-/* perf applies a feature at once. Two rounds make it deal with all earlier records first. */
+/*
+ * perf applies a feature as soon as it reads it. Two FINISHED_ROUND records make it
+ * process all earlier records first, with the old clock.
+ */
 int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair)
 {
 	const struct perf_event_header round = { .type = TOOL_RECORD_FINISHED_ROUND,

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The records that a recorder adds to a stream's, for the sake of stock perf. */
+/* The records that a recorder adds to those of the stream, because stock perf needs them. */
 #ifndef LIB_OWN_RECORDS_H
 #define LIB_OWN_RECORDS_H
 
 #include "file/sink.h"
 
-/* These append to @sink. @event, the stream's own, gives the sample_id its form. */
+/* These append to @sink. @event is the stream's dummy event, and decides the sample_id. */
 int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair);
 int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
 				  __u64 time);

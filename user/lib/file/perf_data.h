@@ -7,10 +7,10 @@
 
 /* "PERFILE2" on a little-endian machine. */
 #define PERF_DATA_MAGIC 0x32454c4946524550ULL
-/* Up to Linux 3.3, in either byte order. */
+/* The magic up to Linux 3.3, which is the same in both byte orders. */
 #define PERF_DATA_OLD_MAGIC "PERFFILE"
 
-/* The greatest attr that perf 6.1 accepts. */
+/* The size of the largest attr that perf 6.1 accepts. */
 #define PERF_DATA_ATTR_SIZE 128
 
 struct file_section {
@@ -77,8 +77,12 @@ static inline struct clock_data clock_data_of(const struct perfmirror_wall_clock
 				    pair->clock_ns };
 }
 
-/* In a SYNTH's reserved field, it makes an update type that perf will never have. */
-#define ENVELOPE_MAGIC 0x524d4650U /* "PFMR" */
+/*
+ * perf rejects a file with an unknown record type, but ignores an EVENT_UPDATE of an
+ * unknown kind. So a SYNTH record is stored as an EVENT_UPDATE, which we call wrapping
+ * it. This value, in its reserved field, makes a kind that perf will never use.
+ */
+#define WRAPPED_SYNTH_MAGIC 0x524d4650U /* "PFMR" */
 
 /* Sub-types from 2^31 belong to files, and never come from the kernel. */
 #define FILE_SYNTH_FORMAT 0x80000001U
@@ -95,19 +99,19 @@ struct format_record {
 	char boot_id[BOOT_ID_SIZE];
 };
 
-static inline void envelope_wrap(struct perfmirror_synth *synth)
+static inline void wrap_synth(struct perfmirror_synth *synth)
 {
 	synth->header.type = TOOL_RECORD_EVENT_UPDATE;
-	synth->reserved = ENVELOPE_MAGIC;
+	synth->reserved = WRAPPED_SYNTH_MAGIC;
 }
 
-/* Turns a wrapped SYNTH back into what the kernel wrote, and leaves other records alone. */
-static inline void envelope_unwrap(struct perf_event_header *header)
+/* Turns a wrapped SYNTH record back into what the kernel wrote. Leaves other records alone. */
+static inline void unwrap_synth(struct perf_event_header *header)
 {
 	struct perfmirror_synth *synth = (struct perfmirror_synth *)header;
 
 	if (header->type == TOOL_RECORD_EVENT_UPDATE && header->size >= sizeof(*synth) &&
-	    synth->reserved == ENVELOPE_MAGIC) {
+	    synth->reserved == WRAPPED_SYNTH_MAGIC) {
 		header->type = PERFMIRROR_RECORD_SYNTH;
 		synth->reserved = 0;
 	}

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Builds the header, attrs and features of a perf.data file, in file mode or pipe mode. */
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "file/preamble.h"
 
-/* In pipe mode a feature is one record. */
+/* In pipe mode a feature must fit in one record. */
 #define MAX_CMDLINE_SIZE 60000
 
-/* Errors stick to the memory stream, and are noticed once, at the end. */
+/* @out is a memory stream. It remembers errors, so they are checked once, at the end. */
 struct builder {
 	FILE *out;
-	const struct recording_facts *facts;
+	const struct recording_info *facts;
 	struct utsname system;
 	bool oversized;
 };
@@ -79,7 +80,7 @@ static void put_attr(struct builder *builder, const struct perf_event_attr *attr
 	memset(&copy, 0, sizeof(copy));
 	memcpy(&copy, attr, min_size(attr_size_of(attr), PERF_DATA_ATTR_SIZE));
 	copy.attr.size = PERF_DATA_ATTR_SIZE;
-	/* perf wants one read_format in a file, even of events that read nothing. */
+	/* perf needs the same read_format in all events, even in those without SAMPLE_READ. */
 	for (size_t i = 0; i < builder->facts->nr_events; i++) {
 		const struct perf_event_attr *other = builder->facts->events[i]->attr;
 
@@ -172,18 +173,18 @@ static void put_event_desc(struct builder *builder)
 	}
 }
 
-static bool is_member(const struct recording_facts *facts, size_t index)
+static bool is_member(const struct recording_info *facts, size_t index)
 {
 	return index && index < facts->nr_events &&
 	       facts->events[index]->flags & PERFMIRROR_EVENT_F_MEMBER;
 }
 
-static bool leads_group(const struct recording_facts *facts, size_t index)
+static bool leads_group(const struct recording_info *facts, size_t index)
 {
 	return !is_member(facts, index) && is_member(facts, index + 1);
 }
 
-static __u32 count_groups(const struct recording_facts *facts)
+static __u32 count_groups(const struct recording_info *facts)
 {
 	__u32 count = 0;
 
@@ -192,14 +193,14 @@ static __u32 count_groups(const struct recording_facts *facts)
 	return count;
 }
 
-static bool has_groups(const struct recording_facts *facts)
+static bool has_groups(const struct recording_info *facts)
 {
 	return count_groups(facts);
 }
 
 static void put_group_desc(struct builder *builder)
 {
-	const struct recording_facts *facts = builder->facts;
+	const struct recording_info *facts = builder->facts;
 
 	put_u32(builder, count_groups(facts));
 	for (size_t i = 0; i < facts->nr_events; i++) {
@@ -215,7 +216,7 @@ static void put_group_desc(struct builder *builder)
 	}
 }
 
-static bool has_clock(const struct recording_facts *facts)
+static bool has_clock(const struct recording_info *facts)
 {
 	const struct perf_event_attr *attr = facts->events[0]->attr;
 
@@ -225,7 +226,7 @@ static bool has_clock(const struct recording_facts *facts)
 
 static void put_clock_data(struct builder *builder)
 {
-	const struct recording_facts *facts = builder->facts;
+	const struct recording_info *facts = builder->facts;
 	const struct perfmirror_wall_clock pair =
 		facts->clock.wall_ns ? facts->clock :
 				       perfmirror__read_clocks(facts->events[0]->attr->clockid, 0);
@@ -234,11 +235,11 @@ static void put_clock_data(struct builder *builder)
 	put(builder, &data, sizeof(data));
 }
 
-/* In the order of their numbers, which is that of a file's table. */
+/* Sorted by number, which is their order in a file's feature table. */
 static const struct feature {
 	enum file_feature id;
 	void (*put)(struct builder *builder);
-	bool (*applies)(const struct recording_facts *facts);
+	bool (*applies)(const struct recording_info *facts);
 } features[] = {
 	{ FEATURE_HOSTNAME, put_hostname, NULL },
 	{ FEATURE_OSRELEASE, put_osrelease, NULL },
@@ -257,8 +258,8 @@ static bool applies(const struct feature *feature, const struct builder *builder
 	return !feature->applies || feature->applies(builder->facts);
 }
 
-/* It also keeps the data from being empty, which perf takes for a killed recording. */
-struct format_record perfmirror__format_record(const struct recording_facts *facts)
+/* This record also keeps the data from being empty, which perf would take for a killed run. */
+struct format_record perfmirror__format_record(const struct recording_info *facts)
 {
 	const struct perfmirror_event *event = facts->events[0];
 	struct format_record record = {
@@ -276,7 +277,7 @@ struct format_record perfmirror__format_record(const struct recording_facts *fac
 	};
 
 	perfmirror__read_boot_id(record.boot_id);
-	envelope_wrap(&record.synth);
+	wrap_synth(&record.synth);
 	return record;
 }
 
@@ -292,7 +293,7 @@ static void put_pipe_event(struct builder *builder, const struct perfmirror_even
 	size_t start = begin_record(builder);
 
 	put_attr(builder, event->attr);
-	/* perf 6.3 loses the first id, so that comes twice. */
+	/* perf 6.3 drops the first id, so it is written twice. */
 	if (event->nr_ids)
 		put_u64(builder, event->ids[0]);
 	put_ids(builder, event);
@@ -335,7 +336,7 @@ static struct file_section section_since(const struct builder *builder, size_t s
 
 static struct file_section put_file_events(struct builder *builder)
 {
-	const struct recording_facts *facts = builder->facts;
+	const struct recording_info *facts = builder->facts;
 	struct file_section ids = { .offset = position(builder) };
 	size_t start;
 
@@ -414,7 +415,7 @@ int perfmirror__check_events(const struct perfmirror_event *const *events, size_
 	return err;
 }
 
-int perfmirror__preamble_build(struct preamble *preamble, const struct recording_facts *facts,
+int perfmirror__preamble_build(struct preamble *preamble, const struct recording_info *facts,
 			       bool pipe_mode)
 {
 	struct builder builder = { .facts = facts };

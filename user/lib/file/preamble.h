@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* All that a perf.data file holds before the stream's first record. */
+/* The preamble: all that a perf.data file holds before the stream's first record. */
 #ifndef LIB_PREAMBLE_H
 #define LIB_PREAMBLE_H
 
@@ -7,7 +7,8 @@
 
 #define MAX_FEATURES 16
 
-struct recording_facts {
+/* What the preamble says about a recording. */
+struct recording_info {
 	const struct perfmirror_event *const *events;
 	size_t nr_events;
 	char *const *argv;
@@ -16,18 +17,21 @@ struct recording_facts {
 	__u64 stream_flags;
 	/* If its wall_ns is 0, the clocks are read now. */
 	struct perfmirror_wall_clock clock;
-	/* Bytes of earlier runs. If there are any, the preamble ends where they are to go. */
+	/* When appending, the size of the earlier runs. The preamble then ends before the data. */
 	__u64 earlier_size;
 };
 
-/* What ends a file's data, for now. Pipe mode has only the round. */
+/* What follows the last record until more are appended. Pipe mode has only the round. */
 struct file_tail {
 	struct perf_event_header round;
 	struct file_section features[MAX_FEATURES];
 };
 
 struct preamble {
-	/* From malloc(). In file mode they are a complete file. */
+	/*
+	 * From malloc(). In file mode, and without earlier runs, these bytes are a
+	 * complete file.
+	 */
 	char *bytes;
 	size_t size;
 	/* File mode only. */
@@ -36,9 +40,9 @@ struct preamble {
 	size_t nr_features;
 };
 
-struct format_record perfmirror__format_record(const struct recording_facts *facts);
+struct format_record perfmirror__format_record(const struct recording_info *facts);
 int perfmirror__check_events(const struct perfmirror_event *const *events, size_t nr_events);
-int perfmirror__preamble_build(struct preamble *preamble, const struct recording_facts *facts,
+int perfmirror__preamble_build(struct preamble *preamble, const struct recording_info *facts,
 			       bool pipe_mode);
 
 #endif /* LIB_PREAMBLE_H */

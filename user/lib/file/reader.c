@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Iterating over the records of a perf.data file. */
+/* The reader's loop: fetches, decodes and sorts the records of a perf.data file. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -80,13 +80,13 @@ static void end_input(struct perfmirror_reader *reader, bool truncated)
 	perfmirror__sorter_end_input(&reader->sorter);
 }
 
-static bool is_cut_short(const struct perfmirror_reader *reader)
+static bool is_truncated(const struct perfmirror_reader *reader)
 {
 	if (input_has_leftover(&reader->input))
 		return true;
 	if (reader->inflater && input_has_leftover(perfmirror__inflater_input(reader->inflater)))
 		return true;
-	return !reader->info.pipe_mode && (reader->unfinished || reader->features_cut ||
+	return !reader->info.pipe_mode && (reader->unfinished || reader->features_truncated ||
 					   reader->input.offset < reader->data_end);
 }
 
@@ -99,7 +99,7 @@ static int fetch_inflated(struct perfmirror_reader *reader, struct perf_event_he
 	if (ret == INPUT_RECORD)
 		return 1;
 	reader->inflating = false;
-	return ret == INPUT_DRY ?
+	return ret == INPUT_EMPTY ?
 		       0 :
 		       fail_damaged(reader, "bad compressed data", reader->record_offset);
 }
@@ -117,7 +117,7 @@ static int fetch_plain(struct perfmirror_reader *reader, struct perf_event_heade
 	/* After a crash, a file that was being written can end in zeros. */
 	if (ret == INPUT_BAD_SIZE && !reader->unfinished)
 		return fail_damaged(reader, "an impossible record size", reader->record_offset);
-	end_input(reader, is_cut_short(reader));
+	end_input(reader, is_truncated(reader));
 	return 0;
 }
 
@@ -185,8 +185,8 @@ static bool is_format_record(const struct perf_event_header *record)
 	       ((const struct perfmirror_synth *)record)->subtype == FILE_SYNTH_FORMAT;
 }
 
-/* Deals with one record of the input. Returns 1 if it is now in the decoder, for the caller. */
-static int advance(struct perfmirror_reader *reader)
+/* Processes one record of the input. Returns 1 if it is decoded and ready for the caller. */
+static int process_record(struct perfmirror_reader *reader)
 {
 	struct perf_event_header *record = NULL;
 	__u64 time;
@@ -195,7 +195,7 @@ static int advance(struct perfmirror_reader *reader)
 	ret = reader->inflating ? fetch_inflated(reader, &record) : fetch_plain(reader, &record);
 	if (ret <= 0)
 		return ret;
-	envelope_unwrap(record);
+	unwrap_synth(record);
 	if (record->type >= TOOL_RECORD_FIRST && record->type <= TOOL_RECORD_LAST)
 		return take_tool_record(reader, record);
 	if (is_format_record(record))
@@ -203,20 +203,23 @@ static int advance(struct perfmirror_reader *reader)
 	if (!decode(reader, record))
 		return 0;
 
-	/* Our files are in order, even where the clock steps back. */
+	/*
+	 * perfmirror writes records in order, even if the clock steps back. Only
+	 * perf's need sorting.
+	 */
 	time = reader->decoder.record.time;
 	if (reader->info.format || !time || time == ~0ULL)
 		return 1;
 	return perfmirror__sorter_add(&reader->sorter, record, time);
 }
 
-static bool should_tell_idle(struct perfmirror_reader *reader)
+static bool should_report_idle(struct perfmirror_reader *reader)
 {
 	const bool may_wait = reader->info.pipe_mode && !input_has_leftover(&reader->input);
-	const bool tell = may_wait && !reader->told_idle;
+	const bool report = may_wait && !reader->reported_idle;
 
-	reader->told_idle = tell;
-	return tell;
+	reader->reported_idle = report;
+	return report;
 }
 
 int perfmirror_reader_next(struct perfmirror_reader *reader,
@@ -236,10 +239,10 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 			return fail_with(-reader->error, "%s", reader->error_message);
 		if (reader->at_end)
 			return PERFMIRROR_STEP_END;
-		if (!reader->inflating && should_tell_idle(reader))
+		if (!reader->inflating && should_report_idle(reader))
 			return PERFMIRROR_STEP_IDLE;
 
-		ret = advance(reader);
+		ret = process_record(reader);
 		if (ret > 0)
 			return PERFMIRROR_STEP_RECORD;
 		if (ret < 0) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Recognising a perf.data file, and the sections of file mode that are not data. */
+/* Recognises a perf.data file, and reads its header, attrs and feature sections. */
 #include <byteswap.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,9 +9,9 @@
 
 #include "file/file_reader.h"
 
-/* Far above any attr so far. */
+/* Far larger than any attr so far. */
 #define MAX_ATTR_SIZE 4096
-/* The first files had no feature bitmap. */
+/* The oldest perf.data files have no feature bitmap. */
 #define SHORT_HEADER_SIZE offsetof(struct file_header, features)
 
 static ssize_t read_some(int fd, void *buffer, size_t size)
@@ -61,7 +61,7 @@ static bool is_inside(const struct perfmirror_reader *reader, struct file_sectio
 	       section.size <= reader->file_size - section.offset;
 }
 
-static int cut_short(const struct perfmirror_reader *reader, __u64 size)
+static int fail_truncated(const struct perfmirror_reader *reader, __u64 size)
 {
 	return fail_with(EBADMSG, "%s is truncated: it ends at offset %llu, inside its header",
 			 reader->name, size);
@@ -70,7 +70,7 @@ static int cut_short(const struct perfmirror_reader *reader, __u64 size)
 static int read_at(const struct perfmirror_reader *reader, struct file_section section, void *data)
 {
 	if (!is_inside(reader, section))
-		return cut_short(reader, reader->file_size);
+		return fail_truncated(reader, reader->file_size);
 	for (size_t done = 0; done < section.size;) {
 		const ssize_t count = TEMP_FAILURE_RETRY(pread(reader->fd, (char *)data + done,
 							       section.size - done,
@@ -78,18 +78,19 @@ static int read_at(const struct perfmirror_reader *reader, struct file_section s
 
 		if (count <= 0)
 			return count ? fail_unreadable(reader, errno) :
-				       cut_short(reader, section.offset + done);
+				       fail_truncated(reader, section.offset + done);
 		done += count;
 	}
 	return 0;
 }
 
 /* The caller frees *@data, even after a failure. */
-static int load(const struct perfmirror_reader *reader, struct file_section section, void **data)
+static int read_section(const struct perfmirror_reader *reader, struct file_section section,
+			void **data)
 {
 	*data = NULL;
 	if (!is_inside(reader, section))
-		return cut_short(reader, reader->file_size);
+		return fail_truncated(reader, reader->file_size);
 	*data = section.size < SSIZE_MAX ? malloc(section.size + 1) : NULL;
 	return *data ? read_at(reader, section, *data) : fail_no_memory();
 }
@@ -99,7 +100,7 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 	const size_t attr_size = header->attr_size - sizeof(struct file_section);
 	char entry[MAX_ATTR_SIZE + sizeof(struct file_section)];
 	struct file_section place = { header->attrs.offset, header->attr_size };
-	/* Lists that overlap could otherwise take any amount of memory. */
+	/* A crafted file with overlapping lists could otherwise take any amount of memory. */
 	__u64 room_for_ids = reader->file_size;
 	int err = 0;
 
@@ -122,7 +123,7 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 		if (list.size > room_for_ids)
 			return fail_damaged(reader, "an impossible list of ids", place.offset);
 		room_for_ids -= list.size;
-		err = load(reader, list, &ids);
+		err = read_section(reader, list, &ids);
 		if (!err)
 			err = perfmirror__events_add(&reader->events, entry, attr_size, ids,
 						     list.size / sizeof(__u64));
@@ -139,7 +140,7 @@ static int read_feature(struct perfmirror_reader *reader, unsigned int feature,
 	void *data;
 	int err;
 
-	err = load(reader, section, &data);
+	err = read_section(reader, section, &data);
 	if (!err) {
 		body = cursor_over(data, section.size);
 		err = perfmirror__read_feature(reader, feature, &body);
@@ -156,16 +157,16 @@ static int read_features(struct perfmirror_reader *reader, const struct file_hea
 	for (unsigned int feature = 0; feature < 8 * sizeof(header->features) && !err; feature++) {
 		if (!(header->features[feature / 64] >> feature % 64 & 1))
 			continue;
-		reader->features_cut = !is_inside(reader, entry);
-		if (reader->features_cut)
+		reader->features_truncated = !is_inside(reader, entry);
+		if (reader->features_truncated)
 			break;
 		err = read_at(reader, entry, &section);
 		if (err)
 			break;
-		reader->features_cut = !is_inside(reader, section);
-		if (reader->features_cut)
+		reader->features_truncated = !is_inside(reader, section);
+		if (reader->features_truncated)
 			break;
-		if (perfmirror__feature_matters(feature))
+		if (perfmirror__feature_is_used(feature))
 			err = read_feature(reader, feature, section);
 		entry.offset += entry.size;
 	}
@@ -187,8 +188,8 @@ static int copy_rest(struct perfmirror_reader *reader, int to)
 	}
 }
 
-/* File mode needs seeking, so what comes through a pipe goes to a nameless file first. */
-static int spool(struct perfmirror_reader *reader, const struct pipe_header *start)
+/* File mode needs seeking, so input from a pipe is first copied to a temporary file. */
+static int copy_to_temp_file(struct perfmirror_reader *reader, const struct pipe_header *start)
 {
 	const char *dir = secure_getenv("TMPDIR");
 	char path[PATH_MAX];
@@ -210,7 +211,7 @@ static int spool(struct perfmirror_reader *reader, const struct pipe_header *sta
 	return err ? fail_with_errno(-err, "cannot copy %s to a file in %s", reader->name, dir) : 0;
 }
 
-static int measure(struct perfmirror_reader *reader)
+static int update_file_size(struct perfmirror_reader *reader)
 {
 	struct stat status;
 
@@ -226,14 +227,14 @@ static int start_file_mode(struct perfmirror_reader *reader, const struct pipe_h
 	int err = 0;
 
 	if (lseek(reader->fd, 0, SEEK_CUR) != sizeof(*start))
-		err = spool(reader, start);
+		err = copy_to_temp_file(reader, start);
 	if (!err)
-		err = measure(reader);
+		err = update_file_size(reader);
 	if (!err)
 		err = read_at(reader, (struct file_section){ 0, start->size }, &header);
-	/* The file may be growing. Its data is written before its header says so. */
+	/* The file may be growing. Data is written before the header, so get the size again. */
 	if (!err)
-		err = measure(reader);
+		err = update_file_size(reader);
 	if (!err)
 		err = read_events(reader, &header);
 	if (err)
@@ -244,7 +245,7 @@ static int start_file_mode(struct perfmirror_reader *reader, const struct pipe_h
 		return fail_damaged(reader, "an impossible place for the data",
 				    offsetof(struct file_header, data));
 	if (header.data.offset > reader->file_size)
-		return cut_short(reader, reader->file_size);
+		return fail_truncated(reader, reader->file_size);
 	reader->read_offset = header.data.offset;
 	reader->input.offset = header.data.offset;
 	reader->input.fill = fill_from_file;
@@ -303,7 +304,7 @@ static int recognise(const struct perfmirror_reader *reader, const struct pipe_h
 	if (!old && memcmp(start, &magic, magic_size))
 		return not_perf_data(reader, (const char *)start, size);
 	if (size < sizeof(*start))
-		return cut_short(reader, size);
+		return fail_truncated(reader, size);
 	if (!is_header_size(start->size))
 		return fail_damaged(reader, "an impossible header size", sizeof(start->magic));
 	return 0;

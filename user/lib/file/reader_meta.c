@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Features, and the records in which the perf tool describes a recording. */
+/* Reads the features, and the records in which the perf tool describes a recording. */
 #include "file/file_reader.h"
 
 static void read_event_desc(struct perfmirror_reader *reader, struct cursor *body)
@@ -37,7 +37,7 @@ static void read_clock_data(struct perfmirror_reader *reader, struct cursor *bod
 		decoder_set_clock(&reader->decoder, info->clock_ns, info->wall_ns);
 }
 
-bool perfmirror__feature_matters(__u64 feature)
+bool perfmirror__feature_is_used(__u64 feature)
 {
 	return feature == FEATURE_EVENT_DESC || feature == FEATURE_CLOCK_DATA ||
 	       feature == FEATURE_DIR_FORMAT;
@@ -85,7 +85,7 @@ static void read_event_update(struct perfmirror_reader *reader, struct cursor *b
 		perfmirror__events_set_name(&reader->events, event, body->next, body->left);
 }
 
-/* For the tool's records that stand alone. Those that we have no use for are passed over. */
+/* Handles the perf tool's records that no extra bytes follow. Ignores those we do not need. */
 int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 				 const struct perf_event_header *record)
 {
@@ -106,7 +106,7 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 	return 0;
 }
 
-static void read_run_facts(struct perfmirror_reader *reader, const struct format_record *format)
+static void read_run_info(struct perfmirror_reader *reader, const struct format_record *format)
 {
 	char *boot_id = reader->decoder.boot_id;
 
@@ -132,6 +132,6 @@ int perfmirror__read_format_record(struct perfmirror_reader *reader,
 		reader->info.run++;
 	reader->info.format = format->format;
 	if (record->size >= sizeof(*format))
-		read_run_facts(reader, format);
+		read_run_info(reader, format);
 	return 0;
 }

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Appends records to a perf.data file or a pipe. A file stays valid if a write is cut short. */
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "file/sink.h"
 
-int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,
-				 const struct perfmirror_output_opts *theirs)
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
+				 const struct perfmirror_output_opts *given)
 {
-	const int err = copy_opts(ours, theirs, perfmirror_output_opts, flags);
+	const int err = copy_opts(copy, given, perfmirror_output_opts, flags);
 
-	if (!err && ours->flags)
-		return fail_with(EINVAL, "unknown flags %#x for an output", ours->flags);
+	if (!err && copy->flags)
+		return fail_with(EINVAL, "unknown flags %#x for an output", copy->flags);
 	return err;
 }
 
 int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-			  const struct recording_facts *facts, struct io_loop *loop)
+			  const struct recording_info *facts, struct io_loop *loop)
 {
 	struct preamble *preamble = &sink->preamble;
 	int err;
@@ -82,10 +83,10 @@ static struct write_request header_write(struct file_header *header)
  */
 static int append_to_file(struct sink *sink, const char *records, size_t size)
 {
-	struct file_header bare = sink->preamble.header, grown = bare;
+	struct file_header featureless = sink->preamble.header, grown = featureless;
 	struct write_request steps[] = {
 		records_and_tail(sink, records, size, data_end(sink)),
-		header_write(&bare),
+		header_write(&featureless),
 		records_and_tail(sink, records, size, data_end(sink)),
 		header_write(&grown),
 	};
@@ -94,7 +95,7 @@ static int append_to_file(struct sink *sink, const char *records, size_t size)
 
 	_Static_assert(ARRAY_SIZE(steps) <= LOOP_MAX_WRITES, "the ring is too small");
 	perfmirror__write_request_advance(&steps[0], table_size(sink));
-	memset(bare.features, 0, sizeof(bare.features));
+	memset(featureless.features, 0, sizeof(featureless.features));
 	overlap[0].iov_len = min_size(size, table_size(sink));
 	overlap[1].iov_len = table_size(sink) - overlap[0].iov_len;
 	grown.data.size += size + sizeof(sink->preamble.tail.round);
@@ -121,7 +122,7 @@ static size_t whole_records_within(const char *records, size_t size, size_t room
 	return used;
 }
 
-/* When the disk is full, the space that the failed write did get holds some records. */
+/* When the disk is full, the failed write may still have got space. Save the records that fit. */
 static void save_what_fits(struct sink *sink, const char *records, size_t size)
 {
 	const off_t needed = data_end(sink) + tail_size(sink);
@@ -144,7 +145,7 @@ static int append_to_pipe(struct sink *sink, const char *records, size_t size)
 	return err;
 }
 
-static int explain(const struct sink *sink)
+static int fail_write(const struct sink *sink)
 {
 	errno = -sink->error;
 	if (sink->output.created)
@@ -153,7 +154,7 @@ static int explain(const struct sink *sink)
 	return fail_with_errno(errno, "cannot write %s", sink->output.name);
 }
 
-/* @records are whole and aligned, with each SYNTH wrapped. A FINISHED_ROUND follows them. */
+/* @records must be whole and aligned, with SYNTH records wrapped. Adds a FINISHED_ROUND. */
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size)
 {
 	if (size && !sink->error) {
@@ -164,7 +165,7 @@ int perfmirror__sink_append(struct sink *sink, const char *records, size_t size)
 		if (sink->error && sink->output.created)
 			save_what_fits(sink, records, size);
 	}
-	return sink->error ? explain(sink) : 0;
+	return sink->error ? fail_write(sink) : 0;
 }
 
 int perfmirror__sink_close(struct sink *sink)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* A perf.data file that is being written, and that is valid after every append. */
+/* A sink is a perf.data file that is being written. It is valid after every append. */
 #ifndef LIB_SINK_H
 #define LIB_SINK_H
 
@@ -14,12 +14,12 @@ struct sink {
 	struct io_loop *loop;
 	/* Bytes of records appended; after a failure, those that fitted. */
 	__u64 appended;
-	/* After a failed append there is a gap, so no other may follow. */
+	/* A failed append leaves records missing, so every later append fails with this error. */
 	int error;
 };
 
 int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-			  const struct recording_facts *facts, struct io_loop *loop);
+			  const struct recording_info *facts, struct io_loop *loop);
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
 int perfmirror__sink_close(struct sink *sink);
 int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* A heap of copied records, from which the oldest is taken once no older one can come. */
 #include "file/sorter.h"
 
 struct sorter_entry {
@@ -77,15 +78,15 @@ static void remove_oldest(struct sorter *sorter)
 	heap[slot] = last;
 }
 
-/* Returns the oldest record, valid until the next is taken, or NULL if none can go yet. */
+/* Returns the oldest record, valid until the next is taken; or NULL if an older may still come. */
 const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter)
 {
 	if (!sorter->count || sorter->heap[0].time > sorter->safe_time)
 		return NULL;
-	free(sorter->lent);
-	sorter->lent = sorter->heap[0].record;
+	free(sorter->last_taken);
+	sorter->last_taken = sorter->heap[0].record;
 	remove_oldest(sorter);
-	return sorter->lent;
+	return sorter->last_taken;
 }
 
 void perfmirror__sorter_free(struct sorter *sorter)
@@ -93,5 +94,5 @@ void perfmirror__sorter_free(struct sorter *sorter)
 	for (size_t i = 0; i < sorter->count; i++)
 		free(sorter->heap[i].record);
 	free(sorter->heap);
-	free(sorter->lent);
+	free(sorter->last_taken);
 }

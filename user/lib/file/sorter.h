@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /*
- * Puts perf's records in time order. perf writes the rings one after another,
- * and FINISHED_ROUND after each pass: no later record is older than the newest
- * one of the pass before that.
+ * Puts perf's records in time order. perf writes out its rings one after another, and
+ * a FINISHED_ROUND after each pass. No record after it is older than the newest record
+ * of the pass before the one that has just ended.
  */
 #ifndef LIB_SORTER_H
 #define LIB_SORTER_H
@@ -17,9 +17,9 @@ struct sorter {
 	__u64 arrivals;
 	__u64 newest;
 	__u64 newest_of_last_round;
-	/* Records up to this time can go. */
+	/* Records up to this time can be handed out. */
 	__u64 safe_time;
-	struct perf_event_header *lent;
+	struct perf_event_header *last_taken;
 };
 
 int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,

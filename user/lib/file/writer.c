@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Writing perf.data one record at a time. */
+/* The writer: buffers the caller's records, and appends them to a perf.data file. */
 #include "file/sink.h"
 
 struct perfmirror_writer {
@@ -12,7 +12,7 @@ int perfmirror_writer_open(const struct perfmirror_output_opts *output,
 			   const struct perfmirror_event *const *events, size_t nr_events,
 			   struct perfmirror_writer **writer)
 {
-	struct recording_facts facts = { .events = events, .nr_events = nr_events };
+	struct recording_info facts = { .events = events, .nr_events = nr_events };
 	struct perfmirror_output_opts opts;
 	struct perfmirror_writer *self;
 	int err;
@@ -53,7 +53,7 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 
 	if (record->size % 8 || record->size < (synth ? sizeof(struct perfmirror_synth) : 8))
 		return fail_with(EINVAL, "a record cannot have %u bytes", record->size);
-	/* perf gives up at a type that it does not know. */
+	/* perf stops reading a file at a type that it does not know. */
 	if (!synth && !perfmirror_type_name(record->type, 0))
 		return fail_with(EINVAL, "%u is not a type of the kernel's records", record->type);
 	if (record->size > sizeof(writer->buffer) - writer->used || writer->sink.error) {
@@ -64,7 +64,7 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 	copy = memcpy(writer->buffer + writer->used, record, record->size);
 	writer->used += record->size;
 	if (synth)
-		envelope_wrap(copy);
+		wrap_synth(copy);
 	return 0;
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /*
- * Where a stream waits: for records, for other descriptors, and for writes to
- * the output. One kind is built on io_uring, and one on poll().
+ * The loop in which a stream waits: for records, for the caller's other descriptors,
+ * and for writes to the output. It has two implementations, one on io_uring and one on
+ * poll().
  */
 #ifndef LIB_IO_LOOP_H
 #define LIB_IO_LOOP_H
@@ -10,10 +11,10 @@
 
 #include "base/base.h"
 
-/* Enough to spread the cost of a write thinly, and little enough to stay in the cache. */
-#define LOOP_BUFFER_SIZE (256 * 1024)
-#define LOOP_MAX_WATCHES 8
-#define LOOP_MAX_WRITES	 4
+/* Large enough that writes are rare, and small enough to stay in the CPU's cache. */
+#define LOOP_BUFFER_SIZE  (256 * 1024)
+#define LOOP_MAX_WAKE_FDS 8
+#define LOOP_MAX_WRITES	  4
 
 /* Whole records, which the caller may change in place. */
 struct batch {
@@ -23,7 +24,7 @@ struct batch {
 
 struct write_request {
 	struct iovec iov[2];
-	/* -1 for the descriptor's own position. */
+	/* -1 writes at the descriptor's current position. */
 	off_t offset;
 	/* Bytes written or a negative errno; -ECANCELED if it was not tried. */
 	ssize_t result;
@@ -33,15 +34,20 @@ struct io_loop {
 	const struct io_loop_ops *ops;
 	enum perfmirror_io kind;
 	int device;
-	unsigned int nr_watches;
+	/* The caller's descriptors that are being waited for, and the last that was ready. */
+	unsigned int nr_wake_fds;
 	int woken_by;
 };
 
-/* They return negative errnos, and leave the message to the caller. */
+/* These return a negative errno on failure, and leave the message to the caller. */
 struct io_loop_ops {
-	/* Takes back the last batch. Returns PERFMIRROR_STEP_RECORD with a new one, _END or _WOKEN. */
+	/*
+	 * Releases the previous batch and waits. Returns PERFMIRROR_STEP_RECORD with a
+	 * new batch, PERFMIRROR_STEP_END or PERFMIRROR_STEP_WOKEN.
+	 */
 	int (*next)(struct io_loop *loop, struct batch *batch);
-	void (*watch)(struct io_loop *loop, int fd);
+	/* Makes next() return PERFMIRROR_STEP_WOKEN, once, when @fd becomes readable. */
+	void (*add_wake_fd)(struct io_loop *loop, int fd);
 	/* Optional. Tries the requests in order, until one falls short, and sets their results. */
 	int (*write)(struct io_loop *loop, int fd, struct write_request *requests, size_t count);
 	void (*close)(struct io_loop *loop);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* The loop for where io_uring is not to be had. */
+/* The loop built on poll() and read(), for systems where io_uring is not available. */
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
@@ -8,19 +8,19 @@
 
 struct poll_loop {
 	struct io_loop loop;
-	/* The device, then the watches. */
-	struct pollfd fds[1 + LOOP_MAX_WATCHES];
+	/* The device, and then the caller's descriptors. */
+	struct pollfd fds[1 + LOOP_MAX_WAKE_FDS];
 	__u64 buffer[LOOP_BUFFER_SIZE / sizeof(__u64)];
 };
 
-static bool take_woken(struct poll_loop *self)
+static bool take_ready_fd(struct poll_loop *self)
 {
 	struct io_loop *loop = &self->loop;
 
-	for (unsigned int i = 1; i <= loop->nr_watches; i++) {
+	for (unsigned int i = 1; i <= loop->nr_wake_fds; i++) {
 		if (self->fds[i].revents) {
 			loop->woken_by = self->fds[i].fd;
-			self->fds[i] = self->fds[loop->nr_watches--];
+			self->fds[i] = self->fds[loop->nr_wake_fds--];
 			return true;
 		}
 	}
@@ -33,12 +33,12 @@ static int poll_next(struct io_loop *loop, struct batch *batch)
 	ssize_t size;
 
 	for (;;) {
-		if (poll(self->fds, 1 + loop->nr_watches, -1) < 0) {
+		if (poll(self->fds, 1 + loop->nr_wake_fds, -1) < 0) {
 			if (errno == EINTR)
 				continue;
 			return -errno;
 		}
-		if (take_woken(self))
+		if (take_ready_fd(self))
 			return PERFMIRROR_STEP_WOKEN;
 
 		size = read(loop->device, self->buffer, sizeof(self->buffer));
@@ -51,11 +51,11 @@ static int poll_next(struct io_loop *loop, struct batch *batch)
 	}
 }
 
-static void poll_watch(struct io_loop *loop, int fd)
+static void poll_add_wake_fd(struct io_loop *loop, int fd)
 {
 	struct poll_loop *self = (struct poll_loop *)loop;
 
-	self->fds[++loop->nr_watches] = (struct pollfd){ .fd = fd, .events = POLLIN };
+	self->fds[++loop->nr_wake_fds] = (struct pollfd){ .fd = fd, .events = POLLIN };
 }
 
 static void poll_close(struct io_loop *loop)
@@ -65,7 +65,7 @@ static void poll_close(struct io_loop *loop)
 
 static const struct io_loop_ops poll_ops = {
 	.next = poll_next,
-	.watch = poll_watch,
+	.add_wake_fd = poll_add_wake_fd,
 	.close = poll_close,
 };
 
@@ -73,7 +73,10 @@ int perfmirror__poll_loop_open(int device, struct io_loop **loop)
 {
 	struct poll_loop *self;
 
-	/* A stream can be ready and yet have nothing to give; the watches must not wait for it. */
+	/*
+	 * A stream can poll as readable and still have no record. A blocking read
+	 * would then keep us from noticing the other descriptors.
+	 */
 	if (fcntl(device, F_SETFL, O_NONBLOCK))
 		return -errno;
 	self = calloc(1, sizeof(*self));

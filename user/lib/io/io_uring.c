@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /*
- * The loop on io_uring. The kernel reads the device into provided buffers, also
- * while we wait for a write, and each is written out from where it lies.
+ * The loop built on io_uring. The kernel reads the device into provided buffers, even
+ * while we wait for a write. A buffer is written out without being copied.
  */
 #include <liburing.h>
 #include <poll.h>
@@ -15,13 +15,13 @@
 
 #define NR_BUFFERS   4
 #define BUFFER_GROUP 0
-/* Room for a read, a cancellation, and every watch and write at once. */
+/* Room for a read, a cancellation, and all polls and writes at once. */
 #define QUEUE_DEPTH 16
 
-/* A request's user_data has one of these in its upper half, and an index or a descriptor. */
+/* The upper half of a request's user_data. The lower half is an index or a descriptor. */
 enum request_kind {
 	REQUEST_READ,
-	REQUEST_WATCH,
+	REQUEST_WAKE_FD,
 	REQUEST_WRITE,
 	REQUEST_CANCEL,
 };
@@ -39,18 +39,19 @@ struct uring_loop {
 	size_t memory_size;
 	struct io_uring_buf_ring *provided;
 
-	/* A queue of the buffers that we own. The caller has the first, if it is lent. */
+	/* A queue of the buffers that the kernel has filled. */
 	struct filled_buffer filled[NR_BUFFERS];
 	unsigned int first_filled;
 	unsigned int nr_filled;
-	bool lent;
+	/* The caller is using the first of them as its batch. */
+	bool first_in_use;
 
 	bool reading;
-	/* A read gave end_result, 0 or an error, which comes after the filled buffers. */
+	/* A read returned 0 or an error. That is reported after the filled buffers. */
 	bool ended;
 	int end_result;
 
-	int woken[LOOP_MAX_WATCHES];
+	int woken[LOOP_MAX_WAKE_FDS];
 	unsigned int nr_woken;
 
 	struct write_request *writes;
@@ -69,7 +70,7 @@ static void provide_buffer(struct uring_loop *self, unsigned int id)
 	io_uring_buf_ring_advance(self->provided, 1);
 }
 
-static void label(struct io_uring_sqe *sqe, enum request_kind kind, __u32 value)
+static void set_user_data(struct io_uring_sqe *sqe, enum request_kind kind, __u32 value)
 {
 	io_uring_sqe_set_data64(sqe, (__u64)kind << 32 | value);
 }
@@ -87,7 +88,7 @@ static void keep_reading(struct uring_loop *self)
 		io_uring_prep_read(sqe, self->loop.device, NULL, LOOP_BUFFER_SIZE, -1);
 	sqe->flags |= IOSQE_BUFFER_SELECT;
 	sqe->buf_group = BUFFER_GROUP;
-	label(sqe, REQUEST_READ, 0);
+	set_user_data(sqe, REQUEST_READ, 0);
 	self->reading = true;
 }
 
@@ -125,7 +126,7 @@ static void complete(struct uring_loop *self, const struct io_uring_cqe *cqe)
 	case REQUEST_READ:
 		complete_read(self, cqe);
 		break;
-	case REQUEST_WATCH:
+	case REQUEST_WAKE_FD:
 		self->woken[self->nr_woken++] = value;
 		break;
 	case REQUEST_WRITE:
@@ -137,7 +138,7 @@ static void complete(struct uring_loop *self, const struct io_uring_cqe *cqe)
 }
 
 /* One system call submits all that is queued and waits for @count completions. */
-static int turn(struct uring_loop *self, unsigned int count)
+static int submit_and_wait(struct uring_loop *self, unsigned int count)
 {
 	const int ret = io_uring_submit_and_wait(&self->ring, count);
 	struct io_uring_cqe *cqe;
@@ -157,43 +158,43 @@ static int uring_next(struct io_loop *loop, struct batch *batch)
 	const struct filled_buffer *first;
 	int err;
 
-	if (self->lent) {
+	if (self->first_in_use) {
 		provide_buffer(self, self->filled[self->first_filled].id);
 		self->first_filled = (self->first_filled + 1) % NR_BUFFERS;
 		self->nr_filled--;
-		self->lent = false;
+		self->first_in_use = false;
 	}
 	while (!self->nr_woken && !self->nr_filled && !self->ended) {
 		keep_reading(self);
-		err = turn(self, 1);
+		err = submit_and_wait(self, 1);
 		if (err)
 			return err;
 	}
 
 	if (self->nr_woken) {
 		loop->woken_by = self->woken[--self->nr_woken];
-		loop->nr_watches--;
+		loop->nr_wake_fds--;
 		return PERFMIRROR_STEP_WOKEN;
 	}
 	if (!self->nr_filled) {
-		/* A new hook can resume the stream, so the next call reads again. */
+		/* A new target can make the stream go on, so the next call reads again. */
 		self->ended = false;
 		return self->end_result;
 	}
 	first = &self->filled[self->first_filled];
 	*batch = (struct batch){ buffer_of(self, first->id), first->size };
-	self->lent = true;
+	self->first_in_use = true;
 	return PERFMIRROR_STEP_RECORD;
 }
 
-static void uring_watch(struct io_loop *loop, int fd)
+static void uring_add_wake_fd(struct io_loop *loop, int fd)
 {
 	struct uring_loop *self = (struct uring_loop *)loop;
 	struct io_uring_sqe *sqe = io_uring_get_sqe(&self->ring);
 
 	io_uring_prep_poll_add(sqe, fd, POLLIN);
-	label(sqe, REQUEST_WATCH, fd);
-	loop->nr_watches++;
+	set_user_data(sqe, REQUEST_WAKE_FD, fd);
+	loop->nr_wake_fds++;
 }
 
 static int uring_write(struct io_loop *loop, int fd, struct write_request *requests, size_t count)
@@ -209,19 +210,19 @@ static int uring_write(struct io_loop *loop, int fd, struct write_request *reque
 				     requests[i].offset);
 		if (i + 1 < count)
 			sqe->flags |= IOSQE_IO_LINK;
-		label(sqe, REQUEST_WRITE, i);
+		set_user_data(sqe, REQUEST_WRITE, i);
 	}
 	self->writes = requests;
 	self->nr_writing = count;
 	while (self->nr_writing && !err) {
 		keep_reading(self);
-		err = turn(self, self->nr_writing);
+		err = submit_and_wait(self, self->nr_writing);
 	}
 	self->writes = NULL;
 	return err;
 }
 
-/* A closed ring is torn down later, and until then a read could still fill a buffer. */
+/* The kernel tears a closed ring down later. Until then, a read could still fill a buffer. */
 static void cancel_read(struct uring_loop *self)
 {
 	while (self->reading) {
@@ -230,8 +231,8 @@ static void cancel_read(struct uring_loop *self)
 		if (!sqe)
 			return;
 		io_uring_prep_cancel64(sqe, (__u64)REQUEST_READ << 32, 0);
-		label(sqe, REQUEST_CANCEL, 0);
-		if (turn(self, 1))
+		set_user_data(sqe, REQUEST_CANCEL, 0);
+		if (submit_and_wait(self, 1))
 			return;
 	}
 }
@@ -249,7 +250,7 @@ static void uring_close(struct io_loop *loop)
 
 static const struct io_loop_ops uring_ops = {
 	.next = uring_next,
-	.watch = uring_watch,
+	.add_wake_fd = uring_add_wake_fd,
 	.write = uring_write,
 	.close = uring_close,
 };
@@ -277,7 +278,7 @@ static int set_up_buffers(struct uring_loop *self)
 	return 0;
 }
 
-static int choose_reads(struct uring_loop *self, enum perfmirror_io wanted)
+static int choose_read_kind(struct uring_loop *self, enum perfmirror_io wanted)
 {
 	struct io_uring_probe *probe;
 	bool multishot;
@@ -300,7 +301,7 @@ int perfmirror__uring_loop_open(int device, enum perfmirror_io kind, struct io_l
 
 	if (!self)
 		return -ENOMEM;
-	/* We enter the kernel soon enough, and need no interrupt to make us. */
+	/* We make a system call soon anyway, so a completion need not interrupt us. */
 	err = io_uring_queue_init(QUEUE_DEPTH, &self->ring, IORING_SETUP_COOP_TASKRUN);
 	if (err) {
 		free(self);
@@ -308,7 +309,7 @@ int perfmirror__uring_loop_open(int device, enum perfmirror_io kind, struct io_l
 	}
 	self->loop.ops = &uring_ops;
 	self->loop.device = device;
-	err = choose_reads(self, kind);
+	err = choose_read_kind(self, kind);
 	if (!err)
 		err = set_up_buffers(self);
 	if (err) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Ordered writes that go on after short counts, on a loop's ring or without one. */
+/* Writes several buffers in order, and resumes after a short write. */
 #include <poll.h>
 
 #include "io/io_loop.h"
@@ -36,8 +36,8 @@ static void write_directly(int fd, struct write_request *request)
 		request->result = -errno;
 }
 
-/* Takes a request's result into account. Returns an error that trying again will not cure. */
-static int settle(int fd, struct write_request *request)
+/* Advances @request by what was written. Returns an error if trying again would not help. */
+static int apply_result(int fd, struct write_request *request)
 {
 	struct pollfd writable = { .fd = fd, .events = POLLOUT };
 
@@ -73,7 +73,7 @@ int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_reques
 			write_directly(fd, requests);
 
 		for (; count && !err; requests++, count--) {
-			err = settle(fd, requests);
+			err = apply_result(fd, requests);
 			if (!is_done(requests))
 				break;
 		}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* A child that waits before its exec, so that it can be hooked first. */
+/* Forks a command, and holds it before its exec so that a stream can watch it from the start. */
 #include <limits.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -16,7 +16,10 @@
 struct perfmirror_command {
 	pid_t pid;
 	int pidfd;
-	/* A byte sent lets the child exec. An errno comes back, or nothing. -1 once used. */
+	/*
+	 * A socket to the child, or -1 after the start. Sending a byte lets the child
+	 * exec. If the exec fails, its errno comes back.
+	 */
 	int channel;
 	bool reaped;
 	int status;
@@ -32,7 +35,7 @@ static int check_program(const char *path)
 	return S_ISREG(status.st_mode) && !eaccess(path, X_OK) ? 0 : -EACCES;
 }
 
-/* As execvp() does, but early, so that a typing error costs no earlier recording. */
+/* Searches PATH before the output is opened, so that a mistyped command replaces no recording. */
 static int search_path(const char *name, char *path, size_t size)
 {
 	const char *dir = getenv("PATH");
@@ -85,7 +88,7 @@ run_child(const char *path, char *const argv[], unsigned int flags, int channel)
 
 	if (flags & PERFMIRROR_COMMAND_STDOUT_TO_STDERR && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		close(STDOUT_FILENO);
-	/* The path has a slash; execvp() adds only the shell for a script without "#!". */
+	/* The path is resolved already. execvp() is used to run a script that has no "#!" line. */
 	execvp(path, argv);
 	err = errno;
 	send(channel, &err, sizeof(err), MSG_NOSIGNAL);
@@ -159,7 +162,7 @@ int perfmirror_command_start(struct perfmirror_command *command)
 
 	if (command->channel < 0)
 		return fail_with(EALREADY, "%s was started already", command->path);
-	/* If a signal has killed the child, its status will tell. */
+	/* This fails if a signal has killed the child. Its wait status will show that. */
 	send(command->channel, "", 1, MSG_NOSIGNAL);
 	do {
 		received = recv(command->channel, &err, sizeof(err), MSG_WAITALL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Opening and configuring the device, with the cause and the remedy of each refusal. */
+/* Opens and configures the device, and explains each refusal with its cause and a remedy. */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -41,9 +41,9 @@ int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
 	return 0;
 }
 
-/* Safe in a signal handler. */
-int perfmirror__device_command(const struct perfmirror_stream *stream, unsigned long request,
-			       unsigned long argument)
+/* An ioctl that is retried after EINTR. It leaves errno alone, so a signal handler may call it. */
+int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned long request,
+			     unsigned long argument)
 {
 	const int saved_errno = errno;
 	int err;
@@ -124,7 +124,7 @@ static int check_support(const struct perfmirror_info *info,
 	return err;
 }
 
-static int explain_no_event(int err, const struct perfmirror_stream_opts *opts)
+static int explain_unsupported_event(int err, const struct perfmirror_stream_opts *opts)
 {
 	for (size_t i = 0; i < opts->nr_events; i++) {
 		if (opts->events[i]->attr->type != PERF_TYPE_SOFTWARE)
@@ -155,7 +155,7 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 		events[i].attr = (uintptr_t)opts->events[i]->attr;
 		events[i].flags = opts->events[i]->flags;
 	}
-	return perfmirror__device_command(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
+	return perfmirror__device_ioctl(stream, PERFMIRROR_IOC_CONFIGURE, (uintptr_t)&config);
 }
 
 static int configure(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
@@ -179,7 +179,7 @@ static int configure(struct perfmirror_stream *stream, const struct perfmirror_s
 				 stream->info.nr_cpus);
 	case ENOENT:
 	case EOPNOTSUPP:
-		return explain_no_event(err, opts);
+		return explain_unsupported_event(err, opts);
 	case ENOSPC:
 		return fail_with(err, "the PMU has too few free counters for these events");
 	case EINVAL:
@@ -198,13 +198,13 @@ static int list_ids(const struct perfmirror_stream *stream, struct perfmirror_id
 	struct perfmirror_ids query = { .size = sizeof(query),
 					.nr = *count,
 					.ids = (uintptr_t)ids };
-	const int err = perfmirror__device_command(stream, PERFMIRROR_IOC_IDS, (uintptr_t)&query);
+	const int err = perfmirror__device_ioctl(stream, PERFMIRROR_IOC_IDS, (uintptr_t)&query);
 
 	*count = query.nr;
 	return err ? fail_with_errno(-err, "cannot list the stream's ids") : 0;
 }
 
-/* Adds the event with the next number, from @given and from the stream's ids. */
+/* Adds @given as the stream's next event, with those of the @listed ids that belong to it. */
 static int add_event(struct perfmirror_stream *stream, const struct perfmirror_event *given,
 		     const struct perfmirror_id *listed, __u32 nr_listed)
 {
@@ -236,7 +236,7 @@ static int add_event(struct perfmirror_stream *stream, const struct perfmirror_e
 
 static int add_events(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
 {
-	const struct perfmirror_event own = {
+	const struct perfmirror_event dummy = {
 		.attr = opts->attr,
 		.name = opts->attr->exclude_kernel ? "dummy:u" : "dummy",
 	};
@@ -250,7 +250,7 @@ static int add_events(struct perfmirror_stream *stream, const struct perfmirror_
 	listed = calloc(count + 1, sizeof(*listed));
 	err = listed ? list_ids(stream, listed, &count) : fail_no_memory();
 	for (size_t i = 0; i <= opts->nr_events && !err; i++)
-		err = add_event(stream, i ? opts->events[i - 1] : &own, listed, count);
+		err = add_event(stream, i ? opts->events[i - 1] : &dummy, listed, count);
 	free(listed);
 	return err;
 }
@@ -261,8 +261,8 @@ static int enable_prototype(const struct perfmirror_stream *stream, const char *
 	int err = -ENOENT;
 
 	if ((size_t)snprintf(enable.name, sizeof(enable.name), "%s", name) < sizeof(enable.name))
-		err = perfmirror__device_command(stream, PERFMIRROR_IOC_PROTO_ENABLE,
-						 (uintptr_t)&enable);
+		err = perfmirror__device_ioctl(stream, PERFMIRROR_IOC_PROTO_ENABLE,
+					       (uintptr_t)&enable);
 	if (err == -ENOENT)
 		return fail_with(-err,
 				 "no record type is named '%s'; load its module, "

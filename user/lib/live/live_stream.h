@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* A stream, for the parts of the library that drive one. */
+/* The state of a live stream, shared by the files of this folder. */
 #ifndef LIB_LIVE_STREAM_H
 #define LIB_LIVE_STREAM_H
 
@@ -16,7 +16,7 @@ struct perfmirror_stream {
 	struct io_loop *loop;
 	int uring_error;
 
-	/* What perfmirror_stream_next() has left of its batch. */
+	/* The part of the current batch that perfmirror_stream_next() has not handed out yet. */
 	struct batch unread;
 	__u64 skipped;
 	struct decoder decoder;
@@ -24,8 +24,8 @@ struct perfmirror_stream {
 
 int perfmirror__device_open(struct perfmirror_stream *stream,
 			    const struct perfmirror_stream_opts *opts);
-int perfmirror__device_command(const struct perfmirror_stream *stream, unsigned long request,
-			       unsigned long argument);
+int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned long request,
+			     unsigned long argument);
 int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
 
 /* Whether the @left bytes at @header start with a whole record. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* From a stream to perf.data files: each batch is written from the buffer it was read into. */
+/* The recorder: copies a stream to perf.data files, writing each batch from its read buffer. */
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -11,24 +11,24 @@
 
 #define NSEC_PER_CENTISEC 10000000
 
-/* Two readings of the clocks that are this close tell of no step. */
+/* A smaller change in the offset between the two clocks is noise, not a step of the clock. */
 #define CLOCK_TOLERANCE_NS 100000
 
 struct perfmirror_recorder {
 	struct perfmirror_stream *stream;
 	struct perfmirror_output_opts output;
-	/* The stream's own comes last, since perf script takes its fields from the first. */
+	/* The dummy event comes last, since perf script chooses its fields by the first event. */
 	const struct perfmirror_event *events[PERFMIRROR_MAX_EVENTS + 1];
 	size_t nr_events;
 	struct sink sink;
 	struct perfmirror_recorder_info info;
-	/* What is left of a batch after a switch. */
+	/* The part of the current batch that is not written yet. */
 	struct batch unwritten;
 	bool finished;
-	/* The caller is yet to be told. */
+	/* PERFMIRROR_STEP_SNAPSHOT has yet to be returned for it. */
 	bool snapshot_ended;
 
-	/* What stock perf knows of the time of day in this file. */
+	/* The last CLOCK_DATA in this file, from which stock perf gets the time of day. */
 	struct perfmirror_wall_clock clock;
 	bool kernel_maps_due;
 	bool fork_due;
@@ -39,15 +39,18 @@ struct perfmirror_recorder {
 	__u64 switch_size;
 	/* A snapshot was asked for: the next full one starts a new file. */
 	volatile sig_atomic_t switch_wanted;
-	/* A file's opening snapshot does not count, or a big one would switch files for ever. */
+	/*
+	 * The snapshot that opens a file does not count towards switch_size. Otherwise
+	 * a large one would cause one switch after another.
+	 */
 	bool in_opening_snapshot;
 	__u64 opening_bytes;
-	/* In hundredths of a second. */
+	/* The timestamp in the last file's name, in hundredths of a second. */
 	__u64 last_stamp;
 	char last_path[PATH_MAX + 32];
 };
 
-static const struct perfmirror_event *own_event(const struct perfmirror_recorder *recorder)
+static const struct perfmirror_event *dummy_event(const struct perfmirror_recorder *recorder)
 {
 	return recorder->events[recorder->nr_events - 1];
 }
@@ -55,8 +58,8 @@ static const struct perfmirror_event *own_event(const struct perfmirror_recorder
 static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_append *append)
 {
 	const struct perfmirror_stream *stream = recorder->stream;
-	const struct perf_event_attr *attr = own_event(recorder)->attr;
-	const struct recording_facts facts = {
+	const struct perf_event_attr *attr = dummy_event(recorder)->attr;
+	const struct recording_info facts = {
 		.events = recorder->events,
 		.nr_events = recorder->nr_events,
 		.argv = recorder->output.argv,
@@ -77,7 +80,7 @@ static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_app
 	return perfmirror__append_begin(append, &recorder->sink, &facts, stream->loop);
 }
 
-/* As perf names them. The stamps rise even if files come faster, so names sort by age. */
+/* Names the file as perf does. Each stamp is later than the last, so names sort by age. */
 static int rename_with_stamp(struct perfmirror_recorder *recorder)
 {
 	const char *path = recorder->output.path;
@@ -144,7 +147,7 @@ static bool starts_next_file(const struct perfmirror_recorder *recorder,
 	       snapshot->flags & PERFMIRROR_SNAPSHOT_FULL && recorder->switch_wanted;
 }
 
-static bool tells_of_step(const struct perfmirror_recorder *recorder,
+static bool is_clock_step(const struct perfmirror_recorder *recorder,
 			  const struct perfmirror_synth *synth)
 {
 	const struct perfmirror_wall_clock *pair = (const void *)(synth + 1),
@@ -155,7 +158,10 @@ static bool tells_of_step(const struct perfmirror_recorder *recorder,
 		       CLOCK_TOLERANCE_NS;
 }
 
-/* It replaces one of the same name. Without memory, the next file lacks it, as after a loss. */
+/*
+ * Saves a PROTO_TYPE record for the next file, in place of one with the same name. If
+ * memory runs out, the next file lacks it, as if it had been lost.
+ */
 static void keep_description(struct perfmirror_recorder *recorder,
 			     const struct perfmirror_synth *synth)
 {
@@ -171,16 +177,19 @@ static void keep_description(struct perfmirror_recorder *recorder,
 		memcpy(*place, synth, synth->header.size);
 }
 
-/* Returns false if something must come before @synth, which is @offset bytes into the batch. */
-static bool take_synth(struct perfmirror_recorder *recorder, struct perfmirror_synth *synth,
-		       size_t offset)
+/*
+ * Wraps @synth, which is @offset bytes into the batch, and takes note of it. Returns
+ * false instead if prepare_for_record() must handle it first.
+ */
+static bool handle_synth(struct perfmirror_recorder *recorder, struct perfmirror_synth *synth,
+			 size_t offset)
 {
 	const struct perfmirror_snapshot *snapshot = (const void *)(synth + 1);
 
-	if (starts_next_file(recorder, synth) || tells_of_step(recorder, synth))
+	if (starts_next_file(recorder, synth) || is_clock_step(recorder, synth))
 		return false;
 
-	envelope_wrap(synth);
+	wrap_synth(synth);
 	switch (synth->subtype) {
 	case PERFMIRROR_SYNTH_SNAPSHOT_BEGIN:
 		if (snapshot->flags & PERFMIRROR_SNAPSHOT_FULL)
@@ -203,8 +212,8 @@ static bool take_synth(struct perfmirror_recorder *recorder, struct perfmirror_s
 	return true;
 }
 
-/* Writes what must come before the batch's next record, which may be in a new file. */
-static int make_way(struct perfmirror_recorder *recorder)
+/* Does what must precede the batch's next record: switches files, or adds records for perf. */
+static int prepare_for_record(struct perfmirror_recorder *recorder)
 {
 	const struct perf_event_header *header = (const void *)recorder->unwritten.data;
 	const struct perfmirror_synth *synth = (const void *)header;
@@ -219,29 +228,31 @@ static int make_way(struct perfmirror_recorder *recorder)
 	if (header->type == PERFMIRROR_RECORD_SYNTH) {
 		if (starts_next_file(recorder, synth))
 			return switch_files(recorder, synth->time);
-		if (tells_of_step(recorder, synth)) {
+		if (is_clock_step(recorder, synth)) {
 			memcpy(&recorder->clock, synth + 1, sizeof(recorder->clock));
 			err = perfmirror__write_new_clock(&recorder->sink, &recorder->clock);
 		}
 	} else if (recorder->fork_due) {
 		recorder->fork_due = false;
-		err = perfmirror__write_first_fork(&recorder->sink, own_event(recorder), record);
+		err = perfmirror__write_first_fork(&recorder->sink, dummy_event(recorder), record);
 	}
 	if (!err && recorder->kernel_maps_due) {
 		recorder->kernel_maps_due = false;
-		err = perfmirror__write_kernel_maps(&recorder->sink, own_event(recorder),
+		err = perfmirror__write_kernel_maps(&recorder->sink, dummy_event(recorder),
 						    record->time);
 	}
 	return err;
 }
 
 /*
- * The recorder's whole cost per record. Steps over the headers up to the end,
- * or to a record for make_way(), and returns how far that is.
+ * Walks the record headers, up to the end of the batch or to a record that
+ * prepare_for_record() must see. Returns the bytes walked. This loop is all that the
+ * recorder does for each record.
  */
-static size_t scan(struct perfmirror_recorder *recorder, const struct batch *batch, __u64 *records)
+static size_t scan_batch(struct perfmirror_recorder *recorder, const struct batch *batch,
+			 __u64 *records)
 {
-	/* While a FORK is due, make_way() has to see each record. */
+	/* While a FORK is due, stop after one record, so that prepare_for_record() sees each. */
 	char *const start = batch->data, *const end = start +
 						      (recorder->fork_due ? 1 : batch->size);
 	char *next = start;
@@ -254,7 +265,7 @@ static size_t scan(struct perfmirror_recorder *recorder, const struct batch *bat
 		if (unlikely(!size))
 			break;
 		if (unlikely(header->type == PERFMIRROR_RECORD_SYNTH) &&
-		    !take_synth(recorder, (void *)next, next - start))
+		    !handle_synth(recorder, (void *)next, next - start))
 			break;
 		next += size;
 		count++;
@@ -280,7 +291,7 @@ static int write_batch(struct perfmirror_recorder *recorder)
 	size_t size;
 	int err;
 
-	size = scan(recorder, batch, &records);
+	size = scan_batch(recorder, batch, &records);
 	if (size > batch->size)
 		return fail_bad_record();
 	err = perfmirror__sink_append(&recorder->sink, batch->data, size);
@@ -319,10 +330,10 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 			if (ret != PERFMIRROR_STEP_RECORD)
 				return ret;
 		}
-		ret = make_way(recorder) ?: write_batch(recorder);
+		ret = prepare_for_record(recorder) ?: write_batch(recorder);
 		if (ret)
 			return ret;
-		/* This fails only once the stream is stopped, and the file then takes the rest. */
+		/* This fails only if the stream has stopped. The rest then goes to this file. */
 		if (is_full(recorder))
 			perfmirror_recorder_switch(recorder);
 	}
@@ -338,7 +349,7 @@ int perfmirror_recorder_switch(struct perfmirror_recorder *recorder)
 	if (recorder->switch_wanted)
 		return 0;
 	recorder->switch_wanted = true;
-	err = perfmirror__device_command(recorder->stream, PERFMIRROR_IOC_SNAPSHOT, 0);
+	err = perfmirror__device_ioctl(recorder->stream, PERFMIRROR_IOC_SNAPSHOT, 0);
 	if (err)
 		recorder->switch_wanted = false;
 	return err;

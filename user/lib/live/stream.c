@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* A live stream: its life, its controls, and iterating over its records. */
+/* Opens, controls and closes a live stream, and iterates over its records. */
 #include <stdint.h>
 #include <unistd.h>
 
@@ -80,7 +80,7 @@ const struct perfmirror_event *perfmirror_stream_event(const struct perfmirror_s
 static int control(const struct perfmirror_stream *stream, unsigned long request, void *argument,
 		   const char *verb)
 {
-	const int err = perfmirror__device_command(stream, request, (uintptr_t)argument);
+	const int err = perfmirror__device_ioctl(stream, request, (uintptr_t)argument);
 
 	if (err == -ESHUTDOWN)
 		return fail_with(-err, "cannot %s a stream that was stopped", verb);
@@ -111,17 +111,17 @@ int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfm
 
 int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags)
 {
-	return perfmirror__device_command(stream, PERFMIRROR_IOC_STOP, flags);
+	return perfmirror__device_ioctl(stream, PERFMIRROR_IOC_STOP, flags);
 }
 
 int perfmirror_stream_watch(struct perfmirror_stream *stream, int fd)
 {
 	if (fd < 0)
 		return fail_with(EBADF, "cannot watch descriptor %d", fd);
-	if (stream->loop->nr_watches == LOOP_MAX_WATCHES)
+	if (stream->loop->nr_wake_fds == LOOP_MAX_WAKE_FDS)
 		return fail_with(ENOSPC, "a stream can watch only %d descriptors",
-				 LOOP_MAX_WATCHES);
-	stream->loop->ops->watch(stream->loop, fd);
+				 LOOP_MAX_WAKE_FDS);
+	stream->loop->ops->add_wake_fd(stream->loop, fd);
 	return 0;
 }
 

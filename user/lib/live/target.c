@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Hooking tasks and cgroups, without being fooled by a reused pid. */
+/* Starts and ends the watch on a target, and makes sure that a reused pid is not watched. */
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <mntent.h>
@@ -15,14 +15,14 @@
 /* PIDFD_THREAD, from Linux 6.9. */
 #define PIDFD_FOR_THREAD O_EXCL
 
-/* Refers to one task for good, whoever has its number later. */
+/* A pidfd or a /proc directory. It refers to one task, even if the pid is reused. */
 struct task_handle {
 	int fd;
 	bool in_proc;
 };
 
-static int request(const struct perfmirror_stream *stream, unsigned long ioctl,
-		   enum perfmirror_target_kind kind, int id, __u32 flags)
+static int target_ioctl(const struct perfmirror_stream *stream, unsigned long ioctl,
+			enum perfmirror_target_kind kind, int id, __u32 flags)
 {
 	const struct perfmirror_target target = {
 		.size = sizeof(target),
@@ -31,31 +31,31 @@ static int request(const struct perfmirror_stream *stream, unsigned long ioctl,
 		.id = id,
 	};
 
-	return perfmirror__device_command(stream, ioctl, (uintptr_t)&target);
+	return perfmirror__device_ioctl(stream, ioctl, (uintptr_t)&target);
 }
 
-static const char *noun(enum perfmirror_target_kind kind)
+static const char *kind_name(enum perfmirror_target_kind kind)
 {
 	return kind == PERFMIRROR_TARGET_THREAD ? "thread" : "process";
 }
 
-static int explain_hook(const struct perfmirror_stream *stream, int err, const char *what)
+static int explain_watch_error(const struct perfmirror_stream *stream, int err, const char *what)
 {
 	switch (err) {
 	case ENOSPC:
 		return fail_with(err,
-				 "cannot hook %s: a stream can have at most %u threads hooked; "
+				 "cannot watch %s: a stream is limited to %u threads; "
 				 "watch its cgroup or the whole system instead",
 				 what, stream->info.max_tasks);
 	case EBUSY:
 		return fail_with(err,
-				 "cannot hook %s: a stream watches either tasks, "
+				 "cannot watch %s: a stream watches either tasks, "
 				 "or one cgroup, or the whole system",
 				 what);
 	case EACCES:
-		return fail_with(err, "cannot hook %s without CAP_PERFMON; run as root", what);
+		return fail_with(err, "cannot watch %s without CAP_PERFMON; run as root", what);
 	default:
-		return fail_with_errno(err, "cannot hook %s", what);
+		return fail_with_errno(err, "cannot watch %s", what);
 	}
 }
 
@@ -71,7 +71,7 @@ static int open_handle(struct task_handle *handle, enum perfmirror_target_kind k
 	if (errno == ESRCH)
 		return -ESRCH;
 
-	/* A thread that leads no process, or a kernel that gives no pidfd for one. */
+	/* The id is not a process's, or this kernel has no pidfds for threads. */
 	snprintf(path, sizeof(path), "/proc/%d", id);
 	handle->in_proc = true;
 	handle->fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -80,18 +80,18 @@ static int open_handle(struct task_handle *handle, enum perfmirror_target_kind k
 	return errno == ENOENT && !access("/proc/self", F_OK) ? -ESRCH : -errno;
 }
 
-/* Until a task is reaped, no other can have its number. */
-static bool holds_its_number(const struct task_handle *handle)
+/* Until a task is reaped, no other task can get its pid. */
+static bool still_has_its_pid(const struct task_handle *handle)
 {
 	if (handle->in_proc)
 		return !faccessat(handle->fd, "stat", F_OK, 0);
 	return !syscall(SYS_pidfd_send_signal, handle->fd, 0, NULL, 0) || errno != ESRCH;
 }
 
-static int hook_checked(struct perfmirror_stream *stream, enum perfmirror_target_kind kind,
-			pid_t id, const struct task_handle *handle)
+static int watch_and_check_pid(struct perfmirror_stream *stream, enum perfmirror_target_kind kind,
+			       pid_t id, const struct task_handle *handle)
 {
-	const int err = request(stream, PERFMIRROR_IOC_HOOK, kind, id, 0);
+	const int err = target_ioctl(stream, PERFMIRROR_IOC_HOOK, kind, id, 0);
 	char what[32];
 
 	if (err == -ESRCH)
@@ -99,71 +99,72 @@ static int hook_checked(struct perfmirror_stream *stream, enum perfmirror_target
 	if (err == -EINVAL && kind == PERFMIRROR_TARGET_PROCESS)
 		return fail_with(EINVAL, "%d is a thread, not a process", id);
 	if (err && err != -EEXIST) {
-		snprintf(what, sizeof(what), "%s %d", noun(kind), id);
-		return explain_hook(stream, -err, what);
+		snprintf(what, sizeof(what), "%s %d", kind_name(kind), id);
+		return explain_watch_error(stream, -err, what);
 	}
-	if (!handle || holds_its_number(handle))
+	if (!handle || still_has_its_pid(handle))
 		return 1;
 
-	/* Ours is gone. If something is still hooked under its number, that is another task. */
-	if (err || request(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0))
+	/* The task has gone. If its pid is still watched, HOOK found another task. */
+	if (err || target_ioctl(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0))
 		return 0;
-	return fail_with(ESTALE, "%s %d has exited, and another one has its number now", noun(kind),
-			 id);
+	return fail_with(ESTALE, "%s %d has exited, and another one has its number now",
+			 kind_name(kind), id);
 }
 
-static int hook_task(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, pid_t id)
+static int watch_task(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, pid_t id)
 {
 	struct task_handle handle;
 	int ret;
 
 	if (!id)
-		return hook_checked(stream, kind, id, NULL);
+		return watch_and_check_pid(stream, kind, id, NULL);
 	ret = id < 0 ? -ESRCH : open_handle(&handle, kind, id);
 	if (ret == -ESRCH)
-		return fail_with(ESRCH, "there is no %s %d in this pid namespace", noun(kind), id);
+		return fail_with(ESRCH, "there is no %s %d in this pid namespace", kind_name(kind),
+				 id);
 	if (ret)
 		return fail_with_errno(-ret, "cannot open /proc/%d", id);
-	ret = hook_checked(stream, kind, id, &handle);
+	ret = watch_and_check_pid(stream, kind, id, &handle);
 	close(handle.fd);
 	return ret;
 }
 
 int perfmirror_stream_hook_process(struct perfmirror_stream *stream, pid_t pid)
 {
-	return hook_task(stream, PERFMIRROR_TARGET_PROCESS, pid);
+	return watch_task(stream, PERFMIRROR_TARGET_PROCESS, pid);
 }
 
 int perfmirror_stream_hook_thread(struct perfmirror_stream *stream, pid_t tid)
 {
-	return hook_task(stream, PERFMIRROR_TARGET_THREAD, tid);
+	return watch_task(stream, PERFMIRROR_TARGET_THREAD, tid);
 }
 
 int perfmirror_stream_unhook(struct perfmirror_stream *stream, enum perfmirror_target_kind kind,
 			     pid_t id)
 {
-	const int err = request(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0);
+	const int err = target_ioctl(stream, PERFMIRROR_IOC_UNHOOK, kind, id, 0);
 
 	if (err == -ENOENT)
-		return fail_with(ENOENT, "%s %d is not hooked", noun(kind), id);
-	return err ? fail_with_errno(-err, "cannot unhook %s %d", noun(kind), id) : 0;
+		return fail_with(ENOENT, "%s %d is not watched", kind_name(kind), id);
+	return err ? fail_with_errno(-err, "cannot stop watching %s %d", kind_name(kind), id) : 0;
 }
 
-static int hook_wide(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, int id,
-		     __u64 feature, const char *what)
+static int watch_scope(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, int id,
+		       __u64 feature, const char *what)
 {
 	int err;
 
 	if (!(stream->info.features & feature))
 		return fail_with(EOPNOTSUPP, "on this kernel, the module cannot watch %s", what);
-	err = request(stream, PERFMIRROR_IOC_HOOK, kind, id, PERFMIRROR_TARGET_F_EXCLUDE_SELF);
-	return err ? explain_hook(stream, -err, what) : 0;
+	err = target_ioctl(stream, PERFMIRROR_IOC_HOOK, kind, id, PERFMIRROR_TARGET_F_EXCLUDE_SELF);
+	return err ? explain_watch_error(stream, -err, what) : 0;
 }
 
 int perfmirror_stream_hook_all(struct perfmirror_stream *stream)
 {
-	return hook_wide(stream, PERFMIRROR_TARGET_ALL, 0, PERFMIRROR_FEATURE_TARGET_ALL,
-			 "the whole system");
+	return watch_scope(stream, PERFMIRROR_TARGET_ALL, 0, PERFMIRROR_FEATURE_TARGET_ALL,
+			   "the whole system");
 }
 
 static bool find_cgroup2_mount(char *path, size_t size)
@@ -228,8 +229,8 @@ int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *
 	fd = open_cgroup(path);
 	if (fd < 0)
 		return fd;
-	err = hook_wide(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_FEATURE_TARGET_CGROUP,
-			"a cgroup");
+	err = watch_scope(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_FEATURE_TARGET_CGROUP,
+			  "a cgroup");
 	close(fd);
 	return err == -EBADF ? fail_with(EINVAL, "%s is not a cgroup v2 directory", path) : err;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* The printer's escapes, for programs that print names themselves. */
+/* Offers the printer's escaping to programs that print names themselves. */
 #include "print/format.h"
 
 #define LONGEST_ESCAPE "\\ufffd"

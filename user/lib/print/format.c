@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Numbers, and names that a traced task chose and that must stay harmless text. */
+/* Formats numbers, and escapes names that a watched task chose so that they stay plain text. */
 #include "print/format.h"
 
 #define MAX_DECIMAL_DIGITS 20
@@ -21,7 +21,8 @@ char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fi
 
 char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width)
 {
-	unsigned int length = (67 - __builtin_clzll(value | 1)) / 4;
+	/* The number of significant bits, rounded up to whole digits. */
+	unsigned int length = (64 - __builtin_clzll(value | 1) + 3) / 4;
 
 	if (length < width)
 		length = width;
@@ -61,7 +62,7 @@ static size_t decode_utf8(const __u8 *text, __u32 *code)
 	return length;
 }
 
-/* C0, DEL and C1, and what breaks a line or changes its direction. */
+/* The C0 and C1 controls, DEL, and Unicode's line separators and direction marks. */
 static bool is_control(__u32 code)
 {
 	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e ||
@@ -89,7 +90,10 @@ char *perfmirror__put_escaped(char *out, const char *name)
 			return out;
 		length = decode_utf8(next, &code);
 		if (!length || is_control(code)) {
-			/* The other bytes of a control are then not UTF-8, and come here too. */
+			/*
+			 * The rest of a multi-byte control is invalid alone, so it is
+			 * escaped next.
+			 */
 			out = perfmirror__put_hex_padded(put_text(out, "\\x"), *next++, 2);
 			continue;
 		}

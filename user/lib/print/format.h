@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /*
- * Formatting without printf, which would take most of a dump's time. Each
- * function writes at @out, unchecked, and returns the new end. The printer
- * keeps room for the longest line.
+ * Formatting without printf(), which would take most of a dump's time. Each function
+ * writes at @out and returns the new end. None checks for room: the caller provides
+ * MAX_LINE_SIZE bytes.
  */
 #ifndef LIB_FORMAT_H
 #define LIB_FORMAT_H
 
 #include "base/base.h"
 
-/* No byte of a record takes more than 8 to print; the rest of a line is short. */
+/* A byte of a record prints as at most 8 bytes. The ninth part is for the fixed text. */
 #define MAX_LINE_SIZE (9 * RECORD_SIZE_LIMIT)
 
 static inline char *put_text(char *out, const char *text)
@@ -34,7 +34,7 @@ static inline char *put_decimal(char *out, __u64 value)
 	return perfmirror__put_padded(out, value, 0, ' ');
 }
 
-/* For pids and CPUs, where all ones means none. */
+/* For pids and CPUs, where -1 means that there is none. */
 static inline char *put_signed(char *out, __u32 value)
 {
 	return (__s32)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);

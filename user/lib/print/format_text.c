@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* A record as a line for people, laid out much as perf script does. */
+/* Formats a record as one line of text, laid out much as perf script does. */
 #include <sys/mman.h>
 
 #include "print/format.h"
@@ -195,7 +195,7 @@ static char *put_proto_type(char *out, const struct perfmirror_proto_type *type)
 	return out;
 }
 
-/* Each NUL becomes @between, but for one at the end. */
+/* Prints @between in place of each NUL, except a final one. */
 static char *put_strings(char *out, const struct perfmirror_proto_value *value, const char *between)
 {
 	const char *end = value->data + value->number;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Printing records through a buffer. */
+/* The printer: formats records into a buffer, and writes the buffer out. */
 #include <time.h>
 
 #include "print/format.h"
@@ -12,10 +12,10 @@ struct perfmirror_printer {
 	enum perfmirror_format format;
 	unsigned int flags;
 	struct task_names names;
-	/* The thread of the last record, if that was an EXIT. */
-	bool has_exited;
-	__u32 exited;
-	/* The date and the second in it are kept from one record to the next. */
+	/* Whether the last record was an EXIT, and of which thread. */
+	bool after_exit;
+	__u32 exited_tid;
+	/* The formatted time of day. The part up to the second is reused while it is the same. */
 	char tod[48];
 	size_t tod_length;
 	time_t tod_second;
@@ -72,17 +72,21 @@ static const char *time_of_day(struct perfmirror_printer *printer, __u64 wall_ns
 	return printer->tod;
 }
 
-/* Names are forgotten, so that memory follows the live threads, but not before a PROCESS_END. */
+/*
+ * A thread's name is forgotten after its EXIT, so that memory grows only with the live
+ * threads. That waits for the next record, since a PROCESS_END may follow and need the
+ * name.
+ */
 int perfmirror_printer_skip(struct perfmirror_printer *printer,
 			    const struct perfmirror_record *record)
 {
 	if (record->subtype == PERFMIRROR_SYNTH_PROCESS_END)
 		return 0;
-	if (printer->has_exited)
-		perfmirror__names_forget(&printer->names, printer->exited);
-	printer->has_exited = record->type == PERF_RECORD_EXIT;
-	if (printer->has_exited)
-		printer->exited = record->task->tid;
+	if (printer->after_exit)
+		perfmirror__names_forget(&printer->names, printer->exited_tid);
+	printer->after_exit = record->type == PERF_RECORD_EXIT;
+	if (printer->after_exit)
+		printer->exited_tid = record->task->tid;
 	return perfmirror__names_learn(&printer->names, record);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Follows COMM and FORK records, to know each thread's name. */
 #include <search.h>
 
 #include "print/task_names.h"
@@ -77,7 +78,7 @@ int perfmirror__names_learn(struct task_names *names, const struct perfmirror_re
 
 	if (record->type == PERF_RECORD_COMM)
 		return set_name(names, record->comm->tid, record->comm->comm);
-	/* A snapshot's FORK is of a task that has had time to take another name. */
+	/* A task that a snapshot found may have changed its name since it was forked. */
 	if (record->type != PERF_RECORD_FORK || record->synthetic)
 		return 0;
 	parent = lookup(names, record->task->ptid);

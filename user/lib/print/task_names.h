@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The name of each live thread, as a sequence of records tells it. */
+/* The current name of each live thread. */
 #ifndef LIB_TASK_NAMES_H
 #define LIB_TASK_NAMES_H
 
@@ -7,7 +7,7 @@
 
 struct task_names {
 	void *tree;
-	/* Records of one thread tend to come in runs. */
+	/* The last one that was looked up, since a thread's records often follow each other. */
 	struct task_name *recent;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* A process's mappings, kept as they were at one moment of a replay. */
+/* A copy of one process's mappings, as they were at one moment of a replay. */
 #include "replay/replay.h"
 
 struct perfmirror_address_space {
@@ -29,7 +29,7 @@ int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
 	self->doubts = process->vm->doubts;
 	if (!replay->exact)
 		self->doubts |= PERFMIRROR_DOUBT_NO_EXACT_MAPS;
-	if (perfmirror__gaps_open_since(&replay->gaps, process->vm->fresh_at))
+	if (perfmirror__gaps_open_since(&replay->gaps, process->vm->empty_at))
 		self->doubts |= PERFMIRROR_DOUBT_GAP;
 	*space = self;
 	return 0;

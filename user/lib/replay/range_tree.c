@@ -1,33 +1,33 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /*
- * A treap whose copies share nodes until one of them changes. The priorities
- * are random, so that no file can make it deep.
+ * The range tree is a treap, whose copies share nodes until one of them changes. The
+ * priorities are random, so that a crafted file cannot make the tree deep.
  */
 #include <sys/random.h>
 
 #include "replay/range_tree.h"
 
-struct kept_mmap *perfmirror__mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2)
+struct mmap_copy *perfmirror__mmap_copy(const struct perfmirror_mmap_record *map, bool is_mmap2)
 {
 	const size_t name_size = strlen(map->filename) + 1;
-	struct kept_mmap *kept = malloc(sizeof(*kept) + name_size + map->build_id_size);
+	struct mmap_copy *map_copy = malloc(sizeof(*map_copy) + name_size + map->build_id_size);
 
-	if (!kept)
+	if (!map_copy)
 		return NULL;
-	kept->refs = 1;
-	kept->is_mmap2 = is_mmap2;
-	kept->map = *map;
-	kept->map.filename = memcpy(kept->bytes, map->filename, name_size);
+	map_copy->refs = 1;
+	map_copy->is_mmap2 = is_mmap2;
+	map_copy->map = *map;
+	map_copy->map.filename = memcpy(map_copy->bytes, map->filename, name_size);
 	if (map->build_id)
-		kept->map.build_id = memcpy(kept->bytes + name_size, map->build_id,
-					    map->build_id_size);
-	return kept;
+		map_copy->map.build_id = memcpy(map_copy->bytes + name_size, map->build_id,
+						map->build_id_size);
+	return map_copy;
 }
 
-void perfmirror__mmap_put(struct kept_mmap *kept)
+void perfmirror__mmap_put(struct mmap_copy *map_copy)
 {
-	if (kept && !--kept->refs)
-		free(kept);
+	if (map_copy && !--map_copy->refs)
+		free(map_copy);
 }
 
 void perfmirror__ranges_put(struct range *tree)
@@ -42,6 +42,7 @@ void perfmirror__ranges_put(struct range *tree)
 	}
 }
 
+/* Returns the first range that ends above @address, or NULL. */
 const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address)
 {
 	const struct range *first = NULL;
@@ -63,7 +64,7 @@ __u64 perfmirror__ranges_seed(void)
 	return seed | 1;
 }
 
-static struct range *new_range(__u64 start, __u64 end, struct kept_mmap *origin, __u64 *seed)
+static struct range *new_range(__u64 start, __u64 end, struct mmap_copy *origin, __u64 *seed)
 {
 	struct range *range = malloc(sizeof(*range));
 
@@ -84,7 +85,7 @@ static struct range *new_range(__u64 start, __u64 end, struct kept_mmap *origin,
 	return range;
 }
 
-/* Makes the nodes on the way to @address this tree's own. */
+/* Copies the shared nodes on the path to @address, so that this tree can change them. */
 static bool unshare_path(struct range **link, __u64 address)
 {
 	for (; *link; link = (*link)->start < address ? &(*link)->right : &(*link)->left) {
@@ -145,9 +146,9 @@ static struct range *join(struct range *low, struct range *high)
 	return tree;
 }
 
-/* Leaves a hole if @origin is NULL. After a failure, the tree is as it was. */
+/* Maps @origin from @start to @end, or unmaps that if it is NULL. A failure changes nothing. */
 int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
-			       struct kept_mmap *origin, __u64 *seed)
+			       struct mmap_copy *origin, __u64 *seed)
 {
 	struct range *added = NULL, *tail = NULL, *low, *covered, *high;
 	const struct range *cut;

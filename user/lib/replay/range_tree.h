@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* Disjoint ranges of addresses. A tree is its root, NULL if empty, and a copy costs O(1). */
+/* A tree of disjoint address ranges. An empty tree is NULL, and copying one takes O(1) time. */
 #ifndef LIB_RANGE_TREE_H
 #define LIB_RANGE_TREE_H
 
 #include "base/base.h"
 
-/* A mapping record that outlives the reader's buffer. */
-struct kept_mmap {
+/* A reference-counted copy of a mapping record. @bytes holds its name and build id. */
+struct mmap_copy {
 	size_t refs;
 	bool is_mmap2;
 	struct perfmirror_mmap_record map;
@@ -20,12 +20,12 @@ struct range {
 	__u64 priority;
 	__u64 start;
 	__u64 end;
-	struct kept_mmap *origin;
+	struct mmap_copy *origin;
 };
 
-/* NULL without memory. */
-struct kept_mmap *perfmirror__mmap_keep(const struct perfmirror_mmap_record *map, bool is_mmap2);
-void perfmirror__mmap_put(struct kept_mmap *kept);
+/* Returns NULL if out of memory. */
+struct mmap_copy *perfmirror__mmap_copy(const struct perfmirror_mmap_record *map, bool is_mmap2);
+void perfmirror__mmap_put(struct mmap_copy *map_copy);
 
 static inline struct range *ranges_copy(struct range *tree)
 {
@@ -37,7 +37,7 @@ static inline struct range *ranges_copy(struct range *tree)
 void perfmirror__ranges_put(struct range *tree);
 __u64 perfmirror__ranges_seed(void);
 int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
-			       struct kept_mmap *origin, __u64 *seed);
+			       struct mmap_copy *origin, __u64 *seed);
 const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address);
 
 /* Where the range starts in its file. */
@@ -46,7 +46,7 @@ static inline __u64 range_offset(const struct range *range)
 	return range->origin->map.pgoff + (range->start - range->origin->map.addr);
 }
 
-/* A damaged record's range can wrap around. */
+/* In a damaged record, start + length can overflow. */
 static inline __u64 range_end(__u64 start, __u64 length)
 {
 	return start + length < start ? ~0ULL : start + length;

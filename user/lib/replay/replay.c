@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* What each record does to the processes. docs/abi.md has the rules, under "Exact maps". */
+/* Applies each record to the processes. docs/abi.md has the rules, under "Exact maps". */
 #include <search.h>
 
 #include "replay/replay.h"
@@ -104,7 +104,7 @@ static struct thread *get_thread(struct process *process, __u32 tid)
 	return thread ? thread : add_id(&process->threads, tid, sizeof(*thread));
 }
 
-/* Any record about a task shows that it exists. NULL without memory. */
+/* Finds or adds the process and its thread. Returns NULL if out of memory. */
 static struct process *get_process(struct perfmirror_replay *replay, __u32 pid, __u32 tid)
 {
 	struct process *process = perfmirror__replay_find(replay, pid);
@@ -128,8 +128,8 @@ static bool keep_only_leader(struct process *process)
 
 static bool give_empty_vm(const struct perfmirror_replay *replay, struct process *process)
 {
-	vm_set(&process->vm, vm_new((struct vm){ .fresh_at = replay->gaps.position }));
-	process->borrows_vm = false;
+	vm_set(&process->vm, vm_new((struct vm){ .empty_at = replay->gaps.position }));
+	process->uses_others_vm = false;
 	return process->vm;
 }
 
@@ -137,15 +137,15 @@ static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirr
 {
 	const struct perfmirror_mmap_record *map = record->mmap;
 	struct process *process = get_process(replay, map->pid, map->tid);
-	struct kept_mmap *kept;
+	struct mmap_copy *map_copy;
 	int err;
 
-	kept = process ? perfmirror__mmap_keep(map, record->type == PERF_RECORD_MMAP2) : NULL;
-	if (!kept)
+	map_copy = process ? perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2) : NULL;
+	if (!map_copy)
 		return fail_no_memory();
 	err = perfmirror__ranges_replace(&process->vm->ranges, map->addr,
-					 range_end(map->addr, map->len), kept, &replay->seed);
-	perfmirror__mmap_put(kept);
+					 range_end(map->addr, map->len), map_copy, &replay->seed);
+	perfmirror__mmap_put(map_copy);
 	return err;
 }
 
@@ -162,36 +162,36 @@ static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_
 	return keep_only_leader(process) && give_empty_vm(replay, process) ? 0 : fail_no_memory();
 }
 
-static void stop_filling(struct perfmirror_replay *replay, bool complete)
+static void end_process_snapshot(struct perfmirror_replay *replay, bool complete)
 {
-	if (replay->filling && complete)
-		replay->filling->doubts &= ~PERFMIRROR_DOUBT_SNAPSHOT;
-	vm_set(&replay->filling, NULL);
+	if (replay->snapshot_vm && complete)
+		replay->snapshot_vm->doubts &= ~PERFMIRROR_DOUBT_SNAPSHOT;
+	vm_set(&replay->snapshot_vm, NULL);
 }
 
-/* All of the process's threads and mappings follow. */
-static int begin_description(struct perfmirror_replay *replay,
-			     const struct perfmirror_record *record)
+/* A snapshot starts on this process. Records of all its threads and mappings follow. */
+static int begin_process_snapshot(struct perfmirror_replay *replay,
+				  const struct perfmirror_record *record)
 {
 	struct process *process = get_process(replay, record->task->pid, record->task->tid);
 	struct vm *vm;
 
-	stop_filling(replay, true);
+	end_process_snapshot(replay, true);
 	if (!process || !keep_only_leader(process))
 		return fail_no_memory();
-	/* Its exec may have been lost. If it still borrows, a SHARE_VM follows. */
-	if (process->borrows_vm && !give_empty_vm(replay, process))
+	/* Its exec may have been lost. If it still uses another's vm, a SHARE_VM follows. */
+	if (process->uses_others_vm && !give_empty_vm(replay, process))
 		return fail_no_memory();
 
 	vm = process->vm;
 	perfmirror__ranges_put(vm->ranges);
 	vm->ranges = NULL;
-	vm->fresh_at = replay->gaps.position;
+	vm->empty_at = replay->gaps.position;
 	vm->doubts &= PERFMIRROR_DOUBT_MISSED_TASK;
-	/* perf does not tell where its own descriptions end. */
+	/* The perf tool does not mark where its own description of a process ends. */
 	if (record->synthetic) {
 		vm->doubts |= PERFMIRROR_DOUBT_SNAPSHOT;
-		replay->filling = vm_get(vm);
+		replay->snapshot_vm = vm_get(vm);
 	}
 	return 0;
 }
@@ -222,20 +222,21 @@ static int fork_process(struct perfmirror_replay *replay, const struct perfmirro
 static int apply_fork(struct perfmirror_replay *replay, const struct perfmirror_record *record)
 {
 	const struct perfmirror_task_record *task = record->task;
-	/* Before perf had the flag, its own FORKs differed only in having no time. */
-	const bool describes = record->synthetic || record->misc & PERF_RECORD_MISC_FORK_EXEC ||
-			       !task->time;
+	/* This FORK describes an existing task. Older perf marks that only by a time of 0. */
+	const bool is_existing_task = record->synthetic ||
+				      record->misc & PERF_RECORD_MISC_FORK_EXEC || !task->time;
 	struct process *child;
 	int err = 0;
 
 	if (task->pid == task->tid)
-		err = describes ? begin_description(replay, record) : fork_process(replay, task);
+		err = is_existing_task ? begin_process_snapshot(replay, record) :
+					 fork_process(replay, task);
 	if (err)
 		return err;
 	child = get_process(replay, task->pid, task->tid);
 	if (!child)
 		return fail_no_memory();
-	if (replay->exact && !describes && record->event && !record->event->attr->inherit)
+	if (replay->exact && !is_existing_task && record->event && !record->event->attr->inherit)
 		child->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
 	return 0;
 }
@@ -249,8 +250,8 @@ static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_
 		return 0;
 	tdelete(thread, &process->threads, compare_ids);
 	free_thread(thread);
-	/* A snapshot may have more threads to tell of. If not, a PROCESS_END follows. */
-	if (process->threads || (process->vm == replay->filling && replay->exact))
+	/* A snapshot may still list more threads. If it does not, a PROCESS_END follows. */
+	if (process->threads || (process->vm == replay->snapshot_vm && replay->exact))
 		return 0;
 	return end_process(replay, process->pid);
 }
@@ -263,8 +264,8 @@ static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
 					  &replay->seed);
 }
 
-static int apply_thread_change(struct perfmirror_replay *replay,
-			       const struct perfmirror_record *record)
+static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
+				    const struct perfmirror_record *record)
 {
 	struct process *process = get_process(replay, record->pid, record->tid);
 	struct thread *thread;
@@ -293,7 +294,7 @@ static void share_vm(struct perfmirror_replay *replay, const struct perfmirror_s
 		return;
 	owner->vm->doubts |= process->vm->doubts & PERFMIRROR_DOUBT_MISSED_TASK;
 	vm_set(&process->vm, vm_get(owner->vm));
-	process->borrows_vm = true;
+	process->uses_others_vm = true;
 }
 
 static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror_record *record)
@@ -304,14 +305,15 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 	case PERFMIRROR_SYNTH_UNMAP:
 	case PERFMIRROR_SYNTH_FORK_COPY:
 	case PERFMIRROR_SYNTH_FORK_OMIT:
-		return apply_thread_change(replay, record);
+		return apply_unmap_or_fork_copy(replay, record);
 	case PERFMIRROR_SYNTH_SHARE_VM:
 		share_vm(replay, record->share_vm);
 		return 0;
 	case PERFMIRROR_SYNTH_PROCESS_END:
 		return end_process(replay, record->pid);
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
-		stop_filling(replay, !(record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED));
+		end_process_snapshot(replay,
+				     !(record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED));
 		return 0;
 	case PERFMIRROR_SYNTH_MISSED_TASK:
 		process = perfmirror__replay_find(replay, record->missed_task->pid);
@@ -343,6 +345,7 @@ int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmi
 	}
 }
 
+/* Makes tfind() return any one entry. */
 static int compare_as_equal(const void *a, const void *b)
 {
 	(void)a;
@@ -360,7 +363,7 @@ int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_f
 		if (err)
 			return err;
 	}
-	stop_filling(replay, false);
+	end_process_snapshot(replay, false);
 	perfmirror__gaps_begin_run(&replay->gaps);
 	replay->exact = stream_flags & PERFMIRROR_F_EXACT_MAPS;
 	return 0;
@@ -388,7 +391,7 @@ void perfmirror_replay_close(struct perfmirror_replay *replay)
 	if (!replay)
 		return;
 	tdestroy(replay->processes, free_process);
-	stop_filling(replay, false);
+	end_process_snapshot(replay, false);
 	perfmirror__gaps_free(&replay->gaps);
 	free(replay);
 }

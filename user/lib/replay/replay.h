@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The processes of a replay. */
+/* The state of a replay: processes, their threads and their address spaces. */
 #ifndef LIB_REPLAY_H
 #define LIB_REPLAY_H
 
@@ -10,26 +10,26 @@
 struct vm {
 	size_t refs;
 	struct range *ranges;
-	/* The position at which it was empty. Losses before that did it no harm. */
-	__u64 fresh_at;
-	/* Those that only an exec or a snapshot removes. */
+	/* The position at which it was last empty. Records lost before that do not affect it. */
+	__u64 empty_at;
+	/* The PERFMIRROR_DOUBT_* bits that stay until an exec or a snapshot. */
 	__u32 doubts;
 };
 
-/* This and the next start with their key. */
+/* A thread and a process start with their id, which is their key in a search tree. */
 struct thread {
 	__u32 tid;
-	/* What FORK_COPY has set aside, or NULL. */
+	/* The address space as it was at FORK_COPY, for the child of the next FORK; or NULL. */
 	struct vm *fork_copy;
 };
 
 struct process {
 	__u32 pid;
-	/* Tells apart the processes that have had one pid. */
+	/* Unique, unlike a pid, which can be reused. */
 	__u64 serial;
 	struct vm *vm;
-	bool borrows_vm;
-	/* What it had at its FORK, until it execs. Only with keeps_inherited. */
+	bool uses_others_vm;
+	/* Its mappings at the FORK, until it execs. Kept only if keeps_inherited is set. */
 	struct range *inherited;
 	void *threads;
 };
@@ -40,15 +40,15 @@ struct perfmirror_replay {
 	bool exact;
 	void *processes;
 	__u64 nr_serials;
-	/* What the snapshot is filling, or NULL. It takes one process at a time. */
-	struct vm *filling;
+	/* The vm that a snapshot is describing, or NULL. It describes one process at a time. */
+	struct vm *snapshot_vm;
 	struct gaps gaps;
 	__u64 seed;
 };
 
 struct process *perfmirror__replay_find(const struct perfmirror_replay *replay, __u32 pid);
 
-/* perf also describes the kernel's own code, and that of guests. */
+/* The perf tool also writes mapping records for the kernel and for guests. */
 static inline bool is_user_mapping(const struct perfmirror_record *record)
 {
 	const unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Follows LOST records and healing snapshots, to tell when records were missing. */
 #include "replay/replay_gaps.h"
 
 /* The kernel's greatest NR_CPUS. */
 #define MAX_CPUS 8192
 
-/* The records went missing at some time after the last one of their CPU. */
+/* The records were lost at some time after the last record from their CPU. */
 static int add_gap(struct gaps *gaps, __u32 cpu)
 {
 	struct gap *list = grow_array(gaps->list, gaps->count, &gaps->room, sizeof(*list));

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* Where a stream has lost records, and which losses it has healed. */
+/* The gaps in a stream, where it lost records, and which of them snapshots have healed. */
 #ifndef LIB_REPLAY_GAPS_H
 #define LIB_REPLAY_GAPS_H
 
 #include "base/base.h"
 
-/* A position is the number of records that have been fed. */
+/*
+ * A position is the number of records fed so far. A gap may have begun as early as
+ * @opened, and its LOST record came at @reported.
+ */
 struct gap {
 	__u64 opened;
 	__u64 reported;
@@ -19,7 +22,7 @@ struct gaps {
 	struct gap *list;
 	size_t count;
 	size_t room;
-	/* How many of the list are healed, and how many will be when the snapshot ends. */
+	/* How many gaps are healed, and how many will be once the current snapshot ends. */
 	size_t healed;
 	size_t healing;
 };
@@ -30,7 +33,7 @@ bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position);
 bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position);
 void perfmirror__gaps_free(struct gaps *gaps);
 
-/* Returns @array, maybe moved, with room for one more than @count; or NULL. */
+/* Makes room for @count + 1 elements. Returns the array, or NULL if out of memory. */
 static inline void *grow_array(void *array, size_t count, size_t *room, size_t element_size)
 {
 	if (count < *room)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Collects the uses of one file, and finds the ranges that more than one process mapped. */
 #include <search.h>
 
 #include "replay/shared_file.h"
 
-/* Where a process's use starts or ends. */
+/* An offset in the file at which one process's use starts or ends. */
 struct edge {
 	__u64 offset;
 	__u32 pid;
@@ -73,7 +74,7 @@ int perfmirror__file_add_use(struct shared_file *file, struct file_use use)
 		return 0;
 	if (file->nr_uses == file->room) {
 		merge_uses(file);
-		/* Half of it is free then, so that merges are rare. */
+		/* Leave half of the array free, so that merges are rare. */
 		uses = grow_array(file->uses, 2 * file->nr_uses, &file->room, sizeof(*uses));
 		if (!uses)
 			return fail_no_memory();
@@ -100,7 +101,7 @@ static void collect_name(const void *node, VISIT when, void *context)
 		*(*next)++ = *(const char *const *)node;
 }
 
-/* Keeps @pids sorted, and returns their new number. */
+/* Adds the edge's pid to the sorted @pids, or removes it. Returns the new count. */
 static size_t cross_edge(__u32 *pids, size_t count, const struct edge *edge)
 {
 	size_t low = 0, high = count;

@@ -13,10 +13,10 @@ struct file_use {
 };
 
 struct shared_file {
-	/* First, as the key. Its name and build id are those of @first. */
+	/* The search key, so it must come first. Its name and build id point into @first. */
 	struct perfmirror_mmap_record identity;
-	struct kept_mmap *first;
-	/* perf's own records come from /proc, which does not tell the generation. */
+	struct mmap_copy *first;
+	/* The perf tool generates records from /proc, which does not show the inode generation. */
 	bool generation_unknown;
 	__u64 learned_generation;
 	void *names;

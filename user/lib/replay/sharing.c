@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Which file each mapping is of, and which process it counts for. */
+/* Finds the file behind each mapping record, and notes that the process uses it. */
 #include <search.h>
 
 #include "replay/shared_file.h"
@@ -48,7 +48,7 @@ static struct shared_file *find_file(const struct perfmirror_sharing *sharing,
 	return found ? *found : NULL;
 }
 
-/* A file whose generation perf did not know is taken to have the first one that is seen. */
+/* As find_file(), but a file with an unknown generation adopts the first one that is seen. */
 static struct shared_file *match_file(const struct perfmirror_sharing *sharing,
 				      const struct perfmirror_mmap_record *map)
 {
@@ -73,7 +73,7 @@ static struct shared_file *add_file(struct perfmirror_sharing *sharing,
 
 	if (!file)
 		return NULL;
-	file->first = perfmirror__mmap_keep(record->mmap, record->type == PERF_RECORD_MMAP2);
+	file->first = perfmirror__mmap_copy(record->mmap, record->type == PERF_RECORD_MMAP2);
 	if (file->first)
 		file->identity = file->first->map;
 	if (!file->first || !tsearch(file, &sharing->files, compare_files)) {
@@ -106,7 +106,7 @@ static int add_use(struct shared_file *file, const struct process *process, __u6
 	return perfmirror__file_add_use(file, use);
 }
 
-/* Only at its end is it known that a child did not exec. */
+/* Called when a process ends. Only then is it certain that a child never called exec. */
 static int add_inherited(void *context, __u32 pid)
 {
 	struct perfmirror_sharing *sharing = context;

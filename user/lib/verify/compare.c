@@ -41,7 +41,7 @@ static void report_inconsistent(struct comparison *c, const char *field, const s
 	report(c, &difference);
 }
 
-/* Counts the fields that differ, times and ids apart. */
+/* Counts the fields that differ, other than times and ids. With @quiet, it reports nothing. */
 static unsigned int diff_fields(struct comparison *c, const struct entry *perf,
 				const struct entry *mirror, bool quiet)
 {
@@ -56,7 +56,7 @@ static unsigned int diff_fields(struct comparison *c, const struct entry *perf,
 	for (i = 0; i < a.nr && i < b.nr; i++) {
 		enum role role = a.fields[i].role;
 
-		/* A build id against an inode has been reported as misc. */
+		/* If one has a build id and the other an inode, misc has differed already. */
 		if (role == TIME || role == ID || role == STREAM_ID ||
 		    strcmp(a.fields[i].name, b.fields[i].name))
 			continue;
@@ -90,7 +90,7 @@ static bool between_neighbours(const struct entry *entry, struct span lane, size
 	       (!next || entry->last_time <= next);
 }
 
-/* Both sides write a record before its task can come to the next one. */
+/* Both sides write a record before the task can cause the next, so the times must interleave. */
 static bool same_moment(struct span perf, size_t i, struct span mirror, size_t j)
 {
 	return !perf.at[i].first_time == !mirror.at[j].first_time &&
@@ -142,7 +142,8 @@ static void check_pair(struct comparison *c, struct span perf, size_t i, struct 
 		report_inconsistent(c, "time", a, a->first_time, b, b->first_time);
 }
 
-static void report_alone(struct comparison *c, enum compare_kind kind, struct span lane, size_t i)
+static void report_unpaired(struct comparison *c, enum compare_kind kind, struct span lane,
+			    size_t i)
 {
 	const struct entry *entry = &lane.at[i];
 	struct compare_difference difference = { .kind = kind, .tid = entry->tid };
@@ -158,7 +159,10 @@ static void report_alone(struct comparison *c, enum compare_kind kind, struct sp
 	report(c, &difference);
 }
 
-/* Moves *@i and *@j to the nearest equal pair. Without one, past a record each. */
+/*
+ * Moves *@i and *@j to the nearest equal pair. If there is none, it skips one record
+ * on each side.
+ */
 static void resynchronise(struct comparison *c, struct span perf, size_t *i, struct span mirror,
 			  size_t *j)
 {
@@ -190,15 +194,15 @@ static void compare_lane(struct comparison *c, struct span perf, struct span mir
 		resynchronise(c, perf, &perf_end, mirror, &mirror_end);
 		if (perf_end == i && mirror_end == j)
 			check_pair(c, perf, i++, mirror, j++);
-		/* Skipped records of one type are taken for versions of each other. */
+		/* Two skipped records of the same type are compared as a pair. */
 		while (i < perf_end || j < mirror_end) {
 			if (i < perf_end && j < mirror_end &&
 			    perf.at[i].record->type == mirror.at[j].record->type)
 				check_pair(c, perf, i++, mirror, j++);
 			else if (j >= mirror_end || perf_end - i >= mirror_end - j)
-				report_alone(c, COMPARE_MISSING, perf, i++);
+				report_unpaired(c, COMPARE_MISSING, perf, i++);
 			else
-				report_alone(c, COMPARE_EXTRA, mirror, j++);
+				report_unpaired(c, COMPARE_EXTRA, mirror, j++);
 		}
 	}
 }
@@ -222,7 +226,7 @@ static void compare_lanes(struct comparison *c)
 	}
 }
 
-/* Unlike perf's rings, the mirror's stream is in order as a whole. */
+/* Unlike perf's rings, the mirror's whole stream must be in time order. */
 static void check_order(struct comparison *c)
 {
 	const struct perf_event_attr *attr = c->input->attr;

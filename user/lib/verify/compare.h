@@ -2,14 +2,14 @@
 /*
  * Compares what real perf and the mirror wrote for one attr and one workload.
  *
- * Every byte must be equal but times and ids. Those of a record must place it
- * between its neighbours on the other side, and must map one to one.
+ * Every byte must be equal, except in times and ids. A record's time must lie between
+ * those of its neighbours on the other side. Ids must map one to one.
  *
- * Only each task's own order is certain, so records are compared task by task.
- * The mirror also writes a moment before perf does, and the task can be
- * switched out in between. What follows from that is counted as raced, but
- * only where perf's own switch records bear it out: for a workload that is not
- * pinned, ask for context_switch with TID, TIME and CPU.
+ * Only the order of each task's own records is certain, so records are compared task
+ * by task. The mirror writes a moment before perf does, and the task can be switched
+ * out in between. A difference that this causes is counted as raced, but only if
+ * perf's own switch records confirm it. So for a workload that is not pinned to a CPU,
+ * ask for context_switch with TID, TIME and CPU.
  */
 #ifndef PERFMIRROR_COMPARE_H
 #define PERFMIRROR_COMPARE_H

@@ -5,22 +5,25 @@
 
 static __u64 key_of(const struct entry *entry)
 {
-	/* Many tasks share these, so only the order on one CPU is certain. */
-	bool nameless = entry->tid == 0 || entry->tid == (__u32)-1;
+	/*
+	 * The idle tasks share tid 0, and reaped ones -1, so only the order on one CPU
+	 * is certain.
+	 */
+	bool shared_tid = entry->tid == 0 || entry->tid == (__u32)-1;
 	bool out = entry->record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	enum lane lane = LANE_STATE;
 
 	if (is_switch(entry))
-		lane = nameless && out ? LANE_SWITCH_OUT : LANE_SWITCH;
+		lane = shared_tid && out ? LANE_SWITCH_OUT : LANE_SWITCH;
 	else if (entry->record->type == PERF_RECORD_ITRACE_START)
 		lane = LANE_ITRACE;
 	else if (entry->record->type == PERF_RECORD_LOST)
 		lane = LANE_LOST;
-	return task_key(entry->tid, lane) | (nameless ? entry->cpu << 8 : 0);
+	return task_key(entry->tid, lane) | (shared_tid ? entry->cpu << 8 : 0);
 }
 
-/* The sample_id comes last, so its tid and time win over the body's. */
-static void describe(struct entry *entry, const struct layout *layout)
+/* The sample_id comes last, so its tid and time replace those of the body. */
+static void fill_entry(struct entry *entry, const struct layout *layout)
 {
 	unsigned int i;
 
@@ -68,7 +71,7 @@ int perfmirror__index_records(__u64 sample_type, const char *data, size_t size, 
 			room *= 2;
 		}
 		span->at[span->nr] = (struct entry){ .record = record };
-		describe(&span->at[span->nr++], &layout);
+		fill_entry(&span->at[span->nr++], &layout);
 		data += record->size;
 		size -= record->size;
 	}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Opens real perf counters, and collects the records from their mmap rings. */
 #include "verify/perf_rings.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ struct cpu_ring {
 struct perf_rings {
 	size_t map_size;
 	size_t time_from_end; /* of a record; 0 if it has no time */
-	int anchor;
+	int uninherited_fd;
 	unsigned int nr;
 	struct cpu_ring cpus[];
 };
@@ -32,11 +33,11 @@ static int open_event(const struct perf_event_attr *attr, int pid, int cpu, unsi
 }
 
 /*
- * At a switch between a parent and a child with equal events, perf swaps the
- * two sets. Who has which STREAM_ID, and whose exec uses up enable_on_exec,
- * then depends on the scheduler. An event that is not inherited prevents it.
+ * Opens an event that children do not inherit. Without one, perf swaps the contexts of
+ * a parent and a child at a switch between them. It would then depend on the scheduler
+ * which of them has which STREAM_ID, and whose exec uses up enable_on_exec.
  */
-static int open_anchor(int pid)
+static int open_uninherited_event(int pid)
 {
 	const struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -81,10 +82,10 @@ int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_ev
 	rings->map_size = ring_size + sysconf(_SC_PAGESIZE);
 	if (attr->sample_id_all && (attr->sample_type & PERF_SAMPLE_TIME))
 		rings->time_from_end = 8 * __builtin_popcountll(attr->sample_type & time_onwards);
-	rings->anchor = -1;
+	rings->uninherited_fd = -1;
 	if (attr->inherit && pid >= 0 && !(flags & PERF_FLAG_PID_CGROUP)) {
-		rings->anchor = open_anchor(pid);
-		err = rings->anchor < 0 ? rings->anchor : 0;
+		rings->uninherited_fd = open_uninherited_event(pid);
+		err = rings->uninherited_fd < 0 ? rings->uninherited_fd : 0;
 	}
 	for (cpu = 0; cpu < nr_cpus && !err; cpu++)
 		err = add_cpu(rings, attr, pid, cpu, flags);
@@ -109,8 +110,8 @@ void perfmirror__perf_rings_close(struct perf_rings *rings)
 		close(rings->cpus[i].fd);
 		free(rings->cpus[i].drained);
 	}
-	if (rings->anchor >= 0)
-		close(rings->anchor);
+	if (rings->uninherited_fd >= 0)
+		close(rings->uninherited_fd);
 	free(rings);
 }
 

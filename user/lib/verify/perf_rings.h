@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /*
- * Real perf, as the reference for compare.h: one event and one mmap ring for
+ * Real perf, as the reference for compare.h: one counter and one mmap ring for
  * each CPU that is online. Functions return 0 or a negative errno.
  */
 #ifndef PERFMIRROR_PERF_RINGS_H
@@ -26,8 +26,9 @@ int perfmirror__perf_rings_ioctl(struct perf_rings *rings, unsigned long request
 int perfmirror__perf_rings_drain(struct perf_rings *rings);
 
 /*
- * Drains, and hands over all records since the last call, for free(). They are
- * merged by time if the sample_id has one, and else come CPU after CPU.
+ * Drains the rings, and returns all records since the last call. The caller frees
+ * them. They are merged by time if the sample_id has a time, and otherwise come one
+ * CPU after another.
  */
 int perfmirror__perf_rings_take(struct perf_rings *rings, void **records, size_t *size);
 

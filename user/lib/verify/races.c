@@ -13,25 +13,27 @@ bool perfmirror__raced_with_migration(struct span all_perf, const struct entry *
 	       switches.at[switches.nr - 1].cpu == mirror->cpu;
 }
 
-/* A switch after the mirror wrote the task's EXIT, while perf had yet to. */
+/* Whether perf's switch came after the mirror wrote the task's EXIT, but before perf did. */
 bool perfmirror__raced_with_exit(struct span all_perf, struct span all_mirror,
 				 const struct entry *perf)
 {
-	struct span ours = perfmirror__find_lane(all_mirror, task_key(perf->tid, LANE_STATE));
-	struct span theirs = perfmirror__find_lane(all_perf, task_key(perf->tid, LANE_STATE));
+	struct span mirror_state = perfmirror__find_lane(all_mirror,
+							 task_key(perf->tid, LANE_STATE));
+	struct span perf_state = perfmirror__find_lane(all_perf, task_key(perf->tid, LANE_STATE));
 
-	while (ours.nr && ours.at[ours.nr - 1].first_time > perf->first_time)
-		ours.nr--;
-	while (theirs.nr && theirs.at->first_time < perf->first_time) {
-		theirs.at++;
-		theirs.nr--;
+	while (mirror_state.nr &&
+	       mirror_state.at[mirror_state.nr - 1].first_time > perf->first_time)
+		mirror_state.nr--;
+	while (perf_state.nr && perf_state.at->first_time < perf->first_time) {
+		perf_state.at++;
+		perf_state.nr--;
 	}
-	return perf->first_time && ours.nr && theirs.nr &&
-	       ours.at[ours.nr - 1].record->type == PERF_RECORD_EXIT &&
-	       theirs.at->record->type == PERF_RECORD_EXIT;
+	return perf->first_time && mirror_state.nr && perf_state.nr &&
+	       mirror_state.at[mirror_state.nr - 1].record->type == PERF_RECORD_EXIT &&
+	       perf_state.at->record->type == PERF_RECORD_EXIT;
 }
 
-/* A preemption after exec enabled the mirror, while it had yet to enable perf. */
+/* Whether the task was preempted after its exec enabled the mirror, but before it enabled perf. */
 bool perfmirror__raced_with_exec(const struct perf_event_attr *attr, struct span all_perf,
 				 struct span mirror, size_t j)
 {

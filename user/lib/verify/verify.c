@@ -20,7 +20,7 @@ struct verification {
 	struct perfmirror_stream *stream;
 	struct perf_rings *rings;
 	int drain_timer;
-	FILE *collected;
+	FILE *mirror_file;
 	char *mirror;
 	size_t mirror_size;
 	void *perf;
@@ -60,9 +60,9 @@ static int watch_both(struct verification *self)
 	self->drain_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (self->drain_timer < 0 || timerfd_settime(self->drain_timer, 0, &period, NULL))
 		return fail_with_errno(errno, "cannot start a timer");
-	self->collected = open_memstream(&self->mirror, &self->mirror_size);
-	return self->collected ? perfmirror_stream_watch(self->stream, self->drain_timer) :
-				 fail_no_memory();
+	self->mirror_file = open_memstream(&self->mirror, &self->mirror_size);
+	return self->mirror_file ? perfmirror_stream_watch(self->stream, self->drain_timer) :
+				   fail_no_memory();
 }
 
 static int drain_perf(struct verification *self)
@@ -88,14 +88,18 @@ static int collect(struct verification *self)
 			err = drain_perf(self);
 		if (step != PERFMIRROR_STEP_RECORD)
 			continue;
-		fwrite(record->raw, 1, record->raw->size, self->collected);
+		fwrite(record->raw, 1, record->raw->size, self->mirror_file);
 		if (record->type == PERF_RECORD_EXIT)
 			self->last_to_exit = record->task->pid;
 	}
-	return err ?: fflush(self->collected) || ferror(self->collected) ? fail_no_memory() : 0;
+	return err ?: fflush(self->mirror_file) || ferror(self->mirror_file) ? fail_no_memory() : 0;
 }
 
-/* perf writes an EXIT just after the mirror. After a setuid exec the process lives on. */
+/*
+ * perf writes its EXIT just after the mirror does, so wait for the process to end. The
+ * wait has a limit, since after a setuid exec there is an EXIT but the process lives
+ * on.
+ */
 static void wait_for_last_exit(const struct verification *self)
 {
 	struct pollfd process = { .fd = syscall(SYS_pidfd_open, self->last_to_exit, 0),
@@ -156,7 +160,7 @@ static int run(struct verification *self)
 {
 	int err;
 
-	/* The switches tell the comparison where the two could see different things. */
+	/* The comparison needs switch records to recognise races between the two sides. */
 	perfmirror_attr_init(&self->attr, sizeof(self->attr));
 	self->attr.enable_on_exec = 1;
 	self->attr.mmap_data = 1;
@@ -193,8 +197,8 @@ int perfmirror_verify(struct perfmirror_command *command, const struct perfmirro
 		perfmirror__perf_rings_close(self.rings);
 	if (self.drain_timer >= 0)
 		close(self.drain_timer);
-	if (self.collected)
-		fclose(self.collected);
+	if (self.mirror_file)
+		fclose(self.mirror_file);
 	free(self.mirror);
 	free(self.perf);
 	return err;

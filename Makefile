@@ -39,6 +39,7 @@ help:
 	@echo '  fuzz             [SECONDS=60] [SEED=N] [FUZZERS=...]'
 	@echo '  bench            cost beside perf             [KERNELS=...] [QUICK=1]'
 	@echo '  lint             [CHECKS=...]'
+	@echo '  baseline         freeze a release for the tests RELEASE=VERSION'
 	@echo '  format           apply clang-format'
 
 module:
@@ -110,9 +111,13 @@ bench: deps
 lint: deps
 	@scripts/lint $(CHECKS)
 
+baseline: deps
+	$(if $(RELEASE),,$(error give the version, as in: make baseline RELEASE=0.2.0))
+	@scripts/baseline $(RELEASE)
+
 format:
 	@scripts/lint --format
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
 	deps deb demo test test-debug test-all test-install kselftest-install stress fuzz bench \
-	lint format
+	lint format baseline

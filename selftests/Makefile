@@ -26,12 +26,13 @@ wanted = $(if $(strip $(TESTS)),$(filter $(TESTS),$(1)),$(1))
 guest-tests := $(call wanted,$(call names,*_test.c *_test.sh))
 host-tests := $(call wanted,$(call names,host/*_test.c host/*_test.sh))
 workloads := $(patsubst lib%,lib%.so,$(call names,workloads/*.c))
+released := $(subst /programs/,-,$(patsubst releases/%.c,release-%,$(wildcard releases/*/programs/*.c)))
 test-objects := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
 archives := $(O)/libtest.a $(USER_O)/libperfmirror.a
 
 guest-tests: $(guest-tests:%=$(O)/%)
 host-tests: $(host-tests:%=$(O)/host/%)
-workloads: $(workloads:%=$(O)/bin/%)
+workloads: $(workloads:%=$(O)/bin/%) $(released:%=$(O)/bin/%)
 
 $(O)/bin/lib%.so: workloads/lib%.c Makefile
 	@mkdir -p $(@D)
@@ -44,6 +45,12 @@ $(O)/bin/%: workloads/%.c Makefile
 $(O)/bin/example_%: workloads/example_%.c $(USER_O)/libperfmirror.a Makefile
 	@mkdir -p $(@D)
 	$(compile) -o $@ $< $(USER_O)/libperfmirror.a -Wl,--as-needed $(libs)
+
+# release-VERSION-NAME is a release's example. It cannot be edited, so it may have warnings.
+.SECONDEXPANSION:
+$(O)/bin/release-%: releases/$$(subst -,/programs/,$$*).c $(USER_O)/libperfmirror.a Makefile
+	@mkdir -p $(@D)
+	$(compile) -Wno-error -o $@ $< $(USER_O)/libperfmirror.a -Wl,--as-needed $(libs)
 
 $(O)/lib/%.o: lib/%.c Makefile
 	@mkdir -p $(@D)

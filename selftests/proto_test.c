@@ -14,19 +14,6 @@ union type_buffer {
 	char room[PAGE];
 };
 
-static void load(const char *module, const char *parameters)
-{
-	int fd = must(open(format("%s/%s.ko", getenv("PERFMIRROR_MODULES"), module), O_RDONLY));
-
-	must(syscall(SYS_finit_module, fd, parameters, 0));
-	close(fd);
-}
-
-static void unload(const char *module)
-{
-	must(syscall(SYS_delete_module, module, O_NONBLOCK));
-}
-
 /* Returns the errno of one of the module's commands, or 0. */
 static int command(const char *name, long number)
 {
@@ -159,13 +146,13 @@ FIXTURE_SETUP(proto)
 {
 	self->log = &self->sampler.stream.log;
 	pin(ACTOR_CPU);
-	load(MODULE, "");
+	load_module(MODULE, "");
 }
 
 FIXTURE_TEARDOWN(proto)
 {
 	syscall(SYS_delete_module, "perfmirror_signal", O_NONBLOCK);
-	unload(MODULE);
+	unload_module(MODULE);
 }
 
 TEST_F(proto, every_kind_of_field_from_every_context)
@@ -268,9 +255,9 @@ TEST_F(proto, loaded_again_with_other_fields)
 {
 	self->sampler = subscribe(0, ATTR(), 0);
 	emit(1);
-	unload(MODULE);
+	unload_module(MODULE);
 	EXPECT_EQ(ENOENT, try_enable(self->sampler.stream.fd, "kinds"));
-	load(MODULE, "revised=1");
+	load_module(MODULE, "revised=1");
 	emit(2);
 	sampler_finish(&self->sampler);
 
@@ -295,17 +282,17 @@ TEST_F(proto, unloaded_while_its_probe_is_busy)
 {
 	struct actor actor = actor_start();
 
-	load("perfmirror_signal", "");
+	load_module("perfmirror_signal", "");
 	self->sampler = sampler_watch(actor.pid, ATTR(), CONFIG(.ring_size = PAGE), NULL);
 	ASSERT_EQ(0, try_enable(self->sampler.stream.fd, "signal"));
 	actor_post(&actor, signal_for_ever, !ACTOR_CPU);
 	for (int round = 1; round <= 4; round++) {
 		wait_until(stream_stats(&self->sampler.stream).produced[PERFMIRROR_STATS_SYNTH] >
 			   self->log->seen[PERFMIRROR_STATS_SYNTH] + self->log->lost + 1);
-		unload("perfmirror_signal");
+		unload_module("perfmirror_signal");
 		sampler_drain(&self->sampler);
 		EXPECT_EQ(round, COUNT(self->log, is_type(r)));
-		load("perfmirror_signal", "");
+		load_module("perfmirror_signal", "");
 	}
 	actor_kill(&actor);
 	sampler_finish(&self->sampler);
@@ -359,7 +346,7 @@ TEST_F(proto, listing)
 	struct perfmirror_proto_list list = { sizeof(list), 0, (uintptr_t)&buffer, size - 1 };
 	const int fd = device_open();
 
-	load("perfmirror_signal", "");
+	load_module("perfmirror_signal", "");
 	EXPECT_EQ(EMSGSIZE, errno_of(ioctl(fd, PERFMIRROR_IOC_PROTO_LIST, &list)));
 	list.type_size = size;
 	ASSERT_EQ(0, errno_of(ioctl(fd, PERFMIRROR_IOC_PROTO_LIST, &list)));

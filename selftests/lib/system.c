@@ -156,6 +156,19 @@ void set_capabilities(uint64_t mask)
 	must(syscall(SYS_capset, &header, sets));
 }
 
+void load_module(const char *module, const char *parameters)
+{
+	int fd = must(open(format("%s/%s.ko", getenv("PERFMIRROR_MODULES"), module), O_RDONLY));
+
+	must(syscall(SYS_finit_module, fd, parameters, 0));
+	close(fd);
+}
+
+void unload_module(const char *module)
+{
+	must(syscall(SYS_delete_module, module, O_NONBLOCK));
+}
+
 void enter_scratch(const char *parent)
 {
 	char path[PATH_MAX];

@@ -89,6 +89,10 @@ pthread_t start_thread(void *(*function)(void *), void *arg);
 /* Makes effective those of the permitted capabilities whose bits are in @mask. */
 void set_capabilities(uint64_t mask);
 
+/* @module is one of those in $PERFMIRROR_MODULES, without the ".ko". */
+void load_module(const char *module, const char *parameters);
+void unload_module(const char *module);
+
 /* Makes a folder below @parent, and enters it. */
 void enter_scratch(const char *parent);
 void private_mounts(void);

@@ -48,7 +48,7 @@ TEST_F(limits, max_tasks_at_a_hook)
 	actor_call(&actor, start_sleepers, 3);
 	write_text(PARAMETERS "max_tasks", "3");
 	EXPECT_EQ(ENOSPC, try_hook(stream.fd, PERFMIRROR_TARGET_PROCESS, actor.pid));
-	EXPECT_GE(3, stream_stats(&stream).tasks);
+	EXPECT_EQ(3, stream_stats(&stream).tasks);
 	write_text(PARAMETERS "max_tasks", "4");
 	EXPECT_EQ(0, try_hook(stream.fd, PERFMIRROR_TARGET_PROCESS, actor.pid));
 	EXPECT_EQ(ENOSPC, try_hook(stream.fd, PERFMIRROR_TARGET_THREAD, 0));
@@ -76,26 +76,26 @@ static void expect_missed(struct __test_metadata *_metadata, struct stream *stre
 	EXPECT_EQ(ACTOR_CPU, notice->cpu);
 	EXPECT_EQ(stream_id(stream, ACTOR_CPU), notice->id);
 	EXPECT_EQ(notice->sample.time, notice->time);
-	/* The next child was hooked as usual. */
+	/* The next child was watched as usual. */
 	EXPECT_EQ(1, COUNT(&stream->log, is_mark(r, 2)));
 }
 
 TEST_F(limits, max_tasks_at_a_fork)
 {
 	struct actor actor = actor_start();
-	struct stream told = stream_watch(actor.pid, INHERITING, NOTICES);
-	struct stream untold = stream_watch(actor.pid, INHERITING, CONFIG());
+	struct stream with_notices = stream_watch(actor.pid, INHERITING, NOTICES);
+	struct stream without_notices = stream_watch(actor.pid, INHERITING, CONFIG());
 	pid_t child;
 
 	write_text(PARAMETERS "max_tasks", "1");
 	child = actor_call(&actor, fork_and_mark, 1);
 	write_text(PARAMETERS "max_tasks", "2");
 	actor_finish(&actor, fork_and_mark, 2);
-	expect_missed(_metadata, &told, child, ENOSPC);
+	expect_missed(_metadata, &with_notices, child, ENOSPC);
 
-	stream_read_to_end(&untold);
-	EXPECT_EQ(1, stream_stats(&untold).missed_tasks);
-	EXPECT_EQ(0, untold.log.seen[PERFMIRROR_STATS_SYNTH]);
+	stream_read_to_end(&without_notices);
+	EXPECT_EQ(1, stream_stats(&without_notices).missed_tasks);
+	EXPECT_EQ(0, without_notices.log.seen[PERFMIRROR_STATS_SYNTH]);
 }
 
 static long fork_without_memory(long number)
@@ -124,26 +124,38 @@ TEST_F(limits, no_memory_for_a_hook)
 	expect_missed(_metadata, &stream, child, ENOMEM);
 }
 
+static long memory_of(const char *cgroup)
+{
+	return read_number(format("%s/memory.current", cgroup));
+}
+
 TEST(rings_are_charged_to_the_cgroup_of_the_opener)
 {
-	const long ring_size = 8 << 20, total = ring_size * device_info().nr_cpus;
-	char *cgroup, usage[PATH_MAX];
+	const long ring_size = 8 << 20, total = ring_size * sysconf(_SC_NPROCESSORS_CONF);
+	char *opener, *configurer;
 	int fd;
 
 	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
-	cgroup = make_cgroup(NULL);
-	snprintf(usage, sizeof(usage), "%s/memory.current", cgroup);
-	join_cgroup(cgroup, 0);
+	opener = make_cgroup(NULL);
+	configurer = make_cgroup(NULL);
+	join_cgroup(opener, 0);
 	fd = device_open();
-	join_cgroup(NULL, 0);
+	EXPECT_GT(ring_size, memory_of(opener));
 
-	EXPECT_GT(ring_size, read_number(usage));
-	ASSERT_EQ(0, try_configure(fd, ATTR(), CONFIG(.ring_size = ring_size)));
-	EXPECT_LE(total, read_number(usage));
+	join_cgroup(configurer, 0);
+	EXPECT_EQ(0, try_configure(fd, ATTR(), CONFIG(.ring_size = ring_size)));
+	join_cgroup(NULL, 0);
+	EXPECT_LE(total, memory_of(opener));
+	/* All else that a stream has is less than one more ring. */
+	EXPECT_GT(total + ring_size, memory_of(opener));
+	EXPECT_GT(ring_size, memory_of(configurer));
+
 	close(fd);
-	wait_until(read_number(usage) < ring_size);
-	must(rmdir(cgroup));
-	free(cgroup);
+	wait_until(memory_of(opener) < ring_size);
+	must(rmdir(opener));
+	must(rmdir(configurer));
+	free(opener);
+	free(configurer);
 }
 
 TEST_HARNESS_MAIN

@@ -60,7 +60,22 @@ check_eq ":u and :k" "2, 1" "$(kinds cpu-clock:u), $(kinds cpu-clock:k)"
 perfmirror record -q -o count.data -e page-faults:u -c 100 -- profile_load faults 1000
 check_match "-c gives one sample in so many events" '^(39|4[0-2])$' "$(count count.data SAMPLE)"
 
-ends "no PMU: cpu-clock is suggested" 1 'no hardware counter.*cpu-clock' \
-	perfmirror record -e cycles -- touch ran
-check "and the command has not run" test ! -e ran
+# samples_like_perf EVENT: it is sampled if perf can sample it here, and refused if not.
+samples_like_perf()
+{
+	rm -f ran
+	# Without a PMU, perf fails or falls back to a clock, which the file then names.
+	if perf record -q -N -B --no-bpf-event -o perf.data -e "$1" -- true 2>/dev/null &&
+		perf evlist -i perf.data | grep -q "$1"; then
+		run perfmirror record -q -o event.data -e "$1" -- profile_load faults $FAULTS
+		check_match "$1: perf can sample it, and so can we" '^0 [1-9]' \
+			"$status $(count event.data SAMPLE)"
+	else
+		ends "$1: perf cannot sample it, and cpu-clock is suggested" 1 \
+			'no hardware counter.*cpu-clock' perfmirror record -e "$1" -- touch ran
+		check "and the command has not run" test ! -e ran
+	fi
+}
+samples_like_perf cycles
+samples_like_perf page-faults
 tap_done

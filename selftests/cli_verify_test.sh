@@ -9,7 +9,7 @@ ends "a pipeline is mirrored exactly" 0 'compared [0-9]{3,} records: 0 differenc
 	perfmirror verify -- sh -c 'ls | sort'
 ends "threads, with build ids" 0 ': 0 differences' \
 	perfmirror verify --buildid-mmap -- profile_load faults 50
-ends "a child that outlives the command, whose status is told" 0 'exited with 3.*: 0 differences' \
+ends "a child that outlives the command, whose status is reported" 0 'exited with 3.*: 0 differences' \
 	perfmirror verify -- sh -c '(sleep 0.2; ls) & exit 3'
 ends "no such command" 127 'no-such-command' perfmirror verify -- no-such-command
 
@@ -21,6 +21,35 @@ ends "a real difference fails" 1 ': [1-9][0-9]* differences' perfmirror verify -
 echo "$usual" >$limit
 check_match "and is printed" 'COMM' "$(cat out)"
 
-check_eq "list has every feature on this kernel, and the limit" "true $usual" \
-	"$(perfmirror list --json | jq -r '(.features | length == 12 and all), .max_tasks' | xargs)"
+perfmirror list --json >list.json
+check_eq "list has the limit" "$usual" "$(jq .max_tasks list.json)"
+check_eq "list has the features that need nothing of the kernel" true \
+	"$(jq '.features | [.build_id, .notices, .snapshot, .heal, .target_all, .prototypes] | all' \
+		list.json)"
+
+# listed_truly FEATURE OPTION...: record takes the options if list has the feature, else says why not.
+listed_truly()
+{
+	feature=$1
+	shift
+	case $(jq ".features.$feature" list.json) in
+	true)
+		check "$feature is listed, and works" perfmirror record -o a.data "$@" -- true
+		;;
+	false)
+		ends "$feature is not listed, and is refused" 1 'not support' \
+			perfmirror record -o a.data "$@" -- true
+		;;
+	*)
+		not_ok "list says whether there is $feature" "$(cat list.json)"
+		;;
+	esac
+}
+# These two are on by default.
+listed_truly itrace_start --no-wall-clock
+listed_truly wall_clock --no-itrace-start
+listed_truly switch_events --no-wall-clock --no-itrace-start --switch-events
+listed_truly target_cgroup --no-wall-clock --no-itrace-start -G /sys/fs/cgroup
+listed_truly samples --no-wall-clock --no-itrace-start -e cpu-clock
+listed_truly exact_maps --no-wall-clock --no-itrace-start --exact-maps
 tap_done

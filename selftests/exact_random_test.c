@@ -177,6 +177,7 @@ TEST(replay_equals_proc)
 	const char *seed = getenv("STRESS_SEED") ?: "1";
 	struct tally tally;
 
+	SKIP_WITHOUT_EXACT_MAPS();
 	enter_scratch("/tmp");
 	shell(format("perfmirror record --exact-maps -m 16M -o a.data -- "
 		     "exact_random %s %d %d >operations",
@@ -202,6 +203,7 @@ TEST(after_a_loss_right_or_in_doubt)
 	const char *seed = getenv("STRESS_SEED") ?: "1";
 	struct tally tally;
 
+	SKIP_WITHOUT_EXACT_MAPS();
 	enter_scratch("/tmp");
 	shell(format(
 		"perfmirror record --exact-maps -m 16K -o a.data -- sh -c '"

@@ -88,6 +88,7 @@ FIXTURE(area)
 
 FIXTURE_SETUP(area)
 {
+	SKIP_WITHOUT_EXACT_MAPS();
 	place(0, 4, PROT_READ);
 	place(6, 2, PROT_READ);
 	self->stream = stream_watch(0, ATTR(ALL_STATE, .inherit = 1), EXACT);
@@ -222,6 +223,7 @@ TEST(fork_of_very_many_mappings)
 	struct stream plain, healing;
 	pid_t child;
 
+	SKIP_WITHOUT_EXACT_MAPS();
 	actor_call(&actor, map_many, 8192);
 	plain = stream_watch(actor.pid, attr, config);
 	config.flags |= PERFMIRROR_F_HEAL | PERFMIRROR_F_NOTICES;
@@ -300,15 +302,19 @@ static void check_process_ends(struct __test_metadata *_metadata, struct stream 
 
 TEST(one_process_end_with_hooks)
 {
-	struct stream stream = stream_watch(0, ATTR(ALL_STATE, .inherit = 1), EXACT);
+	struct stream stream;
 
+	SKIP_WITHOUT_EXACT_MAPS();
+	stream = stream_watch(0, ATTR(ALL_STATE, .inherit = 1), EXACT);
 	check_process_ends(_metadata, &stream);
 }
 
 TEST(one_process_end_with_all)
 {
-	struct stream stream = stream_open(ATTR(ALL_STATE), EXACT);
+	struct stream stream;
 
+	SKIP_WITHOUT_EXACT_MAPS();
+	stream = stream_open(ATTR(ALL_STATE), EXACT);
 	stream_hook(&stream, PERFMIRROR_TARGET_ALL, 0);
 	check_process_ends(_metadata, &stream);
 }
@@ -317,6 +323,7 @@ TEST(needs_all_mappings_and_comm)
 {
 	const int fd = device_open();
 
+	SKIP_WITHOUT_EXACT_MAPS();
 	EXPECT_EQ(EINVAL, try_configure(fd, ATTR(.mmap = 1, .comm = 1), EXACT));
 	EXPECT_EQ(EINVAL, try_configure(fd, ATTR(.mmap_data = 1, .comm = 1), EXACT));
 	EXPECT_EQ(EINVAL, try_configure(fd, ATTR(.mmap = 1, .mmap_data = 1), EXACT));

@@ -35,6 +35,48 @@ last_pid()
 	perfmirror dump -i "$1" --json | sed -n 's/.*"type":"COMM".*"pid":\([0-9]*\).*/\1/p' | tail -n 1
 }
 
+cat >sharers <<'END'
+set -e
+cd "$1"
+echo >linked && ln linked link
+maps_loader --map linked && maps_loader --map link
+
+mkdir folder mount && echo >folder/bound && mount --bind folder mount
+maps_loader --map folder/bound && maps_loader --map mount/bound
+umount mount
+
+cp /usr/bin/true replaced && ./replaced && ./replaced
+cp /usr/bin/true new && mv new replaced && ./replaced && ./replaced
+
+# The file is freed, and ext4 gives its number to the next one.
+for _ in 1 2; do
+	echo >reused
+	maps_loader --map reused && maps_loader --map reused
+	rm reused
+done
+END
+folder=$(mktemp -d /mnt/ext4/shared.XXXXXX)
+check "the sharers run" perfmirror record -o shared.data -- sh sharers "$folder"
+perfmirror shared -i shared.data --json | sed "s|$folder/||g" >shared.json
+# files NAME FILTER: applies FILTER to the array of the ranges of that name.
+files()
+{
+	jq -cs --arg name "$1" "map(select(.filenames | index([\$name]))) | $2" shared.json
+}
+summary='map([.filenames, (.pids | length)])'
+check_eq "hard links are one file" '[[["link","linked"],2]]' "$(files link "$summary")"
+check_eq "a bind mount is one file" '[[["folder/bound","mount/bound"],2]]' \
+	"$(files mount/bound "$summary")"
+counts='[(map(.ino), map(.ino_generation), map(.pids) | unique | length), map(.pids | length)]'
+check_eq "a replaced binary is two" '[2,2,2,[2,2]]' "$(files replaced "$counts")"
+check_eq "a reused inode number is two" '[1,2,2,[2,2]]' "$(files reused "$counts")"
+rm -r "$folder"
+
+if [ "$(perfmirror list --json | jq .features.exact_maps)" = false ]; then
+	skip "exact recordings" "the module has no exact maps on this kernel"
+	tap_done
+fi
+
 # These come with perf and jq.
 libraries='libm.so.6 libz.so.1 libelf.so.1 libjq.so.1'
 # shellcheck disable=SC2086
@@ -77,41 +119,4 @@ wait
 perfmirror maps -i attached.data --pid $sleeper >ours 2>err
 check_eq "an attached process gives no warning" "0 " "$? $(cat err)"
 same_pages "an attached process is as /proc says" proc ours
-
-cat >sharers <<'END'
-set -e
-cd "$1"
-echo >linked && ln linked link
-maps_loader --map linked && maps_loader --map link
-
-mkdir folder mount && echo >folder/bound && mount --bind folder mount
-maps_loader --map folder/bound && maps_loader --map mount/bound
-umount mount
-
-cp /usr/bin/true replaced && ./replaced && ./replaced
-cp /usr/bin/true new && mv new replaced && ./replaced && ./replaced
-
-# The file is freed, and ext4 gives its number to the next one.
-for _ in 1 2; do
-	echo >reused
-	maps_loader --map reused && maps_loader --map reused
-	rm reused
-done
-END
-folder=$(mktemp -d /mnt/ext4/shared.XXXXXX)
-check "the sharers run" perfmirror record -o shared.data -- sh sharers "$folder"
-perfmirror shared -i shared.data --json | sed "s|$folder/||g" >shared.json
-# files NAME FILTER: applies FILTER to the array of the ranges of that name.
-files()
-{
-	jq -cs --arg name "$1" "map(select(.filenames | index([\$name]))) | $2" shared.json
-}
-summary='map([.filenames, (.pids | length)])'
-check_eq "hard links are one file" '[[["link","linked"],2]]' "$(files link "$summary")"
-check_eq "a bind mount is one file" '[[["folder/bound","mount/bound"],2]]' \
-	"$(files mount/bound "$summary")"
-counts='[(map(.ino), map(.ino_generation), map(.pids) | unique | length), map(.pids | length)]'
-check_eq "a replaced binary is two" '[2,2,2,[2,2]]' "$(files replaced "$counts")"
-check_eq "a reused inode number is two" '[1,2,2,[2,2]]' "$(files reused "$counts")"
-rm -r "$folder"
 tap_done

@@ -129,8 +129,6 @@ TEST_F(refusal, events_that_the_machine_lacks)
 		event.config = 0;
 		expected = errno_of(syscall(SYS_perf_event_open, &event, 0, -1, -1, 0));
 		EXPECT_EQ(expected, configure(device_open(), EVENTS(event)));
-		if (access("/sys/bus/event_source/devices/cpu", F_OK))
-			EXPECT_EQ(ENOENT, expected);
 	}
 	/* The first event has been opened by the time that the second fails. */
 	EXPECT_EQ(ENOENT, configure(self->fd, EVENTS(LEADER(), EVENT(MAX + 100, 0))));

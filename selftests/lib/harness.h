@@ -14,4 +14,11 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT (2 * PATIENCE_SECONDS)
 
+/* For a case or a fixture's set-up: exact maps are offered only on some versions of Linux. */
+#define SKIP_WITHOUT_EXACT_MAPS()                                                    \
+	do {                                                                         \
+		if (!(device_info().features & PERFMIRROR_F_EXACT_MAPS))             \
+			SKIP(return, "the module has no exact maps on this kernel"); \
+	} while (0)
+
 #endif

@@ -217,8 +217,10 @@ static void judge_scope(struct run *run, struct call *call, const struct perfmir
 {
 	bool all = target->kind == PERFMIRROR_TARGET_ALL;
 
-	refuse_if(call, call->request == PERFMIRROR_IOC_UNHOOK, EINVAL);
-	end_stage(call);
+	if (call->request == PERFMIRROR_IOC_UNHOOK) {
+		refuse_if(call, true, EINVAL);
+		return;
+	}
 	refuse_if(call, target->flags > 1 || (all && target->id), EINVAL);
 	refuse_if(call, !all && target->id != run->cgroup, EBADF);
 	refuse_if(call, run->now.has_scope || run->now.had_tasks, EBUSY);
@@ -389,7 +391,6 @@ TEST(each_call_gets_a_documented_errno)
 	};
 
 	must(mprotect(run.page + PAGE, PAGE, PROT_NONE));
-	load_module(PROTO_MODULE, "");
 	/* This stream keeps the probes attached: attaching and detaching them is slow. */
 	stream_open(ATTR(ALL_STATE, .context_switch = 1),
 		    CONFIG(.flags = run.features & KNOWN_FLAGS));
@@ -412,8 +413,16 @@ TEST(each_call_gets_a_documented_errno)
 		TH_LOG("ioctl %#zx was never accepted", PERFMIRROR_IOC_INFO + i);
 	}
 	EXPECT_EQ(run.features & (KNOWN_FLAGS | PERFMIRROR_FEATURE_SAMPLES), run.accepted_features);
-	unload_module(PROTO_MODULE);
 	actor_kill(&actor);
 }
 
-TEST_HARNESS_MAIN
+/* The module is unloaded after a failure too, as later tests share this kernel. */
+int main(int argc, char **argv)
+{
+	int status;
+
+	load_module(PROTO_MODULE, "");
+	status = test_harness_run(argc, argv);
+	unload_module(PROTO_MODULE);
+	return status;
+}

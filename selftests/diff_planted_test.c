@@ -217,4 +217,19 @@ TEST_F(planted, migration_between_the_two_is_no_difference)
 	EXPECT_STREQ("sample_id.cpu", judge(&self->twin).field);
 }
 
+TEST_F(planted, many_migrations_are_no_race)
+{
+	struct log *perf = &self->twin.perf;
+
+	actor_call(&self->actor, marks, 100);
+	twin_read(&self->twin);
+	CPU(FIND(perf, is_mark(r, 99))) = 0;
+	EXPECT_EQ(0, twin_compare(&self->twin));
+
+	for (int i = 50; i < 99; i++)
+		CPU(FIND(perf, is_mark(r, i))) = 0;
+	EXPECT_EQ(0, judge(&self->twin).totals.differences);
+	EXPECT_LE(50, twin_compare(&self->twin));
+}
+
 TEST_HARNESS_MAIN

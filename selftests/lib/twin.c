@@ -6,6 +6,17 @@
 
 #define MAX_PRINTED 10
 
+/*
+ * The comparison excuses what follows from a task being switched out between
+ * the module's record and perf's. That gap is short: a test that aims at it
+ * gets about one excuse in 200 records. Far more mean that the module writes
+ * at another moment than perf.
+ */
+static size_t max_excused(size_t pairs)
+{
+	return 8 + pairs / 50;
+}
+
 struct twin twin_of(struct stream mirror, struct perf_event_attr attr, int pid, unsigned long flags,
 		    size_t ring_size)
 {
@@ -70,7 +81,11 @@ size_t twin_compare(struct twin *twin)
 	require(!perfmirror__compare_records(&input, &totals));
 	free(perf);
 	free(mirror);
-	return totals.differences;
+	if (totals.raced <= max_excused(totals.pairs))
+		return totals.differences;
+	fprintf(stderr, "# %zu differences in %zu records are too many to be races\n", totals.raced,
+		totals.pairs);
+	return totals.differences + totals.raced;
 }
 
 size_t twin_differences(struct twin *twin)

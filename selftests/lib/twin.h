@@ -23,7 +23,10 @@ struct twin twin_of(struct stream mirror, struct perf_event_attr attr, int pid, 
 void twin_enable(struct twin *twin, bool enable);
 /* Moves what both sides have to their logs. */
 void twin_read(struct twin *twin);
-/* Compares the logs, prints the differences, and returns their number. */
+/*
+ * Compares the logs, prints the differences, and returns their number. Those
+ * that a race explains count too, unless they are few.
+ */
 size_t twin_compare(struct twin *twin);
 /* twin_read(), then twin_compare(). A loss is fatal. */
 size_t twin_differences(struct twin *twin);

@@ -92,7 +92,7 @@ ends "a second recorder is refused" 1 'another recorder' perfmirror record -o ne
 kill -KILL $recorder "$(perfmirror dump -i new.data | sed -n 's,.*exec: sleep:\([0-9]*\)/.*,\1,p')"
 wait $recorder 2>/dev/null
 
-# Wherever these are cut off, the earlier runs stay.
+# At whatever point an appending recorder is killed, the earlier runs stay readable.
 for pause in 0.01 0.03 0.06 0.1 0.15; do
 	perfmirror record -q -A -o new.data -- true &
 	sleep $pause

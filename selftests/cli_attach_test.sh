@@ -158,7 +158,7 @@ whole_system()
 	perf_reads "-a" a
 
 	# Kernel threads switch now and then, which costs a few wake-ups in each 100 ms.
-	# Feeding itself, the recorder would wake as often as it can.
+	# If the recorder's own switches woke it, it would never sleep.
 	attach -a --switch-events
 	mkfifo silence
 	bash -c 'for i in 1 2; do
@@ -182,7 +182,7 @@ cgroups()
 	for name in cli_attach /cli_attach $group; do
 		perfmirror record -q -o a -G "$name" -- \
 			sh -c "ls >/dev/null; echo \$\$ >$group/cgroup.procs; exec true"
-		# The shell gets a snapshot for joining, before its exec or after it.
+		# Joining the cgroup gets the shell a snapshot, before or after its exec.
 		check_match "-G $name has its tasks and no others" '^inside (sh|true) true$|^inside true$' \
 			"$(names a)"
 	done

@@ -44,7 +44,8 @@ for perf in perf perf-7.3; do
 	check_eq "$perf: each thread's faults are within 5%, by both twins" "ok ok ok ok" \
 		"$(awk -v n=$FAULTS 'function near(x) { return x > 0.95 * n && x < 1.05 * n }
 			/faulter/ { print near($2) && near($3) ? "ok" : $0 }' out | xargs)"
-	# A sample can fall between the twins' increments. Only a CPU's last one is not made up for.
+	# A sample can fall between the increments of the two page-faults counters. The next
+	# sample evens that out, so only each CPU's last one leaves a difference.
 	check_eq "$perf: the twins agree" ok "$(awk -v cpus="$(nproc)" '{ a += $2; b += $3 }
 		END { print (a && a - b <= cpus && b - a <= cpus) ? "ok" : a " " b }' out)"
 done

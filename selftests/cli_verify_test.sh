@@ -9,7 +9,7 @@ ends "a pipeline is mirrored exactly" 0 'compared [0-9]{3,} records: 0 differenc
 	perfmirror verify -- sh -c 'ls | sort'
 ends "threads, with build ids" 0 ': 0 differences' \
 	perfmirror verify --buildid-mmap -- profile_load faults 50
-ends "a child that outlives the command, whose status is reported" 0 'exited with 3.*: 0 differences' \
+ends "a child that outlives the command, whose status is told" 0 'exited with 3.*: 0 differences' \
 	perfmirror verify -- sh -c '(sleep 0.2; ls) & exit 3'
 ends "no such command" 127 'no-such-command' perfmirror verify -- no-such-command
 
@@ -27,7 +27,7 @@ check_eq "list has the features that need nothing of the kernel" true \
 	"$(jq '.features | [.build_id, .notices, .snapshot, .heal, .target_all, .prototypes] | all' \
 		list.json)"
 
-# listed_truly FEATURE OPTION...: record takes the options if list has the feature, else says why not.
+# listed_truly FEATURE OPTION...: record takes the options only if list has the feature.
 listed_truly()
 {
 	feature=$1

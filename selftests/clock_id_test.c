@@ -42,7 +42,7 @@ TEST(each_clock_follows_its_steps_and_keeps_the_order)
 		streams[c] = watch_self(clocks[c], 0);
 	set_tai_offset(37);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		/* Each in another ring than the last, so that the merge has to choose. */
+		/* Alternate between two CPUs, so that read() has to merge their rings. */
 		pin(i % 2);
 		step_clock(steps[i]);
 		for (size_t c = 0; c < NR_CLOCKS; c++)
@@ -91,7 +91,7 @@ TEST(time_offset_moves_every_time)
 
 		EXPECT_EQ(0, COUNT(log, r->sample.time < before || r->sample.time > after));
 		EXPECT_EQ(0, COUNT(log, r->time && (r->time < before || r->time > after)));
-		/* The live FORK, the synthetic one, and the snapshot's two notices. */
+		/* The live FORK, the snapshot's FORK, and its BEGIN and END. */
 		EXPECT_EQ(4, COUNT(log, r->time));
 		EXPECT_EQ(1, COUNT(log, r->type == PERF_RECORD_LOST));
 	}
@@ -128,7 +128,7 @@ static long visit_cpus_with_children(long unused __attribute__((unused)))
 }
 
 /* Checks each record's ids, and adds the stream's to @ids. */
-static void collect_ids(struct stream *stream, pid_t hooked, __u64 *ids, size_t *nr)
+static void collect_ids(struct stream *stream, pid_t watched, __u64 *ids, size_t *nr)
 {
 	struct log *log = &stream->log;
 
@@ -142,7 +142,7 @@ static void collect_ids(struct stream *stream, pid_t hooked, __u64 *ids, size_t 
 		require(at->sample.id == stream_id(stream, at->sample.cpu));
 		require(at->sample.identifier == at->sample.id);
 		require(at->sample.stream_id == first->sample.stream_id);
-		if (at->sample.tid == hooked)
+		if (at->sample.tid == watched)
 			require(at->sample.stream_id == at->sample.id);
 		else if (at == first)
 			add_unique(ids, nr, at->sample.stream_id);

@@ -28,8 +28,9 @@ static __u64 sample_type_subset(int subset)
 }
 
 /*
- * Without a time, nothing tells a switch during exit from a lost one. So the
- * twins that inherit have no switches, and the others are read before the exit.
+ * A switch during an exit may be in perf's log alone, and without a time the
+ * comparison cannot excuse it. So the twins that inherit record no switches,
+ * and those that record switches are read before the actor exits.
  */
 TEST(all_64_sample_ids)
 {
@@ -75,7 +76,7 @@ TEST(each_choice_of_records)
 			ATTR(.mmap = i, .mmap_data = i >> 1, .mmap2 = i >> 2, .comm = i >> 3,
 			     .task = i >> 4, .comm_exec = i >> 5, .build_id = i >> 5, .inherit = 1);
 
-		/* In perf, mmap2 without either comes alive through the other twins. */
+		/* In perf, mmap2 alone gives records once another event asks for mappings. */
 		if (!attr.mmap2 || attr.mmap || attr.mmap_data)
 			twins[nr++] = twin_watch(actor.pid, attr, SMALL_RING);
 	}
@@ -153,7 +154,7 @@ TEST(inherit_and_inherit_thread)
 	EXPECT_EQ(1, COUNT(&threads.perf, is_mark(r, 1)));
 }
 
-/* The actor's own actor, which is born at one point and acts at another. */
+/* A child of the actor that is an actor too, so that it can act long after its fork. */
 static struct actor child_actor;
 
 static long start_child(long unused __attribute__((unused)))
@@ -313,7 +314,7 @@ TEST(lost_record)
 	actor_call(&actor, mark, 1000);
 	twin_read(&twin);
 
-	/* A ring need not hold as many as perf's, so each sum is checked alone. */
+	/* The two rings may hold different numbers of records, so each side is checked alone. */
 	for (int side = 0; side < 2; side++) {
 		struct log *log = side ? &twin.mirror.log : &twin.perf;
 		struct record *lost = FIND(log, r->type == PERF_RECORD_LOST);

@@ -103,7 +103,7 @@ static long hop_in_child(long unused __attribute__((unused)))
 	return child;
 }
 
-/* No twin: perf repeats the record for a child until the parent has run there. */
+/* Not compared with perf, which repeats the record until the parent has run on that CPU. */
 TEST(names_the_child_that_comes_first)
 {
 	struct actor actor = actor_start();

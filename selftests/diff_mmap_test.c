@@ -298,7 +298,7 @@ static long rename_for_ever(long unused __attribute__((unused)))
 	die("rename: %m");
 }
 
-/* perf and the mirror can see different names here, so the reference is the two true ones. */
+/* perf and the mirror can see different names here, so either true name is accepted. */
 TEST_F(names, are_whole_during_a_rename)
 {
 	struct actor renamer = actor_start();

@@ -250,7 +250,7 @@ TEST(switches_with_and_without_preemption)
 
 	scene_start(&scene, actor_start());
 	actor_call(&scene.actor, sleep_often, 10);
-	/* Beside a rival, a sleeper can stay on the run queue for a while. */
+	/* On a busy CPU, a task that goes to sleep can stay on the run queue for a while. */
 	actor_post(&rival, spin_until_preempted, INT_MAX);
 	actor_call(&scene.actor, spin_until_preempted, 10);
 	actor_finish(&scene.actor, sleep_often, 20);

@@ -24,7 +24,7 @@ struct tally {
 	long subtypes[PERFMIRROR_SYNTH_PROCESS_END + 1];
 };
 
-/* The part of a mapping from @address on, in the words of /proc/PID/maps. */
+/* The part of a mapping from @address on, in the format of /proc/PID/maps. */
 static const char *describe(const struct perfmirror_mapping *mapping, __u64 address)
 {
 	const struct perfmirror_mmap_record *map;

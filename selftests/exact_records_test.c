@@ -50,8 +50,8 @@ static const char *describe(const struct record *r)
 	return r->type == PERF_RECORD_EXIT ? "exit; " : "";
 }
 
-/* What has happened since the last call. */
-static const char *news(struct stream *stream)
+/* Describes the records that have come since the last call. */
+static const char *new_records(struct stream *stream)
 {
 	static char text[1024];
 	size_t used = 0;
@@ -101,28 +101,28 @@ FIXTURE_TEARDOWN(area)
 	EXPECT_EQ(0, self->plain.log.seen[PERFMIRROR_STATS_SYNTH]);
 }
 
-#define EXPECT_NEWS(text)                              \
-	do {                                           \
-		const char *got = news(&self->stream); \
-                                                       \
-		EXPECT_STREQ(text, got);               \
+#define EXPECT_RECORDS(text)                                  \
+	do {                                                  \
+		const char *got = new_records(&self->stream); \
+                                                              \
+		EXPECT_STREQ(text, got);                      \
 	} while (0)
 
 TEST_F(area, munmap)
 {
 	must(munmap(AT(1), PAGE - 1));
-	EXPECT_NEWS("unmap 1-2; ");
+	EXPECT_RECORDS("unmap 1-2; ");
 	must(munmap(AT(3), 4 * PAGE));
-	EXPECT_NEWS("unmap 3-7; ");
+	EXPECT_RECORDS("unmap 3-7; ");
 	must(munmap(AT(4), PAGE));
 	EXPECT_EQ(EINVAL, errno_of(munmap(AT(0) + 1, PAGE)));
-	EXPECT_NEWS("");
+	EXPECT_RECORDS("");
 }
 
 TEST_F(area, map_fixed)
 {
 	place(1, 2, PROT_EXEC | PROT_READ);
-	EXPECT_NEWS("unmap 1-3; map 1-3 5; ");
+	EXPECT_RECORDS("unmap 1-3; map 1-3 5; ");
 }
 
 TEST_F(area, failed_map_fixed)
@@ -131,28 +131,28 @@ TEST_F(area, failed_map_fixed)
 
 	ASSERT_EQ(MAP_FAILED, mmap(AT(1), PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED, -1, 0));
 	EXPECT_TRUE(is_mapped(1));
-	EXPECT_NEWS("");
+	EXPECT_RECORDS("");
 	ASSERT_EQ(MAP_FAILED, mmap(AT(1), PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED, refuser, 0));
 	EXPECT_FALSE(is_mapped(1));
-	EXPECT_NEWS("unmap 1-2; ");
+	EXPECT_RECORDS("unmap 1-2; ");
 	ASSERT_EQ(MAP_FAILED, mmap(AT(4), PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED, refuser, 0));
-	EXPECT_NEWS("");
+	EXPECT_RECORDS("");
 }
 
 TEST_F(area, mprotect_across_a_hole)
 {
 	EXPECT_EQ(ENOMEM, errno_of(mprotect(AT(2), 6 * PAGE, PROT_NONE)));
-	EXPECT_NEWS("map 2-4 0; ");
+	EXPECT_RECORDS("map 2-4 0; ");
 }
 
 TEST_F(area, mremap_in_place)
 {
 	ASSERT_EQ(AT(0), mremap(AT(0), 4 * PAGE, 5 * PAGE, 0));
-	EXPECT_NEWS("remap 0-4 0-5 0; map 0-5 1; ");
+	EXPECT_RECORDS("remap 0-4 0-5 0; map 0-5 1; ");
 	ASSERT_EQ(AT(0), mremap(AT(0), 5 * PAGE, 2 * PAGE, 0));
-	EXPECT_NEWS("remap 0-5 0-2 0; map 0-2 1; unmap 2-5; ");
+	EXPECT_RECORDS("remap 0-5 0-2 0; map 0-2 1; unmap 2-5; ");
 	ASSERT_EQ(MAP_FAILED, mremap(AT(0), 2 * PAGE, 7 * PAGE, 0));
-	EXPECT_NEWS("");
+	EXPECT_RECORDS("");
 }
 
 TEST_F(area, mremap_moves)
@@ -160,11 +160,11 @@ TEST_F(area, mremap_moves)
 	const int fixed = MREMAP_MAYMOVE | MREMAP_FIXED;
 
 	ASSERT_EQ(AT(20), mremap(AT(0), 4 * PAGE, 6 * PAGE, fixed, AT(20)));
-	EXPECT_NEWS("remap 0-4 20-26 3; map 20-26 1; unmap 0-4; ");
+	EXPECT_RECORDS("remap 0-4 20-26 3; map 20-26 1; unmap 0-4; ");
 	ASSERT_EQ(AT(6), mremap(AT(20), 2 * PAGE, 2 * PAGE, fixed, AT(6)));
-	EXPECT_NEWS("unmap 6-8; remap 20-22 6-8 3; map 6-8 1; unmap 20-22; ");
+	EXPECT_RECORDS("unmap 6-8; remap 20-22 6-8 3; map 6-8 1; unmap 20-22; ");
 	ASSERT_EQ(AT(30), mremap(AT(6), 2 * PAGE, 2 * PAGE, fixed | MREMAP_DONTUNMAP, AT(30)));
-	EXPECT_NEWS("remap 6-8 30-32 7; map 30-32 1; ");
+	EXPECT_RECORDS("remap 6-8 30-32 7; map 30-32 1; ");
 }
 
 TEST_F(area, shmdt)
@@ -174,7 +174,7 @@ TEST_F(area, shmdt)
 	ASSERT_EQ(AT(10), shmat(segment, AT(10), 0));
 	must(shmctl(segment, IPC_RMID, NULL));
 	must(shmdt(AT(10)));
-	EXPECT_NEWS("map 10-13 3; unmap 10-13; ");
+	EXPECT_RECORDS("map 10-13 3; unmap 10-13; ");
 }
 
 TEST_F(area, brk)
@@ -208,10 +208,10 @@ TEST_F(area, fork_omits)
 {
 	must(madvise(AT(1), 2 * PAGE, MADV_DONTFORK));
 	run_child(0);
-	EXPECT_NEWS("copy; omit 1-3; fork; exit; end; ");
+	EXPECT_RECORDS("copy; omit 1-3; fork; exit; end; ");
 	must(madvise(AT(1), 2 * PAGE, MADV_DOFORK));
 	run_child(0);
-	EXPECT_NEWS("copy; fork; exit; end; ");
+	EXPECT_RECORDS("copy; fork; exit; end; ");
 }
 
 /* Looking through so many for MADV_DONTFORK would keep preemption off for too long. */
@@ -243,7 +243,7 @@ TEST_F(area, shared_address_space)
 		const pid_t child = run_child(CLONE_VM | (vfork ? CLONE_VFORK : 0));
 		const struct perfmirror_share_vm *share;
 
-		EXPECT_NEWS("fork; share; exit; end; ");
+		EXPECT_RECORDS("fork; share; exit; end; ");
 		share = FIND(&self->stream.log, r->subtype == PERFMIRROR_SYNTH_SHARE_VM)->payload;
 		EXPECT_EQ(child, (pid_t)share->pid);
 		EXPECT_EQ(getpid(), (pid_t)share->owner);
@@ -263,7 +263,7 @@ static void *exec_again(void *unused __attribute__((unused)))
 	return NULL;
 }
 
-/* The last EXIT comes under exit_group: with the leader alive, dead, or replaced by an exec. */
+/* A process ends by exit_group, with its leader alive (0), dead (1) or replaced by exec (2). */
 static pid_t run_threads(int way)
 {
 	const pid_t pid = must(fork());

@@ -5,7 +5,7 @@
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"
 
-# The shell tells its own pid and its child's.
+# The shell prints its own pid and its child's.
 # shellcheck disable=SC2016
 script='echo $$ >parent.pid; sleep 0 & echo $! >child.pid; wait; exit 3'
 

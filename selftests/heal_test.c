@@ -54,7 +54,7 @@ TEST_F(heal, library_mapped_in_the_gap_appears_after_the_lost_record)
 	EXPECT_EQ(PERFMIRROR_SNAPSHOT_HEALS, begin->flags);
 	EXPECT_LT(FIND(self->log, r->type == PERF_RECORD_LOST), begin);
 	EXPECT_LT(begin, library);
-	EXPECT_TRUE(is_synthetic(library));
+	EXPECT_TRUE(is_from_snapshot(library));
 	EXPECT_EQ(0, wrong_in_picture(self->log, self->actor.pid));
 
 	stream_finish(&unhealed);
@@ -72,7 +72,7 @@ TEST_F(heal, tasks_that_ended_in_the_gap_are_closed)
 	wait_until(!count_threads(child));
 	read_healing(&self->stream);
 	exit = FIND(self->log, is_exit(r, child));
-	EXPECT_TRUE(is_synthetic(exit));
+	EXPECT_TRUE(is_from_snapshot(exit));
 	EXPECT_EQ(child, exit->pid);
 	EXPECT_EQ(self->actor.pid, exit->ppid);
 	EXPECT_EQ(1, COUNT(self->log, r->type == PERF_RECORD_EXIT));
@@ -103,7 +103,7 @@ TEST_F(heal, child_of_a_damaged_process_is_healed_too)
 	child = actor_call(&self->actor, fork_sleeper, 0);
 	wait_until_blocked(child, SYS_pause);
 	stream_finish(&self->stream);
-	EXPECT_FALSE(is_synthetic(FIND(self->log, is_fork(r, child))));
+	EXPECT_FALSE(is_from_snapshot(FIND(self->log, is_fork(r, child))));
 	EXPECT_EQ(0, wrong_in_picture(self->log, child));
 }
 
@@ -122,7 +122,7 @@ TEST_F(heal, last_exit_in_the_gap)
 {
 	actor_finish(&self->actor, fill_ring, 0);
 	stream_read_to_end(&self->stream);
-	EXPECT_TRUE(is_synthetic(FIND(self->log, is_exit(r, self->actor.pid))));
+	EXPECT_TRUE(is_from_snapshot(FIND(self->log, is_exit(r, self->actor.pid))));
 }
 
 TEST_F(heal, last_healing_comes_after_stop)

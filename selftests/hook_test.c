@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Unhooking, and the controls of streams that share a task. */
+/* UNHOOK, and the controls of streams that share a task. */
 #include "harness.h"
 
 #define INHERITING ATTR(.comm = 1, .inherit = 1)

@@ -50,7 +50,7 @@ static int next_step(struct perfmirror_stream *stream, const struct perfmirror_r
 	return step;
 }
 
-static __u32 hooked_tasks(const struct perfmirror_stream *stream)
+static __u32 watched_tasks(const struct perfmirror_stream *stream)
 {
 	struct perfmirror_stats stats = { .size = sizeof(stats) };
 
@@ -199,7 +199,7 @@ static void replace_victim(void)
 
 TEST(never_keeps_a_reused_pid_hooked)
 {
-	int (*const hooks[])(struct perfmirror_stream *, pid_t) = {
+	int (*const hook_calls[])(struct perfmirror_stream *, pid_t) = {
 		perfmirror_stream_hook_process,
 		perfmirror_stream_hook_thread,
 	};
@@ -209,13 +209,13 @@ TEST(never_keeps_a_reused_pid_hooked)
 	for (size_t i = 0; i < 2; i++) {
 		victim = start_sleeper(0);
 		before_hook = replace_victim;
-		EXPECT_EQ(-ESTALE, hooks[i](stream, victim));
-		EXPECT_EQ(0U, hooked_tasks(stream));
+		EXPECT_EQ(-ESTALE, hook_calls[i](stream, victim));
+		EXPECT_EQ(0U, watched_tasks(stream));
 
 		before_hook = end_victim;
-		EXPECT_EQ(0, hooks[i](stream, victim));
+		EXPECT_EQ(0, hook_calls[i](stream, victim));
 		before_hook = NULL;
-		EXPECT_EQ(-ESRCH, hooks[i](stream, victim));
+		EXPECT_EQ(-ESRCH, hook_calls[i](stream, victim));
 	}
 }
 

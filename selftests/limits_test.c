@@ -2,9 +2,9 @@
 /* The limits on streams, tasks and memory. */
 #include "harness.h"
 
-#define HOOK_CACHE "perfmirror_watch"
-#define INHERITING ATTR(.comm = 1, .inherit = 1)
-#define NOTICES	   CONFIG(.flags = PERFMIRROR_F_NOTICES)
+#define WATCH_CACHE "perfmirror_watch"
+#define INHERITING  ATTR(.comm = 1, .inherit = 1)
+#define NOTICES	    CONFIG(.flags = PERFMIRROR_F_NOTICES)
 
 FIXTURE(limits)
 {
@@ -20,7 +20,7 @@ FIXTURE_TEARDOWN_PARENT(limits)
 {
 	write_text(PARAMETERS "max_streams", format("%u", self->original.max_streams));
 	write_text(PARAMETERS "max_tasks", format("%u", self->original.max_tasks));
-	failslab_configure(0, HOOK_CACHE);
+	failslab_configure(0, WATCH_CACHE);
 }
 
 TEST_F(limits, max_streams)
@@ -114,7 +114,7 @@ TEST_F(limits, no_memory_for_a_hook)
 	struct stream stream = stream_watch(actor.pid, INHERITING, NOTICES);
 	pid_t child;
 
-	if (!failslab_configure(100, HOOK_CACHE))
+	if (!failslab_configure(100, WATCH_CACHE))
 		SKIP(return, "the kernel has no failslab");
 	failslab_this_task(true);
 	EXPECT_EQ(ENOMEM, try_hook(stream.fd, PERFMIRROR_TARGET_THREAD, 0));

@@ -67,7 +67,7 @@ TEST(last_gap_is_reported_alone_for_each_cpu)
 		EXPECT_EQ(cpu ? last.pid : first.pid, lost->sample.tid);
 	}
 
-	/* It is not told a second time. */
+	/* The loss is not reported a second time. */
 	log_clear(log);
 	actor_call(&last, mark, 1);
 	stream_finish(&stream);

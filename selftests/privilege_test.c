@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who may open, configure and hook. */
+/* Who may open the device, and call CONFIGURE and HOOK. */
 #include <linux/capability.h>
 
 #include "harness.h"

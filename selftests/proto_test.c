@@ -314,7 +314,7 @@ TEST_F(proto, clashes_and_bad_tables_are_refused)
 	EXPECT_EQ(ENOSPC, command("types", PERFMIRROR_MAX_PROTOTYPES));
 	EXPECT_EQ(0, command("types", PERFMIRROR_MAX_PROTOTYPES - 1));
 
-	/* The holder of the name has come to no harm. */
+	/* The type that had the name first still works. */
 	emit(7);
 	sampler_finish(&self->sampler);
 	EXPECT_EQ(1, COUNT(self->log, has_value(r, 7)));

@@ -48,7 +48,7 @@ FIXTURE(samples)
 FIXTURE_SETUP(samples)
 {
 	self->actor = actor_start();
-	/* From now on it takes no faults but those that it asks for. */
+	/* A warm-up, so that later calls fault only on the pages that they touch. */
 	actor_call(&self->actor, fault_below, DEPTH);
 	/* Keeps the kernel from patching its code for each new counter. */
 	sampler_open(ATTR(), CONFIG(.ring_size = PAGE), EVENTS(FAULTS()));

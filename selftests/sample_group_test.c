@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whose events are sampled and counted, under which ids, and what happens when it is too much. */
+/* Which tasks are sampled and counted, under which ids; throttling, hotplug and loss. */
 #include "harness.h"
 #include "sample_log.h"
 
@@ -68,7 +68,7 @@ FIXTURE_SETUP(group)
 	self->max_rate = read_number(MAX_RATE);
 	self->log = &self->sampler.stream.log;
 	self->actor = actor_start();
-	/* From now on it takes no faults for this but those that it asks for. */
+	/* A warm-up, so that later calls fault only on the pages that they touch. */
 	actor_call(&self->actor, touch_on_both_cpus, 1);
 }
 
@@ -120,7 +120,7 @@ TEST_F(group, ids_are_unique_and_mapped)
 		self->sampler = sampler_open(ATTR(), CONFIG(), events);
 		must(ioctl(self->sampler.stream.fd, PERFMIRROR_IOC_IDS, &request));
 		ASSERT_EQ(per_stream, request.nr);
-		/* Each pair must be there, and then there is no room for another. */
+		/* Each event has an id on each CPU. With the count above, there are no others. */
 		sampler_id(&self->sampler, 0, PERFMIRROR_NO_CPU);
 		for (__u32 pair = 0; pair < 4 * nr_cpus; pair++)
 			sampler_id(&self->sampler, pair / nr_cpus, pair % nr_cpus);
@@ -193,7 +193,7 @@ TEST_F(group, nothing_counts_while_disabled)
 	EXPECT_EQ(20, total(&self->sampler, 0));
 }
 
-/* No task switch tells that the task on the CPU is now a watched one. */
+/* The watch starts while the task is running, so no switch starts the counters. */
 TEST_F(group, a_task_that_hooks_itself)
 {
 	self->sampler = sampler_watch(0, ATTR(), CONFIG(), EVENTS(FAULTS(.sample_period = 1)));
@@ -231,7 +231,7 @@ TEST_F(group, a_task_leaves_the_cgroup_as_it_runs)
 {
 	const char *cgroup = make_cgroup(NULL);
 
-	/* Until it has touched all of format()'s buffers. */
+	/* A warm-up, so that none of format()'s eight buffers faults later. */
 	for (int i = 0; i < 8; i++)
 		actor_call(&self->actor, leave_cgroup, 0);
 	join_cgroup(cgroup, self->actor.pid);
@@ -350,7 +350,7 @@ TEST_F(group, lost_samples_are_counted)
 	stats = stream_stats(&self->sampler.stream);
 	EXPECT_EQ(6 * PAGES + 2, stats.produced[PERF_RECORD_SAMPLE]);
 	EXPECT_LT(0, stats.lost[PERF_RECORD_SAMPLE]);
-	/* The values take no notice of a loss. */
+	/* The counts include the faults whose samples were lost. */
 	EXPECT_EQ(6 * PAGES + 2, total(&self->sampler, 0));
 	EXPECT_EQ(0, COUNT(self->log,
 			   r->lost && r->id != sampler_id(&self->sampler, 0, r->sample.cpu)));
@@ -372,7 +372,7 @@ TEST_F(group, samples_of_two_layouts_are_in_order_with_other_records)
 	EXPECT_EQ(2, COUNT(self->log, r->type == PERF_RECORD_FORK));
 }
 
-/* Its registers are made up, and it comes under the runqueue's lock. */
+/* The kernel takes this sample under the runqueue's lock, with registers that it fills in. */
 TEST_F(group, context_switches_have_callchains)
 {
 	watch(self, ATTR(),

@@ -116,7 +116,7 @@ TEST_F(refusal, limits)
 	EXPECT_EQ(0, configure(self->fd, &many));
 }
 
-/* Under KVM a guest may have a PMU, so perf says what the answer is. */
+/* The machine may have a PMU, so perf_event_open() gives the expected result. */
 TEST_F(refusal, events_that_the_machine_lacks)
 {
 	static const __u32 types[] = { PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE };

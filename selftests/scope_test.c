@@ -22,7 +22,7 @@ static bool is_switch(const struct record *r)
 	return r->type == PERF_RECORD_SWITCH_CPU_WIDE;
 }
 
-static long tell_time(long unused __attribute__((unused)))
+static long read_clock(long unused __attribute__((unused)))
 {
 	return now(CLOCK_MONOTONIC);
 }
@@ -48,9 +48,9 @@ TEST(all_against_cpu_wide_perf)
 
 	/* While the actor reads the clock, neither side is halfway through a switch there. */
 	pin(0);
-	start = actor_call(&actor, tell_time, 0);
+	start = actor_call(&actor, read_clock, 0);
 	actor_call(&actor, live_a_little, 0);
-	end = actor_call(&actor, tell_time, 0);
+	end = actor_call(&actor, read_clock, 0);
 	twin_enable(&twin, false);
 	twin_read(&twin);
 	ASSERT_EQ(0, log->lost + twin.mirror.log.lost);
@@ -60,7 +60,7 @@ TEST(all_against_cpu_wide_perf)
 	EXPECT_EQ(0, twin_compare(&twin));
 	EXPECT_EQ(3, COUNT(log, is_exec(r)));
 	EXPECT_EQ(0, COUNT(log, r->type == PERF_RECORD_SWITCH));
-	/* To the idle task, as the idle task, and from a thread that has lost its id. */
+	/* Switches to the idle task, of the idle task, and of a reaped thread (tid -1). */
 	EXPECT_LT(0, COUNT(log, is_switch(r) && r->sample.tid == actor.pid && !r->tid));
 	EXPECT_LT(0, COUNT(log, is_switch(r) && !r->sample.tid));
 	EXPECT_LT(0, COUNT(log, is_switch(r) && r->sample.tid == -1));
@@ -104,7 +104,7 @@ TEST(snapshot_of_all_has_everybody_but_the_idle_task)
 	EXPECT_EQ(0, wrong_in_picture(log, getppid()));
 	EXPECT_EQ(0, wrong_in_picture(log, actor.pid));
 	EXPECT_EQ(0, wrong_threads(log, 2));
-	EXPECT_EQ(0, COUNT(log, is_synthetic(r) && !r->pid));
+	EXPECT_EQ(0, COUNT(log, is_from_snapshot(r) && !r->pid));
 
 	/* Only STOP ends it. */
 	actor_kill(&actor);
@@ -171,7 +171,7 @@ FIXTURE(cgroup)
 
 FIXTURE_SETUP(cgroup)
 {
-	/* Until the root's controllers have been set once, its children lack perf's. */
+	/* New cgroups get the perf_event controller only after a first write to this file. */
 	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
 	self->top = make_cgroup(NULL);
 	self->below = make_cgroup(self->top);

@@ -60,7 +60,7 @@ TEST_F(midway, changes_before_and_behind_the_snapshot_win)
 	stream_finish(&self->stream);
 	EXPECT_EQ(0, self->stream.log.lost);
 	EXPECT_EQ(0, wrong_in_picture(&self->stream.log, self->actor.pid));
-	EXPECT_EQ(0, COUNT(&self->stream.log, is_synthetic(r) && unmapped - r->addr < r->len));
+	EXPECT_EQ(0, COUNT(&self->stream.log, is_from_snapshot(r) && unmapped - r->addr < r->len));
 }
 
 TEST_F(midway, child_inherits_a_picture_that_is_not_whole)
@@ -98,7 +98,7 @@ TEST_F(midway, target_execs)
 	wait_until_blocked(self->actor.pid, SYS_clock_nanosleep);
 	stream_finish(&self->stream);
 	exec = FIND(log, is_exec(r));
-	EXPECT_EQ(0, COUNT(log, r > exec && is_synthetic(r) && r->prot == RX &&
+	EXPECT_EQ(0, COUNT(log, r > exec && is_from_snapshot(r) && r->prot == RX &&
 					is_mapping_of(r, "//anon")));
 	EXPECT_EQ(0, wrong_in_picture(log, self->actor.pid));
 }
@@ -200,7 +200,7 @@ TEST(target_exits_during_the_hook)
 		err = try_hook(stream.fd, PROCESS, actor.pid);
 		EXPECT_TRUE(!err || err == ESRCH);
 		actor_kill(&actor);
-		/* A thread that was hooked too late for its exit would stay for ever. */
+		/* A watch that began after its thread's exit would never end. */
 		ASSERT_EQ(0, stream_stats(&stream).tasks);
 	}
 	stream_finish(&stream);
@@ -259,7 +259,7 @@ static void attach_during_churn(struct stream *streams, pid_t pid)
 			sched_yield();
 		stream_hook(stream, PROCESS, pid);
 		stream_ioctl(stream, PERFMIRROR_IOC_ENABLE, 0);
-		/* The other half is spread over the snapshot. */
+		/* The other half of the target's changes come while the snapshot is read. */
 		for (int step = 0; step < STEPS_PER_ATTACH / 2; step++) {
 			grant(1);
 			stream_read(stream, 2 * PAGE);
@@ -362,7 +362,7 @@ TEST(mappings_come_and_go)
 	for (int i = 0; i < ATTACHES; i++) {
 		stream_finish(&streams[i]);
 		EXPECT_EQ(0, streams[i].log.lost);
-		EXPECT_LT(0, COUNT(&streams[i].log, is_mapping(r) && !is_synthetic(r)));
+		EXPECT_LT(0, COUNT(&streams[i].log, is_mapping(r) && !is_from_snapshot(r)));
 		EXPECT_EQ(0, wrong_in_picture(&streams[i].log, actor.pid));
 	}
 	actor_kill(&actor);

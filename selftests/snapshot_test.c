@@ -115,7 +115,7 @@ TEST(form_and_order_of_the_records)
 	EXPECT_EQ(PERFMIRROR_MISC_SYNTHETIC | PERF_RECORD_MISC_FORK_EXEC, at[1].misc);
 	EXPECT_EQ(PERFMIRROR_MISC_SYNTHETIC, at[2].misc);
 	for (const struct record *r = at + 1; r < last; r++) {
-		EXPECT_TRUE(is_synthetic(r) && is_mapping(r) == (r > at + 4));
+		EXPECT_TRUE(is_from_snapshot(r) && is_mapping(r) == (r > at + 4));
 		EXPECT_TRUE(r->sample.cpu == PERFMIRROR_NO_CPU && r->sample.identifier == id);
 		EXPECT_TRUE(r->sample.pid == r->pid && r->sample.tid == r->tid);
 	}

@@ -11,7 +11,7 @@
 #include "harness.h"
 #include "storm.h"
 
-#define HOOK_CACHE    "perfmirror_watch"
+#define WATCH_CACHE   "perfmirror_watch"
 #define ROUND_SECONDS 10
 #define WATCHERS      3
 
@@ -91,7 +91,7 @@ static void hotplug(long unused __attribute__((unused)))
 		write_text(online, "1");
 		add(cpu_hotplugs, 1);
 
-		/* Hotplug holds up the patching of probes, so on a slow machine it must be rare. */
+		/* Hotplug holds up the attaching of probes, so on a slow machine it must be rare. */
 		rest_until = now(CLOCK_MONOTONIC) + (2 + below(6)) * (now(CLOCK_MONOTONIC) - start);
 		while (now(CLOCK_MONOTONIC) < rest_until && !is_set(shared->storms_over))
 			usleep(100000);
@@ -283,7 +283,7 @@ static void use_short_of_memory(struct stream *stream)
 	faulty = false;
 }
 
-/* The stream must end by itself, or a hook has outlived its task. */
+/* The stream must end by itself, or a watch has outlived its task. */
 static void follow_to_the_end(struct stream *stream)
 {
 	pid_t child = spawn(short_storm, 1 + below(8));
@@ -435,16 +435,16 @@ static void reload_until(int64_t end)
 }
 
 /*
- * Even rounds leave some children of the storms without a hook. In odd ones,
+ * Even rounds leave some children of the storms unwatched. In odd ones,
  * any allocation of one watcher can fail.
  */
-static void make_hooks_scarce(bool scarce)
+static void make_watches_scarce(bool scarce)
 {
 	if (!has_failslab) {
 		write_text(PARAMETERS "max_tasks", scarce ? "6" : "100000");
 		return;
 	}
-	failslab_configure(scarce ? 20 : 0, HOOK_CACHE);
+	failslab_configure(scarce ? 20 : 0, WATCH_CACHE);
 	for (int i = 0; i < NR_STORM_KINDS; i++)
 		write_text(format("/proc/%d/make-it-fail", shared->storms[i]), scarce ? "1" : "0");
 	if (!scarce)
@@ -456,7 +456,7 @@ static void play_round(int number, int64_t length)
 	int64_t start = now(CLOCK_MONOTONIC), played;
 	pid_t players[WATCHERS + 2];
 
-	make_hooks_scarce(number % 2 == 0);
+	make_watches_scarce(number % 2 == 0);
 	set(shared->round_over, false);
 	for (int i = 0; i < WATCHERS; i++)
 		players[i] = spawn(watch, has_failslab && number % 2 && !i);
@@ -466,7 +466,7 @@ static void play_round(int number, int64_t length)
 	set(shared->round_over, true);
 	for (size_t i = 0; i < ARRAY_SIZE(players); i++)
 		reap(players[i]);
-	failslab_configure(0, HOOK_CACHE);
+	failslab_configure(0, WATCH_CACHE);
 	played = now(CLOCK_MONOTONIC);
 	reload_until(played + length / 5);
 	fprintf(stderr, "# round %d: %lld s of streams, %lld s of reloads\n", number,
@@ -502,7 +502,7 @@ FIXTURE_SETUP(stress)
 {
 	seed = strtoull(getenv("STRESS_SEED") ?: "1", NULL, 0);
 	shared = shared_memory(sizeof(*shared));
-	has_failslab = failslab_configure(0, HOOK_CACHE);
+	has_failslab = failslab_configure(0, WATCH_CACHE);
 }
 
 FIXTURE_TEARDOWN(stress)

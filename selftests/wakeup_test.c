@@ -68,7 +68,7 @@ TEST_F(wakeup, watermark_is_for_one_ring)
 	actor_call(&self->actor, pin, 0);
 	actor_call(&self->actor, marks, 9);
 	EXPECT_TRUE(stays_quiet(&self->stream));
-	/* O_NONBLOCK does not keep to it. */
+	/* A read with O_NONBLOCK ignores the watermark. */
 	EXPECT_EQ(18 * MARK_SIZE, stream_read(&self->stream, PAGE));
 }
 

@@ -141,7 +141,7 @@ TEST(wakes_an_epoll_from_before_configure)
 
 TEST_F(wall_clock, follows_steps_by_each_clock)
 {
-	/* The last stands for perf's own, which user space cannot read. */
+	/* -1 stands for perf's own clock, which user space cannot read. */
 	static const clockid_t clocks[] = { CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME,
 					    CLOCK_REALTIME,  CLOCK_TAI,		  -1 };
 
@@ -237,7 +237,7 @@ TEST_F(wall_clock, follows_a_resume)
 {
 	self->sampler = sampler_watch(0, ATTR(.comm = 1), WITH_WALL_CLOCK(), NULL);
 	suspend_and_resume();
-	/* The kernel tells of a resume from a work queue. */
+	/* The kernel reports a resume from a work queue. */
 	wait_until((sampler_drain(&self->sampler), COUNT(self->log, is_wall_clock(r)) > 1));
 	expect_right_date(_metadata, &self->sampler);
 }

@@ -205,7 +205,7 @@ long wrong_mappings(const struct log *log, pid_t pid)
 	size_t first = log->nr;
 	long wrong = 0;
 
-	/* Both of these mean: forget what came before. */
+	/* A FORK or an exec starts the process's mappings afresh. */
 	while (first && !is_fork(&log->at[first - 1], pid) &&
 	       !(is_exec(&log->at[first - 1]) && log->at[first - 1].pid == pid))
 		first--;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Replays a log, and holds the result against /proc. The process must be at rest. */
+/* Replays a log, and compares the result with /proc. The process must be at rest. */
 #ifndef SELFTESTS_PICTURE_H
 #define SELFTESTS_PICTURE_H
 

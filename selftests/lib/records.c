@@ -85,7 +85,7 @@ static void take_synth(struct cursor *cursor, struct record *r)
 	r->time = take64(cursor);
 	if (r->subtype == PERFMIRROR_SYNTH_MISSED_TASK) {
 		require(payload_size == sizeof(struct perfmirror_missed_task));
-		/* The payload's task replaces the envelope's. */
+		/* Keep the missed child's pid and tid, rather than those of the SYNTH header. */
 		take_task(cursor, r);
 		r->error = take32(cursor);
 		take_zeros(cursor, 4);
@@ -162,7 +162,7 @@ static void take_sample_id(struct cursor *cursor, __u64 sample_type, struct reco
 		r->sample.identifier = take64(cursor);
 }
 
-/* Only as far as the sample_id's fields, and only for samples without IP; see sample_log.h. */
+/* Decodes only the sample_id's fields, of a sample without IP. sample_log.c decodes all. */
 static void take_sample(struct cursor *cursor, __u64 sample_type, struct record *r)
 {
 	if (sample_type & PERF_SAMPLE_IDENTIFIER)
@@ -274,7 +274,7 @@ bool is_mark(const struct record *r, long number)
 {
 	char *end;
 
-	return r->type == PERF_RECORD_COMM && !is_synthetic(r) &&
+	return r->type == PERF_RECORD_COMM && !is_from_snapshot(r) &&
 	       strtol(r->name, &end, 10) == number && end != r->name && !*end;
 }
 
@@ -293,7 +293,7 @@ bool is_exit(const struct record *r, pid_t tid)
 	return r->type == PERF_RECORD_EXIT && r->tid == tid;
 }
 
-bool is_synthetic(const struct record *r)
+bool is_from_snapshot(const struct record *r)
 {
 	return r->type != PERFMIRROR_RECORD_SYNTH && (r->misc & PERFMIRROR_MISC_SYNTHETIC);
 }

@@ -45,9 +45,9 @@ int device_open(void);
 struct perfmirror_info device_info(void);
 
 struct stream stream_open(struct perf_event_attr attr, struct perfmirror_config config);
-/* Opens a stream and hooks the thread @tid, or the caller for 0. */
+/* Opens a stream and watches the thread @tid, or the caller for 0. */
 struct stream stream_watch(pid_t tid, struct perf_event_attr attr, struct perfmirror_config config);
-/* Adds NOTICES and SNAPSHOT, hooks a target while disabled, and enables. */
+/* Adds NOTICES and SNAPSHOT, calls HOOK while disabled, and then ENABLE. */
 struct stream stream_attach(__u32 kind, int id, struct perf_event_attr attr,
 			    struct perfmirror_config config);
 void stream_hook(struct stream *stream, __u32 kind, int id);

@@ -234,6 +234,6 @@ bool failslab_configure(int percent, const char *only_cache)
 
 void failslab_this_task(bool fail)
 {
-	/* Turning it off takes allocations, too. */
+	/* The write itself allocates, so it can fail while failures are on. */
 	wait_until(!try_write_text("/proc/thread-self/make-it-fail", fail ? "1" : "0"));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A twin is one attr, given to real perf and to the mirror. */
+/* A twin is a stream and a real perf event with the same attr, and the records of both. */
 #ifndef SELFTESTS_TWIN_H
 #define SELFTESTS_TWIN_H
 

@@ -420,9 +420,14 @@ TEST(each_call_gets_a_documented_errno)
 int main(int argc, char **argv)
 {
 	int status;
+	pid_t pid;
 
 	load_module(PROTO_MODULE, "");
-	status = test_harness_run(argc, argv);
+	/* test_harness_run() ends its process. */
+	pid = must(fork());
+	if (!pid)
+		return test_harness_run(argc, argv);
+	must(waitpid(pid, &status, 0));
 	unload_module(PROTO_MODULE);
-	return status;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : KSFT_FAIL;
 }

@@ -32,6 +32,7 @@ static struct shared {
 
 static __thread uint64_t seed;
 static char *cgroup;
+static __u64 features;
 /* Whether this kernel can make allocations fail, and whether this task's do. */
 static bool has_failslab;
 static __thread bool faulty;
@@ -147,7 +148,8 @@ static bool configure_at_random(struct stream *stream)
 	struct perf_event_attr attr = ATTR(ALL_STATE, .build_id = below(2), .inherit = !!below(4),
 					   .context_switch = !below(3), .disabled = !below(4),
 					   .enable_on_exec = below(2), .watermark = below(2));
-	struct perfmirror_config config = CONFIG(.flags = below(64), .ring_size = PAGE << below(6),
+	struct perfmirror_config config = CONFIG(.flags = below(64) & features,
+						 .ring_size = PAGE << below(6),
 						 .max_latency_ms = below(20));
 
 	attr.inherit_thread = attr.inherit && !below(8);
@@ -502,6 +504,7 @@ FIXTURE_SETUP(stress)
 {
 	seed = strtoull(getenv("STRESS_SEED") ?: "1", NULL, 0);
 	shared = shared_memory(sizeof(*shared));
+	features = device_info().features;
 	has_failslab = failslab_configure(0, WATCH_CACHE);
 }
 

@@ -26,7 +26,7 @@ u64 mirror_features(void)
 	if (mirror_probes_exist(BIT(MIRROR_PROBE_SWITCH)))
 		features |= PERFMIRROR_F_ITRACE_START | PERFMIRROR_FEATURE_SWITCH |
 			    PERFMIRROR_FEATURE_SAMPLES;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_CGROUP)))
+	if (mirror_probes_exist(MIRROR_PROBES_CGROUP))
 		features |= PERFMIRROR_FEATURE_TARGET_CGROUP;
 	if (mirror_probes_exist(BIT(MIRROR_PROBE_CLOCK)))
 		features |= PERFMIRROR_F_WALL_CLOCK;

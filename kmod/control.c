@@ -12,6 +12,7 @@
 #include "sources/prototype.h"
 #include "sources/sample.h"
 #include "sources/sideband.h"
+#include "sources/unwatched.h"
 #include "sources/wall_clock.h"
 #include "target.h"
 
@@ -80,9 +81,15 @@ static int init_reader(struct mirror_stream *stream)
 	if (!stream->merge.heap || !stream->stage.data)
 		return -ENOMEM;
 
+	if (mirror_is_exact(stream)) {
+		stream->exact_forks = mirror_pid_bitmap_alloc();
+		if (!stream->exact_forks)
+			return -ENOMEM;
+	}
+
 	if (!(stream->settings.flags & (PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_HEAL)))
 		return 0;
-	stream->damage = mirror_damage_create(stream->settings.flags & PERFMIRROR_F_EXACT_MAPS);
+	stream->damage = mirror_damage_create();
 	stream->snapshot = mirror_snapshot_create(stream);
 	return stream->damage && stream->snapshot ? 0 : -ENOMEM;
 }
@@ -95,6 +102,7 @@ static void free_stream(struct mirror_stream *stream)
 	mirror_counters_free(stream->counters);
 	mirror_snapshot_destroy(stream->snapshot);
 	mirror_damage_destroy(stream->damage);
+	kvfree(stream->exact_forks);
 	kvfree(stream->stage.data);
 	kvfree(stream->merge.heap);
 	if (stream->cpus) {
@@ -184,13 +192,17 @@ int mirror_stream_enable(struct mirror_stream *stream)
 
 int mirror_stream_disable(struct mirror_stream *stream)
 {
+	struct mirror_writer writer;
+
 	lockdep_assert_held(&stream->control_lock);
 
 	if (stream->stopped)
 		return -ESHUTDOWN;
 
+	mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_DISABLE);
 	/* The gate rises above every watch's epoch, even of one that an exec has enabled. */
 	set_gate(stream, ++stream->nr_disables);
+	mirror_unwatch_end(&writer);
 	mirror_sync_ended_watches(stream);
 	return 0;
 }
@@ -198,12 +210,16 @@ int mirror_stream_disable(struct mirror_stream *stream)
 /* The watches stay until close, as an unfinished snapshot still needs them. */
 void mirror_stream_stop(struct mirror_stream *stream, bool abandon_snapshot)
 {
+	struct mirror_writer writer;
+
 	lockdep_assert_held(&stream->control_lock);
 
 	if (stream->snapshot && abandon_snapshot)
 		mirror_snapshot_abandon(stream->snapshot);
 	if (!stream->stopped) {
+		mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_STOP);
 		WRITE_ONCE(stream->gate, MIRROR_GATE_STOPPED);
+		mirror_unwatch_end(&writer);
 		synchronize_rcu();
 		/* Pairs with the acquire in mirror_stream_ended(). */
 		smp_store_release(&stream->stopped, true);
@@ -231,10 +247,12 @@ int mirror_stream_snapshot(struct mirror_stream *stream)
 
 void mirror_stream_stats(struct mirror_stream *stream, struct perfmirror_stats *stats)
 {
-	unsigned int nr, type;
+	unsigned int nr, type, reason;
 
 	stats->tasks = atomic_read(&stream->nr_tasks);
 	stats->missed_tasks = atomic_long_read(&stream->missed_tasks);
+	for (reason = 0; reason < PERFMIRROR_STATS_REASONS; reason++)
+		stats->unwatched[reason] = atomic_long_read(&stream->unwatched[reason]);
 
 	for (type = 0; type < PERFMIRROR_STATS_TYPES; type++) {
 		stats->delivered[type] = READ_ONCE(stream->merge.delivered[type]);

@@ -6,6 +6,7 @@
 #include "core/watch.h"
 #include "sources/probes.h"
 #include "sources/sideband.h"
+#include "sources/unwatched.h"
 #include "target.h"
 
 /* The progress of adding a watch to each thread of one target. */
@@ -163,16 +164,14 @@ static int watch_tasks(struct mirror_stream *stream, const struct perfmirror_tar
 static struct cgroup *get_target_cgroup(struct mirror_stream *stream, int fd)
 {
 #ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup = cgroup_get_from_fd(fd);
-	int err;
+	/* This is slow, so do it first: the cgroup could be removed meanwhile, unseen. */
+	const int err = mirror_probes_get_for_stream(stream, MIRROR_PROBES_CGROUP);
+	struct cgroup *cgroup;
 
-	if (IS_ERR(cgroup))
-		return ERR_PTR(-EBADF);
-	err = mirror_probes_get_for_stream(stream, BIT(MIRROR_PROBE_CGROUP));
-	if (!err)
-		return cgroup;
-	cgroup_put(cgroup);
-	return ERR_PTR(err);
+	if (err)
+		return ERR_PTR(err);
+	cgroup = cgroup_get_from_fd(fd);
+	return IS_ERR(cgroup) ? ERR_PTR(-EBADF) : cgroup;
 #else
 	return ERR_PTR(-EOPNOTSUPP);
 #endif
@@ -236,6 +235,7 @@ int mirror_target_add(struct mirror_stream *stream, const struct perfmirror_targ
 static unsigned int unwatch_threads(struct mirror_stream *stream, struct task_struct *task,
 				    bool whole_process)
 {
+	struct mirror_writer writer;
 	unsigned int removed = 0;
 	struct task_struct *thread;
 	struct mirror_watch *watch;
@@ -243,8 +243,11 @@ static unsigned int unwatch_threads(struct mirror_stream *stream, struct task_st
 	rcu_read_lock();
 	for_each_thread(task, thread) {
 		watch = whole_process || thread == task ? mirror_watch_find(stream, thread) : NULL;
-		if (watch && mirror_watch_remove(watch))
-			removed++;
+		if (!watch)
+			continue;
+		mirror_unwatch_begin(&writer, stream, thread, PERFMIRROR_UNWATCHED_UNHOOK);
+		removed += mirror_watch_remove(watch);
+		mirror_unwatch_end(&writer);
 	}
 	rcu_read_unlock();
 
@@ -292,5 +295,6 @@ void mirror_target_remove_all(struct mirror_stream *stream)
 
 	put_target_cgroup(scope->cgroup);
 	put_pid(scope->excluded);
+	put_pid(scope->leaving);
 	kvfree(scope->exited);
 }

@@ -37,6 +37,12 @@ static inline void *compat_pointer_argument(struct ftrace_regs *regs, unsigned i
 	return (void *)ftrace_regs_get_argument(regs, n);
 }
 
+/* Only the low byte of a bool's register is defined. */
+static inline bool compat_bool_argument(struct ftrace_regs *regs, unsigned int n)
+{
+	return (u8)ftrace_regs_get_argument(regs, n);
+}
+
 #ifndef HAVE_VMA_IS_INITIAL_HEAP
 /* Before these helpers, perf's test for the heap was a different one. */
 static inline bool vma_is_initial_heap(const struct vm_area_struct *vma)

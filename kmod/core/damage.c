@@ -8,7 +8,7 @@
 #include "core/wakeup.h"
 
 /* Bounds the memory that a stream can take when nobody reads it. */
-#define MAX_LOST_EXITS (256 * 1024)
+#define MAX_LOST_ENDS (256 * 1024)
 
 static void mark(unsigned long *bitmap, u32 pid)
 {
@@ -29,25 +29,23 @@ void mirror_damage_process(struct mirror_stream *stream, u32 pid)
 }
 
 /* The task will be gone when the reader comes, so its record is kept aside. */
-void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
-			struct mirror_pids parent)
+void mirror_damage_keep_end(struct mirror_stream *stream, const struct mirror_lost_end *end)
 {
 	struct mirror_damage *damage = stream->damage;
-	struct mirror_lost_exit *exit = NULL;
+	struct mirror_lost_end *copy = NULL;
 
 	if (!heals(stream))
 		return;
 
-	if (atomic_read(&damage->nr_lost_exits) < MAX_LOST_EXITS)
-		exit = kmalloc(sizeof(*exit), GFP_ATOMIC | __GFP_NOWARN);
-	if (!exit) {
+	if (atomic_read(&damage->nr_lost_ends) < MAX_LOST_ENDS)
+		copy = kmemdup(end, sizeof(*end), GFP_ATOMIC | __GFP_NOWARN);
+	if (!copy) {
+		WRITE_ONCE(damage->beyond_repair, true);
 		atomic_long_inc(&stream->missed_tasks);
 		return;
 	}
-	exit->task = task;
-	exit->parent = parent;
-	atomic_inc(&damage->nr_lost_exits);
-	llist_add(&exit->node, &damage->lost_exits);
+	atomic_inc(&damage->nr_lost_ends);
+	llist_add(&copy->node, &damage->lost_ends);
 }
 
 static bool awaits_snapshot(const struct mirror_damage *damage, u32 pid)
@@ -60,24 +58,9 @@ static bool awaits_snapshot(const struct mirror_damage *damage, u32 pid)
 	       READ_ONCE(damage->in_progress) == pid;
 }
 
-/*
- * A fork is copying @parent's address space. A snapshot may repair the parent
- * before the FORK record is written, but would not repair the copy. So note
- * now whether the child will need a snapshot.
- */
-void mirror_damage_fork_copy(struct mirror_stream *stream, struct mirror_pids parent,
-			     bool incomplete)
+bool mirror_damage_needs_snapshot(const struct mirror_damage *damage, u32 pid)
 {
-	struct mirror_damage *damage = stream->damage;
-
-	if (!damage) {
-		if (incomplete)
-			atomic_long_inc(&stream->missed_tasks);
-		return;
-	}
-	if (incomplete || test_bit_acquire(parent.pid, damage->damaged) ||
-	    awaits_snapshot(damage, parent.pid))
-		mark(damage->inexact_forks, parent.tid);
+	return test_bit_acquire(pid, damage->damaged) || awaits_snapshot(damage, pid);
 }
 
 static bool awaits_comm(const struct mirror_damage *damage, struct mirror_pids task)
@@ -89,10 +72,9 @@ static bool awaits_comm(const struct mirror_damage *damage, struct mirror_pids t
 
 /* At a FORK, readers copy what they know of the parent. So the child gets its marks. */
 void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
-			   struct mirror_pids child)
+			   struct mirror_pids child, bool inexact_copy)
 {
 	struct mirror_damage *damage = stream->damage;
-	bool inexact_fork;
 
 	if (awaits_comm(damage, parent))
 		mark(damage->pending, child.tid);
@@ -106,13 +88,11 @@ void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids pare
 		return;
 	}
 
-	inexact_fork = damage->inexact_forks &&
-		       test_and_clear_bit(parent.tid, damage->inexact_forks);
 	if (test_bit_acquire(parent.pid, damage->damaged))
 		mark(damage->damaged, child.pid);
 	if (awaits_snapshot(damage, parent.pid))
 		mark(damage->pending, child.pid);
-	else if (inexact_fork)
+	else if (inexact_copy)
 		mirror_damage_request_snapshot(stream, child.pid);
 }
 
@@ -141,7 +121,7 @@ void mirror_damage_end_process(struct mirror_damage *damage)
 	WRITE_ONCE(damage->in_progress, 0);
 }
 
-/* Makes the damaged processes pending. Returns the lost exits, oldest first. */
+/* Makes the damaged processes pending. Returns the lost ends, oldest first. */
 struct llist_node *mirror_damage_begin_healing(struct mirror_damage *damage)
 {
 	unsigned int pid;
@@ -150,20 +130,20 @@ struct llist_node *mirror_damage_begin_healing(struct mirror_damage *damage)
 		set_bit(pid, damage->pending);
 		clear_bit_unlock(pid, damage->damaged);
 	}
-	return llist_reverse_order(llist_del_all(&damage->lost_exits));
+	return llist_reverse_order(llist_del_all(&damage->lost_ends));
 }
 
 /* Returns the next one. */
-struct llist_node *mirror_damage_free_exit(struct mirror_damage *damage, struct llist_node *node)
+struct llist_node *mirror_damage_free_end(struct mirror_damage *damage, struct llist_node *node)
 {
 	struct llist_node *next = node->next;
 
-	kfree(llist_entry(node, struct mirror_lost_exit, node));
-	atomic_dec(&damage->nr_lost_exits);
+	kfree(llist_entry(node, struct mirror_lost_end, node));
+	atomic_dec(&damage->nr_lost_ends);
 	return next;
 }
 
-struct mirror_damage *mirror_damage_create(bool exact_maps)
+struct mirror_damage *mirror_damage_create(void)
 {
 	struct mirror_damage *damage = kzalloc(sizeof(*damage), GFP_KERNEL_ACCOUNT);
 
@@ -172,9 +152,7 @@ struct mirror_damage *mirror_damage_create(bool exact_maps)
 
 	damage->damaged = mirror_pid_bitmap_alloc();
 	damage->pending = mirror_pid_bitmap_alloc();
-	if (exact_maps)
-		damage->inexact_forks = mirror_pid_bitmap_alloc();
-	if (damage->damaged && damage->pending && (damage->inexact_forks || !exact_maps))
+	if (damage->damaged && damage->pending)
 		return damage;
 	mirror_damage_destroy(damage);
 	return NULL;
@@ -187,10 +165,9 @@ void mirror_damage_destroy(struct mirror_damage *damage)
 	if (!damage)
 		return;
 
-	for (node = llist_del_all(&damage->lost_exits); node; cond_resched())
-		node = mirror_damage_free_exit(damage, node);
+	for (node = llist_del_all(&damage->lost_ends); node; cond_resched())
+		node = mirror_damage_free_end(damage, node);
 	kvfree(damage->damaged);
 	kvfree(damage->pending);
-	kvfree(damage->inexact_forks);
 	kfree(damage);
 }

@@ -13,11 +13,14 @@
 
 #include "core/stream.h"
 
-/* An EXIT record that was lost. */
-struct mirror_lost_exit {
+/* A lost EXIT or UNWATCHED record. No snapshot could find its task again. */
+struct mirror_lost_end {
 	struct llist_node node;
 	struct mirror_pids task;
+	/* For an EXIT. */
 	struct mirror_pids parent;
+	/* 0 for an EXIT. */
+	u32 unwatched_reason;
 };
 
 struct mirror_damage {
@@ -25,8 +28,6 @@ struct mirror_damage {
 	unsigned long *damaged;
 	/* Processes that a snapshot has yet to describe, and threads that it has yet to name. */
 	unsigned long *pending;
-	/* For exact maps: threads in a fork that copies a wrongly described address space. */
-	unsigned long *inexact_forks;
 	/* The process that is being described, or 0. */
 	u32 in_progress;
 	/* The reader is filling @pending and may miss a new child, so all count as pending. */
@@ -34,21 +35,21 @@ struct mirror_damage {
 	/* A producer has made a process pending, and wants a snapshot for it. */
 	bool snapshot_requested;
 
-	struct llist_head lost_exits;
-	atomic_t nr_lost_exits;
+	struct llist_head lost_ends;
+	atomic_t nr_lost_ends;
+	/* One could not be kept, so no healing can repair all losses any more. */
+	bool beyond_repair;
 };
 
-struct mirror_damage *mirror_damage_create(bool exact_maps);
+struct mirror_damage *mirror_damage_create(void);
 void mirror_damage_destroy(struct mirror_damage *damage);
 
 /* For producers. */
 void mirror_damage_process(struct mirror_stream *stream, u32 pid);
-void mirror_damage_exit(struct mirror_stream *stream, struct mirror_pids task,
-			struct mirror_pids parent);
-void mirror_damage_fork_copy(struct mirror_stream *stream, struct mirror_pids parent,
-			     bool incomplete);
+void mirror_damage_keep_end(struct mirror_stream *stream, const struct mirror_lost_end *end);
+bool mirror_damage_needs_snapshot(const struct mirror_damage *damage, u32 pid);
 void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
-			   struct mirror_pids child);
+			   struct mirror_pids child, bool inexact_copy);
 void mirror_damage_request_snapshot(struct mirror_stream *stream, u32 pid);
 
 /* For the reader. */
@@ -56,6 +57,6 @@ void mirror_damage_make_pending(struct mirror_damage *damage, u32 pid);
 void mirror_damage_begin_process(struct mirror_damage *damage, u32 pid);
 void mirror_damage_end_process(struct mirror_damage *damage);
 struct llist_node *mirror_damage_begin_healing(struct mirror_damage *damage);
-struct llist_node *mirror_damage_free_exit(struct mirror_damage *damage, struct llist_node *node);
+struct llist_node *mirror_damage_free_end(struct mirror_damage *damage, struct llist_node *node);
 
 #endif /* MIRROR_DAMAGE_H */

@@ -86,6 +86,11 @@ struct mirror_scope {
 	struct mirror_watch *watch;
 	struct cgroup *cgroup;
 	struct pid *excluded;
+	/* The process or thread that is being moved out of @cgroup. cgroup_mutex guards changes. */
+	struct pid *leaving;
+	bool whole_process_leaves;
+	/* Until this is set, a move may be under way whose start the probe has missed. */
+	bool saw_move_begin;
 	/* For exact maps: the ids of threads that have had their EXIT. */
 	unsigned long *exited;
 };
@@ -100,6 +105,8 @@ struct mirror_stream {
 	/* Both NULL unless the stream can take snapshots. */
 	struct mirror_damage *damage;
 	struct mirror_snapshot *snapshot;
+	/* For exact maps: threads in a fork whose copy the records have described exactly. */
+	unsigned long *exact_forks;
 	/* NULL unless it has events. */
 	struct mirror_counters *counters;
 	struct list_head wall_clock_node;
@@ -122,6 +129,7 @@ struct mirror_stream {
 
 	atomic_t nr_tasks ____cacheline_aligned;
 	atomic_long_t missed_tasks;
+	atomic_long_t unwatched[PERFMIRROR_STATS_REASONS];
 	atomic64_t own_next_id;
 
 	/* A wake-up has asked the reader to begin a batch. */
@@ -138,6 +146,11 @@ struct mirror_stream {
 	struct mirror_stage stage;
 	bool batch_open;
 };
+
+static inline bool mirror_is_exact(const struct mirror_stream *stream)
+{
+	return stream->settings.flags & PERFMIRROR_F_EXACT_MAPS;
+}
 
 static inline bool mirror_stream_stopping(const struct mirror_stream *stream)
 {

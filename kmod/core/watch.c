@@ -220,6 +220,24 @@ void mirror_watches_for_each(struct mirror_stream *stream,
 	}
 }
 
+/* A task that leaves is watched until its UNWATCHED record, so that no change is missed before. */
+static bool is_leaving(const struct mirror_stream *stream, const struct task_struct *task)
+{
+	const struct mirror_scope *scope = &stream->scope;
+	const struct pid *leaving;
+
+	if (!mirror_is_exact(stream))
+		return false;
+	/* Pairs with the release by which the kernel gives @task its new cgroup. */
+	smp_rmb();
+	leaving = READ_ONCE(scope->leaving);
+	if (likely(!leaving))
+		return false;
+	if (READ_ONCE(scope->whole_process_leaves))
+		return leaving == READ_ONCE(task->signal->pids[PIDTYPE_TGID]);
+	return leaving == READ_ONCE(task->thread_pid);
+}
+
 /* Needs RCU. */
 bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct *task)
 {
@@ -227,7 +245,8 @@ bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct 
 
 	if (mirror_scope_excludes(stream, task))
 		return false;
-	if (scope->cgroup && !task_under_cgroup_hierarchy(task, scope->cgroup))
+	if (scope->cgroup && !task_under_cgroup_hierarchy(task, scope->cgroup) &&
+	    !is_leaving(stream, task))
 		return false;
 	return !stream->pid_ns->level || is_idle_task(task) ||
 	       mirror_pid_nr(stream, READ_ONCE(task->thread_pid));
@@ -242,6 +261,16 @@ struct mirror_watch *mirror_watch_of(const struct mirror_stream *stream, struct 
 	if (!scope_watch)
 		return mirror_watch_find(stream, task);
 	return mirror_scope_covers(stream, task) ? scope_watch : NULL;
+}
+
+/* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
+bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
+{
+	const struct mirror_watch *watch = mirror_watch_of(stream, task);
+
+	if (READ_ONCE(task->flags) & PF_EXITING)
+		return false;
+	return watch && READ_ONCE(watch->epoch) >= READ_ONCE(stream->snapshot_gate);
 }
 
 struct mirror_watch *mirror_scope_watch_search(struct hlist_node __rcu *const *link,

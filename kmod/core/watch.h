@@ -58,6 +58,7 @@ struct mirror_watch *mirror_watch_find(const struct mirror_stream *stream,
 struct mirror_watch *mirror_watch_of(const struct mirror_stream *stream, struct task_struct *task);
 struct mirror_watch *mirror_scope_watch_search(struct hlist_node __rcu *const *link,
 					       struct task_struct *task);
+bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task);
 bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct *task);
 
 static inline bool mirror_scope_excludes(const struct mirror_stream *stream,

@@ -48,9 +48,10 @@ struct mirror_snapshot {
 	ktime_t next_heal_at;
 
 	bool running;
+	bool healing;
 	struct perfmirror_snapshot notice;
 	ktime_t began_at;
-	struct llist_node *lost_exits;
+	struct llist_node *lost_ends;
 	unsigned int rounds;
 	struct queued_process *queue;
 	unsigned int queue_length;
@@ -122,6 +123,7 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 		return false;
 
 	snapshot->running = true;
+	snapshot->healing = heal;
 	snapshot->began_at = ktime_get();
 	snapshot->rounds = 0;
 	snapshot->notice.sequence++;
@@ -133,8 +135,9 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 	if (full)
 		make_all_pending(stream);
 	if (heal) {
-		snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_HEALS;
-		snapshot->lost_exits = mirror_damage_begin_healing(damage);
+		if (!READ_ONCE(damage->beyond_repair))
+			snapshot->notice.flags |= PERFMIRROR_SNAPSHOT_HEALS;
+		snapshot->lost_ends = mirror_damage_begin_healing(damage);
 		snapshot->nr_lost_healed = stream->merge.delivered[PERF_RECORD_LOST];
 	}
 	/* Pairs with the acquire in awaits_snapshot(). */
@@ -145,9 +148,9 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 
 static void free_progress(struct mirror_snapshot *snapshot)
 {
-	while (snapshot->lost_exits) {
-		snapshot->lost_exits = mirror_damage_free_exit(snapshot->stream->damage,
-							       snapshot->lost_exits);
+	while (snapshot->lost_ends) {
+		snapshot->lost_ends = mirror_damage_free_end(snapshot->stream->damage,
+							     snapshot->lost_ends);
 		cond_resched();
 	}
 	mirror_process_snapshot_end(&snapshot->process);
@@ -170,7 +173,7 @@ static void end_snapshot(struct mirror_snapshot *snapshot)
 	mirror_batch_begin(snapshot->stream);
 	stage_notice(snapshot, PERFMIRROR_SYNTH_SNAPSHOT_END);
 
-	if (snapshot->notice.flags & PERFMIRROR_SNAPSHOT_HEALS) {
+	if (snapshot->healing) {
 		const ktime_t now = ktime_get();
 		const s64 pause = ktime_sub(now, snapshot->began_at) * HEAL_PAUSE_FACTOR;
 
@@ -178,34 +181,36 @@ static void end_snapshot(struct mirror_snapshot *snapshot)
 	}
 }
 
-static void stage_lost_exit(struct mirror_stream *stream, const struct mirror_lost_exit *exit)
+static void stage_lost_end(struct mirror_stream *stream, const struct mirror_lost_end *end)
 {
+	const struct perfmirror_unwatched unwatched = { .reason = end->unwatched_reason };
 	struct mirror_writer writer;
-	struct task_struct *successor;
+	struct task_struct *task;
 
+	mirror_writer_open_staged(&writer, stream, end->task);
 	rcu_read_lock();
-	successor = pid_task(find_pid_ns(exit->task.tid, stream->pid_ns), PIDTYPE_PID);
-	if (successor && mirror_snapshot_covers(stream, successor)) {
-		/* Another task has the id now, and an EXIT would end that one. */
-		make_task_pending(stream, successor);
-	} else {
-		mirror_writer_open_staged(&writer, stream, exit->task);
-		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, exit->task,
-				  exit->parent);
-	}
+	task = pid_task(find_pid_ns(end->task.tid, stream->pid_ns), PIDTYPE_PID);
+	/* If a watched task has the id now, the record would be taken to be about that one. */
+	if (task && mirror_snapshot_covers(stream, task))
+		make_task_pending(stream, task);
+	else if (!unwatched.reason)
+		mirror_write_task(&writer, PERF_RECORD_EXIT, PERFMIRROR_MISC_SYNTHETIC, end->task,
+				  end->parent);
+	else
+		mirror_write_synth(&writer, PERFMIRROR_SYNTH_UNWATCHED, &unwatched,
+				   sizeof(unwatched));
 	rcu_read_unlock();
 }
 
-static void stage_lost_exits(struct mirror_snapshot *snapshot)
+static void stage_lost_ends(struct mirror_snapshot *snapshot)
 {
 	struct mirror_stream *stream = snapshot->stream;
 
 	mirror_batch_begin(stream);
-	while (snapshot->lost_exits && mirror_stage_has_room(stream)) {
-		stage_lost_exit(stream,
-				llist_entry(snapshot->lost_exits, struct mirror_lost_exit, node));
-		snapshot->lost_exits = mirror_damage_free_exit(stream->damage,
-							       snapshot->lost_exits);
+	while (snapshot->lost_ends && mirror_stage_has_room(stream)) {
+		stage_lost_end(stream,
+			       llist_entry(snapshot->lost_ends, struct mirror_lost_end, node));
+		snapshot->lost_ends = mirror_damage_free_end(stream->damage, snapshot->lost_ends);
 		cond_resched();
 	}
 }
@@ -275,8 +280,8 @@ static int advance(struct mirror_snapshot *snapshot)
 		return mirror_process_snapshot_step(&snapshot->process);
 	mirror_damage_end_process(damage);
 
-	if (snapshot->lost_exits) {
-		stage_lost_exits(snapshot);
+	if (snapshot->lost_ends) {
+		stage_lost_ends(snapshot);
 	} else if (snapshot->queue_next < snapshot->queue_length) {
 		pid = snapshot->queue[snapshot->queue_next++].pid;
 		mirror_damage_begin_process(damage, pid);

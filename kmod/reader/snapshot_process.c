@@ -8,24 +8,16 @@
 
 #include "compat/compat.h"
 #include "core/batch.h"
+#include "reader/snapshot_mm_users.h"
 #include "reader/snapshot_process.h"
 #include "record/record.h"
 #include "sources/exact_maps.h"
+#include "sources/unwatched.h"
 
 /* Bounds the time under a process's mmap lock when few of its VMAs get a record. */
 #define MAX_VISITS_PER_STEP 1024
 
 #define MMAP_LOCK_SPIN_NS (50 * NSEC_PER_USEC)
-
-/* Needs RCU. Whether @task is watched, and its EXIT is still to come. */
-bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task)
-{
-	const struct mirror_watch *watch = mirror_watch_of(stream, task);
-
-	if (READ_ONCE(task->flags) & PF_EXITING)
-		return false;
-	return watch && READ_ONCE(watch->epoch) >= READ_ONCE(stream->snapshot_gate);
-}
 
 /* Needs RCU. */
 static struct task_struct *first_covered_thread(const struct mirror_process_snapshot *process)
@@ -61,17 +53,21 @@ static struct mirror_pids leader_pids(const struct mirror_process_snapshot *proc
 	return (struct mirror_pids){ .pid = pid, .tid = pid };
 }
 
-/* Needs RCU. Stages SHARE_VM if the process shares its address space with its parent. */
-static void stage_sharing(const struct mirror_process_snapshot *process, struct task_struct *leader)
+/*
+ * Needs RCU. The process has no watched thread left to describe it by. If it is
+ * exiting, its EXIT may be still to come, so say that what readers have is wrong.
+ */
+static void stage_too_late(const struct mirror_process_snapshot *process)
 {
-	struct task_struct *parent = rcu_dereference(leader->real_parent);
-	const struct mm_struct *mm = READ_ONCE(leader->mm);
+	struct task_struct *leader = pid_task(process->tgid, PIDTYPE_TGID);
+	struct mirror_stream *stream = process->stream;
 	struct mirror_writer writer;
 
-	if (!mm || mm != READ_ONCE(parent->mm) || !mirror_snapshot_covers(process->stream, parent))
+	if (!leader || !(READ_ONCE(leader->flags) & PF_EXITING) ||
+	    (READ_ONCE(stream->scope.watch) && !mirror_scope_covers(stream, leader)))
 		return;
-	mirror_writer_open_staged(&writer, process->stream, leader_pids(process));
-	mirror_exact_write_sharing(&writer, writer.pids, process->parent);
+	mirror_writer_open_staged(&writer, stream, leader_pids(process));
+	mirror_write_unwatched(&writer, writer.pids, PERFMIRROR_UNWATCHED_EXITING);
 }
 
 /* Needs RCU. For a thread that had a live FORK before its parent had a COMM. */
@@ -105,7 +101,8 @@ static int stage_leader(struct mirror_process_snapshot *process)
 {
 	const unsigned int room = count_threads(process);
 	struct mirror_stream *stream = process->stream;
-	struct task_struct *leader, *thread;
+	struct task_struct *leader, *watched, *thread;
+	struct mirror_writer writer;
 
 	process->threads = kvmalloc_array(room, sizeof(*process->threads),
 					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
@@ -115,14 +112,20 @@ static int stage_leader(struct mirror_process_snapshot *process)
 	process->part = MIRROR_PROCESS_DONE;
 	rcu_read_lock();
 	leader = pid_task(process->tgid, PIDTYPE_TGID);
+	watched = first_covered_thread(process);
 	if (!leader) {
 		stage_comm(stream, pid_task(process->tgid, PIDTYPE_PID));
-	} else if (first_covered_thread(process)) {
+	} else if (!watched) {
+		stage_too_late(process);
+	} else {
 		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
 		process->parent = mirror_parent_pids(stream, leader);
 		stage_task(stream, leader, leader_pids(process), process->parent);
-		if (mirror_is_exact(stream))
-			stage_sharing(process, leader);
+		if (mirror_is_exact(stream)) {
+			mirror_exact_forget_copies(stream, leader);
+			mirror_writer_open_staged(&writer, stream, leader_pids(process));
+			mirror_stage_mm_users(&writer, watched);
+		}
 		for_each_thread(leader, thread) {
 			if (process->nr_threads == room)
 				break;
@@ -244,6 +247,8 @@ static int stage_mappings(struct mirror_process_snapshot *process)
 		task = first_covered_thread(process);
 	if (task)
 		get_task_struct(task);
+	else
+		stage_too_late(process);
 	rcu_read_unlock();
 	if (!task) {
 		process->part = MIRROR_PROCESS_DEAD_LEADER;

@@ -29,7 +29,6 @@ struct mirror_process_snapshot {
 	unsigned long lock_holder;
 };
 
-bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task);
 void mirror_process_snapshot_begin(struct mirror_process_snapshot *process, u32 pid);
 int mirror_process_snapshot_step(struct mirror_process_snapshot *process);
 void mirror_process_snapshot_end(struct mirror_process_snapshot *process);

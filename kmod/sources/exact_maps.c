@@ -203,15 +203,25 @@ static void write_fork_copy(struct mirror_watch *watch, struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, 0);
 	const bool too_many = mm->map_count > MAX_VMAS_PER_FORK;
+	const struct perfmirror_fork_copy copy = {
+		.flags = too_many ? PERFMIRROR_FORK_COPY_INEXACT : 0,
+	};
+	struct mirror_stream *stream = watch->stream;
 	struct mirror_writer writer;
 	struct vm_area_struct *vma;
 
 	mirror_writer_open(&writer, watch, current);
-	if (!mirror_add_synth(&writer, PERFMIRROR_SYNTH_FORK_COPY, 0))
-		mirror_damage_process(watch->stream, writer.pids.pid);
+	if (!mirror_write_synth(&writer, PERFMIRROR_SYNTH_FORK_COPY, &copy, sizeof(copy)))
+		mirror_damage_process(stream, writer.pids.pid);
+	/*
+	 * A snapshot may repair the parent before the FORK, but not the copy.
+	 * The writer is open, so this cannot undo mirror_exact_forget_copies().
+	 */
+	assign_bit(writer.pids.tid, stream->exact_forks,
+		   !too_many && !(stream->damage &&
+				  mirror_damage_needs_snapshot(stream->damage, writer.pids.pid)));
 	mirror_writer_close(&writer);
 
-	mirror_damage_fork_copy(watch->stream, writer.pids, too_many);
 	if (too_many)
 		return;
 	for_each_vma(iterator, vma) {
@@ -229,6 +239,31 @@ void mirror_exact_copy(struct mirror_watch *watch, struct mm_struct *mm)
 	for (; watch; watch = mirror_watch_next(watch, current)) {
 		if (wants_exact_maps(watch))
 			write_fork_copy(watch, mm);
+	}
+}
+
+/* Goes right after the FORK. Returns false if readers cannot know the child's mappings. */
+bool mirror_exact_fork(struct mirror_writer *writer, struct task_struct *child)
+{
+	if (!child->mm || same_thread_group(child, current))
+		return true;
+	if (child->mm != current->mm)
+		return test_and_clear_bit(writer->pids.tid, writer->stream->exact_forks);
+
+	mirror_exact_write_sharing(writer, mirror_task_pids(writer->stream, child), writer->pids);
+	return true;
+}
+
+/* Needs RCU. At a process's snapshot, readers drop the copies of its forks under way. */
+void mirror_exact_forget_copies(struct mirror_stream *stream, struct task_struct *leader)
+{
+	struct task_struct *thread;
+	u32 tid;
+
+	for_each_thread(leader, thread) {
+		tid = mirror_task_pids(stream, thread).tid;
+		if (tid < PID_MAX_LIMIT)
+			clear_bit(tid, stream->exact_forks);
 	}
 }
 

@@ -9,17 +9,14 @@
 #include "compat/mm_calls.h"
 #include "record/writer.h"
 
-static inline bool mirror_is_exact(const struct mirror_stream *stream)
-{
-	return stream->settings.flags & PERFMIRROR_F_EXACT_MAPS;
-}
-
 /* Preemption is off, and @watch is the first watch on the current task. */
 void mirror_exact_unmap(struct mirror_watch *watch, const struct compat_unmap *unmap);
 void mirror_exact_move(struct mirror_watch *watch, const struct compat_move *move);
 void mirror_exact_pages_added(struct mirror_watch *watch, struct mm_struct *mm, long nr_pages);
 void mirror_exact_copy(struct mirror_watch *watch, struct mm_struct *mm);
 
+bool mirror_exact_fork(struct mirror_writer *writer, struct task_struct *child);
+void mirror_exact_forget_copies(struct mirror_stream *stream, struct task_struct *leader);
 void mirror_exact_write_sharing(struct mirror_writer *writer, struct mirror_pids process,
 				struct mirror_pids owner);
 

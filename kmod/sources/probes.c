@@ -20,6 +20,7 @@
 #include "sources/counters.h"
 #include "sources/exact_maps.h"
 #include "sources/probes.h"
+#include "sources/scope.h"
 #include "sources/sideband.h"
 #include "sources/wall_clock.h"
 
@@ -69,8 +70,7 @@ static void on_exec(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 static void on_comm(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
-	/* Only the low byte of a bool's register is defined. */
-	const bool exec = (u8)ftrace_regs_get_argument(regs, 1);
+	const bool exec = compat_bool_argument(regs, 1);
 
 	preempt_disable();
 	mirror_sideband_comm(mirror_watch_first(current), compat_pointer_argument(regs, 0), exec);
@@ -87,7 +87,7 @@ static void on_fork(unsigned long ip, unsigned long parent_ip, struct ftrace_ops
 	smp_mb();
 	mirror_sideband_fork(mirror_watch_first(current), child);
 	if (!hlist_empty(&mirror_scope_watches))
-		mirror_sideband_fork_into_scope(mirror_watch_first(child), child);
+		mirror_scope_fork(mirror_watch_first(child), child);
 	preempt_enable();
 }
 
@@ -114,13 +114,31 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 		mirror_sideband_switch_in(watch, next, prev);
 }
 
-static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
-			     struct task_struct *task, bool whole_process)
+#ifdef CONFIG_CGROUPS
+static void on_cgroup_moving(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			     struct ftrace_regs *regs)
 {
 	preempt_disable();
-	mirror_sideband_cgroup_attach(task, cgroup);
+	mirror_scope_before_move(compat_pointer_argument(regs, 0), compat_pointer_argument(regs, 1),
+				 compat_bool_argument(regs, 2));
 	preempt_enable();
 }
+
+static void on_cgroup_moved(void *data, struct cgroup *cgroup, const char *path,
+			    struct task_struct *task, bool whole_process)
+{
+	preempt_disable();
+	mirror_scope_after_move(cgroup, task);
+	preempt_enable();
+}
+
+static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
+{
+	preempt_disable();
+	mirror_scope_cgroup_removed(cgroup);
+	preempt_enable();
+}
+#endif
 
 static void on_unmap(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 		     struct ftrace_regs *regs)
@@ -189,7 +207,11 @@ static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_COMM] = { "perf_event_comm", .required = true, .ops.func = on_comm },
 	[MIRROR_PROBE_MMAP] = { "perf_event_mmap", .required = true, .ops.func = on_mmap },
 	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },
-	[MIRROR_PROBE_CGROUP] = { "cgroup_attach_task", .callback = on_cgroup_attach },
+#ifdef CONFIG_CGROUPS
+	[MIRROR_PROBE_CGROUP_MOVING] = { "cgroup_attach_task", .ops.func = on_cgroup_moving },
+	[MIRROR_PROBE_CGROUP_MOVED] = { "cgroup_attach_task", .callback = on_cgroup_moved },
+	[MIRROR_PROBE_CGROUP_RMDIR] = { "cgroup_rmdir", .callback = on_cgroup_rmdir },
+#endif
 	[MIRROR_PROBE_CLOCK] = { "timerfd_clock_was_set", .ops.func = on_clock_set },
 	[MIRROR_PROBE_UNMAP] = { "unmap_vmas", .ops.func = on_unmap },
 	[MIRROR_PROBE_MOVE] = { "move_page_tables", .ops.func = on_move },
@@ -311,6 +333,8 @@ struct tracepoint *mirror_find_tracepoint(const char *name)
 /* Looking a function up by name is slow, so it is done once. */
 static int __init find_probe(struct probe *probe)
 {
+	if (!probe->name)
+		return -ENOENT;
 	if (probe->callback) {
 		probe->tracepoint = mirror_find_tracepoint(probe->name);
 		return probe->tracepoint ? 0 : -ENOENT;

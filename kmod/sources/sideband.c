@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decides which streams get which side-band records when a probe fires. */
-#include <linux/cgroup.h>
 #include <linux/smp.h>
 
 #include "compat/compat.h"
@@ -10,6 +9,7 @@
 #include "sources/exact_maps.h"
 #include "sources/process_end.h"
 #include "sources/sideband.h"
+#include "sources/unwatched.h"
 
 static void start_itrace(const struct mirror_watch *watch, const struct task_struct *task)
 {
@@ -125,31 +125,58 @@ static bool child_inherits(const struct mirror_watch *watch, struct task_struct 
 	       (!attr->inherit_thread || same_thread_group(child, current));
 }
 
+static void write_missed_task(struct mirror_writer *writer, struct mirror_pids child, int err)
+{
+	const struct perfmirror_missed_task notice = {
+		.pid = child.pid,
+		.tid = child.tid,
+		.error = -err,
+	};
+
+	if (writer->stream->settings.flags & PERFMIRROR_F_NOTICES &&
+	    mirror_write_synth(writer, PERFMIRROR_SYNTH_MISSED_TASK, &notice, sizeof(notice)))
+		return;
+	/* A replay must learn of it even so. For E2BIG, it has from the FORK_COPY. */
+	if (err != -E2BIG)
+		mirror_write_unwatched(writer, child, PERFMIRROR_UNWATCHED_OUTSIDE);
+}
+
+/* Says so if the child is not watched: by the attr's wish, or by CLONE_INTO_CGROUP. */
+static void note_unwatched_child(struct mirror_writer *writer, const struct mirror_watch *watch,
+				 struct task_struct *child, struct mirror_pids pids)
+{
+	if (watch->task) {
+		if (mirror_is_exact(watch->stream) && !mirror_watch_find(watch->stream, child))
+			mirror_write_unwatched(writer, pids, PERFMIRROR_UNWATCHED_OUTSIDE);
+	} else if (!mirror_scope_covers(watch->stream, child)) {
+		mirror_write_unwatched(writer, pids, PERFMIRROR_UNWATCHED_LEFT_CGROUP);
+	}
+}
+
 static void write_fork(const struct mirror_watch *watch, struct task_struct *child, int missed)
 {
 	struct mirror_stream *stream = watch->stream;
 	const struct mirror_pids pids = mirror_task_pids(stream, child);
 	struct mirror_writer writer;
+	bool inexact_copy;
 
 	mirror_writer_open(&writer, watch, current);
-	if (stream->settings.task_records) {
-		if (!mirror_write_task(&writer, PERF_RECORD_FORK, 0, pids, writer.pids))
-			mirror_damage_process(stream, pids.pid);
-		if (stream->damage)
-			mirror_damage_inherit(stream, writer.pids, pids);
-	}
-	if (mirror_is_exact(stream) && child->mm && child->mm == current->mm &&
-	    !same_thread_group(child, current))
-		mirror_exact_write_sharing(&writer, pids, writer.pids);
-	if (unlikely(missed) && stream->settings.flags & PERFMIRROR_F_NOTICES) {
-		const struct perfmirror_missed_task notice = {
-			.pid = pids.pid,
-			.tid = pids.tid,
-			.error = -missed,
-		};
+	if (stream->settings.task_records &&
+	    !mirror_write_task(&writer, PERF_RECORD_FORK, 0, pids, writer.pids))
+		mirror_damage_process(stream, pids.pid);
 
-		mirror_write_synth(&writer, PERFMIRROR_SYNTH_MISSED_TASK, &notice, sizeof(notice));
+	inexact_copy = mirror_is_exact(stream) && !mirror_exact_fork(&writer, child);
+	if (stream->damage && stream->settings.task_records) {
+		mirror_damage_inherit(stream, writer.pids, pids, inexact_copy);
+	} else if (inexact_copy && !missed) {
+		atomic_long_inc(&stream->missed_tasks);
+		write_missed_task(&writer, pids, -E2BIG);
 	}
+
+	if (unlikely(missed))
+		write_missed_task(&writer, pids, missed);
+	else
+		note_unwatched_child(&writer, watch, child, pids);
 	mirror_writer_close(&writer);
 }
 
@@ -168,6 +195,16 @@ void mirror_sideband_fork(struct mirror_watch *watch, struct task_struct *child)
 	}
 }
 
+/* The kernel ends perf's events of a task that an exec has made undumpable. */
+static void write_unwatched_exec(const struct mirror_watch *watch)
+{
+	struct mirror_writer writer;
+
+	mirror_writer_open(&writer, watch, current);
+	mirror_write_unwatched(&writer, writer.pids, PERFMIRROR_UNWATCHED_EXEC);
+	mirror_writer_close(&writer);
+}
+
 static void write_exit(const struct mirror_watch *watch)
 {
 	const struct mirror_pids parent = mirror_parent_pids(watch->stream, current);
@@ -175,9 +212,16 @@ static void write_exit(const struct mirror_watch *watch)
 
 	mirror_writer_open(&writer, watch, current);
 	if (!mirror_write_task(&writer, PERF_RECORD_EXIT, 0, writer.pids, parent))
-		mirror_damage_exit(watch->stream, writer.pids, parent);
-	if (mirror_is_exact(watch->stream))
+		mirror_damage_keep_end(watch->stream, &(struct mirror_lost_end){
+							      .task = writer.pids,
+							      .parent = parent,
+						      });
+	if (mirror_is_exact(watch->stream)) {
 		mirror_process_end_note_exit(&writer, watch);
+		/* A scope still watches it after a setuid exec, but readers end it here. */
+		if (!(current->flags & PF_EXITING) && !watch->task && watch->stream->damage)
+			mirror_damage_request_snapshot(watch->stream, writer.pids.pid);
+	}
 	mirror_writer_close(&writer);
 }
 
@@ -186,8 +230,12 @@ static void handle_exit(struct mirror_watch *watch)
 	/* First, so that no snapshot describes the task after its EXIT. */
 	if (watch->task && !mirror_watch_remove(watch))
 		return;
-	if (mirror_watch_enabled(watch) && watch->stream->settings.task_records)
-		write_exit(watch);
+	if (mirror_watch_enabled(watch)) {
+		if (unlikely(!(current->flags & PF_EXITING)) && watch->task)
+			write_unwatched_exec(watch);
+		if (watch->stream->settings.task_records)
+			write_exit(watch);
+	}
 	if (watch->task) {
 		mirror_counters_charge(watch->stream, false);
 		mirror_watch_uncount(watch->stream, 1);
@@ -252,47 +300,5 @@ void mirror_sideband_switch_in(struct mirror_watch *watch, struct task_struct *n
 			write_switch(watch, next, prev, 0);
 		else
 			start_itrace(watch, next);
-	}
-}
-
-/* The stream knows nothing of a task that enters its scope, so it needs a snapshot. */
-static void task_entered_scope(const struct mirror_watch *watch, struct task_struct *task)
-{
-	struct mirror_stream *stream = watch->stream;
-	struct task_struct *thread;
-
-	if (mirror_is_exact(stream)) {
-		rcu_read_lock();
-		for_each_thread(task, thread) {
-			if (!(READ_ONCE(thread->flags) & PF_EXITING))
-				mirror_process_end_note_start(watch, thread);
-		}
-		rcu_read_unlock();
-	}
-	if (mirror_watch_enabled(watch) && stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
-		mirror_damage_request_snapshot(stream, mirror_task_pids(stream, task).pid);
-}
-
-/* Tests @cgroup, not @task's own: a leader that has exited does not move with its threads. */
-void mirror_sideband_cgroup_attach(struct task_struct *task, struct cgroup *cgroup)
-{
-#ifdef CONFIG_CGROUPS
-	const struct mirror_watch *watch;
-
-	hlist_for_each_entry_rcu(watch, &mirror_scope_watches, node) {
-		struct cgroup *watched = watch->stream->scope.cgroup;
-
-		if (watched && cgroup_is_descendant(cgroup, watched))
-			task_entered_scope(watch, task);
-	}
-#endif
-}
-
-/* If the parent, the current task, is outside a scope, its child enters with no FORK. */
-void mirror_sideband_fork_into_scope(struct mirror_watch *watch, struct task_struct *child)
-{
-	for (; watch; watch = mirror_watch_next(watch, child)) {
-		if (!watch->task && !mirror_scope_covers(watch->stream, current))
-			task_entered_scope(watch, child);
 	}
 }

@@ -17,13 +17,9 @@ void mirror_sideband_exit(struct mirror_watch *watch);
 void mirror_sideband_switch_out(struct mirror_watch *watch, struct task_struct *prev,
 				struct task_struct *next);
 
-/* Preemption is off. @watch is the first watch on @next or @child. */
+/* Preemption is off. @watch is the first watch on @next. */
 void mirror_sideband_switch_in(struct mirror_watch *watch, struct task_struct *next,
 			       struct task_struct *prev);
-void mirror_sideband_fork_into_scope(struct mirror_watch *watch, struct task_struct *child);
-
-/* Preemption is off. */
-void mirror_sideband_cgroup_attach(struct task_struct *task, struct cgroup *cgroup);
 
 void mirror_sync_running_tasks(struct mirror_stream *stream);
 void mirror_sync_ended_watches(struct mirror_stream *stream);

@@ -218,6 +218,41 @@ TEST(unwatched_tasks_and_unseen_starts)
 	EXPECT_EQ(0, doubts(41));
 }
 
+TEST(a_fork_needs_its_whole_copy)
+{
+	begin_with_a_process();
+	tell_synth(PERFMIRROR_SYNTH_FORK_COPY, THREAD, 0, 0);
+	tell_fork(LEADER(20), THREAD);
+	tell_synth(PERFMIRROR_SYNTH_FORK_COPY, THREAD, PERFMIRROR_FORK_COPY_INEXACT, 0);
+	tell_fork(LEADER(21), THREAD);
+	/* The copy was made before the file began, or before the parent's snapshot. */
+	tell_synth(PERFMIRROR_SYNTH_FORK_OMIT, THREAD, PAGE, PAGE);
+	tell_fork(LEADER(22), THREAD);
+	tell_fork(LEADER(23), THREAD);
+	tell_synth(PERFMIRROR_SYNTH_SHARE_VM, THREAD, PAIR(23, 10), 0);
+	EXPECT_EQ(0, doubts(20));
+	EXPECT_EQ(PERFMIRROR_DOUBT_FORK, doubts(21));
+	EXPECT_EQ(PERFMIRROR_DOUBT_FORK, doubts(22));
+	EXPECT_EQ(0, doubts(23));
+	EXPECT_EQ(0, doubts(10));
+}
+
+TEST(unwatched_until_the_next_snapshot)
+{
+	begin_with_a_process();
+	tell_exec(30);
+	tell_synth(PERFMIRROR_SYNTH_UNWATCHED, THREAD, PERFMIRROR_UNWATCHED_UNHOOK, 0);
+	EXPECT_EQ(PERFMIRROR_DOUBT_UNWATCHED, doubts(10));
+	EXPECT_EQ(0, doubts(30));
+	tell_synth(PERFMIRROR_SYNTH_UNWATCHED, ~0ULL, PERFMIRROR_UNWATCHED_DISABLE, 0);
+	tell_description(10);
+	tell_snapshot(PERFMIRROR_SYNTH_SNAPSHOT_END, 0);
+	EXPECT_EQ(0, doubts(10));
+	EXPECT_EQ(PERFMIRROR_DOUBT_UNWATCHED, doubts(30));
+	tell_synth(PERFMIRROR_SYNTH_UNWATCHED, ~0ULL, PERFMIRROR_UNWATCHED_STOP, 0);
+	EXPECT_EQ(PERFMIRROR_DOUBT_AFTER_END, doubts(10));
+}
+
 /* Against an array with an entry for each page, while forks make the trees share nodes. */
 TEST(random_changes_and_forks)
 {

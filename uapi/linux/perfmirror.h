@@ -14,9 +14,9 @@
 #define PERFMIRROR_DEVICE "/dev/perfmirror"
 
 /* Rises when an ioctl or a field is added. Nothing is ever taken away. */
-#define PERFMIRROR_ABI_VERSION 1
+#define PERFMIRROR_ABI_VERSION 2
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
-#define PERFMIRROR_RECORD_VERSION 1
+#define PERFMIRROR_RECORD_VERSION 2
 
 /* A read buffer of this size holds any record. */
 #define PERFMIRROR_MAX_RECORD_SIZE 65528
@@ -28,7 +28,7 @@
 
 /* ITRACE_START, once per CPU, when a watched task first runs there. */
 #define PERFMIRROR_F_ITRACE_START _BITULL(0)
-/* SYNTH records about the stream itself: MISSED_TASK and SNAPSHOT_*. */
+/* SYNTH records about the stream itself: MISSED_TASK, UNWATCHED and SNAPSHOT_*. */
 #define PERFMIRROR_F_NOTICES _BITULL(1)
 /* Allow PERFMIRROR_IOC_SNAPSHOT, and take one when an ENABLE turns the stream on. */
 #define PERFMIRROR_F_SNAPSHOT _BITULL(2)
@@ -177,6 +177,8 @@ struct perfmirror_ids {
 /* Counts are indexed by PERF_RECORD_* type. perf has no type 0: it is SYNTH. */
 #define PERFMIRROR_STATS_TYPES 64
 #define PERFMIRROR_STATS_SYNTH 0
+/* Room for the values of &enum perfmirror_unwatched_reason. */
+#define PERFMIRROR_STATS_REASONS 16
 
 /**
  * struct perfmirror_stats - counts of a stream's tasks and records
@@ -187,6 +189,8 @@ struct perfmirror_ids {
  * @produced: records that were due
  * @delivered: records that read() has returned
  * @lost: records that did not fit in their ring
+ * @unwatched: by reason, how often an UNWATCHED record was due, or would have been
+ *	with PERFMIRROR_F_NOTICES
  *
  * At the end of the stream, delivered + lost = produced for each type.
  */
@@ -197,6 +201,7 @@ struct perfmirror_stats {
 	__aligned_u64 produced[PERFMIRROR_STATS_TYPES];
 	__aligned_u64 delivered[PERFMIRROR_STATS_TYPES];
 	__aligned_u64 lost[PERFMIRROR_STATS_TYPES];
+	__aligned_u64 unwatched[PERFMIRROR_STATS_REASONS];
 };
 
 /* Limits on the record types that other modules register. A name ends in a zero. */
@@ -306,14 +311,15 @@ struct perfmirror_synth {
  * @PERFMIRROR_SYNTH_WALL_CLOCK: a &struct perfmirror_wall_clock
  * @PERFMIRROR_SYNTH_UNMAP: a &struct perfmirror_range that is no longer mapped
  * @PERFMIRROR_SYNTH_REMAP: a &struct perfmirror_remap
- * @PERFMIRROR_SYNTH_FORK_COPY: no payload; the child in this thread's next FORK
- *	has the address space as it is now
+ * @PERFMIRROR_SYNTH_FORK_COPY: a &struct perfmirror_fork_copy; the child in this
+ *	thread's next FORK has the address space as it is now
  * @PERFMIRROR_SYNTH_FORK_OMIT: a &struct perfmirror_range that this copy lacks
  * @PERFMIRROR_SYNTH_SHARE_VM: a &struct perfmirror_share_vm
  * @PERFMIRROR_SYNTH_PROCESS_END: no payload; this thread's EXIT was the last of
  *	its process
  * @PERFMIRROR_SYNTH_PROTO_TYPE: a &struct perfmirror_proto_type
  * @PERFMIRROR_SYNTH_PROTO: a &struct perfmirror_proto
+ * @PERFMIRROR_SYNTH_UNWATCHED: a &struct perfmirror_unwatched
  */
 enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_MISSED_TASK = 1,
@@ -328,19 +334,55 @@ enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_PROCESS_END = 10,
 	PERFMIRROR_SYNTH_PROTO_TYPE = 11,
 	PERFMIRROR_SYNTH_PROTO = 12,
+	PERFMIRROR_SYNTH_UNWATCHED = 13,
 };
 
 /**
- * struct perfmirror_missed_task - a new child could not be watched
+ * struct perfmirror_missed_task - the stream has lost track of a new child
  * @pid: the child's process
  * @tid: the child
- * @error: ENOMEM, or ENOSPC for &perfmirror_info.max_tasks
+ * @error: ENOMEM, or ENOSPC for &perfmirror_info.max_tasks, if it is not watched;
+ *	E2BIG if it is, but its mappings are not known and no snapshot can follow
  * @reserved: zero
  */
 struct perfmirror_missed_task {
 	__u32 pid;
 	__u32 tid;
 	__u32 error;
+	__u32 reserved;
+};
+
+/**
+ * enum perfmirror_unwatched_reason - why a task goes on without being recorded
+ * @PERFMIRROR_UNWATCHED_EXEC: a setuid exec, or another that made it undumpable
+ * @PERFMIRROR_UNWATCHED_LEFT_CGROUP: it was moved, or forked, out of the cgroup
+ * @PERFMIRROR_UNWATCHED_CGROUP_REMOVED: the cgroup is gone, and no task can enter
+ * @PERFMIRROR_UNWATCHED_UNHOOK: PERFMIRROR_IOC_UNHOOK
+ * @PERFMIRROR_UNWATCHED_DISABLE: PERFMIRROR_IOC_DISABLE, for all tasks
+ * @PERFMIRROR_UNWATCHED_STOP: PERFMIRROR_IOC_STOP, for all tasks
+ * @PERFMIRROR_UNWATCHED_OUTSIDE: a task that uses this address space is not watched
+ * @PERFMIRROR_UNWATCHED_EXITING: it began to exit before a snapshot had described it
+ *
+ * The reasons from UNHOOK on come only with PERFMIRROR_F_EXACT_MAPS.
+ */
+enum perfmirror_unwatched_reason {
+	PERFMIRROR_UNWATCHED_EXEC = 1,
+	PERFMIRROR_UNWATCHED_LEFT_CGROUP = 2,
+	PERFMIRROR_UNWATCHED_CGROUP_REMOVED = 3,
+	PERFMIRROR_UNWATCHED_UNHOOK = 4,
+	PERFMIRROR_UNWATCHED_DISABLE = 5,
+	PERFMIRROR_UNWATCHED_STOP = 6,
+	PERFMIRROR_UNWATCHED_OUTSIDE = 7,
+	PERFMIRROR_UNWATCHED_EXITING = 8,
+};
+
+/**
+ * struct perfmirror_unwatched - the record's task is not recorded from here on
+ * @reason: an &enum perfmirror_unwatched_reason, of which more may be added
+ * @reserved: zero
+ */
+struct perfmirror_unwatched {
+	__u32 reason;
 	__u32 reserved;
 };
 
@@ -405,9 +447,24 @@ struct perfmirror_remap {
 	__aligned_u64 flags;
 };
 
+/* The process has too many mappings, so no FORK_OMIT says what the copy lacks. */
+#define PERFMIRROR_FORK_COPY_INEXACT 0x1U
+
+/**
+ * struct perfmirror_fork_copy - a fork is copying the address space
+ * @flags: PERFMIRROR_FORK_COPY_* bits
+ * @reserved: zero
+ *
+ * In record version 1, FORK_COPY has no payload.
+ */
+struct perfmirror_fork_copy {
+	__u32 flags;
+	__u32 reserved;
+};
+
 /**
  * struct perfmirror_share_vm - two processes have one address space
- * @pid: the one whose FORK came last, which shares until its exec or its end
+ * @pid: the younger one, which shares until its exec or its end
  * @owner: the other
  */
 struct perfmirror_share_vm {

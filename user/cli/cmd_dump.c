@@ -56,6 +56,8 @@ struct dump {
 
 	struct perfmirror_printer *printer;
 	struct dump_stats stats;
+	/* What the records that the filters leave out say is lacking. */
+	struct shortfalls hidden;
 	bool saw_tod;
 };
 
@@ -97,6 +99,23 @@ static int report_unknown_types(struct dump *dump)
 	return 0;
 }
 
+static bool synth_is_about_pid(const struct perfmirror_record *record, __u32 pid)
+{
+	if (record->pid == pid)
+		return true;
+	switch (record->subtype) {
+	case PERFMIRROR_SYNTH_MISSED_TASK:
+		return record->missed_task->pid == pid;
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		return record->share_vm->pid == pid || record->share_vm->owner == pid;
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		/* It is about every process. */
+		return record->pid == ~0U;
+	default:
+		return false;
+	}
+}
+
 static bool is_about_pid(const struct perfmirror_record *record, __u32 pid)
 {
 	switch (record->type) {
@@ -109,6 +128,12 @@ static bool is_about_pid(const struct perfmirror_record *record, __u32 pid)
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_ITRACE_START:
 		return record->task->pid == pid || record->pid == pid;
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		/* The lost records can be any process's. */
+		return true;
+	case PERFMIRROR_RECORD_SYNTH:
+		return synth_is_about_pid(record, pid);
 	default:
 		return record->pid == pid;
 	}
@@ -131,8 +156,11 @@ static int take_record(struct dump *dump, const struct perfmirror_record *record
 		mark_type_matched(dump, record->proto_type->name);
 	dump->saw_tod |= record->wall_ns != 0;
 
-	if (!is_wanted(dump, record))
+	shortfalls_add(&dump->stats.shortfalls, record);
+	if (!is_wanted(dump, record)) {
+		shortfalls_add(&dump->hidden, record);
 		return perfmirror_printer_skip(dump->printer, record) ? library_error() : 0;
+	}
 	if (!dump->wants_stats)
 		return perfmirror_printer_print(dump->printer, record) ? library_error() : 0;
 	if (dump_stats_add(&dump->stats, record))
@@ -175,6 +203,8 @@ static int run(struct dump *dump)
 	     perfmirror_printer_set_flags(dump->printer, dump->tod ? PERFMIRROR_PRINT_TOD : 0)))
 		status = library_error();
 	status = status ?: print_records(dump, input.reader);
+	if (!dump->wants_stats)
+		shortfalls_warn(&dump->hidden, "the filters leave out the records that say so");
 	if (!status && dump->tod && !dump->saw_tod)
 		say("warning: %s does not tell the time of day; perf records that with -k",
 		    input.name);

@@ -66,7 +66,10 @@ struct search {
 	bool time_reached;
 	/* The time of the latest record. */
 	__u64 time;
+	__u64 last_record_time;
 	bool any_time;
+	/* The answer is the exact one at the end of this run, so nothing in it can be better. */
+	bool answered_at_stop;
 	/* For messages: how many processes had the pid, and whose thread it was, if it was one. */
 	__u64 nr_processes;
 	__u32 process_of_thread;
@@ -92,7 +95,7 @@ static int process_ended(void *context, __u32 pid)
 	if (pid != search->query->pid)
 		return 0;
 	search->nr_processes++;
-	return search->time_reached ? 0 : save_address_space(search);
+	return search->time_reached || search->answered_at_stop ? 0 : save_address_space(search);
 }
 
 static int reach_query_time(struct search *search)
@@ -105,8 +108,21 @@ static int reach_query_time(struct search *search)
 static int begin_run(void *context, __u64 stream_flags)
 {
 	struct search *search = context;
+	const int err = perfmirror_replay_begin_run(search->replay, stream_flags);
 
-	return perfmirror_replay_begin_run(search->replay, stream_flags);
+	search->answered_at_stop = false;
+	return err;
+}
+
+/* Records of a snapshot can follow the stop, but by then changes are no longer recorded. */
+static int save_at_stop(struct search *search)
+{
+	const int err = save_address_space(search);
+	const struct maps_answer *answer = &search->answer;
+
+	search->answered_at_stop = answer->space && answer->time == search->time &&
+				   !perfmirror_address_space_doubts(answer->space);
+	return err;
 }
 
 /* Records after --at are fed too, since a LOST record comes later than the loss. */
@@ -126,6 +142,13 @@ static int feed(void *context, const struct perfmirror_record *record)
 		search->time = record->time;
 		search->any_time = true;
 	}
+	if (!query->has_time && record->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
+	    record->unwatched->reason == PERFMIRROR_UNWATCHED_STOP) {
+		const int err = save_at_stop(search);
+
+		if (err)
+			return err;
+	}
 	if (record->tid == query->pid && record->pid != query->pid)
 		search->process_of_thread = record->pid;
 	if (record->type == PERF_RECORD_FORK && record->task->tid == query->pid &&
@@ -137,10 +160,13 @@ static int feed(void *context, const struct perfmirror_record *record)
 /* A process that outlived the recording is taken to be as it was last seen. */
 static int end_search(struct search *search)
 {
-	const int err = search->query->has_time && !search->time_reached ?
-				reach_query_time(search) :
-				0;
+	int err = 0;
 
+	search->last_record_time = search->time;
+	if (search->query->has_time && !search->time_reached) {
+		search->answer.after_end = search->query->time > search->time;
+		err = reach_query_time(search);
+	}
 	return err ? err : perfmirror_replay_begin_run(search->replay, 0);
 }
 
@@ -177,6 +203,9 @@ static int print_answer(const struct search *search)
 	if (!query->has_time && search->nr_processes > 1)
 		say("%llu processes had pid %u; this is the last, and --at picks another",
 		    search->nr_processes, query->pid);
+	if (answer->after_end)
+		say("the last record is at " TIME_FORMAT "; --at takes the times that dump prints",
+		    TIME_PARTS(search->last_record_time));
 	if (query->has_address)
 		found = print_address(answer, query->address, query->format);
 	else

@@ -216,6 +216,8 @@ static int record_to_the_end(struct recording *recording)
 			say("finished %s", info->last_path);
 		if (step == PERFMIRROR_STEP_WOKEN && handle_wakeup(recording))
 			return library_error();
+		if (step == PERFMIRROR_STEP_CGROUP_REMOVED)
+			session_cgroup_removed(&recording->session);
 		if (step == PERFMIRROR_STEP_SNAPSHOT)
 			status = session_start_command(&recording->session);
 		if (status)

@@ -7,6 +7,7 @@
 #include "json_output.h"
 #include "print_name.h"
 #include "replay_input.h"
+#include "shortfalls.h"
 
 static const char help[] =
 	"Usage: perfmirror shared [OPTION]...\n"
@@ -35,7 +36,7 @@ static const struct option long_options[] = {
 struct listing {
 	struct perfmirror_sharing *sharing;
 	enum perfmirror_format format;
-	__u64 lost;
+	struct shortfalls shortfalls;
 	__u64 nr_ranges;
 	bool by_name;
 };
@@ -57,8 +58,7 @@ static int feed(void *context, const struct perfmirror_record *record)
 {
 	struct listing *listing = context;
 
-	if (record->type == PERF_RECORD_LOST)
-		listing->lost += record->lost->lost;
+	shortfalls_add(&listing->shortfalls, record);
 	return perfmirror_sharing_feed(listing->sharing, record);
 }
 
@@ -152,9 +152,7 @@ static int print_listing(struct listing *listing)
 		say("no range of a file was mapped by more than one process");
 	if (listing->by_name)
 		say("warning: files whose records have no inode are told apart by name");
-	if (listing->lost)
-		say("warning: the recording lost %llu record%s, so the list may be incomplete",
-		    listing->lost, plural(listing->lost));
+	shortfalls_warn(&listing->shortfalls, "the list may be incomplete");
 	return EXIT_SUCCESS;
 }
 

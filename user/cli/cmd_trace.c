@@ -81,6 +81,9 @@ static int take_step(struct tracing *tracing, int step, const struct perfmirror_
 		if (record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END &&
 		    record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
 			tracing->abandoned = true;
+		if (record->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
+		    record->unwatched->reason == PERFMIRROR_UNWATCHED_CGROUP_REMOVED)
+			session_cgroup_removed(&tracing->session);
 		return perfmirror_printer_print(tracing->printer, record);
 	case PERFMIRROR_STEP_IDLE:
 		return perfmirror_printer_flush(tracing->printer);

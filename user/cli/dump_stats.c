@@ -43,8 +43,6 @@ bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *re
 		return false;
 	count->records++;
 	stats->records++;
-	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
-		stats->lost += record->lost->lost;
 	if (record->time) {
 		stats->first_time = stats->first_time ?: record->time;
 		stats->last_time = record->time;
@@ -71,7 +69,7 @@ static void print_json(const struct dump_stats *stats, const struct perfmirror_r
 	char *out = json_output_begin();
 
 	out = json_number(out, "records", stats->records);
-	out = json_number(out, "lost", stats->lost);
+	out = shortfalls_json(out, &stats->shortfalls);
 	out = json_number(out, "skipped", info->skipped);
 	out = json_number(out, "runs", info->run + 1);
 	out = json_u64(out, "first_time", stats->first_time);
@@ -91,10 +89,11 @@ void dump_stats_print(const struct dump_stats *stats, const struct perfmirror_re
 		return;
 	}
 	twalk_r(stats->counts, print_count, NULL);
-	printf("%llu record%s in %u run%s, from %llu.%09llu to %llu.%09llu; %llu lost\n",
+	printf("%llu record%s in %u run%s, from %llu.%09llu to %llu.%09llu; %llu lost%s\n",
 	       stats->records, plural(stats->records), info->run + 1, plural(info->run + 1),
 	       stats->first_time / second, stats->first_time % second, stats->last_time / second,
-	       stats->last_time % second, stats->lost);
+	       stats->last_time % second, stats->shortfalls.lost,
+	       shortfalls_describe(&stats->shortfalls).text);
 }
 
 void dump_stats_free(struct dump_stats *stats)

@@ -3,13 +3,14 @@
 #ifndef CLI_DUMP_STATS_H
 #define CLI_DUMP_STATS_H
 
-#include "cli.h"
+#include "shortfalls.h"
 
 struct dump_stats {
 	/* A search tree of counts, by the name of the type. */
 	void *counts;
 	__u64 records;
-	__u64 lost;
+	/* Of the whole file, whatever the filters; the caller adds to it. */
+	struct shortfalls shortfalls;
 	__u64 first_time;
 	__u64 last_time;
 };

@@ -82,7 +82,7 @@ enum live_option {
 	"      --switch-events     also context switches\n"				\
 	"      --buildid-mmap      build ids instead of inodes in MMAP2\n"		\
 	"      --no-itrace-start   no ITRACE_START\n"					\
-	"      --no-notices        no MISSED_TASK, SNAPSHOT_BEGIN and SNAPSHOT_END\n"	\
+	"      --no-notices        no MISSED_TASK, UNWATCHED and SNAPSHOT_* records\n"	\
 	"      --no-heal           no snapshot after records were lost\n"		\
 	"      --no-wall-clock     no WALL_CLOCK\n"					\
 	"  -k, --clockid CLOCK     monotonic (default), monotonic_raw, boottime,\n"	\

@@ -27,12 +27,18 @@ static const struct {
 	  "a task with this address space was not watched" },
 	{ PERFMIRROR_DOUBT_START_UNSEEN, "start_unseen",
 	  "the start of the process was not seen, so older mappings are missing" },
+	{ PERFMIRROR_DOUBT_FORK, "fork",
+	  "its fork may have left out some of the parent's mappings" },
+	{ PERFMIRROR_DOUBT_UNWATCHED, "unwatched",
+	  "it could change while it was not watched; 'dump --type UNWATCHED' says why" },
+	{ PERFMIRROR_DOUBT_AFTER_END, "after_end", "the recording had ended by then" },
 	{ DOUBT_DAMAGED_FILE, "damaged_file", "the file is damaged" },
 };
 
 static __u32 doubts_of(const struct maps_answer *answer)
 {
 	return perfmirror_address_space_doubts(answer->space) |
+	       (answer->after_end ? PERFMIRROR_DOUBT_AFTER_END : 0) |
 	       (answer->damaged ? DOUBT_DAMAGED_FILE : 0);
 }
 

@@ -11,6 +11,8 @@ struct maps_answer {
 	struct perfmirror_address_space *space;
 	/* Some records could not be read, which is a doubt that the replay cannot know of. */
 	bool damaged;
+	/* The same for a time after the last record. */
+	bool after_end;
 };
 
 void print_maps(const struct maps_answer *answer, enum perfmirror_format format);

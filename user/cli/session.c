@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "session.h"
+#include "shortfalls.h"
 #include "signals.h"
 
 int command_error(int err)
@@ -162,6 +164,12 @@ void session_woken(struct session *session, int fd)
 	perfmirror_stream_stop(session->stream, 0);
 }
 
+void session_cgroup_removed(const struct session *session)
+{
+	say("warning: cgroup %s was removed, so nothing more will be recorded",
+	    session->options->cgroup);
+}
+
 static __u64 get_losses(const struct session *session, struct perfmirror_stats *stats)
 {
 	__u64 total = 0;
@@ -193,6 +201,7 @@ append_text(struct loss_text *loss, const char *format, ...)
 
 struct loss_text session_losses(const struct session *session, bool abandoned)
 {
+	struct shortfalls shortfalls = { .abandoned = abandoned };
 	struct loss_text loss = { "" };
 	struct perfmirror_stats stats;
 	const __u64 lost = get_losses(session, &stats);
@@ -210,12 +219,28 @@ struct loss_text session_losses(const struct session *session, bool abandoned)
 	}
 	if (lost)
 		append_text(&loss, "; try a larger -m)");
-	if (stats.missed_tasks)
-		append_text(&loss, ", %llu task%s missed", stats.missed_tasks,
-			    plural(stats.missed_tasks));
-	if (abandoned)
-		append_text(&loss, ", snapshot abandoned");
+	shortfalls.missed_tasks = stats.missed_tasks;
+	memcpy(shortfalls.unwatched, stats.unwatched, sizeof(shortfalls.unwatched));
+	append_text(&loss, "%s", shortfalls_describe(&shortfalls).text);
 	return loss;
+}
+
+/* If so, the tasks that the user has asked for are running unrecorded. */
+static bool cgroup_was_replaced(const struct session *session)
+{
+	struct perfmirror_stats stats;
+	int fd;
+
+	if (!session->stream || !session->options->cgroup)
+		return false;
+	get_losses(session, &stats);
+	if (!stats.unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
+		return false;
+	fd = perfmirror_cgroup_open(session->options->cgroup);
+	if (fd < 0)
+		return false;
+	close(fd);
+	return true;
 }
 
 static int status_of_command(int wait_status)
@@ -232,6 +257,11 @@ int session_end(struct session *session, int status)
 	bool ended_by_us;
 	int wait_status;
 
+	if (cgroup_was_replaced(session)) {
+		say("cgroup %s was removed and made again; the new one was not recorded",
+		    session->options->cgroup);
+		status = status ?: EXIT_FAILURE;
+	}
 	signals_release();
 	perfmirror_stream_close(session->stream);
 	if (!session->command_started) {

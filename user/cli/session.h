@@ -17,7 +17,7 @@ struct session {
 
 /* Text for a summary line. */
 struct loss_text {
-	char text[320];
+	char text[768];
 };
 
 /* Says why the command could not be run, and gives the exit status. */
@@ -30,6 +30,7 @@ int session_start(struct session *session);
 int session_start_command(struct session *session);
 
 void session_woken(struct session *session, int fd);
+void session_cgroup_removed(const struct session *session);
 struct loss_text session_losses(const struct session *session, bool abandoned);
 __u64 session_lost(const struct session *session);
 /* Takes the exit status so far, and returns the one to exit with. */

@@ -22,6 +22,9 @@ struct perfmirror_address_space;
  * @PERFMIRROR_DOUBT_SNAPSHOT: a snapshot of it was under way, or was abandoned
  * @PERFMIRROR_DOUBT_MISSED_TASK: a task that could change it was not watched
  * @PERFMIRROR_DOUBT_START_UNSEEN: it is older than the first record about it
+ * @PERFMIRROR_DOUBT_FORK: it is not known which mappings its fork left out
+ * @PERFMIRROR_DOUBT_UNWATCHED: an UNWATCHED record says that changes may be missing
+ * @PERFMIRROR_DOUBT_AFTER_END: the stream had stopped
  *
  * More bits may be added.
  */
@@ -31,6 +34,9 @@ enum perfmirror_doubt {
 	PERFMIRROR_DOUBT_SNAPSHOT = 1 << 2,
 	PERFMIRROR_DOUBT_MISSED_TASK = 1 << 3,
 	PERFMIRROR_DOUBT_START_UNSEEN = 1 << 4,
+	PERFMIRROR_DOUBT_FORK = 1 << 5,
+	PERFMIRROR_DOUBT_UNWATCHED = 1 << 6,
+	PERFMIRROR_DOUBT_AFTER_END = 1 << 7,
 };
 
 /**

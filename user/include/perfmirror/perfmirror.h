@@ -189,6 +189,14 @@ int perfmirror_stream_hook_thread(struct perfmirror_stream *stream, pid_t tid);
 int perfmirror_stream_hook_all(struct perfmirror_stream *stream);
 
 /**
+ * perfmirror_cgroup_open() - open a cgroup v2 directory
+ * @path: as for perfmirror_stream_hook_cgroup()
+ *
+ * Return: a descriptor, which the caller closes, or a negative errno.
+ */
+int perfmirror_cgroup_open(const char *path);
+
+/**
  * perfmirror_stream_hook_cgroup() - watch a cgroup v2 and its descendants
  * @stream: a stream with no other target
  * @path: its directory, or its path from the root of the hierarchy

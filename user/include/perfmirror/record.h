@@ -237,6 +237,8 @@ struct perfmirror_proto_record {
  * @share_vm: SYNTH: SHARE_VM
  * @proto_type: SYNTH: PROTO_TYPE
  * @proto: SYNTH: PROTO
+ * @fork_copy: SYNTH: FORK_COPY
+ * @unwatched: SYNTH: UNWATCHED
  * @name: as from perfmirror_type_name(); for a PROTO, its prototype's name
  * @wall_ns: @time on CLOCK_REALTIME, or 0 if that is not known
  */
@@ -271,6 +273,8 @@ struct perfmirror_record {
 		const struct perfmirror_share_vm *share_vm;
 		const struct perfmirror_proto_type *proto_type;
 		const struct perfmirror_proto_record *proto;
+		const struct perfmirror_fork_copy *fork_copy;
+		const struct perfmirror_unwatched *unwatched;
 	};
 	const char *name;
 	__u64 wall_ns;
@@ -294,6 +298,14 @@ const char *perfmirror_type_name(__u32 type, __u32 subtype);
 const char *perfmirror_field_kind_name(__u32 kind);
 
 /**
+ * perfmirror_unwatched_reason_name() - name the reason in an UNWATCHED record
+ * @reason: an &enum perfmirror_unwatched_reason
+ *
+ * Return: "exec", "left_cgroup" and so on, or NULL for an unknown one.
+ */
+const char *perfmirror_unwatched_reason_name(__u32 reason);
+
+/**
  * enum perfmirror_step - why a call that iterates has returned
  * @PERFMIRROR_STEP_END: there are no more records
  * @PERFMIRROR_STEP_RECORD: here is a record
@@ -301,6 +313,7 @@ const char *perfmirror_field_kind_name(__u32 kind);
  * @PERFMIRROR_STEP_WOKEN: see perfmirror_stream_watch()
  * @PERFMIRROR_STEP_SWITCHED: the recorder has finished a file and begun the next
  * @PERFMIRROR_STEP_SNAPSHOT: the recorder has written the end of a snapshot
+ * @PERFMIRROR_STEP_CGROUP_REMOVED: the recorder has written that the cgroup is gone
  *
  * On a positive value that you do not know, call again.
  */
@@ -311,6 +324,7 @@ enum perfmirror_step {
 	PERFMIRROR_STEP_WOKEN = 3,
 	PERFMIRROR_STEP_SWITCHED = 4,
 	PERFMIRROR_STEP_SNAPSHOT = 5,
+	PERFMIRROR_STEP_CGROUP_REMOVED = 6,
 };
 
 struct perfmirror_printer;

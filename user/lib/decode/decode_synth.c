@@ -87,6 +87,15 @@ static enum decode_result decode_proto(struct decoder *decoder, struct cursor *p
 	return payload->overrun ? DECODE_MALFORMED : DECODE_OK;
 }
 
+/* In record version 1 it has no payload. */
+static enum decode_result decode_fork_copy(struct decoder *decoder, struct cursor *payload)
+{
+	static const struct perfmirror_fork_copy empty;
+
+	decoder->record.fork_copy = take_bytes(payload, sizeof(empty)) ?: &empty;
+	return DECODE_OK;
+}
+
 #define SYNTH_TYPE(name, payload, decode) \
 	[PERFMIRROR_SYNTH_##name] = { #name, sizeof(struct payload), decode }
 
@@ -102,12 +111,13 @@ static const struct synth_type {
 	SYNTH_TYPE(WALL_CLOCK, perfmirror_wall_clock, decode_wall_clock),
 	SYNTH_TYPE(UNMAP, perfmirror_range, NULL),
 	SYNTH_TYPE(REMAP, perfmirror_remap, NULL),
-	[PERFMIRROR_SYNTH_FORK_COPY] = { .name = "FORK_COPY" },
+	[PERFMIRROR_SYNTH_FORK_COPY] = { .name = "FORK_COPY", .decode = decode_fork_copy },
 	SYNTH_TYPE(FORK_OMIT, perfmirror_range, NULL),
 	SYNTH_TYPE(SHARE_VM, perfmirror_share_vm, NULL),
 	[PERFMIRROR_SYNTH_PROCESS_END] = { .name = "PROCESS_END" },
 	SYNTH_TYPE(PROTO_TYPE, perfmirror_proto_type, decode_proto_type),
 	SYNTH_TYPE(PROTO, perfmirror_proto, decode_proto),
+	SYNTH_TYPE(UNWATCHED, perfmirror_unwatched, NULL),
 };
 
 const char *perfmirror_field_kind_name(__u32 kind)
@@ -119,6 +129,22 @@ const char *perfmirror_field_kind_name(__u32 kind)
 	};
 
 	return kind < ARRAY_SIZE(names) && names[kind] ? names[kind] : "bytes";
+}
+
+const char *perfmirror_unwatched_reason_name(__u32 reason)
+{
+	static const char *const names[] = {
+		[PERFMIRROR_UNWATCHED_EXEC] = "exec",
+		[PERFMIRROR_UNWATCHED_LEFT_CGROUP] = "left_cgroup",
+		[PERFMIRROR_UNWATCHED_CGROUP_REMOVED] = "cgroup_removed",
+		[PERFMIRROR_UNWATCHED_UNHOOK] = "unhook",
+		[PERFMIRROR_UNWATCHED_DISABLE] = "disable",
+		[PERFMIRROR_UNWATCHED_STOP] = "stop",
+		[PERFMIRROR_UNWATCHED_OUTSIDE] = "outside",
+		[PERFMIRROR_UNWATCHED_EXITING] = "exiting",
+	};
+
+	return reason < ARRAY_SIZE(names) ? names[reason] : NULL;
 }
 
 const char *perfmirror__synth_name(__u32 subtype)

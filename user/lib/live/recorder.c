@@ -27,6 +27,8 @@ struct perfmirror_recorder {
 	bool finished;
 	/* PERFMIRROR_STEP_SNAPSHOT has yet to be returned for it. */
 	bool snapshot_ended;
+	/* The same for PERFMIRROR_STEP_CGROUP_REMOVED. */
+	bool cgroup_removed;
 
 	/* The last CLOCK_DATA in this file, from which stock perf gets the time of day. */
 	struct perfmirror_wall_clock clock;
@@ -195,6 +197,11 @@ static bool handle_synth(struct perfmirror_recorder *recorder, struct perfmirror
 		if (snapshot->flags & PERFMIRROR_SNAPSHOT_FULL)
 			recorder->in_opening_snapshot = !recorder->opening_bytes;
 		break;
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		recorder->cgroup_removed |=
+			((const struct perfmirror_unwatched *)(synth + 1))->reason ==
+			PERFMIRROR_UNWATCHED_CGROUP_REMOVED;
+		break;
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
 		recorder->snapshot_ended = true;
 		if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
@@ -320,6 +327,10 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 		if (recorder->snapshot_ended) {
 			recorder->snapshot_ended = false;
 			return PERFMIRROR_STEP_SNAPSHOT;
+		}
+		if (recorder->cgroup_removed) {
+			recorder->cgroup_removed = false;
+			return PERFMIRROR_STEP_CGROUP_REMOVED;
 		}
 		if (!recorder->unwritten.size) {
 			ret = perfmirror__stream_next_batch(recorder->stream, &recorder->unwritten);

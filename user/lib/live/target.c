@@ -192,12 +192,15 @@ static unsigned long filesystem_of(const char *path)
 	return statfs(path, &filesystem) ? 0 : filesystem.f_type;
 }
 
-static int open_cgroup(const char *path)
+int perfmirror_cgroup_open(const char *path)
 {
-	const unsigned long filesystem = filesystem_of(path);
 	char root[PATH_MAX], full[PATH_MAX * 2];
+	unsigned long filesystem;
 	int fd;
 
+	if (!path || !*path)
+		return fail_with(EINVAL, "the cgroup's name is empty; the root is '/'");
+	filesystem = filesystem_of(path);
 	if (filesystem == CGROUP_SUPER_MAGIC)
 		return fail_with(EINVAL,
 				 "%s is in a cgroup v1 hierarchy; name a cgroup v2, "
@@ -222,11 +225,9 @@ static int open_cgroup(const char *path)
 
 int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *path)
 {
-	int fd, err;
+	const int fd = perfmirror_cgroup_open(path);
+	int err;
 
-	if (!path || !*path)
-		return fail_with(EINVAL, "the cgroup's name is empty; the root is '/'");
-	fd = open_cgroup(path);
 	if (fd < 0)
 		return fd;
 	err = watch_scope(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_FEATURE_TARGET_CGROUP,

@@ -227,6 +227,14 @@ static char *put_synth(char *out, const struct perfmirror_record *record)
 	case PERFMIRROR_SYNTH_SHARE_VM:
 		out = json_s32(out, "sharer", record->share_vm->pid);
 		return json_s32(out, "owner", record->share_vm->owner);
+	case PERFMIRROR_SYNTH_FORK_COPY:
+		return record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT ?
+			       json_bool(out, "inexact", true) :
+			       out;
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		return json_plain_string(
+			out, "reason",
+			perfmirror_unwatched_reason_name(record->unwatched->reason) ?: "unknown");
 	case PERFMIRROR_SYNTH_PROTO_TYPE:
 		return perfmirror__json_proto_type(out, record->proto_type);
 	case PERFMIRROR_SYNTH_PROTO:

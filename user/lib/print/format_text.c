@@ -143,11 +143,13 @@ static char *put_missed_task(char *out, const struct perfmirror_missed_task *mis
 	out = put_task(out, " ", missed->pid, '/', missed->tid);
 	switch (missed->error) {
 	case ENOMEM:
-		return put_text(out, ": not hooked: out of memory");
+		return put_text(out, ": not watched: out of memory");
 	case ENOSPC:
-		return put_text(out, ": not hooked: too many hooked threads");
+		return put_text(out, ": not watched: too many watched threads");
+	case E2BIG:
+		return put_text(out, ": its mappings are not known");
 	default:
-		return put_decimal(put_text(out, ": not hooked: error "), missed->error);
+		return put_decimal(put_text(out, ": not watched: error "), missed->error);
 	}
 }
 
@@ -255,6 +257,14 @@ static char *put_synth(char *out, const struct perfmirror_record *record)
 	case PERFMIRROR_SYNTH_SHARE_VM:
 		out = put_signed(put_text(out, " pid: "), record->share_vm->pid);
 		return put_signed(put_text(out, " owner: "), record->share_vm->owner);
+	case PERFMIRROR_SYNTH_FORK_COPY:
+		return record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT ?
+			       put_text(out, " inexact") :
+			       out;
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		return put_text(put_text(out, " reason: "),
+				perfmirror_unwatched_reason_name(record->unwatched->reason) ?:
+					"unknown");
 	case PERFMIRROR_SYNTH_PROTO_TYPE:
 		return put_proto_type(out, record->proto_type);
 	case PERFMIRROR_SYNTH_PROTO:

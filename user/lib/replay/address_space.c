@@ -31,6 +31,10 @@ int perfmirror_address_space_open(struct perfmirror_replay *replay, __u32 pid,
 		self->doubts |= PERFMIRROR_DOUBT_NO_EXACT_MAPS;
 	if (perfmirror__gaps_open_since(&replay->gaps, process->vm->empty_at))
 		self->doubts |= PERFMIRROR_DOUBT_GAP;
+	if (process->vm->empty_at < replay->all_unwatched_at)
+		self->doubts |= PERFMIRROR_DOUBT_UNWATCHED;
+	if (replay->stopped)
+		self->doubts |= PERFMIRROR_DOUBT_AFTER_END;
 	*space = self;
 	return 0;
 }

@@ -157,6 +157,7 @@ static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_
 		return fail_no_memory();
 	if (!comm->exec)
 		return 0;
+	process->has_execed = true;
 	perfmirror__ranges_put(process->inherited);
 	process->inherited = NULL;
 	return keep_only_leader(process) && give_empty_vm(replay, process) ? 0 : fail_no_memory();
@@ -201,6 +202,7 @@ static int fork_process(struct perfmirror_replay *replay, const struct perfmirro
 	const int err = end_process(replay, task->pid);
 	struct process *parent, *child;
 	struct thread *forker;
+	bool has_copy;
 
 	if (err)
 		return err;
@@ -210,10 +212,14 @@ static int fork_process(struct perfmirror_replay *replay, const struct perfmirro
 		return fail_no_memory();
 
 	forker = get_thread(parent, task->ptid);
-	vm_set(&child->vm, vm_new(forker->fork_copy ? *forker->fork_copy : *parent->vm));
+	has_copy = forker->fork_copy;
+	vm_set(&child->vm, vm_new(has_copy ? *forker->fork_copy : *parent->vm));
 	vm_set(&forker->fork_copy, NULL);
 	if (!child->vm)
 		return fail_no_memory();
+	/* A kernel thread has no mappings to copy. After a vfork, SHARE_VM replaces this vm. */
+	if (replay->exact && !has_copy && child->vm->ranges)
+		child->vm->doubts |= PERFMIRROR_DOUBT_FORK;
 	if (replay->keeps_inherited)
 		child->inherited = ranges_copy(child->vm->ranges);
 	return 0;
@@ -250,6 +256,9 @@ static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_
 		return 0;
 	tdelete(thread, &process->threads, compare_ids);
 	free_thread(thread);
+	/* Files of record version 1 have no other sign of a setuid exec. */
+	if (replay->exact && process->has_execed && !process->vm->ranges)
+		process->vm->doubts |= PERFMIRROR_DOUBT_UNWATCHED;
 	/* A snapshot may still list more threads. If it does not, a PROCESS_END follows. */
 	if (process->threads || (process->vm == replay->snapshot_vm && replay->exact))
 		return 0;
@@ -276,25 +285,47 @@ static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
 		return remove_range(replay, process->vm, record->range);
 
 	thread = get_thread(process, record->tid);
-	if (record->subtype == PERFMIRROR_SYNTH_FORK_COPY || !thread->fork_copy)
-		vm_set(&thread->fork_copy, vm_new(*process->vm));
+	if (record->subtype == PERFMIRROR_SYNTH_FORK_OMIT)
+		return thread->fork_copy ? remove_range(replay, thread->fork_copy, record->range) :
+					   0;
+
+	vm_set(&thread->fork_copy, vm_new(*process->vm));
 	if (!thread->fork_copy)
 		return fail_no_memory();
-	if (record->subtype == PERFMIRROR_SYNTH_FORK_OMIT)
-		return remove_range(replay, thread->fork_copy, record->range);
+	if (record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT)
+		thread->fork_copy->doubts |= PERFMIRROR_DOUBT_FORK;
 	return 0;
 }
 
-static void share_vm(struct perfmirror_replay *replay, const struct perfmirror_share_vm *share)
+static int share_vm(struct perfmirror_replay *replay, const struct perfmirror_share_vm *share)
 {
-	struct process *process = perfmirror__replay_find(replay, share->pid);
 	struct process *owner = perfmirror__replay_find(replay, share->owner);
+	/* The owner's snapshot can name a process that has had no record yet. */
+	struct process *process = get_process(replay, share->pid, share->pid);
 
-	if (!process || !owner)
-		return;
+	if (!process)
+		return fail_no_memory();
+	if (!owner) {
+		process->vm->doubts |= PERFMIRROR_DOUBT_UNWATCHED;
+		return 0;
+	}
 	owner->vm->doubts |= process->vm->doubts & PERFMIRROR_DOUBT_MISSED_TASK;
 	vm_set(&process->vm, vm_get(owner->vm));
 	process->uses_others_vm = true;
+	return 0;
+}
+
+static void apply_unwatched(struct perfmirror_replay *replay,
+			    const struct perfmirror_record *record)
+{
+	struct process *process = perfmirror__replay_find(replay, record->pid);
+
+	if (record->unwatched->reason == PERFMIRROR_UNWATCHED_STOP)
+		replay->stopped = true;
+	else if (record->pid == ~0U)
+		replay->all_unwatched_at = replay->gaps.position;
+	else if (process)
+		process->vm->doubts |= PERFMIRROR_DOUBT_UNWATCHED;
 }
 
 static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror_record *record)
@@ -307,7 +338,9 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 	case PERFMIRROR_SYNTH_FORK_OMIT:
 		return apply_unmap_or_fork_copy(replay, record);
 	case PERFMIRROR_SYNTH_SHARE_VM:
-		share_vm(replay, record->share_vm);
+		return share_vm(replay, record->share_vm);
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		apply_unwatched(replay, record);
 		return 0;
 	case PERFMIRROR_SYNTH_PROCESS_END:
 		return end_process(replay, record->pid);
@@ -317,7 +350,8 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 		return 0;
 	case PERFMIRROR_SYNTH_MISSED_TASK:
 		process = perfmirror__replay_find(replay, record->missed_task->pid);
-		if (process)
+		/* With E2BIG the child is watched, and its FORK has put it in doubt already. */
+		if (process && record->missed_task->error != E2BIG)
 			process->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
 		return 0;
 	default:
@@ -365,6 +399,8 @@ int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_f
 	}
 	end_process_snapshot(replay, false);
 	perfmirror__gaps_begin_run(&replay->gaps);
+	replay->stopped = false;
+	replay->all_unwatched_at = 0;
 	replay->exact = stream_flags & PERFMIRROR_F_EXACT_MAPS;
 	return 0;
 }

@@ -29,6 +29,7 @@ struct process {
 	__u64 serial;
 	struct vm *vm;
 	bool uses_others_vm;
+	bool has_execed;
 	/* Its mappings at the FORK, until it execs. Kept only if keeps_inherited is set. */
 	struct range *inherited;
 	void *threads;
@@ -38,6 +39,10 @@ struct perfmirror_replay {
 	struct perfmirror_replay_opts opts;
 	bool keeps_inherited;
 	bool exact;
+	/* The stream has stopped, so any process may have changed unseen. */
+	bool stopped;
+	/* The position at which all watches last ended, as at a DISABLE; or 0. */
+	__u64 all_unwatched_at;
 	void *processes;
 	__u64 nr_serials;
 	/* The vm that a snapshot is describing, or NULL. It describes one process at a time. */

@@ -5,23 +5,29 @@
 
 #include "harness.h"
 
-#define GENERATIONS	4
-#define ROUNDS		26
-#define MIN_OPERATIONS	10000
-#define MAX_CHECKPOINTS 2000
+#define GENERATIONS    4
+#define ROUNDS	       26
+#define MIN_OPERATIONS 10000
+#define CGROUP	       "/sys/fs/cgroup/exact_random"
 
 struct checkpoint {
-	char name[16];
+	const char *name;
+	__u64 time;
+	__u32 pid;
+	/* NULL if the replay has no such process. */
 	struct perfmirror_address_space *space;
 };
 
 struct tally {
 	long checkpoints;
+	long marks;
+	long files;
+	__u32 doubts;
 	long in_doubt;
 	long gaps;
 	long wrong;
 	long pages;
-	long subtypes[PERFMIRROR_SYNTH_PROCESS_END + 1];
+	long subtypes[PERFMIRROR_SYNTH_UNWATCHED + 1];
 };
 
 /* The part of a mapping from @address on, in the format of /proc/PID/maps. */
@@ -96,36 +102,33 @@ static bool equals_proc(const struct checkpoint *checkpoint, struct tally *tally
 }
 
 /* After the whole replay, when all losses are known. */
-static void check_all(const struct checkpoint *checkpoints, struct tally *tally)
+static void check(const struct checkpoint *checkpoint, struct tally *tally)
 {
-	for (long i = 0; i < tally->checkpoints; i++) {
-		if (perfmirror_address_space_doubts(checkpoints[i].space)) {
-			tally->in_doubt++;
-		} else if (tally->wrong < 5 && !equals_proc(&checkpoints[i], tally)) {
-			printf("# at checkpoint %s\n", checkpoints[i].name);
-			tally->wrong++;
-		}
-		perfmirror_address_space_close(checkpoints[i].space);
+	const __u32 doubts = checkpoint->space ?
+				     perfmirror_address_space_doubts(checkpoint->space) :
+				     0;
+
+	tally->doubts |= doubts;
+	if (!checkpoint->space || doubts) {
+		tally->in_doubt++;
+	} else if (tally->wrong < 5 && !equals_proc(checkpoint, tally)) {
+		printf("# at checkpoint %s\n", checkpoint->name);
+		fflush(stdout);
+		tally->wrong++;
 	}
-	fflush(stdout);
+	perfmirror_address_space_close(checkpoint->space);
 }
 
-static void keep(struct perfmirror_replay *replay, const struct perfmirror_comm_record *mark,
-		 struct checkpoint *checkpoint)
-{
-	snprintf(checkpoint->name, sizeof(checkpoint->name), "%s", mark->comm);
-	must(perfmirror_address_space_open(replay, mark->pid, &checkpoint->space));
-}
-
-static struct tally replay_file(const char *path)
+/* Checks those from @first on that are older than the file's last record, and returns the next. */
+static struct checkpoint *replay_file(const char *path, struct checkpoint *first,
+				      struct tally *tally)
 {
 	const struct perfmirror_reader_opts input = { .size = sizeof(input), .path = path };
 	const struct perfmirror_replay_opts opts = { .size = sizeof(opts) };
-	static struct checkpoint checkpoints[MAX_CHECKPOINTS];
 	const struct perfmirror_record *record;
+	struct checkpoint *next = first;
 	struct perfmirror_reader *reader;
 	struct perfmirror_replay *replay;
-	struct tally tally = {};
 	bool begun = false;
 
 	require(!perfmirror_reader_open(&input, &reader));
@@ -135,31 +138,53 @@ static struct tally replay_file(const char *path)
 			must(perfmirror_replay_begin_run(replay, perfmirror_reader_info(reader)
 									 ->stream_flags));
 		begun = true;
-		must(perfmirror_replay_feed(replay, record));
-		if (record->subtype <= PERFMIRROR_SYNTH_PROCESS_END)
-			tally.subtypes[record->subtype]++;
-		tally.gaps += record->type == PERF_RECORD_LOST;
-		if (record->type == PERF_RECORD_COMM && !record->synthetic &&
-		    record->comm->comm[0] == '@') {
-			require(tally.checkpoints < MAX_CHECKPOINTS);
-			keep(replay, record->comm, &checkpoints[tally.checkpoints++]);
+		for (; next->name && next->time < record->time; next++) {
+			const int err = perfmirror_address_space_open(replay, next->pid,
+								      &next->space);
+
+			require(!err || err == -ESRCH);
 		}
+		must(perfmirror_replay_feed(replay, record));
+		if (record->subtype <= PERFMIRROR_SYNTH_UNWATCHED)
+			tally->subtypes[record->subtype]++;
+		tally->gaps += record->type == PERF_RECORD_LOST;
+		tally->marks += record->type == PERF_RECORD_COMM && !record->synthetic &&
+				record->comm->comm[0] == '@';
 	}
-	check_all(checkpoints, &tally);
+	for (; first < next; first++)
+		check(first, tally);
 	perfmirror_replay_close(replay);
 	perfmirror_reader_close(reader);
-	return tally;
+	return next;
 }
 
-static long count_checkpoint_files(void)
+/* Asks by time, as a checkpoint's own COMM is not recorded if its process is not watched. */
+static struct tally replay_files(const char *pattern)
 {
-	glob_t files;
-	long count;
+	struct checkpoint *checkpoints, *next;
+	struct tally tally = {};
+	glob_t saved, files;
+	char *end;
 
-	require(!glob("@*", GLOB_NOSORT, NULL, &files));
-	count = files.gl_pathc;
+	require(!glob("@*", 0, NULL, &saved) && !glob(pattern, 0, NULL, &files));
+	checkpoints = calloc(saved.gl_pathc + 1, sizeof(*checkpoints));
+	require(checkpoints);
+	for (size_t i = 0; i < saved.gl_pathc; i++) {
+		checkpoints[i].name = saved.gl_pathv[i];
+		checkpoints[i].time = strtoull(checkpoints[i].name + 1, &end, 10);
+		checkpoints[i].pid = strtoul(end + 1, NULL, 10);
+	}
+	next = checkpoints;
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		next = replay_file(files.gl_pathv[i], next, &tally);
+	require(!next->name);
+
+	tally.checkpoints = saved.gl_pathc;
+	tally.files = files.gl_pathc;
+	free(checkpoints);
+	globfree(&saved);
 	globfree(&files);
-	return count;
+	return tally;
 }
 
 static long count_operations(void)
@@ -182,7 +207,7 @@ TEST(replay_equals_proc)
 	shell(format("perfmirror record --exact-maps -m 16M -o a.data -- "
 		     "exact_random %s %d %d >operations",
 		     seed, GENERATIONS, ROUNDS));
-	tally = replay_file("a.data");
+	tally = replay_files("a.data");
 	TH_LOG("seed %s: %ld operations, %ld checkpoints, %ld pages, %ld UNMAP, %ld REMAP", seed,
 	       count_operations(), tally.checkpoints, tally.pages,
 	       tally.subtypes[PERFMIRROR_SYNTH_UNMAP], tally.subtypes[PERFMIRROR_SYNTH_REMAP]);
@@ -191,7 +216,7 @@ TEST(replay_equals_proc)
 	EXPECT_EQ(0, tally.in_doubt);
 	EXPECT_GE(count_operations(), MIN_OPERATIONS);
 	EXPECT_GT(tally.checkpoints, GENERATIONS * ROUNDS);
-	EXPECT_EQ(count_checkpoint_files(), tally.checkpoints);
+	EXPECT_EQ(tally.checkpoints, tally.marks);
 	for (int subtype = PERFMIRROR_SYNTH_UNMAP; subtype <= PERFMIRROR_SYNTH_PROCESS_END;
 	     subtype++)
 		EXPECT_GT(tally.subtypes[subtype], 10);
@@ -210,13 +235,40 @@ TEST(after_a_loss_right_or_in_doubt)
 		"exact_random 0 0 0; kill -STOP $PPID; exact_random %s 1 %d >/dev/null & "
 		"until set -- @*; [ $# -ge 20 ]; do sleep 0.1; done; kill -CONT $PPID; wait $!'",
 		seed, ROUNDS));
-	tally = replay_file("a.data");
+	tally = replay_files("a.data");
 	TH_LOG("seed %s: %ld gaps, %ld checkpoints, %ld in doubt", seed, tally.gaps,
 	       tally.checkpoints, tally.in_doubt);
 
 	EXPECT_EQ(0, tally.wrong);
 	EXPECT_GT(tally.gaps, 0);
 	EXPECT_GT(tally.checkpoints, tally.in_doubt);
+}
+
+/* Each new file, and each return to the cgroup, brings a snapshot. */
+TEST(with_snapshots_large_forks_and_leaving_right_or_in_doubt)
+{
+	const char *seed = getenv("STRESS_SEED") ?: "1";
+	struct tally tally;
+
+	SKIP_WITHOUT_EXACT_MAPS();
+	enter_scratch("/tmp");
+	shell(format("mkdir " CGROUP " && CGROUP=" CGROUP
+		     " perfmirror record -q --exact-maps -m 4M "
+		     "--switch-output=100K -G " CGROUP
+		     " -o a.data -- exact_random %s 2 %d >/dev/null "
+		     "&& rmdir " CGROUP,
+		     seed, ROUNDS));
+	tally = replay_files("a.data.*");
+	TH_LOG("seed %s: %ld files, %ld snapshots, %ld checkpoints, %ld in doubt", seed,
+	       tally.files, tally.subtypes[PERFMIRROR_SYNTH_SNAPSHOT_END], tally.checkpoints,
+	       tally.in_doubt);
+
+	EXPECT_EQ(0, tally.wrong);
+	EXPECT_GT(tally.files, 1);
+	EXPECT_LT(tally.marks, tally.checkpoints);
+	EXPECT_NE(0, tally.doubts & PERFMIRROR_DOUBT_UNWATCHED);
+	/* Doubting everything would be right too, but of no use. */
+	EXPECT_LT(tally.in_doubt, tally.checkpoints * 2 / 3);
 }
 
 TEST_HARNESS_MAIN

@@ -4,8 +4,11 @@
  *
  * Threads make random changes to the same few pages, fork, and in the end exec
  * the next generation. At each checkpoint a process saves /proc/self/maps in a
- * file whose name starts with @, and takes that name, which makes a COMM.
+ * file named @TIME.PID, and takes that name, which makes a COMM.
  * Each generation prints how many operations it has made.
+ *
+ * If the variable CGROUP names a cgroup, processes also leave it and come back,
+ * and some fork with more mappings than the module will look at.
  */
 #include <err.h>
 #include <errno.h>
@@ -31,6 +34,7 @@
 #define MAX_PAGES	     12
 #define NR_THREADS	     4
 #define OPERATIONS_PER_ROUND 25
+#define LARGE_FORK_MAPPINGS  8300
 #define NR_FILES	     4
 #define ARRAY_SIZE(array)    (sizeof(array) / sizeof((array)[0]))
 
@@ -45,6 +49,8 @@ static pthread_barrier_t barrier;
 static int files[NR_FILES], segment;
 static long seed, generations, rounds, operations;
 static char *first_break;
+/* The cgroup.procs files, or -1. */
+static int inside = -1, outside = -1;
 
 static size_t below(struct worker *worker, size_t limit)
 {
@@ -67,15 +73,15 @@ static size_t some_length(struct worker *worker)
 static void checkpoint(void)
 {
 	const int maps = open("/proc/self/maps", O_RDONLY);
-	char name[16], text[4096];
+	char name[48], text[4096];
 	struct timespec time;
 	ssize_t size;
 	int copy;
 
 	do {
 		clock_gettime(CLOCK_MONOTONIC, &time);
-		snprintf(name, sizeof(name), "@%05x%08x", (unsigned int)time.tv_sec & 0xfffff,
-			 (unsigned int)time.tv_nsec);
+		snprintf(name, sizeof(name), "@%010ld%09ld.%d", time.tv_sec, time.tv_nsec,
+			 getpid());
 		copy = open(name, O_WRONLY | O_CREAT | O_EXCL, 0644);
 	} while (copy < 0 && errno == EEXIST);
 	while ((size = read(maps, text, sizeof(text))) > 0 && write(copy, text, size) == size)
@@ -84,6 +90,12 @@ static void checkpoint(void)
 		err(1, "checkpoint %s", name);
 	close(copy);
 	close(maps);
+}
+
+static void move_to(int cgroup)
+{
+	if (cgroup >= 0 && write(cgroup, "0", 1) != 1)
+		err(1, "cgroup.procs");
 }
 
 static void do_mmap(struct worker *worker)
@@ -190,22 +202,56 @@ static int live_as_child(void *arg)
 static int live_in_copy(void *worker)
 {
 	checkpoint();
+	if (!below(worker, 3))
+		move_to(outside);
 	live_as_child(worker);
 	checkpoint();
 	return 0;
+}
+
+static void run_child(int (*function)(void *), int flags, struct worker *worker, char *stack_end)
+{
+	const pid_t pid = clone(function, stack_end, flags | SIGCHLD, worker);
+	int status;
+
+	if (pid < 0 || waitpid(pid, &status, 0) != pid || status)
+		errx(1, "a child has failed");
+}
+
+static int fork_with_many_mappings(void *worker)
+{
+	static char stack[64 << 10] __attribute__((aligned(16)));
+	const size_t size = LARGE_FORK_MAPPINGS * PAGE;
+	char *area = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	/* Each call splits a mapping off, and writes no record. */
+	for (size_t offset = 0; offset < size; offset += 2 * PAGE) {
+		if (madvise(area + offset, PAGE, MADV_DONTFORK))
+			err(1, "madvise");
+	}
+	run_child(live_in_copy, 0, worker, stack + sizeof(stack));
+	return 0;
+}
+
+/* The other threads are making their next changes meanwhile. */
+static void make_trouble(struct worker *worker, long round)
+{
+	if (round % 8 == 2)
+		move_to(outside);
+	if (round % 8 == 3)
+		move_to(inside);
+	if (round == 5)
+		run_child(fork_with_many_mappings, 0, worker,
+			  worker->child_stack + sizeof(worker->child_stack));
 }
 
 static void make_child(struct worker *worker)
 {
 	static const int kinds[] = { 0, 0, CLONE_VM, CLONE_VM | CLONE_VFORK };
 	const int flags = kinds[below(worker, ARRAY_SIZE(kinds))];
-	const pid_t pid = clone(flags ? live_as_child : live_in_copy,
-				worker->child_stack + sizeof(worker->child_stack), flags | SIGCHLD,
-				worker);
-	int status;
 
-	if (pid < 0 || waitpid(pid, &status, 0) != pid || status)
-		errx(1, "a child has failed");
+	run_child(flags ? live_as_child : live_in_copy, flags, worker,
+		  worker->child_stack + sizeof(worker->child_stack));
 }
 
 static void *work(void *arg)
@@ -215,6 +261,8 @@ static void *work(void *arg)
 	/* Until all threads exist, the C library needs the break. */
 	pthread_barrier_wait(&barrier);
 	for (long round = 0; round < rounds; round++) {
+		if (inside >= 0 && worker == workers)
+			make_trouble(worker, round);
 		for (int i = 0; i < OPERATIONS_PER_ROUND; i++) {
 			change_something(worker);
 			if (!below(worker, 100))
@@ -264,6 +312,21 @@ static void open_files(void)
 		err(1, "shared memory");
 }
 
+static void open_cgroups(void)
+{
+	const char *cgroup = getenv("CGROUP");
+	char path[256];
+
+	if (!cgroup)
+		return;
+	snprintf(path, sizeof(path), "%s/cgroup.procs", cgroup);
+	inside = open(path, O_WRONLY | O_CLOEXEC);
+	outside = open("/sys/fs/cgroup/cgroup.procs", O_WRONLY | O_CLOEXEC);
+	if (inside < 0 || outside < 0)
+		err(1, "%s", cgroup);
+	move_to(inside);
+}
+
 int main(int argc, char **argv)
 {
 	pthread_t thread;
@@ -281,6 +344,7 @@ int main(int argc, char **argv)
 	setvbuf(stdout, NULL, _IONBF, 0);
 	grow_stack();
 	open_files();
+	open_cgroups();
 	pthread_barrier_init(&barrier, NULL, NR_THREADS);
 	for (int i = 0; i < NR_THREADS; i++) {
 		workers[i].random = seed * NR_THREADS + i;

@@ -237,6 +237,26 @@ TEST(a_fork_needs_its_whole_copy)
 	EXPECT_EQ(0, doubts(10));
 }
 
+static void tell_version_1_fork(__u32 child, __u64 forker)
+{
+	tell(PERFMIRROR_RECORD_SYNTH, 0, forker,
+	     WORDS(PERFMIRROR_SYNTH_FORK_COPY, ID, forker, PAIR(story.cpu, 0), story_time()), NULL);
+	tell_fork(LEADER(child), forker);
+}
+
+TEST(a_large_fork_in_record_version_1)
+{
+	begin_with_a_process();
+	tell_exec(30);
+	for (__u64 page = 1; page <= 8192; page++)
+		tell_map(LEADER(30), page, page + 1, "/a");
+	tell_version_1_fork(31, LEADER(30));
+	tell_map(LEADER(30), 9000, 9001, "/a");
+	tell_version_1_fork(32, LEADER(30));
+	EXPECT_EQ(0, doubts(31));
+	EXPECT_EQ(PERFMIRROR_DOUBT_FORK, doubts(32));
+}
+
 TEST(unwatched_until_the_next_snapshot)
 {
 	begin_with_a_process();

@@ -55,6 +55,16 @@ const struct range *perfmirror__ranges_find(const struct range *tree, __u64 addr
 	return first;
 }
 
+/* Stops counting at @limit. */
+size_t perfmirror__ranges_count(const struct range *tree, size_t limit)
+{
+	size_t count = 0;
+
+	for (; tree && count < limit; tree = tree->right)
+		count += 1 + perfmirror__ranges_count(tree->left, limit - count - 1);
+	return count;
+}
+
 __u64 perfmirror__ranges_seed(void)
 {
 	__u64 seed;

@@ -39,6 +39,7 @@ __u64 perfmirror__ranges_seed(void);
 int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
 			       struct mmap_copy *origin, __u64 *seed);
 const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address);
+size_t perfmirror__ranges_count(const struct range *tree, size_t limit);
 
 /* Where the range starts in its file. */
 static inline __u64 range_offset(const struct range *range)

@@ -273,6 +273,16 @@ static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
 					  &replay->seed);
 }
 
+/* Record version 1 has no flag for it, so go by the limit at which that module gave up. */
+static bool fork_copy_is_inexact(const struct perfmirror_record *record, const struct vm *vm)
+{
+	const size_t limit = 8192;
+
+	if (((const struct perfmirror_synth *)record->raw)->payload_size)
+		return record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT;
+	return perfmirror__ranges_count(vm->ranges, limit + 1) > limit;
+}
+
 static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
 				    const struct perfmirror_record *record)
 {
@@ -292,7 +302,7 @@ static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
 	vm_set(&thread->fork_copy, vm_new(*process->vm));
 	if (!thread->fork_copy)
 		return fail_no_memory();
-	if (record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT)
+	if (fork_copy_is_inexact(record, process->vm))
 		thread->fork_copy->doubts |= PERFMIRROR_DOUBT_FORK;
 	return 0;
 }

@@ -38,6 +38,7 @@ ln -s /usr/bin/true link
 cat >workload <<'END'
 echo $$ >pid
 ./link '' 'a b' "$(printf 'e\033[0m')"
+./link 'a", "b' '\"'
 ./link "$(printf %04088d 0)"
 ./link "$(printf %04089d 0)"
 unshare --pid --fork true contained
@@ -82,6 +83,8 @@ check_eq "JSON has each kind of field, and then the revised type" \
 
 check_match "dump shows exec, with control characters as text" \
 	'_exec path="/usr/bin/true" argv=\["./link", "", "a b", "e\\x1b\[0m"\]' "$dumped"
+check_eq "a quote cannot end a string early" 'argv=["./link", "a\", \"b", "\\\""]' \
+	"$(printf '%s\n' "$dumped" | grep -o 'argv=."./link", "a.*]')"
 check_match "dump shows signal" '_signal signal=10 .* result="queued"$' "$dumped"
 check_match "dump shows each kind of field" \
 	'_kinds count=3 negated=-3 address=0xffff0000abcd0000 context="nmi" blob=000102 words=\["a", "", "b c"\]$' \

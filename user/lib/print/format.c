@@ -75,8 +75,7 @@ static bool is_plain(__u8 byte)
 	return byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"';
 }
 
-/* Controls and bytes that are not UTF-8 become \xNN, and a backslash is doubled. */
-char *perfmirror__put_escaped(char *out, const char *name)
+static char *put_escaped(char *out, const char *name, bool in_quotes)
 {
 	const __u8 *next = (const __u8 *)name;
 
@@ -97,11 +96,23 @@ char *perfmirror__put_escaped(char *out, const char *name)
 			out = perfmirror__put_hex_padded(put_text(out, "\\x"), *next++, 2);
 			continue;
 		}
-		if (code == '\\')
+		if (code == '\\' || (code == '"' && in_quotes))
 			*out++ = '\\';
 		out = mempcpy(out, next, length);
 		next += length;
 	}
+}
+
+/* Controls and bytes that are not UTF-8 become \xNN, and a backslash is doubled. */
+char *perfmirror__put_escaped(char *out, const char *name)
+{
+	return put_escaped(out, name, false);
+}
+
+/* The same for text between double quotes, where a quote gets a backslash too. */
+char *perfmirror__put_escaped_in_quotes(char *out, const char *text)
+{
+	return put_escaped(out, text, true);
 }
 
 /* Each byte that is not UTF-8 becomes U+FFFD, and clears *@lossless. */

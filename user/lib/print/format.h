@@ -27,6 +27,7 @@ char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fi
 char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width);
 char *perfmirror__put_hex_bytes(char *out, const void *data, size_t size);
 char *perfmirror__put_escaped(char *out, const char *name);
+char *perfmirror__put_escaped_in_quotes(char *out, const char *text);
 char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless);
 
 static inline char *put_decimal(char *out, __u64 value)

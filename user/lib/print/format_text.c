@@ -202,9 +202,11 @@ static char *put_strings(char *out, const struct perfmirror_proto_value *value, 
 {
 	const char *end = value->data + value->number;
 
-	for (const char *next = value->data; next < end; next += strlen(next) + 1)
-		out = perfmirror__put_escaped(next == value->data ? out : put_text(out, between),
-					      next);
+	for (const char *next = value->data; next < end; next += strlen(next) + 1) {
+		if (next != value->data)
+			out = put_text(out, between);
+		out = perfmirror__put_escaped_in_quotes(out, next);
+	}
 	return out;
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -135,6 +136,14 @@ static int start_timer(struct recording *recording, int *timer, __u64 ms)
 	return perfmirror_stream_watch(recording->session.stream, *timer) ? library_error() : 0;
 }
 
+/* Opening a FIFO waits for a reader, and opening a device can wait too. */
+static bool open_may_block(const char *path)
+{
+	struct stat status;
+
+	return path && !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
 static int open_output(struct recording *recording)
 {
 	const struct perfmirror_recorder_opts opts = {
@@ -144,9 +153,12 @@ static int open_output(struct recording *recording)
 		.flags = recording->switching ? PERFMIRROR_RECORDER_SWITCH : 0,
 		.append = recording->append,
 	};
-	int status = 0;
+	int err, status = 0;
 
-	if (perfmirror_recorder_open(recording->session.stream, &opts, &recording->recorder))
+	signals_set_fatal(open_may_block(recording->output.path));
+	err = perfmirror_recorder_open(recording->session.stream, &opts, &recording->recorder);
+	signals_set_fatal(false);
+	if (err)
 		return library_error();
 	if (recording->switching)
 		signals_switch_on_usr2(recording->recorder);

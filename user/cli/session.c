@@ -152,6 +152,7 @@ int session_start_command(struct session *session)
 	if (err)
 		return command_error(err);
 	session->command_started = true;
+	signals_command_started(perfmirror_command_pid(session->command));
 	return 0;
 }
 

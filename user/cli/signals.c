@@ -1,19 +1,28 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* The signal handlers of record and trace. */
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "signals.h"
 
 /* timeout(1) signals its child and then the process group. Count that as one request. */
 #define SAME_REQUEST_MS 100
 
+/* How long the output may take after the second request to stop. */
+#define GRACE_SECONDS 5
+
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 
 static struct perfmirror_stream *volatile stream_to_stop;
 static struct perfmirror_recorder *volatile recorder_to_switch;
+static volatile sig_atomic_t command_to_end;
 static volatile sig_atomic_t stop_signal;
+static volatile sig_atomic_t stop_is_fatal;
 
 static void set_handler(int number, void (*handler)(int))
 {
@@ -39,6 +48,28 @@ static bool is_repeat(int number)
 	return false;
 }
 
+static void end_command(void)
+{
+	if (command_to_end)
+		kill(command_to_end, SIGTERM);
+}
+
+/* Standard error may be the very pipe that is blocked, so the message must not wait. */
+static void on_grace_over(int number)
+{
+	static const char message[] =
+		"perfmirror: gave up waiting for the output; its last records are missing\n";
+	struct pollfd errors = { .fd = STDERR_FILENO, .events = POLLOUT };
+
+	(void)number;
+	if (!stream_to_stop)
+		return;
+	end_command();
+	if (poll(&errors, 1, 0) > 0)
+		TEMP_FAILURE_RETRY(write(STDERR_FILENO, message, sizeof(message) - 1));
+	_exit(EXIT_FAILURE);
+}
+
 static void on_stop(int number)
 {
 	static int stops;
@@ -47,12 +78,17 @@ static void on_stop(int number)
 		return;
 	stop_signal = number;
 	stops++;
-	if (stream_to_stop && stops <= 2) {
-		perfmirror_stream_stop(stream_to_stop, stops == 2 ? PERFMIRROR_STOP_ABANDON : 0);
+	if (!stream_to_stop || stop_is_fatal || stops > 2) {
+		end_command();
+		set_handler(number, SIG_DFL);
+		raise(number);
 		return;
 	}
-	set_handler(number, SIG_DFL);
-	raise(number);
+	perfmirror_stream_stop(stream_to_stop, stops == 2 ? PERFMIRROR_STOP_ABANDON : 0);
+	if (stops == 2) {
+		set_handler(SIGALRM, on_grace_over);
+		alarm(GRACE_SECONDS);
+	}
 }
 
 static void on_switch(int number)
@@ -83,6 +119,20 @@ void signals_catch(struct perfmirror_stream *stream)
 	}
 }
 
+/* While @fatal, a request to stop ends the process at once. So does one that came before. */
+void signals_set_fatal(bool fatal)
+{
+	stop_is_fatal = fatal;
+	if (fatal && stop_signal)
+		signals_die_of(stop_signal);
+}
+
+/* The command gets SIGTERM if a signal ends the process before signals_release(). */
+void signals_command_started(pid_t pid)
+{
+	command_to_end = pid;
+}
+
 void signals_switch_on_usr2(struct perfmirror_recorder *recorder)
 {
 	recorder_to_switch = recorder;
@@ -94,6 +144,7 @@ void signals_release(void)
 {
 	stream_to_stop = NULL;
 	recorder_to_switch = NULL;
+	command_to_end = 0;
 }
 
 int signals_stop_signal(void)
@@ -101,7 +152,7 @@ int signals_stop_signal(void)
 	return stop_signal;
 }
 
-/* Dies of the signal that killed the command, so that our parent sees the same status. */
+/* Dies of a signal, such as the one that killed the command, so that our parent sees it. */
 void signals_die_of(int number)
 {
 	prctl(PR_SET_DUMPABLE, 0);

@@ -2,7 +2,8 @@
 /*
  * Signal handling for record and trace. The handlers act on the stream directly, so
  * they work even while the output is blocked. The first SIGINT, SIGTERM or SIGHUP
- * stops the stream, the second abandons its snapshot, and the third ends the process.
+ * stops the stream. The second abandons its snapshot, and leaves the output a few
+ * seconds to finish. The third ends the process.
  */
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
@@ -10,6 +11,8 @@
 #include "cli.h"
 
 void signals_catch(struct perfmirror_stream *stream);
+void signals_set_fatal(bool fatal);
+void signals_command_started(pid_t pid);
 void signals_switch_on_usr2(struct perfmirror_recorder *recorder);
 void signals_release(void);
 /* The signal that asked us to stop, or 0. */

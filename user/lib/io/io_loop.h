@@ -37,6 +37,8 @@ struct io_loop {
 	/* The caller's descriptors that are being waited for, and the last that was ready. */
 	unsigned int nr_wake_fds;
 	int woken_by;
+	/* ops->write() could not start a write, and is not used again. */
+	bool cannot_write;
 };
 
 /* These return a negative errno on failure, and leave the message to the caller. */

@@ -36,6 +36,19 @@ static void write_directly(int fd, struct write_request *request)
 		request->result = -errno;
 }
 
+/*
+ * io_uring hands most writes to a worker thread, and cancels them if it cannot start
+ * one, as under RLIMIT_NPROC or pids.max. Nothing else cancels the first of a chain.
+ */
+static int write_through_loop(struct io_loop *loop, int fd, struct write_request *requests,
+			      size_t count)
+{
+	const int err = loop->ops->write(loop, fd, requests, count);
+
+	loop->cannot_write = requests[0].result == -ECANCELED;
+	return err;
+}
+
 /* Advances @request by what was written. Returns an error if trying again would not help. */
 static int apply_result(int fd, struct write_request *request)
 {
@@ -67,8 +80,8 @@ int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_reques
 	while (count && !err) {
 		for (size_t i = 0; i < count; i++)
 			requests[i].result = -ECANCELED;
-		if (loop && loop->ops->write)
-			err = loop->ops->write(loop, fd, requests, count);
+		if (loop && loop->ops->write && !loop->cannot_write)
+			err = write_through_loop(loop, fd, requests, count);
 		else
 			write_directly(fd, requests);
 

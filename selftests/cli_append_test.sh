@@ -39,6 +39,13 @@ check_match "the file has the boot id" "WALL_CLOCK.*$(cat /proc/sys/kernel/rando
 perfmirror record -q -o - -k boottime -- stamp before 3600 ahead -3600 back >pipe.data 2>stamps
 check_dates "pipe mode" pipe.data perf perf-7.3
 
+# A time namespace shifts the recorder's clocks, but not the times in records.
+for clock in monotonic monotonic_raw boottime; do
+	unshare --time --fork --monotonic 86400 --boottime 172800 \
+		perfmirror record -q -o shifted.data -k $clock --no-wall-clock -- stamp shifted >stamps
+	check_dates "$clock in a time namespace" shifted.data
+done
+
 # The fixture is from another boot, with its clock further on. Its command had pid 4000,
 # ran "stamp first", and printed the line in the file beside it.
 cp "$PERFMIRROR_FIXTURES/format-1-group.data" runs.data
@@ -65,6 +72,11 @@ check "each run has samples, and no id is in two runs" jq -se '
 	length == 3 and all(length > 0) and (add | length) == (add | unique | length)' runs.json
 check_eq "no period is a wrapped difference" "" \
 	"$(perf script -i runs.data -F period | awk '$1 > 1e12')"
+
+cp "$PERFMIRROR_FIXTURES/format-1-group.data" shifted.data
+unshare --time --fork --monotonic 864000 perfmirror record -q -A -o shifted.data -F 500 -e "$GROUP" -- true
+check_eq "nor do they in a run from a time namespace that is ahead of the file" true \
+	"$(perfmirror dump -i shifted.data --json | jq -s 'map(.time | tonumber) | . == sort')"
 
 # refused NAME REGEX FILE OPTION...
 refused()
@@ -102,4 +114,16 @@ done
 perfmirror record -q -A -o new.data -- stamp three >/dev/null
 check_eq "kills lose no earlier run" "1 1 1" "$(count new.data 'COMM: one' 'COMM: two' 'COMM: three')"
 perf_reads "after kills" new.data perf
+
+mkdir killed
+cp new.data killed/a
+killed_at fsync perfmirror record -q -A -o killed/a -- true
+check_eq "a kill during the copy leaves nothing behind" "159 a" "$? $(ls -A killed)"
+killed_at rename perfmirror record -q -A -o killed/a -- true
+check "a kill just before the rename leaves the file as it was" cmp new.data killed/a
+perfmirror record -q -A -o killed/a -- true
+check_eq "and the next run removes the copy" a "$(ls -A killed)"
+unshare --mount sh -c 'umount -l /proc && perfmirror record -q -A -o killed/a -- stamp four' >/dev/null
+check_eq "without /proc the copy has a name meanwhile" "1 1 a" \
+	"$(count killed/a 'COMM: one' 'COMM: four') $(ls -A killed)"
 tap_done

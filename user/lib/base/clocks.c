@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Reads this machine's clocks, and the id of the current boot. */
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,12 +16,58 @@ static __u64 now(clockid_t clock)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
+/* The name under which timens_offsets lists @clock, or NULL if no namespace shifts it. */
+static const char *offset_name(clockid_t clock)
+{
+	if (clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW)
+		return "monotonic";
+	return clock == CLOCK_BOOTTIME ? "boottime" : NULL;
+}
+
+/* That file shows the namespace of a process's children, so it may not be about ours. */
+static FILE *open_offsets_if_ours(const char *process)
+{
+	struct stat ours, shown;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%s/ns/time_for_children", process);
+	if (stat("/proc/self/ns/time", &ours) || stat(path, &shown) || ours.st_ino != shown.st_ino)
+		return NULL;
+	snprintf(path, sizeof(path), "/proc/%s/timens_offsets", process);
+	return fopen(path, "re");
+}
+
+/* How far our time namespace puts @clock ahead of the kernel's; 0 if /proc does not tell. */
+static __s64 namespace_offset(clockid_t clock)
+{
+	const char *name = offset_name(clock);
+	char parent[16], line[80], *rest;
+	__s64 offset = 0;
+	FILE *offsets;
+
+	if (!name)
+		return 0;
+	snprintf(parent, sizeof(parent), "%d", getppid());
+	offsets = open_offsets_if_ours("self") ?: open_offsets_if_ours(parent);
+	if (!offsets)
+		return 0;
+	while (fgets(line, sizeof(line), offsets)) {
+		if (strncmp(line, name, strlen(name)))
+			continue;
+		offset = strtoll(line + strlen(name), &rest, 10) * NSEC_PER_SEC;
+		offset += strtol(rest, NULL, 10);
+	}
+	fclose(offsets);
+	return offset;
+}
+
 /*
- * Reads @clockid and CLOCK_REALTIME at the same moment. We may be preempted between
- * the two, so the quickest of three tries is used.
+ * Reads @clockid, as the kernel puts it in records, and CLOCK_REALTIME at the same
+ * moment. We may be preempted between the two, so the quickest of three tries is used.
  */
 struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset)
 {
+	const __s64 shift = time_offset - namespace_offset(clockid);
 	struct perfmirror_wall_clock pair = { .clockid = clockid };
 	__u64 quickest = ~0ULL;
 
@@ -30,7 +78,7 @@ struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_off
 		if (took > quickest)
 			continue;
 		quickest = took;
-		pair.clock_ns = before + took / 2 + time_offset;
+		pair.clock_ns = before + took / 2 + shift;
 		pair.wall_ns = wall;
 	}
 	return pair;

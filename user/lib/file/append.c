@@ -15,6 +15,7 @@
 #include "file/append.h"
 #include "file/file_reader.h"
 #include "file/own_records.h"
+#include "file/replacement.h"
 
 /* The pause that is put between two runs whose times would otherwise overlap. */
 #define GAP_NS NSEC_PER_SEC
@@ -25,8 +26,9 @@ struct perfmirror_append {
 	/* The name as the caller gave it, and the path with symbolic links resolved. */
 	char name[PATH_MAX];
 	char path[PATH_MAX];
-	/* Holds the lock. */
+	/* Holds the lock, if the filesystem has locks. */
 	int fd;
+	bool locked;
 	struct stat status;
 	struct perfmirror_reader *reader;
 	struct file_section data;
@@ -54,7 +56,8 @@ static int lock_file(struct perfmirror_append *append)
 			return fail_with_errno(errno, "cannot append to %s", append->name);
 		if (!S_ISREG(append->status.st_mode))
 			return refuse(append, "it is not a regular file");
-		if (flock(append->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		append->locked = !flock(append->fd, LOCK_EX | LOCK_NB);
+		if (!append->locked && errno == EWOULDBLOCK)
 			return fail_with(EBUSY,
 					 "another recorder is writing %s; wait for it to end",
 					 append->name);
@@ -268,24 +271,22 @@ static int write_copy(const struct perfmirror_append *append, int fd,
 
 static int replace_file(const struct perfmirror_append *append, struct sink *sink)
 {
-	char copy[PATH_MAX + sizeof(".XXXXXX")];
-	int fd, err;
+	struct replacement copy;
+	int err;
 
-	snprintf(copy, sizeof(copy), "%s.XXXXXX", append->path);
-	fd = mkostemp(copy, O_CLOEXEC);
-	err = fd < 0 ? -errno : write_copy(append, fd, &sink->preamble);
-	if (!err && rename(copy, append->path))
-		err = -errno;
+	err = perfmirror__replacement_open(&copy, append->path, append->locked);
+	if (!err)
+		err = write_copy(append, copy.fd, &sink->preamble);
+	if (!err)
+		err = perfmirror__replacement_commit(&copy);
 	if (err) {
-		if (fd >= 0) {
-			unlink(copy);
-			close(fd);
-		}
-		return fail_with_errno(-err, "cannot append to %s, which is unchanged; copying it",
-				       append->name);
+		perfmirror__replacement_discard(&copy);
+		return fail_with_errno(-err,
+				       "cannot append to %s, which is unchanged; copying it to %s",
+				       append->name, copy.path);
 	}
 
-	sink->output = (struct output){ .fd = fd, .owns_fd = true, .created = true };
+	sink->output = (struct output){ .fd = copy.fd, .owns_fd = true, .created = true };
 	memcpy(sink->output.name, append->name, sizeof(append->name));
 	return 0;
 }

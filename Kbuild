@@ -8,7 +8,7 @@ perfmirror-y += $(addprefix kmod/reader/, read.o snapshot.o snapshot_mm_users.o 
 	snapshot_process.o)
 perfmirror-y += $(addprefix kmod/sources/, counters.o exact_maps.o probes.o process_end.o \
 	prototype.o prototype_emit.o sample.o scope.o sideband.o unwatched.o wall_clock.o)
-perfmirror-y += $(addprefix kmod/record/, build_id.o mmap.o synth.o task.o writer.o)
+perfmirror-y += $(addprefix kmod/record/, build_id.o file_id.o mmap.o synth.o task.o writer.o)
 perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o ring.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o syscall.o)
 

@@ -8,7 +8,7 @@
 #define NO_SUCH_PID	 (1 << 23)
 #define STREAMS		 80
 #define CALLS_PER_STREAM 60
-#define KNOWN_FLAGS	 (2 * PERFMIRROR_F_EXACT_MAPS - 1)
+#define KNOWN_FLAGS	 (2 * PERFMIRROR_F_FILE_ID - 1)
 #define PROTO_MODULE	 "perfmirror_test_proto"
 /* The one type that this module registers. */
 #define PROTO_NAME "kinds"

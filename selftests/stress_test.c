@@ -148,7 +148,7 @@ static bool configure_at_random(struct stream *stream)
 	struct perf_event_attr attr = ATTR(ALL_STATE, .build_id = below(2), .inherit = !!below(4),
 					   .context_switch = !below(3), .disabled = !below(4),
 					   .enable_on_exec = below(2), .watermark = below(2));
-	struct perfmirror_config config = CONFIG(.flags = below(64) & features,
+	struct perfmirror_config config = CONFIG(.flags = below(128) & features,
 						 .ring_size = PAGE << below(6),
 						 .max_latency_ms = below(20));
 

@@ -62,8 +62,53 @@ static u64 top_limit(const struct mirror_merge *merge)
 }
 
 /*
- * Copies as many whole records as @to takes, and sets @size to their length.
- * Returns 0 if that was all of them, else -EMSGSIZE or -EFAULT.
+ * @next may also be the key of the next entry, which can look like any header.
+ * But a header follows a key, and its size is not 0 as @reserved is.
+ */
+static bool is_companion(const struct perfmirror_synth *next)
+{
+	return next->header.type == PERFMIRROR_RECORD_SYNTH &&
+	       next->subtype == PERFMIRROR_SYNTH_COMPANION && !next->reserved;
+}
+
+/* The size of the first of @size bytes of records, with its companion if it has one. */
+static size_t size_with_companion(const void *records, size_t size)
+{
+	const struct perf_event_header *first = records;
+	const struct perfmirror_synth *next = records + first->size;
+
+	if (first->size < size && is_companion(next))
+		return first->size + next->header.size;
+	return first->size;
+}
+
+/* How much of @size bytes of records fits in @room, which is less, without a split. */
+static size_t whole_records_within(const void *records, size_t size, size_t room)
+{
+	size_t whole = 0, next;
+
+	while ((next = whole + size_with_companion(records + whole, size - whole)) <= room)
+		whole = next;
+	return whole;
+}
+
+static void count_delivered(struct mirror_merge *merge, const void *records, size_t size)
+{
+	const void *end = records + size;
+
+	while (records < end) {
+		const struct perf_event_header *header = records;
+		unsigned long *count = &merge->delivered[mirror_stats_index(header->type)];
+
+		WRITE_ONCE(*count, *count + 1);
+		records += header->size;
+	}
+}
+
+/*
+ * Copies as many whole records as @to takes, never one without its companion,
+ * and sets @size to their length. Returns 0 if that was all of them, else
+ * -EMSGSIZE or -EFAULT.
  */
 int mirror_merge_copy_flat(struct mirror_merge *merge, const void *records, size_t *size,
 			   struct iov_iter *to)
@@ -71,17 +116,11 @@ int mirror_merge_copy_flat(struct mirror_merge *merge, const void *records, size
 	const size_t wanted = *size, room = min(wanted, iov_iter_count(to));
 	/* copy_to_iter() would look the ring's mapping up for each run, under a shared lock. */
 	const size_t copied = _copy_to_iter(records, room, to);
-	size_t whole = 0;
+	size_t whole = copied;
 
-	while (whole < copied) {
-		const struct perf_event_header *header = records + whole;
-		unsigned long *count = &merge->delivered[mirror_stats_index(header->type)];
-
-		if (whole + header->size > copied)
-			break;
-		whole += header->size;
-		WRITE_ONCE(*count, *count + 1);
-	}
+	if (copied < wanted)
+		whole = whole_records_within(records, wanted, copied);
+	count_delivered(merge, records, whole);
 	*size = whole;
 	if (likely(whole == wanted))
 		return 0;
@@ -92,18 +131,20 @@ int mirror_merge_copy_flat(struct mirror_merge *merge, const void *records, size
 
 /*
  * The length of the records that can leave the top ring in one copy: at least
- * one, and no more than one beyond @room.
+ * one, and no more than one beyond @room. A companion has its record's key, so
+ * a run can end between the two only if the record is beyond @room.
  */
 static size_t top_run(const struct mirror_merge *merge, const void *records, size_t room)
 {
 	const struct mirror_cursor *top = merge->heap;
-	const size_t end = min_t(size_t, top->head - top->ring->tail, room);
+	const size_t filled = top->head - top->ring->tail;
+	const size_t end = min(filled, room + 1);
 	const struct perf_event_header *header = records;
 	const u64 limit = top_limit(merge);
 	size_t size = header->size;
 
 	if (merge->format.prefix)
-		return size;
+		return size_with_companion(records, filled - merge->format.prefix);
 
 	while (size < end && entry_key(&merge->format, records + size) <= limit) {
 		header = records + size;

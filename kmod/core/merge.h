@@ -8,7 +8,10 @@
 
 #include "core/ring.h"
 
-/* Where to find a ring entry's key, which is the time that it is sorted by. */
+/*
+ * Where to find a ring entry's key, which is the time that it is sorted by. An
+ * entry is a record, with its companion if it has one.
+ */
 struct mirror_key_format {
 	/* 8 if the key stands before the record; 0 if it is the record's time. */
 	unsigned int prefix;

@@ -6,6 +6,7 @@
 #include <linux/percpu.h>
 
 #include "compat/compat.h"
+#include "record/file_id.h"
 #include "record/record.h"
 
 /* perf's limits, with the terminating zero. */
@@ -45,6 +46,7 @@ static void set_other_name(struct mirror_mapping *mapping, char *buffer, const c
 
 	memcpy_and_pad(buffer, OTHER_NAME_LIMIT, name, length, 0);
 	mapping->inode = (struct mirror_inode_identity){};
+	mapping->needs_file_id = false;
 	mapping->name = buffer;
 	mapping->name_size = ALIGN(length + 1, sizeof(u64));
 }
@@ -133,6 +135,7 @@ static void describe_file(struct mirror_mapping *mapping, char *buffer, struct f
 		.ino = inode->i_ino,
 		.ino_generation = inode->i_generation,
 	};
+	mapping->needs_file_id = mirror_file_id_needed(file, inode);
 }
 
 /* Needs the mmap lock, and preemption off. Paths are as the current task sees them. */
@@ -173,6 +176,20 @@ static u32 mapping_flags(const struct vm_area_struct *vma)
 	       (vma->vm_flags & VM_HUGETLB ? MAP_HUGETLB : 0);
 }
 
+static noinline void *add_mmap2_with_file_id(struct mirror_writer *writer, u16 misc,
+					     unsigned int body_size, const struct file *file)
+{
+	struct perfmirror_file_id id;
+	void *body, *items;
+
+	mirror_file_id_read(file, &id);
+	body = mirror_add_with_companion(writer, PERF_RECORD_MMAP2, misc, body_size,
+					 mirror_item_size(sizeof(id)), &items);
+	if (body)
+		mirror_put_item(items, PERFMIRROR_ITEM_FILE_ID, &id, sizeof(id));
+	return body;
+}
+
 bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 			  const struct mirror_mapping *mapping)
 {
@@ -180,6 +197,7 @@ bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 	const size_t fixed_size = attr->mmap2 ? sizeof(struct mmap2_body) :
 						sizeof(struct mmap_body);
 	const bool by_build_id = attr->mmap2 && attr->build_id && mapping->build_id.size;
+	const unsigned int body_size = fixed_size + mapping->name_size;
 	const struct vm_area_struct *vma = mapping->vma;
 	struct mmap2_body *body;
 
@@ -189,8 +207,12 @@ bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 	if (by_build_id)
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	body = mirror_writer_add(writer, attr->mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP, misc,
-				 fixed_size + mapping->name_size);
+	if (unlikely(mapping->needs_file_id) && attr->mmap2 && !by_build_id &&
+	    writer->stream->settings.flags & PERFMIRROR_F_FILE_ID)
+		body = add_mmap2_with_file_id(writer, misc, body_size, vma->vm_file);
+	else
+		body = mirror_writer_add(writer, attr->mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
+					 misc, body_size);
 	if (!body)
 		return false;
 

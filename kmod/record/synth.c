@@ -4,19 +4,20 @@
 
 #include "record/record.h"
 
-/* Returns the payload, of which the caller must write every byte, or NULL if it is lost. */
-void *mirror_add_synth(struct mirror_writer *writer, u32 subtype, unsigned int payload_size)
+static unsigned int synth_body_size(unsigned int payload_size)
 {
+	return sizeof(struct perfmirror_synth) - sizeof(struct perf_event_header) +
+	       ALIGN(payload_size, sizeof(u64));
+}
+
+/* Writes all of a SYNTH record's @body but the payload, which it returns. */
+static void *put_synth(const struct mirror_writer *writer, void *body, u32 subtype,
+		       unsigned int payload_size)
+{
+	struct perfmirror_synth *synth = body - sizeof(synth->header);
 	const unsigned int padded_size = ALIGN(payload_size, sizeof(u64));
-	struct perfmirror_synth *synth;
-	void *body, *payload;
+	void *payload = synth + 1;
 
-	body = mirror_writer_add(writer, PERFMIRROR_RECORD_SYNTH, 0,
-				 sizeof(*synth) - sizeof(synth->header) + padded_size);
-	if (!body)
-		return NULL;
-
-	synth = body - sizeof(synth->header);
 	synth->subtype = subtype;
 	synth->reserved = 0;
 	synth->id = writer->id;
@@ -26,10 +27,18 @@ void *mirror_add_synth(struct mirror_writer *writer, u32 subtype, unsigned int p
 	synth->payload_size = payload_size;
 	synth->time = writer->time;
 
-	payload = synth + 1;
 	if (padded_size != payload_size)
 		*(u64 *)(payload + padded_size - sizeof(u64)) = 0;
 	return payload;
+}
+
+/* Returns the payload, of which the caller must write every byte, or NULL if it is lost. */
+void *mirror_add_synth(struct mirror_writer *writer, u32 subtype, unsigned int payload_size)
+{
+	void *body = mirror_writer_add(writer, PERFMIRROR_RECORD_SYNTH, 0,
+				       synth_body_size(payload_size));
+
+	return body ? put_synth(writer, body, subtype, payload_size) : NULL;
 }
 
 bool mirror_write_synth(struct mirror_writer *writer, u32 subtype, const void *payload,
@@ -40,4 +49,33 @@ bool mirror_write_synth(struct mirror_writer *writer, u32 subtype, const void *p
 	if (room)
 		memcpy(room, payload, payload_size);
 	return room;
+}
+
+/*
+ * Like mirror_writer_add(), for a perf record with a companion. Sets @items to
+ * room for @items_size bytes, which the caller fills with mirror_put_item().
+ * The two records must fit in PERFMIRROR_MAX_RECORD_SIZE, and in a snapshot in
+ * what mirror_stage_has_room() promises.
+ */
+void *mirror_add_with_companion(struct mirror_writer *writer, u32 type, u16 misc,
+				unsigned int body_size, unsigned int items_size, void **items)
+{
+	void *body, *companion;
+
+	body = mirror_writer_add_pair(writer, type, misc, body_size, synth_body_size(items_size),
+				      &companion);
+	if (body)
+		*items = put_synth(writer, companion, PERFMIRROR_SYNTH_COMPANION, items_size);
+	return body;
+}
+
+/* Takes mirror_item_size(@size) bytes of @room. Returns where the next item goes. */
+void *mirror_put_item(void *room, u32 type, const void *data, unsigned int size)
+{
+	struct perfmirror_item *item = room;
+
+	item->type = type;
+	item->size = size;
+	memcpy_and_pad(room + sizeof(*item), ALIGN(size, sizeof(u64)), data, size, 0);
+	return room + mirror_item_size(size);
 }

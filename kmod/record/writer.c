@@ -108,12 +108,16 @@ static noinline void *reserve_after_loss(struct mirror_writer *writer, u32 type,
 	return put_key(settings, entry + lost_size, key);
 }
 
-static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 misc,
-				 unsigned int body_size)
+static void count_staged(struct mirror_stage *stage, u32 type)
 {
-	const unsigned int size = record_size(&writer->stream->settings, body_size);
-	struct mirror_stage *stage = &writer->stream->stage;
 	unsigned long *produced = &stage->produced[mirror_stats_index(type)];
+
+	WRITE_ONCE(*produced, *produced + 1);
+}
+
+static void *reserve_staged(struct mirror_writer *writer, u32 type, unsigned int size)
+{
+	struct mirror_stage *stage = &writer->stream->stage;
 	void *record = stage->data + stage->end;
 
 	lockdep_assert_held(&writer->stream->read_lock);
@@ -122,8 +126,17 @@ static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 mis
 		return NULL;
 	stage->end += size;
 	writer->time = stage->time;
-	WRITE_ONCE(*produced, *produced + 1);
-	return put_header_and_sample_id(writer, record, type, misc, body_size);
+	count_staged(stage, type);
+	return record;
+}
+
+static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 misc,
+				 unsigned int body_size)
+{
+	void *record = reserve_staged(writer, type,
+				      record_size(&writer->stream->settings, body_size));
+
+	return record ? put_header_and_sample_id(writer, record, type, misc, body_size) : NULL;
 }
 
 static __always_inline void *reserve(struct mirror_writer *writer, u32 type, unsigned int size)
@@ -165,6 +178,36 @@ void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsign
 	record = reserve(writer, type, record_size(&writer->stream->settings, body_size));
 	return likely(record) ? put_header_and_sample_id(writer, record, type, misc, body_size) :
 				NULL;
+}
+
+/*
+ * Like mirror_writer_add(), but a SYNTH record follows, whose body is returned
+ * in @synth_body. The two are one entry of the ring: they have the same time,
+ * nothing can come between them, and they are lost together.
+ */
+void *mirror_writer_add_pair(struct mirror_writer *writer, u32 type, u16 misc,
+			     unsigned int body_size, unsigned int synth_body_size,
+			     void **synth_body)
+{
+	const struct mirror_settings *settings = &writer->stream->settings;
+	const unsigned int size = record_size(settings, body_size);
+	const unsigned int both = size + record_size(settings, synth_body_size);
+	void *record;
+
+	if (writer->cpu) {
+		local_inc(&writer->cpu->produced[PERFMIRROR_STATS_SYNTH]);
+		record = mirror_writer_reserve(writer, type, both);
+		if (!record)
+			return count_lost_record(writer, PERFMIRROR_RECORD_SYNTH, 0);
+	} else {
+		record = reserve_staged(writer, type, both);
+		if (!record)
+			return NULL;
+		count_staged(&writer->stream->stage, PERFMIRROR_RECORD_SYNTH);
+	}
+	*synth_body = put_header_and_sample_id(writer, record + size, PERFMIRROR_RECORD_SYNTH, 0,
+					       synth_body_size);
+	return put_header_and_sample_id(writer, record, type, misc, body_size);
 }
 
 void mirror_writer_add_itrace_start(struct mirror_writer *writer)

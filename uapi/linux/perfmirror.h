@@ -18,7 +18,7 @@
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
 #define PERFMIRROR_RECORD_VERSION 2
 
-/* A read buffer of this size holds any record. */
+/* A read buffer of this size holds any record, with its companion. */
 #define PERFMIRROR_MAX_RECORD_SIZE 65528
 
 /*
@@ -38,6 +38,8 @@
 #define PERFMIRROR_F_WALL_CLOCK _BITULL(4)
 /* All that it takes to replay an address space exactly: UNMAP, REMAP and more. */
 #define PERFMIRROR_F_EXACT_MAPS _BITULL(5)
+/* A COMPANION with a FILE_ID item, for each MMAP2 whose inode does not identify the file. */
+#define PERFMIRROR_F_FILE_ID _BITULL(6)
 
 /* Features: the low half has the PERFMIRROR_F_* flags that are supported. */
 #define PERFMIRROR_FEATURE_BUILD_ID	 _BITULL(32)
@@ -320,6 +322,8 @@ struct perfmirror_synth {
  * @PERFMIRROR_SYNTH_PROTO_TYPE: a &struct perfmirror_proto_type
  * @PERFMIRROR_SYNTH_PROTO: a &struct perfmirror_proto
  * @PERFMIRROR_SYNTH_UNWATCHED: a &struct perfmirror_unwatched
+ * @PERFMIRROR_SYNTH_COMPANION: more fields of the perf record just before it, as
+ *	a list of &struct perfmirror_item
  */
 enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_MISSED_TASK = 1,
@@ -335,6 +339,43 @@ enum perfmirror_synth_type {
 	PERFMIRROR_SYNTH_PROTO_TYPE = 11,
 	PERFMIRROR_SYNTH_PROTO = 12,
 	PERFMIRROR_SYNTH_UNWATCHED = 13,
+	PERFMIRROR_SYNTH_COMPANION = 14,
+};
+
+/**
+ * enum perfmirror_item_type - what an item of a COMPANION holds
+ * @PERFMIRROR_ITEM_FILE_ID: a &struct perfmirror_file_id
+ */
+enum perfmirror_item_type {
+	PERFMIRROR_ITEM_FILE_ID = 1,
+};
+
+/**
+ * struct perfmirror_item - the start of one item of a COMPANION
+ * @type: an &enum perfmirror_item_type; skip those that you do not know
+ * @size: bytes of data, without padding; a type's data may grow at its end
+ *
+ * The data follows, padded with zeros to 8 bytes, and then the next item.
+ */
+struct perfmirror_item {
+	__u32 type;
+	__u32 size;
+};
+
+/**
+ * struct perfmirror_file_id - the file whose pages an MMAP2 maps
+ * @maj: major number of its file system's device; on overlayfs, of the layer's
+ * @min: minor number
+ * @ino: its inode number there
+ * @ino_generation: its inode generation
+ * @subvolume: the id of its btrfs subvolume, or 0 on another file system
+ */
+struct perfmirror_file_id {
+	__u32 maj;
+	__u32 min;
+	__aligned_u64 ino;
+	__aligned_u64 ino_generation;
+	__aligned_u64 subvolume;
 };
 
 /**

@@ -7,6 +7,7 @@
 #define BENCH_SHIM_KERNEL_H
 
 #include <linux/types.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -21,10 +22,9 @@ typedef u64 atomic64_t;
 #define ____cacheline_aligned __attribute__((aligned(64)))
 #define likely(condition)     __builtin_expect(!!(condition), 1)
 
-#define min(a, b)	  ((a) < (b) ? (a) : (b))
-#define max(a, b)	  ((a) > (b) ? (a) : (b))
-#define min_t(type, a, b) min((type)(a), (type)(b))
-#define max3(a, b, c)	  max(max(a, b), c)
+#define min(a, b)     ((a) < (b) ? (a) : (b))
+#define max(a, b)     ((a) > (b) ? (a) : (b))
+#define max3(a, b, c) max(max(a, b), c)
 
 #define READ_ONCE(x)		    __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	    __atomic_store_n(&(x), value, __ATOMIC_RELAXED)

@@ -91,6 +91,10 @@ refused "other events" 'other events' runs.data
 refused "call chains" 'other sample fields' runs.data -g -F 500 -e "$GROUP"
 refused "another clock" 'another clock' step.data -k boottime
 refused "pipe mode" 'pipe mode' pipe.data
+cat step.data step.data >joined.data
+refused "joined files" 'several files' joined.data
+cat step.data stamps >joined.data
+refused "stray bytes" 'not part of the recording' joined.data
 refused "not perf.data" 'not a perf.data file' stamps
 perf record -q -e dummy -N -B --no-bpf-event -o theirs.data -- true
 refused "perf's own file" 'did not write it' theirs.data

@@ -62,6 +62,24 @@ agrees perf "$files/arm32.data"
 agrees perf "$files/zstd-6.1.data"
 agrees perf-7.3 "$files/zstd-7.3.data"
 
+agrees perf "$files/threads"
+agrees perf "$files/threads-zstd"
+check_eq "a folder's records come from both its parts, in time order" "[0,1] true" \
+	"$(jq -cs 'map(select(.ip)) | (map(.cpu) | unique), (map(.time | tonumber) | . == sort)' out | xargs)"
+ends "one file of a folder is refused" 1 "threads/data is one file.*name its folder" \
+	perfmirror dump -i "$files/threads/data"
+perf inject -f -i "$files/threads" -o injected 2>/dev/null
+check_eq "perf inject's folder, which has no parts" "$(perfmirror dump -i "$files/threads")" \
+	"$(perfmirror dump -i injected)"
+cp -r "$files/threads" copy
+chmod -R u+w copy
+head -c 100 "$files/threads/data.1" >copy/data.1
+ends "a truncated part is named" 0 "copy/data.1 is truncated" perfmirror dump -i copy
+rm copy/data.0
+ends "so is a missing part" 1 "copy/data.0 is missing" perfmirror dump -i copy
+rm copy/data.1
+ends "also if none is left" 1 "copy/data.0 is missing" perfmirror dump -i copy
+
 ends "a killed perf's file gives a warning" 0 "unfinished; its whole records end at offset 4352" \
 	perfmirror dump -i "$files/killed.data"
 check "and its records" grep -q load.map out

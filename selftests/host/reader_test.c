@@ -144,6 +144,24 @@ TEST(steps_over_payloads_of_any_length)
 	EXPECT_STREQ(expected, numbers(finish()));
 }
 
+/* simpleperf pads the payload to 64 bytes, after a size of only 4. */
+TEST(steps_over_tracing_data_that_its_header_counts)
+{
+	static const char payload[128];
+
+	for (__u32 size = 0; size <= sizeof(payload); size++) {
+		const size_t padded = (size + 63) / 64 * 64;
+
+		begin(usual_attr(), 128);
+		put(COMM(1, 10));
+		put_word(HEADER(TRACING_DATA, 0, 12 + padded));
+		put_bytes(&size, sizeof(size));
+		put_bytes(payload, padded);
+		put(COMM(2, 20));
+		EXPECT_STREQ("1 2 end", numbers(finish()));
+	}
+}
+
 TEST(decodes_every_field_of_a_sample)
 {
 	const struct perfmirror_sample_record *sample;
@@ -248,6 +266,173 @@ TEST(inflates_records_that_span_compressed_ones)
 		EXPECT_FALSE(perfmirror_reader_info(reader)->truncated);
 		perfmirror_reader_close(reader);
 	}
+}
+
+/* 64 MB of large records, which compress to almost nothing. */
+static void put_redundant(__u64 time)
+{
+	static __u64 records[1000][8000];
+
+	for (size_t i = 0; i < ARRAY_SIZE(records); i++)
+		memcpy(records[i],
+		       (__u64[]){ HEADER(PERF_RECORD_SAMPLE, 0, sizeof(records[i])), ID, 0, time },
+		       32);
+	put_compressed(records, sizeof(records), COMPRESSED2, 60000);
+}
+
+static long count_redundant(int batches, bool rounds, size_t other_bytes, int *step)
+{
+	struct perfmirror_reader *reader;
+	long count;
+
+	begin(usual_attr(), 128);
+	put(RECORD(AUXTRACE, 0, other_bytes, 0, 0, 0, 0));
+	must(fseek(file, other_bytes, SEEK_CUR));
+	for (int i = 1; i <= batches; i++) {
+		put_redundant(i);
+		if (rounds)
+			put_word(HEADER(FINISHED_ROUND, 0, 8));
+	}
+	reader = finish();
+	count = count_to_the_end(reader, step);
+	perfmirror_reader_close(reader);
+	return count;
+}
+
+TEST(sorting_has_a_limit_that_grows_with_the_input)
+{
+	int step;
+
+	EXPECT_EQ(4000, count_redundant(4, false, 0, &step));
+	EXPECT_EQ(0, step);
+	EXPECT_EQ(0, count_redundant(5, false, 0, &step));
+	EXPECT_EQ(-EFBIG, step);
+	EXPECT_NE(NULL, strstr(perfmirror_last_error(), "the limit is 256 MiB plus 256 times"));
+	EXPECT_EQ(5000, count_redundant(5, false, 250000, &step));
+	EXPECT_EQ(0, step);
+	EXPECT_EQ(5000, count_redundant(5, true, 0, &step));
+	EXPECT_EQ(0, step);
+}
+
+TEST(an_attr_cannot_be_compressed)
+{
+	const struct perf_event_header *attr = RECORD(ATTR, 0, PAIR(0, 64), 0, 0, 0, 0, 0, 0, 0);
+
+	begin(usual_attr(), 128);
+	put_compressed(attr, attr->size, COMPRESSED2, 60000);
+	EXPECT_STREQ(PATH " is damaged: bad compressed data at offset 160", numbers(finish()));
+}
+
+TEST(joined_files_keep_their_own_events_and_order)
+{
+	struct perf_event_attr short_trailer = usual_attr();
+	const struct perfmirror_event *first;
+	const struct perfmirror_record *record;
+	struct perfmirror_reader *reader;
+
+	short_trailer.sample_type = PERF_SAMPLE_TIME;
+	begin(usual_attr(), 128);
+	put(COMM(2, 60));
+	put(COMM(1, 50));
+	put_bytes("PERFILE2", 8);
+	put_word(16);
+	put_attr(short_trailer, 64, ID);
+	put(RECORD(PERF_RECORD_COMM, 0, PAIR(4, 6), 'x', 20));
+	put(RECORD(PERF_RECORD_COMM, 0, PAIR(3, 6), 'x', 10));
+	EXPECT_STREQ("1 2 3 4 end", numbers(finish()));
+
+	reader = open_reader(PATH);
+	first = read_record(reader)->event;
+	read_record(reader);
+	EXPECT_EQ(0U, perfmirror_reader_info(reader)->run);
+	record = read_record(reader);
+	EXPECT_EQ(1U, perfmirror_reader_info(reader)->run);
+	EXPECT_EQ(10U, record->time);
+	EXPECT_EQ(perfmirror_reader_event(reader, 0), record->event);
+	EXPECT_EQ(usual_attr().sample_type, first->attr->sample_type);
+	perfmirror_reader_close(reader);
+}
+
+static void begin_part(int number)
+{
+	require(!fclose(file));
+	file = fopen(format("folder/data.%d", number), "w");
+	require(file);
+}
+
+static void begin_folder(void)
+{
+	shell("rm -rf folder; mkdir folder");
+	begin(usual_attr(), 128);
+	must(rename(PATH, "folder/data"));
+}
+
+static struct perfmirror_reader *finish_folder(void)
+{
+	require(!fclose(file));
+	return open_reader("folder");
+}
+
+TEST(merges_the_parts_of_a_folder_though_records_are_late)
+{
+	enum {
+		PARTS = 3,
+		EACH = 1000
+	};
+	const struct perfmirror_record *record;
+	struct perfmirror_reader *reader;
+	__u64 time = 0;
+
+	begin_folder();
+	put(COMM(0, 1500));
+	put_word(HEADER(FINISHED_ROUND, 0, 8));
+	put_word(HEADER(FINISHED_ROUND, 0, 8));
+	for (int part = 0; part < PARTS; part++) {
+		begin_part(part);
+		for (int i = 0; i < EACH; i++) {
+			/* In the last part, two records that are many turns apart change places. */
+			const bool swapped = part == PARTS - 1 && (i == 100 || i == 899);
+			const __u64 place = (swapped ? EACH - 1 - i : i) * PARTS + part + 1;
+
+			put(COMM(0, place + (place >= 1500)));
+		}
+	}
+	begin_part(PARTS);
+	reader = finish_folder();
+	while ((record = read_record(reader)) && record->time == time + 1)
+		time++;
+	EXPECT_EQ(PARTS * EACH + 1U, time);
+	perfmirror_reader_close(reader);
+}
+
+/* Held all at once, these records would be over the limit on sorting. */
+TEST(a_folder_is_not_held_in_memory)
+{
+	struct perfmirror_reader *reader;
+	int step;
+
+	begin_folder();
+	for (int part = 0; part < 2; part++) {
+		begin_part(part);
+		for (int i = 0; i < 3; i++)
+			put_redundant(1 + 2 * i + part);
+	}
+	reader = finish_folder();
+	EXPECT_EQ(6000, count_to_the_end(reader, &step));
+	EXPECT_EQ(0, step);
+	perfmirror_reader_close(reader);
+}
+
+TEST(a_damaged_part_does_not_hide_the_others)
+{
+	begin_folder();
+	begin_part(0);
+	put(COMM(1, 10));
+	put_word(HEADER(3, 0, 4));
+	begin_part(1);
+	put(COMM(2, 20));
+	EXPECT_STREQ("1 2 folder/data.0 is damaged: an impossible record size at offset 56",
+		     numbers(finish_folder()));
 }
 
 TEST(gives_what_precedes_damage_and_then_its_offset)

@@ -62,6 +62,7 @@ static long whole_records(const char *path)
 	const long count = count_to_the_end(reader, &step);
 
 	require(!step && !perfmirror_reader_info(reader)->truncated);
+	require(!perfmirror_reader_info(reader)->stray_bytes);
 	perfmirror_reader_close(reader);
 	return count;
 }

@@ -171,10 +171,15 @@ static int take_record(struct dump *dump, const struct perfmirror_record *record
 
 static int print_records(struct dump *dump, struct perfmirror_reader *reader)
 {
+	const struct perfmirror_reader_info *info = perfmirror_reader_info(reader);
 	const struct perfmirror_record *record;
 	int step, status = 0;
+	__u32 run = 0;
 
 	while (!status && (step = perfmirror_reader_next(reader, &record)) > 0) {
+		if (run != info->run)
+			perfmirror_printer_begin_run(dump->printer);
+		run = info->run;
 		if (step == PERFMIRROR_STEP_RECORD)
 			status = take_record(dump, record);
 		else if (perfmirror_printer_flush(dump->printer))
@@ -183,7 +188,7 @@ static int print_records(struct dump *dump, struct perfmirror_reader *reader)
 	if (status)
 		return status;
 	if (dump->wants_stats)
-		dump_stats_print(&dump->stats, perfmirror_reader_info(reader), dump->json);
+		dump_stats_print(&dump->stats, info, dump->json);
 
 	/* Flush before printing a message, so that it comes after the records. */
 	if (perfmirror_printer_flush(dump->printer) || step)

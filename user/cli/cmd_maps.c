@@ -67,6 +67,9 @@ struct search {
 	/* The time of the latest record. */
 	__u64 time;
 	__u64 last_record_time;
+	/* --at has its answer from an earlier run, and a later one may have one as well. */
+	bool answered_in_earlier_run;
+	bool time_repeats;
 	bool any_time;
 	/* The answer is the exact one at the end of this run, so nothing in it can be better. */
 	bool answered_at_stop;
@@ -105,12 +108,21 @@ static int reach_query_time(struct search *search)
 	return save_address_space(search);
 }
 
+static bool has_answer_at_query_time(const struct search *search)
+{
+	return search->time_reached && search->answer.space &&
+	       search->answer.time == search->query->time;
+}
+
+/* Files can be joined in any order, so a later run may still have the time of --at. */
 static int begin_run(void *context, __u64 stream_flags)
 {
 	struct search *search = context;
 	const int err = perfmirror_replay_begin_run(search->replay, stream_flags);
 
 	search->answered_at_stop = false;
+	search->answered_in_earlier_run = has_answer_at_query_time(search);
+	search->time_reached = search->answered_in_earlier_run;
 	return err;
 }
 
@@ -141,6 +153,8 @@ static int feed(void *context, const struct perfmirror_record *record)
 	if (has_time) {
 		search->time = record->time;
 		search->any_time = true;
+		search->time_repeats |= search->answered_in_earlier_run &&
+					record->pid == query->pid && record->time <= query->time;
 	}
 	if (!query->has_time && record->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
 	    record->unwatched->reason == PERFMIRROR_UNWATCHED_STOP) {
@@ -203,6 +217,9 @@ static int print_answer(const struct search *search)
 	if (!query->has_time && search->nr_processes > 1)
 		say("%llu processes had pid %u; this is the last, and --at picks another",
 		    search->nr_processes, query->pid);
+	if (search->time_repeats)
+		say("warning: several runs may have had process %u at that time; this is the first",
+		    query->pid);
 	if (answer->after_end)
 		say("the last record is at " TIME_FORMAT "; --at takes the times that dump prints",
 		    TIME_PARTS(search->last_record_time));

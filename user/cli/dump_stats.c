@@ -43,10 +43,13 @@ bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *re
 		return false;
 	count->records++;
 	stats->records++;
-	if (record->time) {
-		stats->first_time = stats->first_time ?: record->time;
+	/* Joined files can come in any order. */
+	if (!record->time || record->time == ~0ULL)
+		return true;
+	if (!stats->first_time || record->time < stats->first_time)
+		stats->first_time = record->time;
+	if (record->time > stats->last_time)
 		stats->last_time = record->time;
-	}
 	return true;
 }
 

@@ -38,11 +38,14 @@ int input_file_close(struct input_file *input, int status)
 	say_skipped(info->skipped);
 	if (info->truncated)
 		say("warning: %s is truncated or unfinished; its whole records end at offset %llu",
-		    input->name, info->truncated_at);
+		    info->truncated_in ?: input->name, info->truncated_at);
+	if (info->stray_bytes)
+		say("warning: %s ends in %llu byte%s that no recording accounts for", input->name,
+		    info->stray_bytes, plural(info->stray_bytes));
 	if (info->malformed) {
 		say("%s is damaged: skipped %llu malformed record%s, the first at offset %llu",
-		    input->name, info->malformed, plural(info->malformed),
-		    info->first_malformed_at);
+		    info->first_malformed_in ?: input->name, info->malformed,
+		    plural(info->malformed), info->first_malformed_at);
 		status = EXIT_FAILURE;
 	}
 	perfmirror_reader_close(input->reader);

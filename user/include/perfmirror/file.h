@@ -18,7 +18,7 @@ struct perfmirror_reader;
 /**
  * struct perfmirror_reader_opts - what to read
  * @size: size of this structure
- * @path: a file, or NULL to read @fd
+ * @path: a file, a folder that perf record wrote, or NULL to read @fd
  * @fd: any readable descriptor; the library does not close it
  * @flags: must be 0
  */
@@ -43,8 +43,14 @@ struct perfmirror_reader_opts {
  * @clock_ns: a time on that clock
  * @wall_ns: the same moment on CLOCK_REALTIME
  * @stream_flags: in a file of ours, the PERFMIRROR_F_* bits of the current run
- * @run: counts the runs of a file that was appended to, from 0
+ * @run: counts the runs, from 0. Each append and each joined file starts one.
  * @boot_id: the boot id of the current run, or NULL if it is not known
+ * @stray_bytes: bytes at the end of the input that belong to no recording
+ * @truncated_in: in a folder, the file that @truncated_at is an offset in; else NULL
+ * @first_malformed_in: the same for @first_malformed_at
+ *
+ * If files were joined, as by cat, the format, the mode and the clock are those of the
+ * current one. Offsets count from the start of the input.
  */
 struct perfmirror_reader_info {
 	__u32 format;
@@ -61,6 +67,9 @@ struct perfmirror_reader_info {
 	__u64 stream_flags;
 	__u32 run;
 	const char *boot_id;
+	__u64 stray_bytes;
+	const char *truncated_in;
+	const char *first_malformed_in;
 };
 
 /**
@@ -80,9 +89,11 @@ int perfmirror_reader_open(const struct perfmirror_reader_opts *opts,
  * @record: out, with PERFMIRROR_STEP_RECORD: valid until the next call
  *
  * All the records before a damaged place come before the error does. At the
- * end, see perfmirror_reader_info() for what was missing.
+ * end, see perfmirror_reader_info() for what was missing. Files that were joined
+ * come one after the other, so time can go back where a run starts.
  *
- * Return: an &enum perfmirror_step, or a negative errno.
+ * Return: an &enum perfmirror_step, -EFBIG if sorting would take more memory than
+ * the input's size allows, or another negative errno.
  */
 int perfmirror_reader_next(struct perfmirror_reader *reader,
 			   const struct perfmirror_record **record);
@@ -96,7 +107,7 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 const struct perfmirror_reader_info *perfmirror_reader_info(const struct perfmirror_reader *reader);
 
 /**
- * perfmirror_reader_event() - one of the file's events
+ * perfmirror_reader_event() - one of the current file's events
  * @reader: the reader; in pipe mode it knows them once it has given a record
  * @index: from 0
  *

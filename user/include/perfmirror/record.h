@@ -370,6 +370,15 @@ int perfmirror_printer_print(struct perfmirror_printer *printer,
 int perfmirror_printer_skip(struct perfmirror_printer *printer,
 			    const struct perfmirror_record *record);
 
+/**
+ * perfmirror_printer_begin_run() - forget the task names of the records so far
+ * @printer: the printer
+ *
+ * Call this when the run changes in perfmirror_reader_info(), since a thread id
+ * of the new run may have been another task's.
+ */
+void perfmirror_printer_begin_run(struct perfmirror_printer *printer);
+
 /* Also print the time of day, in the local time zone, where it is known. */
 #define PERFMIRROR_PRINT_TOD (1U << 0)
 

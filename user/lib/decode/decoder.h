@@ -50,6 +50,14 @@ static inline void decoder_set_clock(struct decoder *decoder, __u64 clock_ns, __
 	decoder->wall_minus_clock = wall_ns - clock_ns;
 }
 
+/* Forgets all that earlier records have told, for a file that has nothing to do with them. */
+static inline void decoder_forget(struct decoder *decoder)
+{
+	decoder->has_clock = false;
+	decoder->boot_id[0] = '\0';
+	decoder->nr_types_seen = 0;
+}
+
 const char *perfmirror__synth_name(__u32 subtype);
 enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 					    const struct event_table *events);

@@ -79,13 +79,15 @@ static int read_earlier_runs(struct perfmirror_append *append)
 	info = perfmirror_reader_info(append->reader);
 	if (info->pipe_mode)
 		return refuse(append, "it is in pipe mode");
-	append->data.offset = append->reader->read_offset;
-	append->data.size = append->reader->data_end - append->data.offset;
+	append->data.offset = append->reader->main.read_offset;
+	append->data.size = append->reader->main.data_end - append->data.offset;
 
 	do {
 		step = perfmirror_reader_next(append->reader, &record);
 		if (step < 0)
 			return step;
+		if (append->reader->recording.start)
+			return refuse(append, "it is several files that were joined");
 		if (!info->format)
 			return refuse(append, "perfmirror did not write it");
 		/* A killed recorder may leave no features, so take the clock from a record. */
@@ -100,6 +102,9 @@ static int read_earlier_runs(struct perfmirror_append *append)
 			append->nr_cpus = record->cpu + 1;
 	} while (step);
 
+	if (info->stray_bytes)
+		return refuse(append, "its last %llu bytes are not part of the recording",
+			      info->stray_bytes);
 	return info->truncated || info->malformed ? refuse(append, "it is damaged") : 0;
 }
 

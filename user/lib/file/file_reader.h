@@ -1,41 +1,53 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The state of a perf.data reader, shared by reader.c, reader_header.c and reader_meta.c. */
+/* The state of a perf.data reader, shared by reader.c and the files named after it. */
 #ifndef LIB_FILE_READER_H
 #define LIB_FILE_READER_H
 
-#include <limits.h>
-
 #include "decode/decoder.h"
-#include "file/input.h"
+#include "file/folder.h"
 #include "file/perf_data.h"
 #include "file/sorter.h"
+#include "file/source.h"
+
+/* One perf.data file. The input has several if files were joined, as by cat. */
+struct recording {
+	/* The offset of its header in the input. Those that it holds count from there. */
+	__u64 start;
+	/* Most of its records are in the parts of a folder. */
+	bool needs_parts;
+
+	/* File mode only: where the last of its sections ends, and the table of features. */
+	__u64 end;
+	struct file_section table;
+	/* The input ends inside its features. */
+	bool features_truncated;
+};
 
 struct perfmirror_reader {
-	int fd;
-	bool owns_fd;
-	/* The path, or a description for messages. */
-	char name[PATH_MAX];
 	struct perfmirror_reader_info info;
+	/* The input, or in a folder the file with the header. */
+	struct source main;
+	bool is_folder;
+	struct folder folder;
+	/* The source that is being read: @main, or a part of @folder. */
+	struct source *source;
+	/* From all sources, before decompression. */
+	__u64 bytes_read;
+
+	struct recording recording;
 	struct event_table events;
+	/* The events of earlier recordings, which the caller may still use. */
+	struct event_table *old_events;
+	size_t nr_old_events;
+	/* The size of all the lists of ids that headers have pointed to. */
+	__u64 id_bytes;
 
-	/* File mode only. */
-	__u64 file_size;
-	__u64 read_offset;
-	__u64 data_end;
-	/* The header has no data size, as when perf was killed. */
-	bool unfinished;
-	/* The file ends inside its features. */
-	bool features_truncated;
-
-	struct input input;
-	/* Where the current record starts in the file, or the COMPRESSED one that holds it. */
-	__u64 record_offset;
-	struct inflater *inflater;
-	bool inflating;
 	struct sorter sorter;
 	/* The last call returned PERFMIRROR_STEP_IDLE, so the next one may block. */
 	bool reported_idle;
 
+	/* What is left of the current recording is in the sorter. */
+	bool recording_ended;
 	bool at_end;
 	/* An error is held back until the sorter has handed out the records before it. */
 	int error;
@@ -45,16 +57,13 @@ struct perfmirror_reader {
 };
 
 int perfmirror__read_header(struct perfmirror_reader *reader);
+int perfmirror__read_next_recording(struct perfmirror_reader *reader);
 int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body);
 int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 				 const struct perf_event_header *record);
 int perfmirror__read_format_record(struct perfmirror_reader *reader,
 				   const struct perf_event_header *record);
 bool perfmirror__feature_is_used(__u64 feature);
-
-#define fail_damaged(reader, what, offset)                                           \
-	fail_with(EBADMSG, "%s is damaged: %s at offset %llu", (reader)->name, what, \
-		  (__u64)(offset))
-#define fail_unreadable(reader, err) fail_with_errno(err, "cannot read %s", (reader)->name)
+bool perfmirror__is_header(const void *bytes);
 
 #endif /* LIB_FILE_READER_H */

@@ -71,6 +71,17 @@ struct input *perfmirror__inflater_input(struct inflater *inflater)
 	return &inflater->input;
 }
 
+/* The buffers are touched only as far as data has been decompressed into them. */
+size_t perfmirror__inflater_memory(const struct inflater *inflater)
+{
+	size_t allocated;
+
+	if (!inflater)
+		return 0;
+	allocated = sizeof(*inflater) + ZSTD_sizeof_DStream(inflater->zstd);
+	return inflater->input.offset < allocated ? inflater->input.offset : allocated;
+}
+
 void perfmirror__inflater_free(struct inflater *inflater)
 {
 	if (!inflater)

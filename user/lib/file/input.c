@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Refills the input buffer, and hands out one whole record at a time. */
 #include "file/input.h"
+#include "file/perf_data.h"
 
 /* Returns 1 once @size bytes are in the buffer, 0 if the input ends first, or an error. */
 static int fill_to(struct input *input, size_t size)
@@ -37,6 +38,8 @@ int perfmirror__input_next(struct input *input, struct perf_event_header **recor
 	if (ret <= 0)
 		return ret;
 	memcpy(&header, input->buffer + input->start, sizeof(header));
+	if (unlikely(is_perf_data_magic(&header)))
+		return INPUT_MAGIC;
 	if (header.size < sizeof(header))
 		return INPUT_BAD_SIZE;
 	ret = fill_to(input, header.size);
@@ -48,6 +51,18 @@ int perfmirror__input_next(struct input *input, struct perf_event_header **recor
 	*record = input->start % 8 ? memcpy(input->aligned, bytes, header.size) : bytes;
 	consume(input, header.size);
 	return INPUT_RECORD;
+}
+
+/* Copies the next @size bytes, or as many as there are. Returns their number, or an error. */
+int perfmirror__input_peek(struct input *input, void *data, size_t size)
+{
+	const int ret = fill_to(input, size);
+
+	if (ret < 0)
+		return ret;
+	size = min_size(size, input->end - input->start);
+	memcpy(data, input->buffer + input->start, size);
+	return size;
 }
 
 /* Returns 1, 0 if the bytes ran out, or an error. */

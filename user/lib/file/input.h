@@ -13,6 +13,8 @@ enum input_result {
 	INPUT_RECORD,
 	/* The record's size is smaller than a header, so the next record cannot be found. */
 	INPUT_BAD_SIZE,
+	/* Another perf.data file starts here. */
+	INPUT_MAGIC,
 };
 
 struct input {
@@ -28,6 +30,7 @@ struct input {
 };
 
 int perfmirror__input_next(struct input *input, struct perf_event_header **record);
+int perfmirror__input_peek(struct input *input, void *data, size_t size);
 int perfmirror__input_skip(struct input *input, __u64 size);
 
 static inline bool input_has_leftover(const struct input *input)
@@ -41,6 +44,7 @@ struct inflater;
 int perfmirror__inflater_feed(struct inflater **inflater,
 			      const struct perf_event_header *compressed);
 struct input *perfmirror__inflater_input(struct inflater *inflater);
+size_t perfmirror__inflater_memory(const struct inflater *inflater);
 void perfmirror__inflater_free(struct inflater *inflater);
 
 #endif /* LIB_INPUT_H */

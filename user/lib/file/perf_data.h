@@ -3,12 +3,24 @@
 #ifndef LIB_PERF_DATA_H
 #define LIB_PERF_DATA_H
 
+#include <byteswap.h>
+
 #include "base/base.h"
 
 /* "PERFILE2" on a little-endian machine. */
 #define PERF_DATA_MAGIC 0x32454c4946524550ULL
 /* The magic up to Linux 3.3, which is the same in both byte orders. */
 #define PERF_DATA_OLD_MAGIC "PERFFILE"
+
+/* Whether these 8 bytes start a perf.data file, of any age and in either byte order. */
+static inline bool is_perf_data_magic(const void *bytes)
+{
+	__u64 magic;
+
+	memcpy(&magic, bytes, sizeof(magic));
+	return magic == PERF_DATA_MAGIC || magic == bswap_64(PERF_DATA_MAGIC) ||
+	       !memcmp(bytes, PERF_DATA_OLD_MAGIC, sizeof(magic));
+}
 
 /* The size of the largest attr that perf 6.1 accepts. */
 #define PERF_DATA_ATTR_SIZE 128
@@ -62,6 +74,7 @@ enum file_feature {
 	FEATURE_CLOCK_DATA = 29,
 };
 
+#define DIR_FORMAT_VERSION 1
 #define CLOCK_DATA_VERSION 1
 
 struct clock_data {

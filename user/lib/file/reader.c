@@ -2,24 +2,39 @@
 /* The reader's loop: fetches, decodes and sorts the records of a perf.data file. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "file/file_reader.h"
 
+/*
+ * The memory for records that wait to be sorted: a fixed amount, and a multiple of the
+ * bytes read. Only compressed input can reach it. perf's rounds are far smaller, and its
+ * best case, samples with 64 KiB of stack each, compresses about 140 times.
+ */
+#define SORT_LIMIT_MIB	  256
+#define SORT_LIMIT_FACTOR 256
+
 static int open_input(struct perfmirror_reader *reader, const struct perfmirror_reader_opts *opts)
 {
+	struct source *source = &reader->main;
+	struct stat status;
+	int fd = opts->fd;
+
 	if (opts->path) {
-		snprintf(reader->name, sizeof(reader->name), "%s", opts->path);
-		reader->fd = open(opts->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-		reader->owns_fd = reader->fd >= 0;
-		return reader->owns_fd ? 0 : fail_with_errno(errno, "cannot open %s", opts->path);
+		snprintf(source->name, sizeof(source->name), "%s", opts->path);
+		fd = open(opts->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+		if (fd < 0)
+			return fail_with_errno(errno, "cannot open %s", opts->path);
+	} else if (fd == STDIN_FILENO) {
+		snprintf(source->name, sizeof(source->name), "standard input");
+	} else {
+		snprintf(source->name, sizeof(source->name), "descriptor %d", fd);
 	}
-	reader->fd = opts->fd;
-	if (opts->fd == STDIN_FILENO)
-		snprintf(reader->name, sizeof(reader->name), "standard input");
-	else
-		snprintf(reader->name, sizeof(reader->name), "descriptor %d", opts->fd);
-	return 0;
+	perfmirror__source_init(source, fd, opts->path);
+	reader->source = source;
+	reader->is_folder = !fstat(fd, &status) && S_ISDIR(status.st_mode);
+	return reader->is_folder ? perfmirror__folder_open(&reader->folder, source) : 0;
 }
 
 int perfmirror_reader_open(const struct perfmirror_reader_opts *opts,
@@ -53,11 +68,13 @@ void perfmirror_reader_close(struct perfmirror_reader *reader)
 {
 	if (!reader)
 		return;
-	if (reader->owns_fd)
-		close(reader->fd);
+	perfmirror__source_close(&reader->main);
+	perfmirror__folder_close(&reader->folder);
 	perfmirror__sorter_free(&reader->sorter);
-	perfmirror__inflater_free(reader->inflater);
 	perfmirror__events_free(&reader->events);
+	for (size_t i = 0; i < reader->nr_old_events; i++)
+		perfmirror__events_free(&reader->old_events[i]);
+	free(reader->old_events);
 	free(reader);
 }
 
@@ -72,94 +89,9 @@ const struct perfmirror_event *perfmirror_reader_event(const struct perfmirror_r
 	return perfmirror__events_at(&reader->events, index);
 }
 
-static void end_input(struct perfmirror_reader *reader, bool truncated)
+static const char *name_in_folder(const struct perfmirror_reader *reader)
 {
-	reader->at_end = true;
-	reader->info.truncated = truncated;
-	reader->info.truncated_at = truncated ? reader->record_offset : 0;
-	perfmirror__sorter_end_input(&reader->sorter);
-}
-
-static bool is_truncated(const struct perfmirror_reader *reader)
-{
-	if (input_has_leftover(&reader->input))
-		return true;
-	if (reader->inflater && input_has_leftover(perfmirror__inflater_input(reader->inflater)))
-		return true;
-	return !reader->info.pipe_mode && (reader->unfinished || reader->features_truncated ||
-					   reader->input.offset < reader->data_end);
-}
-
-/* Each of these two returns 1 with a record, 0 without one, or an error. */
-static int fetch_inflated(struct perfmirror_reader *reader, struct perf_event_header **record)
-{
-	const int ret = perfmirror__input_next(perfmirror__inflater_input(reader->inflater),
-					       record);
-
-	if (ret == INPUT_RECORD)
-		return 1;
-	reader->inflating = false;
-	return ret == INPUT_EMPTY ?
-		       0 :
-		       fail_damaged(reader, "bad compressed data", reader->record_offset);
-}
-
-static int fetch_plain(struct perfmirror_reader *reader, struct perf_event_header **record)
-{
-	int ret;
-
-	reader->record_offset = reader->input.offset;
-	ret = perfmirror__input_next(&reader->input, record);
-	if (ret == INPUT_RECORD)
-		return 1;
-	if (ret < 0)
-		return fail_unreadable(reader, -ret);
-	/* After a crash, a file that was being written can end in zeros. */
-	if (ret == INPUT_BAD_SIZE && !reader->unfinished)
-		return fail_damaged(reader, "an impossible record size", reader->record_offset);
-	end_input(reader, is_truncated(reader));
-	return 0;
-}
-
-/* These records are followed by bytes that their header does not count. */
-static int skip_payload(struct perfmirror_reader *reader, const struct perf_event_header *record)
-{
-	struct cursor body = cursor_over_body(record);
-	const __u64 size = record->type == TOOL_RECORD_AUXTRACE ? take_u64(&body) : take_u32(&body);
-	int ret;
-
-	if (body.overrun || reader->inflating)
-		return fail_damaged(reader, "an impossible trace record", reader->record_offset);
-	ret = perfmirror__input_skip(&reader->input, size);
-	if (!ret)
-		end_input(reader, true);
-	return ret < 0 ? fail_unreadable(reader, -ret) : 0;
-}
-
-static int start_inflating(struct perfmirror_reader *reader, const struct perf_event_header *record)
-{
-	const int err = reader->inflating ? -EBADMSG :
-					    perfmirror__inflater_feed(&reader->inflater, record);
-
-	if (err == -EBADMSG)
-		return fail_damaged(reader, "bad compressed data", reader->record_offset);
-	reader->inflating = !err;
-	return err;
-}
-
-static int take_tool_record(struct perfmirror_reader *reader,
-			    const struct perf_event_header *record)
-{
-	switch (record->type) {
-	case TOOL_RECORD_TRACING_DATA:
-	case TOOL_RECORD_AUXTRACE:
-		return skip_payload(reader, record);
-	case TOOL_RECORD_COMPRESSED:
-	case TOOL_RECORD_COMPRESSED2:
-		return start_inflating(reader, record);
-	default:
-		return perfmirror__read_tool_record(reader, record);
-	}
+	return reader->is_folder ? reader->source->name : NULL;
 }
 
 static bool decode(struct perfmirror_reader *reader, const struct perf_event_header *record)
@@ -171,8 +103,10 @@ static bool decode(struct perfmirror_reader *reader, const struct perf_event_hea
 		reader->info.skipped++;
 		break;
 	case DECODE_MALFORMED:
-		if (!reader->info.malformed++)
-			reader->info.first_malformed_at = reader->record_offset;
+		if (reader->info.malformed++)
+			break;
+		reader->info.first_malformed_at = reader->source->record_offset;
+		reader->info.first_malformed_in = name_in_folder(reader);
 		break;
 	}
 	return false;
@@ -185,19 +119,36 @@ static bool is_format_record(const struct perf_event_header *record)
 	       ((const struct perfmirror_synth *)record)->subtype == FILE_SYNTH_FORMAT;
 }
 
+static int sort_record(struct perfmirror_reader *reader, const struct perf_event_header *record,
+		       __u64 time)
+{
+	const __u64 limit = ((__u64)SORT_LIMIT_MIB << 20) + SORT_LIMIT_FACTOR * reader->bytes_read;
+
+	if (reader->sorter.memory + reader->folder.memory > limit)
+		return fail_with(EFBIG,
+				 "%s has too many compressed records to sort at once: the limit is "
+				 "%d MiB plus %d times the bytes read",
+				 reader->source->name, SORT_LIMIT_MIB, SORT_LIMIT_FACTOR);
+	if (reader->folder.current)
+		perfmirror__folder_note(&reader->folder, time);
+	return perfmirror__sorter_add(&reader->sorter, record, time);
+}
+
 /* Processes one record of the input. Returns 1 if it is decoded and ready for the caller. */
 static int process_record(struct perfmirror_reader *reader)
 {
+	struct source *source = reader->source;
+	const __u64 offset = source->input.offset;
 	struct perf_event_header *record = NULL;
+	const int ret = perfmirror__source_next(source, &record);
 	__u64 time;
-	int ret;
 
-	ret = reader->inflating ? fetch_inflated(reader, &record) : fetch_plain(reader, &record);
+	reader->bytes_read += source->input.offset - offset;
 	if (ret <= 0)
 		return ret;
 	unwrap_synth(record);
 	if (record->type >= TOOL_RECORD_FIRST && record->type <= TOOL_RECORD_LAST)
-		return take_tool_record(reader, record);
+		return perfmirror__read_tool_record(reader, record);
 	if (is_format_record(record))
 		return perfmirror__read_format_record(reader, record);
 	if (!decode(reader, record))
@@ -208,18 +159,102 @@ static int process_record(struct perfmirror_reader *reader)
 	 * perf's need sorting.
 	 */
 	time = reader->decoder.record.time;
-	if (reader->info.format || !time || time == ~0ULL)
+	if (reader->info.format || !is_real_time(time))
 		return 1;
-	return perfmirror__sorter_add(&reader->sorter, record, time);
+	return sort_record(reader, record, time);
+}
+
+/* Damage ends only the source that has it. A lack of memory ends everything at once. */
+static void hold_error(struct perfmirror_reader *reader, int err)
+{
+	const bool too_large = err == -EFBIG || err == -ENOMEM;
+
+	if (!reader->error || too_large) {
+		reader->error = err;
+		snprintf(reader->error_message, sizeof(reader->error_message), "%s",
+			 perfmirror_last_error());
+	}
+	reader->source->ended = true;
+	if (too_large) {
+		/* Older records may be unread, so these cannot be put in order. */
+		perfmirror__sorter_free(&reader->sorter);
+		reader->recording_ended = true;
+	}
+}
+
+static void note_truncation(struct perfmirror_reader *reader)
+{
+	struct source *source = reader->source;
+
+	if (source == &reader->main && !reader->info.pipe_mode && !reader->error)
+		source->truncated |= source->unfinished || reader->recording.features_truncated ||
+				     source->input.offset < source->data_end;
+	else if (source != &reader->main)
+		source->truncated |= source->at_header;
+	if (!source->truncated || reader->info.truncated)
+		return;
+	reader->info.truncated = true;
+	reader->info.truncated_at = source->record_offset;
+	reader->info.truncated_in = name_in_folder(reader);
+}
+
+static void begin_parts(struct perfmirror_reader *reader)
+{
+	/* perf inject moves all records to the file with the header, and makes no parts. */
+	if (reader->recording.needs_parts && !reader->folder.has_parts && !reader->sorter.arrivals)
+		hold_error(reader, perfmirror__folder_fail_missing(&reader->main, 0));
+	perfmirror__folder_measure(&reader->folder, &reader->decoder, &reader->events);
+}
+
+/* After the main source come the parts of a folder, if there are any. */
+static void change_source(struct perfmirror_reader *reader)
+{
+	struct source *next = NULL;
+
+	if (reader->source->ended)
+		note_truncation(reader);
+	if (reader->is_folder && !reader->recording.start) {
+		if (reader->source == &reader->main)
+			begin_parts(reader);
+		next = perfmirror__folder_next_turn(&reader->folder);
+	}
+	perfmirror__sorter_release(&reader->sorter, next ? reader->folder.safe_time : ~0ULL);
+	reader->source = next ?: &reader->main;
+	reader->recording_ended = !next;
+}
+
+static bool is_turn_over(const struct perfmirror_reader *reader)
+{
+	return reader->source->ended || (reader->folder.current && !reader->folder.turn_left);
 }
 
 static bool should_report_idle(struct perfmirror_reader *reader)
 {
-	const bool may_wait = reader->info.pipe_mode && !input_has_leftover(&reader->input);
+	const struct source *source = reader->source;
+	const bool may_wait = reader->info.pipe_mode && !input_has_leftover(&source->input);
 	const bool report = may_wait && !reader->reported_idle;
 
 	reader->reported_idle = report;
 	return report;
+}
+
+/* Takes one step through the input. Returns an enum perfmirror_step to report, or 0. */
+static int read_on(struct perfmirror_reader *reader)
+{
+	int ret = 0;
+
+	if (reader->recording_ended)
+		ret = perfmirror__read_next_recording(reader);
+	else if (is_turn_over(reader))
+		change_source(reader);
+	else if (!reader->source->inflating && should_report_idle(reader))
+		return PERFMIRROR_STEP_IDLE;
+	else
+		ret = process_record(reader);
+
+	if (ret < 0)
+		hold_error(reader, ret);
+	return ret > 0 ? PERFMIRROR_STEP_RECORD : 0;
 }
 
 int perfmirror_reader_next(struct perfmirror_reader *reader,
@@ -228,28 +263,19 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 	*record = &reader->decoder.record;
 	for (;;) {
 		const struct perf_event_header *sorted = perfmirror__sorter_take(&reader->sorter);
-		int ret;
+		int step;
 
 		if (sorted) {
 			if (decode(reader, sorted))
 				return PERFMIRROR_STEP_RECORD;
 			continue;
 		}
-		if (reader->error)
+		if (reader->recording_ended && reader->error)
 			return fail_with(-reader->error, "%s", reader->error_message);
 		if (reader->at_end)
 			return PERFMIRROR_STEP_END;
-		if (!reader->inflating && should_report_idle(reader))
-			return PERFMIRROR_STEP_IDLE;
-
-		ret = process_record(reader);
-		if (ret > 0)
-			return PERFMIRROR_STEP_RECORD;
-		if (ret < 0) {
-			reader->error = ret;
-			snprintf(reader->error_message, sizeof(reader->error_message), "%s",
-				 perfmirror_last_error());
-			end_input(reader, false);
-		}
+		step = read_on(reader);
+		if (step)
+			return step;
 	}
 }

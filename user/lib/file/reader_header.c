@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Recognises a perf.data file, and reads its header, attrs and feature sections. */
-#include <byteswap.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "file/file_reader.h"
@@ -14,83 +9,60 @@
 /* The oldest perf.data files have no feature bitmap. */
 #define SHORT_HEADER_SIZE offsetof(struct file_header, features)
 
-static ssize_t read_some(int fd, void *buffer, size_t size)
-{
-	struct pollfd readable = { .fd = fd, .events = POLLIN };
-
-	for (;;) {
-		const ssize_t count = read(fd, buffer, size);
-
-		if (count >= 0)
-			return count;
-		if (errno == EAGAIN)
-			poll(&readable, 1, -1);
-		else if (errno != EINTR)
-			return -errno;
-	}
-}
-
-static ssize_t fill_from_pipe(void *source, char *buffer, size_t size)
-{
-	const struct perfmirror_reader *reader = source;
-
-	return read_some(reader->fd, buffer, size);
-}
-
-static ssize_t fill_from_file(void *source, char *buffer, size_t size)
-{
-	struct perfmirror_reader *reader = source;
-	const __u64 end = reader->data_end < reader->file_size ? reader->data_end :
-								 reader->file_size;
-	ssize_t count;
-
-	if (reader->read_offset >= end)
-		return 0;
-	if (size > end - reader->read_offset)
-		size = end - reader->read_offset;
-	count = TEMP_FAILURE_RETRY(pread(reader->fd, buffer, size, reader->read_offset));
-	if (count < 0)
-		return -errno;
-	reader->read_offset += count;
-	return count;
-}
-
+/* A section's offset counts from the start of its recording. */
 static bool is_inside(const struct perfmirror_reader *reader, struct file_section section)
 {
-	return section.offset <= reader->file_size &&
-	       section.size <= reader->file_size - section.offset;
+	const __u64 size = reader->main.file_size - reader->recording.start;
+
+	return reader->main.file_size >= reader->recording.start && section.offset <= size &&
+	       section.size <= size - section.offset;
+}
+
+/* The sections can lie in any order, and the recording ends with the last of them. */
+static void note_section(struct recording *recording, struct file_section section)
+{
+	const __u64 end = recording->start + section.offset + section.size;
+
+	if (end > recording->end)
+		recording->end = end;
 }
 
 static int fail_truncated(const struct perfmirror_reader *reader, __u64 size)
 {
 	return fail_with(EBADMSG, "%s is truncated: it ends at offset %llu, inside its header",
-			 reader->name, size);
+			 reader->main.name, size);
 }
 
-static int read_at(const struct perfmirror_reader *reader, struct file_section section, void *data)
+static int fail_header(const struct perfmirror_reader *reader, const char *what, __u64 offset)
 {
+	return fail_damaged(&reader->main, what, reader->recording.start + offset);
+}
+
+static int read_at(struct perfmirror_reader *reader, struct file_section section, void *data)
+{
+	const __u64 offset = reader->recording.start + section.offset;
+
 	if (!is_inside(reader, section))
-		return fail_truncated(reader, reader->file_size);
+		return fail_truncated(reader, reader->main.file_size);
+	note_section(&reader->recording, section);
 	for (size_t done = 0; done < section.size;) {
-		const ssize_t count = TEMP_FAILURE_RETRY(pread(reader->fd, (char *)data + done,
-							       section.size - done,
-							       section.offset + done));
+		const ssize_t count = TEMP_FAILURE_RETRY(pread(reader->main.fd, (char *)data + done,
+							       section.size - done, offset + done));
 
 		if (count <= 0)
-			return count ? fail_unreadable(reader, errno) :
-				       fail_truncated(reader, section.offset + done);
+			return count ? fail_unreadable(&reader->main, errno) :
+				       fail_truncated(reader, offset + done);
 		done += count;
 	}
 	return 0;
 }
 
 /* The caller frees *@data, even after a failure. */
-static int read_section(const struct perfmirror_reader *reader, struct file_section section,
-			void **data)
+static int read_section(struct perfmirror_reader *reader, struct file_section section, void **data)
 {
 	*data = NULL;
 	if (!is_inside(reader, section))
-		return fail_truncated(reader, reader->file_size);
+		return fail_truncated(reader, reader->main.file_size);
 	*data = section.size < SSIZE_MAX ? malloc(section.size + 1) : NULL;
 	return *data ? read_at(reader, section, *data) : fail_no_memory();
 }
@@ -100,17 +72,15 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 	const size_t attr_size = header->attr_size - sizeof(struct file_section);
 	char entry[MAX_ATTR_SIZE + sizeof(struct file_section)];
 	struct file_section place = { header->attrs.offset, header->attr_size };
-	/* A crafted file with overlapping lists could otherwise take any amount of memory. */
-	__u64 room_for_ids = reader->file_size;
 	int err = 0;
 
 	if (header->attr_size > sizeof(entry) ||
 	    header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section))
-		return fail_damaged(reader, "an impossible attr size",
-				    offsetof(struct file_header, attr_size));
+		return fail_header(reader, "an impossible attr size",
+				   offsetof(struct file_header, attr_size));
 	if (header->attrs.size < header->attr_size)
-		return fail_damaged(reader, "an empty list of events",
-				    offsetof(struct file_header, attrs));
+		return fail_header(reader, "an empty list of events",
+				   offsetof(struct file_header, attrs));
 
 	for (__u64 left = header->attrs.size / header->attr_size; left && !err; left--) {
 		struct file_section list;
@@ -120,9 +90,10 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 		if (err)
 			break;
 		memcpy(&list, entry + attr_size, sizeof(list));
-		if (list.size > room_for_ids)
-			return fail_damaged(reader, "an impossible list of ids", place.offset);
-		room_for_ids -= list.size;
+		/* A crafted file with overlapping lists could otherwise take any amount of memory. */
+		if (list.size > reader->main.file_size - reader->id_bytes)
+			return fail_header(reader, "an impossible list of ids", place.offset);
+		reader->id_bytes += list.size;
 		err = read_section(reader, list, &ids);
 		if (!err)
 			err = perfmirror__events_add(&reader->events, entry, attr_size, ids,
@@ -149,111 +120,90 @@ static int read_feature(struct perfmirror_reader *reader, unsigned int feature,
 	return err;
 }
 
+static bool has_feature(const struct file_header *header, unsigned int feature)
+{
+	return header->features[feature / 64] >> feature % 64 & 1;
+}
+
 static int read_features(struct perfmirror_reader *reader, const struct file_header *header)
 {
-	struct file_section entry = { reader->data_end, sizeof(entry) }, section;
+	struct recording *recording = &reader->recording;
+	struct file_section entry = { header->data.offset + header->data.size, sizeof(entry) };
+	struct file_section section;
 	int err = 0;
 
+	recording->table.offset = entry.offset;
 	for (unsigned int feature = 0; feature < 8 * sizeof(header->features) && !err; feature++) {
-		if (!(header->features[feature / 64] >> feature % 64 & 1))
+		if (!has_feature(header, feature))
 			continue;
-		reader->features_truncated = !is_inside(reader, entry);
-		if (reader->features_truncated)
+		recording->features_truncated = !is_inside(reader, entry);
+		if (recording->features_truncated)
 			break;
 		err = read_at(reader, entry, &section);
 		if (err)
 			break;
-		reader->features_truncated = !is_inside(reader, section);
-		if (reader->features_truncated)
+		recording->features_truncated = !is_inside(reader, section);
+		if (recording->features_truncated)
 			break;
+		note_section(recording, section);
 		if (perfmirror__feature_is_used(feature))
 			err = read_feature(reader, feature, section);
 		entry.offset += entry.size;
+		recording->table.size += entry.size;
 	}
 	return err;
 }
 
-static int copy_rest(struct perfmirror_reader *reader, int to)
+static int find_data(struct perfmirror_reader *reader, const struct file_header *header)
 {
-	for (;;) {
-		const ssize_t count = read_some(reader->fd, reader->input.buffer,
-						INPUT_BUFFER_SIZE);
-		int err;
+	const __u64 start = reader->recording.start;
+	struct source *source = &reader->main;
+	__u64 end;
 
-		if (count <= 0)
-			return count;
-		err = perfmirror__write_all(to, reader->input.buffer, count);
-		if (err)
-			return err;
-	}
-}
-
-/* File mode needs seeking, so input from a pipe is first copied to a temporary file. */
-static int copy_to_temp_file(struct perfmirror_reader *reader, const struct pipe_header *start)
-{
-	const char *dir = secure_getenv("TMPDIR");
-	char path[PATH_MAX];
-	int fd, err;
-
-	dir = dir && *dir ? dir : P_tmpdir;
-	snprintf(path, sizeof(path), "%s/perfmirror.XXXXXX", dir);
-	fd = mkostemp(path, O_CLOEXEC);
-	if (fd < 0)
-		return fail_with_errno(errno, "cannot copy %s to a file in %s", reader->name, dir);
-	unlink(path);
-	err = perfmirror__write_all(fd, start, sizeof(*start));
-	if (!err)
-		err = copy_rest(reader, fd);
-	if (reader->owns_fd)
-		close(reader->fd);
-	reader->fd = fd;
-	reader->owns_fd = true;
-	return err ? fail_with_errno(-err, "cannot copy %s to a file in %s", reader->name, dir) : 0;
-}
-
-static int update_file_size(struct perfmirror_reader *reader)
-{
-	struct stat status;
-
-	if (fstat(reader->fd, &status))
-		return fail_unreadable(reader, errno);
-	reader->file_size = status.st_size;
+	if (header->data.offset < header->size ||
+	    __builtin_add_overflow(header->data.offset, header->data.size, &end) ||
+	    __builtin_add_overflow(start, end, &end))
+		return fail_header(reader, "an impossible place for the data",
+				   offsetof(struct file_header, data));
+	if (start + header->data.offset > source->file_size)
+		return fail_truncated(reader, source->file_size);
+	source->unfinished = !header->data.size;
+	perfmirror__source_seek(source, start + header->data.offset,
+				source->unfinished ? source->file_size : end);
+	note_section(&reader->recording, header->data);
 	return 0;
 }
 
 static int start_file_mode(struct perfmirror_reader *reader, const struct pipe_header *start)
 {
+	struct source *source = &reader->main;
 	struct file_header header = { 0 };
-	int err = 0;
+	int err;
 
-	if (lseek(reader->fd, 0, SEEK_CUR) != sizeof(*start))
-		err = copy_to_temp_file(reader, start);
-	if (!err)
-		err = update_file_size(reader);
+	err = perfmirror__source_make_seekable(source);
 	if (!err)
 		err = read_at(reader, (struct file_section){ 0, start->size }, &header);
 	/* The file may be growing. Data is written before the header, so get the size again. */
 	if (!err)
-		err = update_file_size(reader);
+		err = perfmirror__source_update_size(source);
 	if (!err)
 		err = read_events(reader, &header);
+	if (!err)
+		err = find_data(reader, &header);
 	if (err)
 		return err;
 
-	if (header.data.offset < start->size ||
-	    __builtin_add_overflow(header.data.offset, header.data.size, &reader->data_end))
-		return fail_damaged(reader, "an impossible place for the data",
-				    offsetof(struct file_header, data));
-	if (header.data.offset > reader->file_size)
-		return fail_truncated(reader, reader->file_size);
-	reader->read_offset = header.data.offset;
-	reader->input.offset = header.data.offset;
-	reader->input.fill = fill_from_file;
-	reader->unfinished = !header.data.size;
-	if (!reader->unfinished)
-		return read_features(reader, &header);
-	reader->data_end = reader->file_size;
-	return 0;
+	/* A killed perf has set the bit, but not written the feature that could take this back. */
+	reader->recording.needs_parts = has_feature(&header, FEATURE_DIR_FORMAT);
+	if (!source->unfinished)
+		err = read_features(reader, &header);
+	if (!err && reader->recording.needs_parts &&
+	    (!reader->is_folder || reader->recording.start))
+		return fail_with(EOPNOTSUPP,
+				 "%s is one file of a recording by 'perf record --threads'; "
+				 "name its folder instead",
+				 source->name);
+	return err;
 }
 
 static int not_perf_data(const struct perfmirror_reader *reader, const char *start, size_t size)
@@ -275,10 +225,10 @@ static int not_perf_data(const struct perfmirror_reader *reader, const char *sta
 
 		if (size >= length && !memcmp(start, formats[i].magic, length))
 			return fail_with(EBADMSG, "%s is not a perf.data file: it is %s",
-					 reader->name, formats[i].what);
+					 reader->main.name, formats[i].what);
 	}
 	return fail_with(EBADMSG, "%s is not a perf.data file: it does not start with PERFILE2",
-			 reader->name);
+			 reader->main.name);
 }
 
 static bool is_header_size(__u64 size)
@@ -295,47 +245,49 @@ static int recognise(const struct perfmirror_reader *reader, const struct pipe_h
 	const __u64 magic = PERF_DATA_MAGIC;
 
 	if (!size)
-		return fail_with(ENODATA, "%s is empty", reader->name);
+		return fail_with(ENODATA, "%s is empty", reader->main.name);
 	if (start->magic == bswap_64(magic) || (old && is_header_size(bswap_64(start->size))))
 		return fail_with(EOPNOTSUPP,
 				 "%s was recorded on a machine of the other byte order; "
 				 "read it there, or with perf",
-				 reader->name);
+				 reader->main.name);
 	if (!old && memcmp(start, &magic, magic_size))
 		return not_perf_data(reader, (const char *)start, size);
 	if (size < sizeof(*start))
-		return fail_truncated(reader, size);
+		return fail_truncated(reader, reader->recording.start + size);
 	if (!is_header_size(start->size))
-		return fail_damaged(reader, "an impossible header size", sizeof(start->magic));
+		return fail_header(reader, "an impossible header size", sizeof(start->magic));
 	return 0;
 }
 
-/* Leaves reader->input at the first record. */
+/* @bytes has the size of a struct pipe_header. */
+bool perfmirror__is_header(const void *bytes)
+{
+	struct pipe_header start;
+
+	memcpy(&start, bytes, sizeof(start));
+	return is_perf_data_magic(&start.magic) &&
+	       (is_header_size(start.size) || is_header_size(bswap_64(start.size)));
+}
+
+/* Starts a recording where the main source is, and leaves that at the first record. */
 int perfmirror__read_header(struct perfmirror_reader *reader)
 {
+	struct source *source = &reader->main;
 	struct pipe_header start = { 0 };
-	size_t size = 0;
-	ssize_t count;
-	int err;
+	int size, err;
 
-	do {
-		count = read_some(reader->fd, (char *)&start + size, sizeof(start) - size);
-		if (count == -EISDIR)
-			return fail_with(EISDIR, "%s is a folder, not a perf.data file",
-					 reader->name);
-		if (count < 0)
-			return fail_unreadable(reader, -count);
-		size += count;
-	} while (count && size < sizeof(start));
-	err = recognise(reader, &start, size);
+	reader->recording = (struct recording){ .start = source->input.offset };
+	source->data_end = source->input.offset + sizeof(start);
+	size = perfmirror__input_peek(&source->input, &start, sizeof(start));
+	err = size < 0 ? fail_unreadable(source, -size) : recognise(reader, &start, size);
 	if (err)
 		return err;
 
-	reader->input.source = reader;
-	if (start.size != sizeof(start))
+	reader->info.pipe_mode = start.size == sizeof(start);
+	if (!reader->info.pipe_mode)
 		return start_file_mode(reader, &start);
-	reader->info.pipe_mode = true;
-	reader->input.offset = sizeof(start);
-	reader->input.fill = fill_from_pipe;
+	perfmirror__input_skip(&source->input, sizeof(start));
+	source->data_end = source->file_size;
 	return 0;
 }

@@ -37,6 +37,19 @@ static void read_clock_data(struct perfmirror_reader *reader, struct cursor *bod
 		decoder_set_clock(&reader->decoder, info->clock_ns, info->wall_ns);
 }
 
+/* Version 0 is a folder without parts. perf inject keeps this feature even in pipe mode. */
+static int read_dir_format(struct perfmirror_reader *reader, __u64 version)
+{
+	if (version > DIR_FORMAT_VERSION)
+		return fail_with(EOPNOTSUPP,
+				 "%s has version %llu of perf's folder format, "
+				 "and perfmirror %s reads up to %u",
+				 reader->main.name, version, PERFMIRROR_VERSION,
+				 DIR_FORMAT_VERSION);
+	reader->recording.needs_parts = version && !reader->info.pipe_mode;
+	return 0;
+}
+
 bool perfmirror__feature_is_used(__u64 feature)
 {
 	return feature == FEATURE_EVENT_DESC || feature == FEATURE_CLOCK_DATA ||
@@ -54,10 +67,7 @@ int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, st
 		read_clock_data(reader, body);
 		break;
 	case FEATURE_DIR_FORMAT:
-		return fail_with(EOPNOTSUPP,
-				 "%s is one part of a recording by 'perf record --threads'; "
-				 "join the parts with 'perf inject -i FOLDER -o FILE'",
-				 reader->name);
+		return read_dir_format(reader, take_u64(body));
 	}
 	return 0;
 }
@@ -70,7 +80,8 @@ static int read_attr(struct perfmirror_reader *reader, struct cursor *body)
 	const void *attr = take_bytes(body, size);
 
 	if (!attr || size < PERF_ATTR_SIZE_VER0)
-		return fail_damaged(reader, "an impossible attr size", reader->record_offset);
+		return fail_damaged(reader->source, "an impossible attr size",
+				    reader->source->record_offset);
 	return perfmirror__events_add(&reader->events, attr, size, body->next,
 				      body->left / sizeof(__u64));
 }
@@ -100,7 +111,9 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 	case TOOL_RECORD_FEATURE:
 		return perfmirror__read_feature(reader, take_u64(&body), &body);
 	case TOOL_RECORD_FINISHED_ROUND:
-		perfmirror__sorter_end_round(&reader->sorter);
+		/* It says nothing of the records in other files. */
+		if (!reader->folder.nr_parts)
+			perfmirror__sorter_end_round(&reader->sorter);
 		break;
 	}
 	return 0;
@@ -122,11 +135,12 @@ int perfmirror__read_format_record(struct perfmirror_reader *reader,
 	const struct format_record *format = (const void *)record;
 
 	if (record->size < offsetofend(struct format_record, reserved) || !format->format)
-		return fail_damaged(reader, "an impossible format version", reader->record_offset);
+		return fail_damaged(reader->source, "an impossible format version",
+				    reader->source->record_offset);
 	if (format->format > FILE_FORMAT_VERSION)
 		return fail_with(EOPNOTSUPP,
 				 "%s has format %u, and perfmirror %s reads up to %u; upgrade it",
-				 reader->name, format->format, PERFMIRROR_VERSION,
+				 reader->source->name, format->format, PERFMIRROR_VERSION,
 				 FILE_FORMAT_VERSION);
 	if (reader->info.format)
 		reader->info.run++;

@@ -128,11 +128,15 @@ static void save_what_fits(struct sink *sink, const char *records, size_t size)
 	const off_t needed = data_end(sink) + tail_size(sink);
 	struct stat status;
 
-	if (fstat(sink->output.fd, &status) || status.st_size <= needed)
+	if (fstat(sink->output.fd, &status))
 		return;
-	size = whole_records_within(records, size, status.st_size - needed);
-	if (size)
-		append_to_file(sink, records, size);
+	if (status.st_size > needed) {
+		size = whole_records_within(records, size, status.st_size - needed);
+		if (size)
+			append_to_file(sink, records, size);
+	}
+	/* Drop the rest of the failed write. The file is valid even if this fails. */
+	TEMP_FAILURE_RETRY(ftruncate(sink->output.fd, data_end(sink) + table_size(sink)));
 }
 
 static int append_to_pipe(struct sink *sink, const char *records, size_t size)

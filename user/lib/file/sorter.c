@@ -9,6 +9,13 @@ struct sorter_entry {
 	struct perf_event_header *record;
 };
 
+static size_t memory_for(const struct perf_event_header *record)
+{
+	const size_t malloc_overhead = 2 * sizeof(size_t);
+
+	return sizeof(struct sorter_entry) + record->size + malloc_overhead;
+}
+
 static bool is_before(const struct sorter_entry *a, const struct sorter_entry *b)
 {
 	return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
@@ -39,6 +46,7 @@ int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header
 	if (!entry.record)
 		return fail_no_memory();
 	memcpy(entry.record, record, record->size);
+	sorter->memory += memory_for(record);
 	for (slot = sorter->count++; slot; slot = (slot - 1) / 2) {
 		if (!is_before(&entry, &sorter->heap[(slot - 1) / 2]))
 			break;
@@ -56,9 +64,10 @@ void perfmirror__sorter_end_round(struct sorter *sorter)
 	sorter->newest_of_last_round = sorter->newest;
 }
 
-void perfmirror__sorter_end_input(struct sorter *sorter)
+/* Says that no record older than @time will come. */
+void perfmirror__sorter_release(struct sorter *sorter, __u64 time)
 {
-	sorter->safe_time = ~0ULL;
+	sorter->safe_time = time;
 }
 
 static void remove_oldest(struct sorter *sorter)
@@ -85,14 +94,17 @@ const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter)
 		return NULL;
 	free(sorter->last_taken);
 	sorter->last_taken = sorter->heap[0].record;
+	sorter->memory -= memory_for(sorter->last_taken);
 	remove_oldest(sorter);
 	return sorter->last_taken;
 }
 
+/* Leaves the sorter as new. */
 void perfmirror__sorter_free(struct sorter *sorter)
 {
 	for (size_t i = 0; i < sorter->count; i++)
 		free(sorter->heap[i].record);
 	free(sorter->heap);
 	free(sorter->last_taken);
+	*sorter = (struct sorter){ 0 };
 }

@@ -14,6 +14,8 @@ struct sorter {
 	struct sorter_entry *heap;
 	size_t count;
 	size_t capacity;
+	/* The bytes that the records in the heap take. */
+	__u64 memory;
 	__u64 arrivals;
 	__u64 newest;
 	__u64 newest_of_last_round;
@@ -25,7 +27,7 @@ struct sorter {
 int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
 			   __u64 time);
 void perfmirror__sorter_end_round(struct sorter *sorter);
-void perfmirror__sorter_end_input(struct sorter *sorter);
+void perfmirror__sorter_release(struct sorter *sorter, __u64 time);
 const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter);
 void perfmirror__sorter_free(struct sorter *sorter);
 

@@ -90,6 +90,13 @@ int perfmirror_printer_skip(struct perfmirror_printer *printer,
 	return perfmirror__names_learn(&printer->names, record);
 }
 
+void perfmirror_printer_begin_run(struct perfmirror_printer *printer)
+{
+	perfmirror__names_free(&printer->names);
+	printer->names = (struct task_names){ 0 };
+	printer->after_exit = false;
+}
+
 int perfmirror_printer_print(struct perfmirror_printer *printer,
 			     const struct perfmirror_record *record)
 {

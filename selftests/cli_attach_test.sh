@@ -53,7 +53,7 @@ processes()
 	check_eq "-t takes that thread, with its leader for the mappings" "2 1 1 3" \
 		"$(count b COMM "COMM.*/$target\$" "COMM.*/$thread\$" load.map)"
 	echo 100 >/sys/module/perfmirror/parameters/max_tasks
-	ends "too many threads" 1 "at most 100 threads" perfmirror record -o b -p $target
+	ends "too many threads" 1 "limited to 100 threads" perfmirror record -o b -p $target
 	echo "$max_tasks" >/sys/module/perfmirror/parameters/max_tasks
 
 	: >go

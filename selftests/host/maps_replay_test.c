@@ -197,6 +197,7 @@ TEST(a_snapshot_replaces_all)
 	/* The thread that the snapshot has yet to name keeps the process alive. */
 	tell_exit(LEADER(10));
 	tell_map(THREAD, 20, 21, "/b");
+	tell_synth(PERFMIRROR_SYNTH_FORK_COPY, THREAD, 0, 0);
 	tell_fork(LEADER(20), THREAD);
 	EXPECT_EQ(PERFMIRROR_DOUBT_SNAPSHOT, doubts(10));
 	tell_description(30);
@@ -271,6 +272,55 @@ TEST(unwatched_until_the_next_snapshot)
 	EXPECT_EQ(PERFMIRROR_DOUBT_UNWATCHED, doubts(30));
 	tell_synth(PERFMIRROR_SYNTH_UNWATCHED, ~0ULL, PERFMIRROR_UNWATCHED_STOP, 0);
 	EXPECT_EQ(PERFMIRROR_DOUBT_AFTER_END, doubts(10));
+}
+
+static void tell_vfork(__u32 child)
+{
+	tell_fork(LEADER(child), THREAD);
+	tell_synth(PERFMIRROR_SYNTH_SHARE_VM, THREAD, PAIR(child, 10), 0);
+}
+
+TEST(a_snapshot_names_who_still_shares)
+{
+	begin_with_a_process();
+	tell_vfork(20);
+	tell_vfork(21);
+	/* It has lost the exec of 20. */
+	tell_description(10);
+	tell_synth(PERFMIRROR_SYNTH_SHARE_VM, LEADER(10), PAIR(21, 10), 0);
+	tell_map(LEADER(10), 1, 9, "/a");
+	tell_snapshot(PERFMIRROR_SYNTH_SNAPSHOT_END, 0);
+	tell_map(LEADER(20), 1, 2, "/b");
+	tell_unmap(LEADER(21), 8, 9);
+	EXPECT_TEXT("1-8/a+0", picture(10));
+	EXPECT_EQ(0, doubts(10));
+	EXPECT_EQ(0, doubts(21));
+	EXPECT_EQ(PERFMIRROR_DOUBT_SNAPSHOT, doubts(20));
+}
+
+TEST(an_exec_in_a_snapshot_leaves_sharers_in_doubt)
+{
+	begin_with_a_process();
+	tell_description(10);
+	tell_synth(PERFMIRROR_SYNTH_SHARE_VM, LEADER(10), PAIR(20, 10), 0);
+	tell_exec(10);
+	tell_snapshot(PERFMIRROR_SYNTH_SNAPSHOT_END, 0);
+	EXPECT_EQ(0, doubts(10));
+	EXPECT_EQ(PERFMIRROR_DOUBT_SNAPSHOT, doubts(20));
+}
+
+TEST(an_exec_can_be_written_after_its_watch_has_ended)
+{
+	begin_with_a_process();
+	tell_exec(30);
+	tell_synth(PERFMIRROR_SYNTH_UNWATCHED, LEADER(10), PERFMIRROR_UNWATCHED_LEFT_CGROUP, 0);
+	tell_exec(10);
+	EXPECT_EQ(PERFMIRROR_DOUBT_UNWATCHED, doubts(10));
+	tell_exec(10);
+	EXPECT_EQ(0, doubts(10));
+	tell_synth(PERFMIRROR_SYNTH_UNWATCHED, ~0ULL, PERFMIRROR_UNWATCHED_DISABLE, 0);
+	tell_exec(30);
+	EXPECT_EQ(PERFMIRROR_DOUBT_UNWATCHED, doubts(30));
 }
 
 /* Against an array with an entry for each page, while forks make the trees share nodes. */

@@ -114,6 +114,7 @@ static struct process *get_process(struct perfmirror_replay *replay, __u32 pid, 
 		if (!process)
 			return NULL;
 		process->serial = replay->nr_serials++;
+		process->seen_at = replay->gaps.position;
 		process->vm = vm_new((struct vm){ .doubts = PERFMIRROR_DOUBT_START_UNSEEN });
 	}
 	return process->vm && get_thread(process, tid) ? process : NULL;
@@ -126,10 +127,14 @@ static bool keep_only_leader(struct process *process)
 	return get_thread(process, process->pid);
 }
 
-static bool give_empty_vm(const struct perfmirror_replay *replay, struct process *process)
+static bool give_empty_vm(const struct perfmirror_replay *replay, struct process *process,
+			  __u32 doubts)
 {
-	vm_set(&process->vm, vm_new((struct vm){ .empty_at = replay->gaps.position }));
+	const struct vm empty = { .empty_at = replay->gaps.position, .doubts = doubts };
+
+	vm_set(&process->vm, vm_new(empty));
 	process->uses_others_vm = false;
+	process->seen_at = replay->gaps.position;
 	return process->vm;
 }
 
@@ -149,9 +154,17 @@ static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirr
 	return err;
 }
 
+static void end_process_snapshot(struct perfmirror_replay *replay, bool complete)
+{
+	if (replay->snapshot_vm && complete)
+		replay->snapshot_vm->doubts &= ~PERFMIRROR_DOUBT_SNAPSHOT;
+	vm_set(&replay->snapshot_vm, NULL);
+}
+
 static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_comm_record *comm)
 {
 	struct process *process = get_process(replay, comm->pid, comm->tid);
+	__u32 doubts = 0;
 
 	if (!process)
 		return fail_no_memory();
@@ -160,14 +173,15 @@ static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_
 	process->has_execed = true;
 	perfmirror__ranges_put(process->inherited);
 	process->inherited = NULL;
-	return keep_only_leader(process) && give_empty_vm(replay, process) ? 0 : fail_no_memory();
-}
-
-static void end_process_snapshot(struct perfmirror_replay *replay, bool complete)
-{
-	if (replay->snapshot_vm && complete)
-		replay->snapshot_vm->doubts &= ~PERFMIRROR_DOUBT_SNAPSHOT;
-	vm_set(&replay->snapshot_vm, NULL);
+	/* The rest of the snapshot is of the new program, and not of the vm that others keep. */
+	if (process->vm == replay->snapshot_vm && !process->uses_others_vm)
+		end_process_snapshot(replay, false);
+	/* This COMM may have been under way when the watch ended, and be the last record. */
+	if (process->seen_at < process->unwatched_at || process->seen_at < replay->all_unwatched_at)
+		doubts = PERFMIRROR_DOUBT_UNWATCHED;
+	if (!keep_only_leader(process) || !give_empty_vm(replay, process, doubts))
+		return fail_no_memory();
+	return 0;
 }
 
 /* A snapshot starts on this process. Records of all its threads and mappings follow. */
@@ -175,24 +189,22 @@ static int begin_process_snapshot(struct perfmirror_replay *replay,
 				  const struct perfmirror_record *record)
 {
 	struct process *process = get_process(replay, record->task->pid, record->task->tid);
-	struct vm *vm;
 
 	end_process_snapshot(replay, true);
 	if (!process || !keep_only_leader(process))
 		return fail_no_memory();
-	/* Its exec may have been lost. If it still uses another's vm, a SHARE_VM follows. */
-	if (process->uses_others_vm && !give_empty_vm(replay, process))
+	/*
+	 * An exec may have been lost, so only the SHARE_VM records that follow
+	 * tell who still shares the vm. Those that they leave out are in doubt.
+	 */
+	if (!process->uses_others_vm)
+		process->vm->doubts |= PERFMIRROR_DOUBT_SNAPSHOT;
+	if (!give_empty_vm(replay, process, process->vm->doubts & PERFMIRROR_DOUBT_MISSED_TASK))
 		return fail_no_memory();
-
-	vm = process->vm;
-	perfmirror__ranges_put(vm->ranges);
-	vm->ranges = NULL;
-	vm->empty_at = replay->gaps.position;
-	vm->doubts &= PERFMIRROR_DOUBT_MISSED_TASK;
 	/* The perf tool does not mark where its own description of a process ends. */
 	if (record->synthetic) {
-		vm->doubts |= PERFMIRROR_DOUBT_SNAPSHOT;
-		replay->snapshot_vm = vm_get(vm);
+		process->vm->doubts |= PERFMIRROR_DOUBT_SNAPSHOT;
+		replay->snapshot_vm = vm_get(process->vm);
 	}
 	return 0;
 }
@@ -257,7 +269,8 @@ static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_
 	tdelete(thread, &process->threads, compare_ids);
 	free_thread(thread);
 	/* Files of record version 1 have no other sign of a setuid exec. */
-	if (replay->exact && process->has_execed && !process->vm->ranges)
+	if (replay->exact && process->has_execed && !process->vm->ranges &&
+	    process->vm != replay->snapshot_vm)
 		process->vm->doubts |= PERFMIRROR_DOUBT_UNWATCHED;
 	/* A snapshot may still list more threads. If it does not, a PROCESS_END follows. */
 	if (process->threads || (process->vm == replay->snapshot_vm && replay->exact))
@@ -329,8 +342,13 @@ static void apply_unwatched(struct perfmirror_replay *replay,
 			    const struct perfmirror_record *record)
 {
 	struct process *process = perfmirror__replay_find(replay, record->pid);
+	const __u32 reason = record->unwatched->reason;
 
-	if (record->unwatched->reason == PERFMIRROR_UNWATCHED_STOP)
+	if (process &&
+	    (reason == PERFMIRROR_UNWATCHED_UNHOOK || reason == PERFMIRROR_UNWATCHED_LEFT_CGROUP))
+		process->unwatched_at = replay->gaps.position;
+
+	if (reason == PERFMIRROR_UNWATCHED_STOP)
 		replay->stopped = true;
 	else if (record->pid == ~0U)
 		replay->all_unwatched_at = replay->gaps.position;

@@ -30,6 +30,10 @@ struct process {
 	struct vm *vm;
 	bool uses_others_vm;
 	bool has_execed;
+	/* The position of its first record, its last snapshot or its last exec. */
+	__u64 seen_at;
+	/* The position at which another task last ended a watch on it; or 0. */
+	__u64 unwatched_at;
 	/* Its mappings at the FORK, until it execs. Kept only if keeps_inherited is set. */
 	struct range *inherited;
 	void *threads;

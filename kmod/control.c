@@ -89,7 +89,7 @@ static int init_reader(struct mirror_stream *stream)
 
 	if (!(stream->settings.flags & (PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_HEAL)))
 		return 0;
-	stream->damage = mirror_damage_create();
+	stream->damage = mirror_damage_create(mirror_is_exact(stream));
 	stream->snapshot = mirror_snapshot_create(stream);
 	return stream->damage && stream->snapshot ? 0 : -ENOMEM;
 }

@@ -164,7 +164,6 @@ static int watch_tasks(struct mirror_stream *stream, const struct perfmirror_tar
 static struct cgroup *get_target_cgroup(struct mirror_stream *stream, int fd)
 {
 #ifdef CONFIG_CGROUPS
-	/* This is slow, so do it first: the cgroup could be removed meanwhile, unseen. */
 	const int err = mirror_probes_get_for_stream(stream, MIRROR_PROBES_CGROUP);
 	struct cgroup *cgroup;
 
@@ -182,6 +181,22 @@ static void put_target_cgroup(struct cgroup *cgroup)
 #ifdef CONFIG_CGROUPS
 	if (cgroup)
 		cgroup_put(cgroup);
+#endif
+}
+
+/* The probe could not see a removal that came before the watch was in the table. */
+static void check_cgroup_exists(struct mirror_stream *stream)
+{
+#ifdef CONFIG_CGROUPS
+	const struct cgroup *cgroup = stream->scope.cgroup;
+	struct mirror_writer writer;
+
+	/* Pairs with the barrier in mirror_scope_cgroup_removed(). */
+	smp_mb();
+	if (!cgroup || READ_ONCE(cgroup->self.flags) & CSS_ONLINE)
+		return;
+	mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_CGROUP_REMOVED);
+	mirror_unwatch_end(&writer);
 #endif
 }
 
@@ -217,6 +232,7 @@ static int watch_scope(struct mirror_stream *stream, const struct perfmirror_tar
 	/* Pairs with the acquire in mirror_watch_of(). */
 	smp_store_release(&scope->watch, watch);
 	mirror_watch_insert_scope(watch);
+	check_cgroup_exists(stream);
 	mirror_sync_running_tasks(stream);
 	return 0;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each way for an address space to change unseen gives an UNWATCHED record. */
 #include <linux/sched.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "actor.h"
@@ -212,6 +213,60 @@ TEST_F(tasks, a_process_that_exits_before_its_healing)
 	log_clear(&stream.log);
 	stream_read_snapshot(&stream, 0);
 	EXPECT_EQ(1, UNWATCHED(&stream, EXITING, child));
+}
+
+/* The child fills the ring, so that its exec is lost, while its parent loses nothing. */
+static long spawn_and_lose_exec(long unused)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): it is what is tested. */
+	const pid_t child = vfork();
+
+	if (!child) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Vfork): the parent's stack is not touched. */
+		for (int i = 0; i < 200; i++)
+			prctl(PR_SET_NAME, "filler");
+		execlp("sleep", "sleep", "100", NULL);
+		_exit(1);
+	}
+	return must(child) + unused;
+}
+
+#define DESCRIBED(stream, process)                           \
+	COUNT(&(stream)->log, r->type == PERF_RECORD_FORK && \
+				      r->misc & PERFMIRROR_MISC_SYNTHETIC && r->tid == (process))
+
+TEST_F(tasks, a_loss_in_a_shared_address_space_heals_its_owner)
+{
+	const struct perfmirror_config config =
+		CONFIG(.ring_size = PAGE, .flags = PERFMIRROR_F_EXACT_MAPS | PERFMIRROR_F_HEAL);
+	struct stream stream = attach(PERFMIRROR_TARGET_PROCESS, self->actor.pid, config);
+	const pid_t child = actor_call(&self->actor, spawn_and_lose_exec, 0);
+
+	log_clear(&stream.log);
+	stream_read_snapshot(&stream, 0);
+	kill(child, SIGKILL);
+	EXPECT_EQ(1, DESCRIBED(&stream, child));
+	EXPECT_EQ(1, DESCRIBED(&stream, self->actor.pid));
+}
+
+TEST_F(tasks, a_lost_unwatched_record_damages_its_process)
+{
+	const struct perfmirror_config config =
+		CONFIG(.ring_size = PAGE, .flags = PERFMIRROR_F_EXACT_MAPS | PERFMIRROR_F_HEAL);
+	const pid_t thread = actor_call(&self->actor, start_sleepers, 1);
+	struct stream stream = attach(PERFMIRROR_TARGET_PROCESS, self->actor.pid, config);
+	pid_t child;
+
+	/* Fill the ring of a CPU that the actor does not use. */
+	pin(!ACTOR_CPU);
+	stream_hook(&stream, PERFMIRROR_TARGET_THREAD, 0);
+	marks(200);
+	EXPECT_EQ(0, try_unhook(stream.fd, PERFMIRROR_TARGET_THREAD, thread));
+	child = actor_call(&self->actor, fork_sleeper, 0);
+
+	log_clear(&stream.log);
+	stream_finish(&stream);
+	EXPECT_GT(DESCRIBED(&stream, child), 0);
 }
 
 TEST_HARNESS_MAIN

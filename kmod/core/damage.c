@@ -10,10 +10,15 @@
 /* Bounds the memory that a stream can take when nobody reads it. */
 #define MAX_LOST_ENDS (256 * 1024)
 
+/* Tasks that the stream cannot see have 0, and reaped ones -1. */
+static bool is_real_pid(u32 pid)
+{
+	return pid && pid < PID_MAX_LIMIT;
+}
+
 static void mark(unsigned long *bitmap, u32 pid)
 {
-	/* Tasks that the stream cannot see have 0, and reaped ones -1. */
-	if (pid && pid < PID_MAX_LIMIT)
+	if (is_real_pid(pid))
 		set_bit(pid, bitmap);
 }
 
@@ -24,8 +29,20 @@ static bool heals(const struct mirror_stream *stream)
 
 void mirror_damage_process(struct mirror_stream *stream, u32 pid)
 {
-	if (heals(stream))
-		mark(stream->damage->damaged, pid);
+	struct mirror_damage *damage = stream->damage;
+
+	if (!heals(stream) || !is_real_pid(pid))
+		return;
+	set_bit(pid, damage->damaged);
+	if (damage->sharers && test_bit(pid, damage->sharers))
+		WRITE_ONCE(damage->sharer_damaged, true);
+}
+
+/* Only for a stream with exact maps. */
+void mirror_damage_set_sharer(struct mirror_stream *stream, u32 pid, bool is_sharer)
+{
+	if (heals(stream) && is_real_pid(pid))
+		assign_bit(pid, stream->damage->sharers, is_sharer);
 }
 
 /* The task will be gone when the reader comes, so its record is kept aside. */
@@ -143,7 +160,7 @@ struct llist_node *mirror_damage_free_end(struct mirror_damage *damage, struct l
 	return next;
 }
 
-struct mirror_damage *mirror_damage_create(void)
+struct mirror_damage *mirror_damage_create(bool exact_maps)
 {
 	struct mirror_damage *damage = kzalloc(sizeof(*damage), GFP_KERNEL_ACCOUNT);
 
@@ -152,7 +169,9 @@ struct mirror_damage *mirror_damage_create(void)
 
 	damage->damaged = mirror_pid_bitmap_alloc();
 	damage->pending = mirror_pid_bitmap_alloc();
-	if (damage->damaged && damage->pending)
+	if (exact_maps)
+		damage->sharers = mirror_pid_bitmap_alloc();
+	if (damage->damaged && damage->pending && (damage->sharers || !exact_maps))
 		return damage;
 	mirror_damage_destroy(damage);
 	return NULL;
@@ -169,5 +188,6 @@ void mirror_damage_destroy(struct mirror_damage *damage)
 		node = mirror_damage_free_end(damage, node);
 	kvfree(damage->damaged);
 	kvfree(damage->pending);
+	kvfree(damage->sharers);
 	kfree(damage);
 }

@@ -35,18 +35,24 @@ struct mirror_damage {
 	/* A producer has made a process pending, and wants a snapshot for it. */
 	bool snapshot_requested;
 
+	/* With exact maps: processes that have been named in a SHARE_VM since their last exec. */
+	unsigned long *sharers;
+	/* One of those lost a record. Nothing tells who else is wrong now, so heal them all. */
+	bool sharer_damaged;
+
 	struct llist_head lost_ends;
 	atomic_t nr_lost_ends;
 	/* One could not be kept, so no healing can repair all losses any more. */
 	bool beyond_repair;
 };
 
-struct mirror_damage *mirror_damage_create(void);
+struct mirror_damage *mirror_damage_create(bool exact_maps);
 void mirror_damage_destroy(struct mirror_damage *damage);
 
 /* For producers. */
 void mirror_damage_process(struct mirror_stream *stream, u32 pid);
 void mirror_damage_keep_end(struct mirror_stream *stream, const struct mirror_lost_end *end);
+void mirror_damage_set_sharer(struct mirror_stream *stream, u32 pid, bool is_sharer);
 bool mirror_damage_needs_snapshot(const struct mirror_damage *damage, u32 pid);
 void mirror_damage_inherit(struct mirror_stream *stream, struct mirror_pids parent,
 			   struct mirror_pids child, bool inexact_copy);

@@ -241,12 +241,9 @@ static bool is_leaving(const struct mirror_stream *stream, const struct task_str
 /* Needs RCU. */
 bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct *task)
 {
-	const struct mirror_scope *scope = &stream->scope;
-
 	if (mirror_scope_excludes(stream, task))
 		return false;
-	if (scope->cgroup && !task_under_cgroup_hierarchy(task, scope->cgroup) &&
-	    !is_leaving(stream, task))
+	if (mirror_is_outside_cgroup(stream, task) && !is_leaving(stream, task))
 		return false;
 	return !stream->pid_ns->level || is_idle_task(task) ||
 	       mirror_pid_nr(stream, READ_ONCE(task->thread_pid));

@@ -3,6 +3,7 @@
 #ifndef MIRROR_WATCH_H
 #define MIRROR_WATCH_H
 
+#include <linux/cgroup.h>
 #include <linux/hash.h>
 #include <linux/rculist.h>
 #include <linux/refcount.h>
@@ -67,6 +68,13 @@ static inline bool mirror_scope_excludes(const struct mirror_stream *stream,
 	const struct pid *excluded = stream->scope.excluded;
 
 	return excluded && READ_ONCE(task->signal->pids[PIDTYPE_TGID]) == excluded;
+}
+
+/* Needs RCU. Unlike mirror_scope_covers(), this makes no exception for a task that is leaving. */
+static inline bool mirror_is_outside_cgroup(const struct mirror_stream *stream,
+					    struct task_struct *task)
+{
+	return stream->scope.cgroup && !task_under_cgroup_hierarchy(task, stream->scope.cgroup);
 }
 
 static inline unsigned int mirror_watch_hash(const struct task_struct *task)

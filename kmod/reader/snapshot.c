@@ -9,6 +9,7 @@
 #include "core/damage.h"
 #include "core/wakeup.h"
 #include "reader/snapshot.h"
+#include "reader/snapshot_mm_users.h"
 #include "reader/snapshot_process.h"
 #include "record/record.h"
 
@@ -126,13 +127,14 @@ static bool begin_snapshot(struct mirror_snapshot *snapshot)
 	snapshot->healing = heal;
 	snapshot->began_at = ktime_get();
 	snapshot->rounds = 0;
+	snapshot->process.search_budget = MIRROR_MM_USERS_BUDGET;
 	snapshot->notice.sequence++;
 	snapshot->notice.flags = full ? PERFMIRROR_SNAPSHOT_FULL : 0;
 
 	/* The walks below can miss a new child, so have each fork mark its child meanwhile. */
 	WRITE_ONCE(damage->all_pending, true);
 	mirror_batch_begin(stream);
-	if (full)
+	if ((heal && xchg(&damage->sharer_damaged, false)) || full)
 		make_all_pending(stream);
 	if (heal) {
 		if (!READ_ONCE(damage->beyond_repair))

@@ -5,6 +5,15 @@
 
 #include "record/writer.h"
 
-void mirror_stage_mm_users(struct mirror_writer *writer, struct task_struct *task);
+/*
+ * Finding who shares an address space means looking at the machine's threads.
+ * One snapshot may look at this many, or else its time could be quadratic.
+ */
+#define MIRROR_MM_USERS_BUDGET (16L << 20)
+
+/* These need RCU. @task is a watched thread of the process that @writer writes for. */
+bool mirror_mm_may_be_shared(struct task_struct *task);
+void mirror_stage_mm_users(struct mirror_writer *writer, struct task_struct *task, bool shared,
+			   long *budget);
 
 #endif /* MIRROR_SNAPSHOT_MM_USERS_H */

@@ -93,6 +93,25 @@ static unsigned int count_threads(const struct mirror_process_snapshot *process)
 	return count;
 }
 
+/* Needs RCU. Stages the leader's FORK and COMM, and who else uses the address space. */
+static void stage_exact_leader(struct mirror_process_snapshot *process, struct task_struct *leader,
+			       struct task_struct *watched)
+{
+	struct mirror_stream *stream = process->stream;
+	struct mirror_writer writer;
+	bool shared;
+
+	process->known_mm = READ_ONCE(watched->mm);
+	shared = mirror_mm_may_be_shared(watched);
+	mirror_writer_open_staged(&writer, stream, leader_pids(process));
+	/* The FORK parts it from those that it shares with, and no SHARE_VM will follow. */
+	if (shared && process->search_budget <= 0)
+		mirror_write_unwatched(&writer, writer.pids, PERFMIRROR_UNWATCHED_OUTSIDE);
+	stage_task(stream, leader, writer.pids, process->parent);
+	mirror_exact_forget_copies(stream, leader);
+	mirror_stage_mm_users(&writer, watched, shared, &process->search_budget);
+}
+
 /*
  * Threads are listed oldest first. Any that do not fit in the array were
  * created after the batch began, so their live FORK is still to come.
@@ -102,7 +121,6 @@ static int stage_leader(struct mirror_process_snapshot *process)
 	const unsigned int room = count_threads(process);
 	struct mirror_stream *stream = process->stream;
 	struct task_struct *leader, *watched, *thread;
-	struct mirror_writer writer;
 
 	process->threads = kvmalloc_array(room, sizeof(*process->threads),
 					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
@@ -120,12 +138,10 @@ static int stage_leader(struct mirror_process_snapshot *process)
 	} else {
 		process->leader_was_dead = READ_ONCE(leader->flags) & PF_EXITING;
 		process->parent = mirror_parent_pids(stream, leader);
-		stage_task(stream, leader, leader_pids(process), process->parent);
-		if (mirror_is_exact(stream)) {
-			mirror_exact_forget_copies(stream, leader);
-			mirror_writer_open_staged(&writer, stream, leader_pids(process));
-			mirror_stage_mm_users(&writer, watched);
-		}
+		if (mirror_is_exact(stream))
+			stage_exact_leader(process, leader, watched);
+		else
+			stage_task(stream, leader, leader_pids(process), process->parent);
 		for_each_thread(leader, thread) {
 			if (process->nr_threads == room)
 				break;
@@ -235,6 +251,21 @@ static bool lock_mappings(struct mirror_process_snapshot *process, struct mm_str
 	return true;
 }
 
+/*
+ * An exec changes the address space some time before its COMM. Until then,
+ * readers would put the new mappings into the old one, which others may share.
+ */
+static bool exec_comm_is_due(struct mirror_process_snapshot *process,
+			     const struct task_struct *task, const struct mm_struct *mm)
+{
+	if (!mirror_is_exact(process->stream) || mm == process->known_mm)
+		return false;
+	if (task->in_execve)
+		return true;
+	process->known_mm = mm;
+	return false;
+}
+
 static int stage_mappings(struct mirror_process_snapshot *process)
 {
 	const struct mirror_settings *settings = &process->stream->settings;
@@ -257,7 +288,7 @@ static int stage_mappings(struct mirror_process_snapshot *process)
 
 	mm = get_task_mm(task);
 	if (mm) {
-		if (lock_mappings(process, mm)) {
+		if (!exec_comm_is_due(process, task, mm) && lock_mappings(process, mm)) {
 			stage_some_mappings(process, task, mm);
 			mmap_read_unlock(mm);
 		} else {
@@ -343,5 +374,8 @@ void mirror_process_snapshot_end(struct mirror_process_snapshot *process)
 	}
 	kvfree(process->threads);
 	put_pid(process->tgid);
-	*process = (struct mirror_process_snapshot){ .stream = process->stream };
+	*process = (struct mirror_process_snapshot){
+		.stream = process->stream,
+		.search_budget = process->search_budget,
+	};
 }

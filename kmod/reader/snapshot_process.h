@@ -16,6 +16,8 @@ enum mirror_process_part {
 /* Between steps it holds references, but no lock and no address space. */
 struct mirror_process_snapshot {
 	struct mirror_stream *stream;
+	/* What is left of the whole snapshot's MIRROR_MM_USERS_BUDGET. */
+	long search_budget;
 	/* NULL if no process is under way. */
 	struct pid *tgid;
 	enum mirror_process_part part;
@@ -24,6 +26,8 @@ struct mirror_process_snapshot {
 	struct task_struct **threads;
 	unsigned int nr_threads;
 	unsigned int next_thread;
+	/* The address space that readers take the process to have. Only ever compared. */
+	const struct mm_struct *known_mm;
 	unsigned long next_address;
 	/* Who had the mmap lock when we last failed to get it, or 0. */
 	unsigned long lock_holder;

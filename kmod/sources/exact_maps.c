@@ -272,6 +272,8 @@ void mirror_exact_write_sharing(struct mirror_writer *writer, struct mirror_pids
 {
 	const struct perfmirror_share_vm share = { .pid = process.pid, .owner = owner.pid };
 
+	mirror_damage_set_sharer(writer->stream, process.pid, true);
+	mirror_damage_set_sharer(writer->stream, owner.pid, true);
 	if (!mirror_write_synth(writer, PERFMIRROR_SYNTH_SHARE_VM, &share, sizeof(share)))
 		mirror_damage_process(writer->stream, process.pid);
 }

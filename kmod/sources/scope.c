@@ -118,6 +118,8 @@ void mirror_scope_cgroup_removed(struct cgroup *cgroup)
 	const struct mirror_watch *watch;
 	struct mirror_writer writer;
 
+	/* The kernel has cleared CSS_ONLINE. Pairs with the barrier in check_cgroup_exists(). */
+	smp_mb();
 	hlist_for_each_entry_rcu(watch, &mirror_scope_watches, node, !preemptible()) {
 		if (watch->stream->scope.cgroup != cgroup)
 			continue;

@@ -113,6 +113,8 @@ void mirror_sideband_comm(struct mirror_watch *watch, struct task_struct *task, 
 		mirror_writer_open(&writer, watch, current);
 		if (!mirror_write_comm(&writer, exec ? PERF_RECORD_MISC_COMM_EXEC : 0, pids, task))
 			mirror_damage_process(watch->stream, pids.pid);
+		else if (exec && mirror_is_exact(watch->stream))
+			mirror_damage_set_sharer(watch->stream, pids.pid, false);
 		mirror_writer_close(&writer);
 	}
 }
@@ -148,7 +150,8 @@ static void note_unwatched_child(struct mirror_writer *writer, const struct mirr
 	if (watch->task) {
 		if (mirror_is_exact(watch->stream) && !mirror_watch_find(watch->stream, child))
 			mirror_write_unwatched(writer, pids, PERFMIRROR_UNWATCHED_OUTSIDE);
-	} else if (!mirror_scope_covers(watch->stream, child)) {
+	} else if (!mirror_scope_covers(watch->stream, child) ||
+		   mirror_is_outside_cgroup(watch->stream, child)) {
 		mirror_write_unwatched(writer, pids, PERFMIRROR_UNWATCHED_LEFT_CGROUP);
 	}
 }

@@ -27,11 +27,15 @@ void mirror_write_unwatched(struct mirror_writer *writer, struct mirror_pids tas
 
 	writer->pids = task;
 	writer->urgency = max_t(enum mirror_urgency, writer->urgency, MIRROR_URGENCY_SOON);
-	if (!mirror_write_synth(writer, PERFMIRROR_SYNTH_UNWATCHED, &payload, sizeof(payload)))
+	if (!mirror_write_synth(writer, PERFMIRROR_SYNTH_UNWATCHED, &payload, sizeof(payload))) {
 		mirror_damage_keep_end(stream, &(struct mirror_lost_end){
 						       .task = task,
 						       .unwatched_reason = reason,
 					       });
+		/* Children that it forks before the healing are wrong too. */
+		if (mirror_is_exact(stream))
+			mirror_damage_process(stream, task.pid);
+	}
 	writer->pids = writing_task;
 }
 

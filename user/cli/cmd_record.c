@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "session.h"
+#include "shortfalls.h"
 #include "signals.h"
 
 #define PROGRESS_MS 250
@@ -160,6 +161,8 @@ static int open_output(struct recording *recording)
 	signals_set_fatal(false);
 	if (err)
 		return library_error();
+	if (!recording->live.quiet)
+		shortfalls_warn_of_hidden_kernel(perfmirror_recorder_info(recording->recorder));
 	if (recording->switching)
 		signals_switch_on_usr2(recording->recorder);
 	if (recording->rule.seconds)
@@ -213,9 +216,9 @@ static void summarise(const struct recording *recording)
 	if (recording->switching)
 		snprintf(files, sizeof(files), ".<timestamp> (%llu file%s)", info->files,
 			 plural(info->files));
-	say("wrote %llu record%s (%.1f %s) to %s%s, %s", info->records, plural(info->records),
+	say("wrote %llu record%s (%.1f %s) to %s%s, %s%s", info->records, plural(info->records),
 	    (double)info->bytes / (big ? 1 << 20 : 1 << 10), big ? "MiB" : "KiB", path, files,
-	    loss.text);
+	    loss.text, shortfalls_describe_unnamed(info).text);
 }
 
 static int record_to_the_end(struct recording *recording)

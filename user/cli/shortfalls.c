@@ -50,6 +50,26 @@ struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls)
 	return result;
 }
 
+struct shortfalls_text shortfalls_describe_unnamed(const struct perfmirror_recorder_info *info)
+{
+	struct shortfalls_text result = { "" };
+
+	if (info->unnamed_samples)
+		snprintf(result.text, sizeof(result.text),
+			 ", %llu sample%s of %llu process%s unnamed (no snapshot came in time)",
+			 info->unnamed_samples, plural(info->unnamed_samples),
+			 info->unnamed_processes, info->unnamed_processes == 1 ? "" : "es");
+	return result;
+}
+
+void shortfalls_warn_of_hidden_kernel(const struct perfmirror_recorder_info *info)
+{
+	if (info->kernel_hidden)
+		say("warning: /proc/kallsyms does not show the kernel's addresses, so kernel "
+		    "samples will have no names; that takes kernel.kptr_restrict below 2, and "
+		    "CAP_SYSLOG");
+}
+
 void shortfalls_warn(const struct shortfalls *shortfalls, const char *consequence)
 {
 	const struct shortfalls_text rest = shortfalls_describe(shortfalls);

@@ -19,6 +19,9 @@ struct shortfalls_text {
 void shortfalls_add(struct shortfalls *shortfalls, const struct perfmirror_record *record);
 /* All but the lost records, each after a comma; or an empty string. */
 struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls);
+/* The same for the samples of a file that perf cannot name. */
+struct shortfalls_text shortfalls_describe_unnamed(const struct perfmirror_recorder_info *info);
+void shortfalls_warn_of_hidden_kernel(const struct perfmirror_recorder_info *info);
 /* Says nothing if nothing is lacking. */
 void shortfalls_warn(const struct shortfalls *shortfalls, const char *consequence);
 char *shortfalls_json(char *out, const struct shortfalls *shortfalls);

@@ -241,6 +241,12 @@ struct perfmirror_recorder_opts {
  * @files: files that were finished
  * @last_path: the name of the last of those, or NULL
  * @abandoned: a snapshot was given up before it was complete
+ * @kernel_hidden: an event samples the kernel, but its addresses are hidden, so
+ *	the file cannot say where it lies; known once the recorder is open
+ * @unnamed_samples: samples in user code for which perf will find no mapping,
+ *	as that was gone before a snapshot could describe it; complete for each
+ *	file that is finished
+ * @unnamed_processes: the processes that those belong to, counted in each file
  */
 struct perfmirror_recorder_info {
 	__u64 records;
@@ -248,6 +254,9 @@ struct perfmirror_recorder_info {
 	__u64 files;
 	const char *last_path;
 	bool abandoned;
+	bool kernel_hidden;
+	__u64 unnamed_samples;
+	__u64 unnamed_processes;
 };
 
 /**

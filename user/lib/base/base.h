@@ -15,7 +15,11 @@
 
 #include <perfmirror/perfmirror.h>
 
-#define ARRAY_SIZE(array)	  (sizeof(array) / sizeof((array)[0]))
+/* The selftests' harness has one too. */
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+
 #define offsetofend(type, member) (offsetof(type, member) + sizeof(__typeof__(((type *)0)->member)))
 #define unlikely(condition)	  __builtin_expect(!!(condition), 0)
 
@@ -74,6 +78,17 @@ static inline size_t min_size(size_t a, size_t b)
 static inline size_t align8(size_t size)
 {
 	return (size + 7) & ~(size_t)7;
+}
+
+/* Makes room for @count + 1 elements. Returns the array, or NULL if out of memory. */
+static inline void *grow_array(void *array, size_t count, size_t *room, size_t element_size)
+{
+	if (count < *room)
+		return array;
+	array = reallocarray(array, 2 * count + 1, element_size);
+	if (array)
+		*room = 2 * count + 1;
+	return array;
 }
 
 /* An attr that does not give its size is of the first version. */

@@ -19,6 +19,11 @@ static size_t size_of_fields(__u64 fields)
 	return __builtin_popcountll(fields) * sizeof(__u64);
 }
 
+size_t perfmirror__sample_id_size(const struct perf_event_attr *attr)
+{
+	return size_of_fields(attr->sample_type & SAMPLE_ID_FIELDS);
+}
+
 /*
  * Returns the record's id without decoding the rest, or 0 if it has none. perf puts
  * the id in the same place for all events of a file, so @attr may be that of any of

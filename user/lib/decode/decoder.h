@@ -63,6 +63,7 @@ enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 					    const struct event_table *events);
 
 /* The parts that depend on sample_type. */
+size_t perfmirror__sample_id_size(const struct perf_event_attr *attr);
 __u64 perfmirror__peek_id(const struct perf_event_attr *attr,
 			  const struct perf_event_header *header);
 void perfmirror__decode_sample_id(struct perfmirror_record *record,

@@ -35,6 +35,7 @@ struct perfmirror_append {
 	struct perfmirror_wall_clock first_clock;
 	__u64 last_time;
 	__u32 nr_cpus;
+	struct pid_table *pids;
 };
 
 #define refuse(append, why, ...) \
@@ -73,6 +74,7 @@ static int read_earlier_runs(struct perfmirror_append *append)
 	const struct perfmirror_reader_info *info;
 	const struct perfmirror_record *record;
 	int step = perfmirror_reader_open(&opts, &append->reader);
+	char boot_id[BOOT_ID_SIZE];
 
 	if (step)
 		return step;
@@ -81,6 +83,12 @@ static int read_earlier_runs(struct perfmirror_append *append)
 		return refuse(append, "it is in pipe mode");
 	append->data.offset = append->reader->main.read_offset;
 	append->data.size = append->reader->main.data_end - append->data.offset;
+	perfmirror__read_boot_id(boot_id);
+	if (append->reader->events.count > 1) {
+		append->pids = calloc(1, sizeof(*append->pids));
+		if (!append->pids)
+			return fail_no_memory();
+	}
 
 	do {
 		step = perfmirror_reader_next(append->reader, &record);
@@ -100,6 +108,9 @@ static int read_earlier_runs(struct perfmirror_append *append)
 			append->last_time = record->time;
 		if (step == PERFMIRROR_STEP_RECORD && record->cpu + 1 > append->nr_cpus)
 			append->nr_cpus = record->cpu + 1;
+		if (step == PERFMIRROR_STEP_RECORD && append->pids)
+			perfmirror__pids_note_earlier_run(append->pids, record,
+							  !strcmp(info->boot_id ?: "", boot_id));
 	} while (step);
 
 	if (info->stray_bytes)
@@ -205,7 +216,17 @@ void perfmirror_append_close(struct perfmirror_append *append)
 	perfmirror_reader_close(append->reader);
 	if (append->fd >= 0)
 		close(append->fd);
+	free(append->pids);
 	free(append);
+}
+
+struct pid_table *perfmirror__append_take_pids(struct perfmirror_append *append, __u64 *last_time)
+{
+	struct pid_table *pids = append->pids;
+
+	append->pids = NULL;
+	*last_time = append->last_time;
+	return pids;
 }
 
 /* Builds a preamble in which each event has the ids of all runs. */

@@ -5,9 +5,6 @@
 
 #include "file/own_records.h"
 
-/* On x86-64 the kernel's image ends, and modules begin, at a multiple of this. */
-#define KERNEL_IMAGE_AREA (1ULL << 30)
-
 /* One record at a time is put together in @words, and then added to @out. */
 struct batch_builder {
 	const struct perfmirror_event *event;
@@ -76,80 +73,33 @@ static int end_batch(struct batch_builder *builder, struct sink *sink)
 	return err;
 }
 
-#define MAP_NAME_SIZE 72
-
-static void add_kernel_map(struct batch_builder *builder, const char *name, __u64 start,
-			   __u64 length, __u64 offset)
+static void add_kernel_map(struct batch_builder *builder, const struct kernel_map *map,
+			   __u64 offset)
 {
-	const size_t size = align8(strlen(name) + 1);
+	const size_t size = align8(strlen(map->name) + 1);
 
 	add_pair(builder, -1, 0);
-	add_word(builder, start);
-	add_word(builder, length);
+	add_word(builder, map->start);
+	add_word(builder, map->end - map->start);
 	add_word(builder, offset);
-	strncpy((char *)&builder->words[builder->nr_words], name, size);
+	strncpy((char *)&builder->words[builder->nr_words], map->name, size);
 	builder->nr_words += size / sizeof(__u64);
 	end_record(builder, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, -1, 0);
 }
 
-/* Returns the address of _text, or 0 if it is hidden. kallsyms is slow, but _text comes early. */
-static __u64 find_kernel_text(void)
-{
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	__u64 address = 0;
-	char line[1024];
-
-	if (!symbols)
-		return 0;
-	while (fgets(line, sizeof(line), symbols)) {
-		if (strstr(line, " _text\n")) {
-			address = strtoull(line, NULL, 16);
-			break;
-		}
-	}
-	fclose(symbols);
-	return address;
-}
-
-/* A line is "name size users dependents state address". */
-static void add_modules(struct batch_builder *builder)
-{
-	FILE *modules = fopen("/proc/modules", "re");
-	char *line = NULL, name[MAP_NAME_SIZE];
-	size_t room = 0;
-
-	if (!modules)
-		return;
-	while (getline(&line, &room, modules) > 0) {
-		const int length = min_size(strcspn(line, " "), sizeof(name) - sizeof("[]"));
-		const char *address = strstr(line, " 0x");
-
-		snprintf(name, sizeof(name), "[%.*s]", length, line);
-		if (address)
-			add_kernel_map(builder, name, strtoull(address, NULL, 16),
-				       strtoull(line + length, NULL, 10), 0);
-	}
-	free(line);
-	fclose(modules);
-}
-
-/* If addresses are hidden, nothing is written, and perf itself then points to kptr_restrict. */
 int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
-				  __u64 time)
+				  const struct kernel_map *image, __u64 time)
 {
 	struct batch_builder builder = { .event = event, .time = time };
-	const __u64 text = find_kernel_text();
-	int err;
+	struct kernel_map *maps;
+	const int count = perfmirror__list_kernel_maps("/proc/modules", image, &maps);
+	const int err = count < 0 ? count : begin_batch(&builder);
 
-	if (!text)
-		return 0;
-	err = begin_batch(&builder);
-	if (err)
-		return err;
-	add_kernel_map(&builder, "[kernel.kallsyms]_text", text,
-		       KERNEL_IMAGE_AREA - text % KERNEL_IMAGE_AREA, text);
-	add_modules(&builder);
-	return end_batch(&builder, sink);
+	/* The image's offset is the address of the symbol in its name. */
+	for (int i = 0; i < count && !err; i++)
+		add_kernel_map(&builder, &maps[i], i ? 0 : image->start);
+	free(maps);
+	return err ? err : end_batch(&builder, sink);
 }
 
 /*

@@ -3,12 +3,13 @@
 #ifndef LIB_OWN_RECORDS_H
 #define LIB_OWN_RECORDS_H
 
+#include "file/kernel_layout.h"
 #include "file/sink.h"
 
 /* These append to @sink. @event is the stream's dummy event, and decides the sample_id. */
 int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair);
 int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
-				  __u64 time);
+				  const struct kernel_map *image, __u64 time);
 int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_event *event,
 				 const struct perfmirror_record *first);
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "file/backdated.h"
 #include "file/file_reader.h"
 
 /*
@@ -134,6 +135,21 @@ static int sort_record(struct perfmirror_reader *reader, const struct perf_event
 	return perfmirror__sorter_add(&reader->sorter, record, time);
 }
 
+/* Decodes @record again, as it was in the stream. Returns false if the stream never had it. */
+static bool undo_backdating(struct perfmirror_reader *reader, struct perf_event_header *record)
+{
+	const struct perfmirror_event *event = reader->decoder.record.event;
+
+	switch (event ? perfmirror__restore_backdated(record, event->attr) : NOT_BACKDATED) {
+	case BACKDATED_ORIGINAL:
+		return decode(reader, record);
+	case BACKDATED_COPY:
+		return false;
+	default:
+		return true;
+	}
+}
+
 /* Processes one record of the input. Returns 1 if it is decoded and ready for the caller. */
 static int process_record(struct perfmirror_reader *reader)
 {
@@ -152,6 +168,8 @@ static int process_record(struct perfmirror_reader *reader)
 	if (is_format_record(record))
 		return perfmirror__read_format_record(reader, record);
 	if (!decode(reader, record))
+		return 0;
+	if (reader->decoder.record.synthetic && !undo_backdating(reader, record))
 		return 0;
 
 	/*

@@ -47,9 +47,14 @@ static size_t table_size(const struct sink *sink)
 	return sink->preamble.nr_features * sizeof(struct file_section);
 }
 
+static size_t round_size(const struct sink *sink)
+{
+	return sink->holds_round ? 0 : sizeof(sink->preamble.tail.round);
+}
+
 static size_t tail_size(const struct sink *sink)
 {
-	return sizeof(sink->preamble.tail.round) + table_size(sink);
+	return round_size(sink) + table_size(sink);
 }
 
 static off_t data_end(const struct sink *sink)
@@ -60,8 +65,11 @@ static off_t data_end(const struct sink *sink)
 static struct write_request records_and_tail(struct sink *sink, const char *records, size_t size,
 					     off_t offset)
 {
+	char *tail = (char *)&sink->preamble.tail + sizeof(sink->preamble.tail.round) -
+		     round_size(sink);
+
 	return (struct write_request){
-		.iov = { { (void *)records, size }, { &sink->preamble.tail, tail_size(sink) } },
+		.iov = { { (void *)records, size }, { tail, tail_size(sink) } },
 		.offset = offset,
 	};
 }
@@ -98,7 +106,7 @@ static int append_to_file(struct sink *sink, const char *records, size_t size)
 	memset(featureless.features, 0, sizeof(featureless.features));
 	overlap[0].iov_len = min_size(size, table_size(sink));
 	overlap[1].iov_len = table_size(sink) - overlap[0].iov_len;
-	grown.data.size += size + sizeof(sink->preamble.tail.round);
+	grown.data.size += size + round_size(sink);
 
 	err = perfmirror__write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
 	if (err)
@@ -158,7 +166,7 @@ static int fail_write(const struct sink *sink)
 	return fail_with_errno(errno, "cannot write %s", sink->output.name);
 }
 
-/* @records must be whole and aligned, with SYNTH records wrapped. Adds a FINISHED_ROUND. */
+/* @records must be whole and aligned, with SYNTH records wrapped. */
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size)
 {
 	if (size && !sink->error) {

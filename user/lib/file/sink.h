@@ -12,6 +12,8 @@ struct sink {
 	struct preamble preamble;
 	/* Writes go through this, if it is not NULL. */
 	struct io_loop *loop;
+	/* Each append adds a FINISHED_ROUND, unless this is set. */
+	bool holds_round;
 	/* Bytes of records appended; after a failure, those that fitted. */
 	__u64 appended;
 	/* A failed append leaves records missing, so every later append fails with this error. */

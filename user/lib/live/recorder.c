@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "file/append.h"
-#include "live/live_stream.h"
+#include "file/backdated.h"
 #include "file/own_records.h"
+#include "live/live_stream.h"
+#include "naming/namer.h"
 
 #define NSEC_PER_CENTISEC 10000000
 
@@ -24,6 +26,10 @@ struct perfmirror_recorder {
 	struct perfmirror_recorder_info info;
 	/* The part of the current batch that is not written yet. */
 	struct batch unwritten;
+	/* The read that gave the batch had room for more. */
+	bool caught_up;
+	/* Only a file with samples has one. */
+	struct namer *namer;
 	bool finished;
 	/* PERFMIRROR_STEP_SNAPSHOT has yet to be returned for it. */
 	bool snapshot_ended;
@@ -32,6 +38,7 @@ struct perfmirror_recorder {
 
 	/* The last CLOCK_DATA in this file, from which stock perf gets the time of day. */
 	struct perfmirror_wall_clock clock;
+	struct kernel_map kernel_image;
 	bool kernel_maps_due;
 	bool fork_due;
 	/* The latest PROTO_TYPE records, wrapped, for the next file. */
@@ -47,6 +54,8 @@ struct perfmirror_recorder {
 	 */
 	bool in_opening_snapshot;
 	__u64 opening_bytes;
+	/* Bytes of the stream in this file. */
+	__u64 file_bytes;
 	/* The timestamp in the last file's name, in hundredths of a second. */
 	__u64 last_stamp;
 	char last_path[PATH_MAX + 32];
@@ -55,6 +64,44 @@ struct perfmirror_recorder {
 static const struct perfmirror_event *dummy_event(const struct perfmirror_recorder *recorder)
 {
 	return recorder->events[recorder->nr_events - 1];
+}
+
+static int open_namer(struct perfmirror_recorder *recorder, struct perfmirror_append *append)
+{
+	struct namer_opts opts = {
+		.attr = dummy_event(recorder)->attr,
+		.events = &recorder->stream->events,
+		.decoder = &recorder->stream->decoder,
+		.stream_flags = recorder->stream->flags,
+		.info = &recorder->info,
+	};
+
+	if (recorder->nr_events == 1 || !opts.attr->mmap || !can_backdate(opts.attr))
+		return 0;
+	if (append)
+		opts.earlier_pids = perfmirror__append_take_pids(append, &opts.earlier_end);
+	recorder->sink.holds_round = true;
+	return perfmirror__namer_open(&opts, &recorder->namer);
+}
+
+static int close_namer(struct perfmirror_recorder *recorder)
+{
+	const int err = recorder->namer ? perfmirror__namer_flush(recorder->namer, 0) : 0;
+
+	perfmirror__namer_close(recorder->namer);
+	recorder->namer = NULL;
+	return err;
+}
+
+static void find_kernel(struct perfmirror_recorder *recorder)
+{
+	bool samples_kernel = false;
+
+	for (size_t i = 0; i + 1 < recorder->nr_events; i++)
+		samples_kernel |= !recorder->events[i]->attr->exclude_kernel;
+	if (samples_kernel)
+		recorder->info.kernel_hidden =
+			!perfmirror__find_kernel_image("/proc/kallsyms", &recorder->kernel_image);
 }
 
 static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_append *append)
@@ -69,17 +116,19 @@ static int open_file(struct perfmirror_recorder *recorder, struct perfmirror_app
 		.stream_flags = stream->flags,
 		.clock = perfmirror__read_clocks(attr->clockid, stream->time_offset),
 	};
+	int err;
 
 	recorder->opening_bytes = 0;
+	recorder->file_bytes = 0;
 	recorder->clock = facts.clock;
-	for (size_t i = 0; i + 1 < recorder->nr_events; i++)
-		recorder->kernel_maps_due |= !recorder->events[i]->attr->exclude_kernel;
-	if (!append)
-		return perfmirror__sink_open(&recorder->sink, &recorder->output, &facts,
-					     stream->loop);
-
-	recorder->fork_due = attr->enable_on_exec;
-	return perfmirror__append_begin(append, &recorder->sink, &facts, stream->loop);
+	recorder->kernel_maps_due = recorder->kernel_image.start;
+	recorder->fork_due = append && attr->enable_on_exec;
+	if (append)
+		err = perfmirror__append_begin(append, &recorder->sink, &facts, stream->loop);
+	else
+		err = perfmirror__sink_open(&recorder->sink, &recorder->output, &facts,
+					    stream->loop);
+	return err ? err : open_namer(recorder, append);
 }
 
 /* Names the file as perf does. Each stamp is later than the last, so names sort by age. */
@@ -116,6 +165,8 @@ static int finish_file(struct perfmirror_recorder *recorder)
 		 recorder->sink.output.name);
 	if (!err && recorder->switching)
 		err = rename_with_stamp(recorder);
+	if (!err)
+		err = close_namer(recorder);
 	if (err)
 		return err;
 	recorder->info.files++;
@@ -207,7 +258,7 @@ static bool handle_synth(struct perfmirror_recorder *recorder, struct perfmirror
 		if (snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED)
 			recorder->info.abandoned = true;
 		if (recorder->in_opening_snapshot)
-			recorder->opening_bytes = recorder->sink.appended + offset +
+			recorder->opening_bytes = recorder->file_bytes + offset +
 						  synth->header.size;
 		recorder->in_opening_snapshot = false;
 		break;
@@ -238,6 +289,8 @@ static int prepare_for_record(struct perfmirror_recorder *recorder)
 		if (is_clock_step(recorder, synth)) {
 			memcpy(&recorder->clock, synth + 1, sizeof(recorder->clock));
 			err = perfmirror__write_new_clock(&recorder->sink, &recorder->clock);
+			if (!err && recorder->namer)
+				err = perfmirror__namer_flush(recorder->namer, synth->time);
 		}
 	} else if (recorder->fork_due) {
 		recorder->fork_due = false;
@@ -246,15 +299,15 @@ static int prepare_for_record(struct perfmirror_recorder *recorder)
 	if (!err && recorder->kernel_maps_due) {
 		recorder->kernel_maps_due = false;
 		err = perfmirror__write_kernel_maps(&recorder->sink, dummy_event(recorder),
-						    record->time);
+						    &recorder->kernel_image, record->time);
 	}
 	return err;
 }
 
 /*
  * Walks the record headers, up to the end of the batch or to a record that
- * prepare_for_record() must see. Returns the bytes walked. This loop is all that the
- * recorder does for each record.
+ * prepare_for_record() must see. Returns the bytes walked. Without samples, this loop is
+ * all that the recorder does for each record.
  */
 static size_t scan_batch(struct perfmirror_recorder *recorder, const struct batch *batch,
 			 __u64 *records)
@@ -290,10 +343,31 @@ static __u64 count_records(const char *data, size_t size)
 	return count;
 }
 
+/* Appends the batch's first *@size bytes. After a failure, *@size is what reached the file. */
+static int append_records(struct perfmirror_recorder *recorder, size_t *size)
+{
+	const struct batch part = { .data = recorder->unwritten.data, .size = *size };
+	const bool caught_up = recorder->caught_up && *size == recorder->unwritten.size;
+	struct namer_output output = { .records = part, .ends_round = true };
+	struct namer *namer = recorder->namer;
+	struct sink *sink = &recorder->sink;
+	const __u64 before = sink->appended;
+	int err = namer ? perfmirror__namer_rewrite(namer, &part, caught_up, &output) : 0;
+
+	sink->holds_round = !output.ends_round;
+	if (!err)
+		err = perfmirror__sink_append(sink, output.records.data, output.records.size);
+	sink->holds_round = namer;
+	if (err)
+		*size = sink->appended - before;
+	if (err && namer)
+		*size = perfmirror__namer_stream_size(namer, *size);
+	return err;
+}
+
 static int write_batch(struct perfmirror_recorder *recorder)
 {
 	struct batch *batch = &recorder->unwritten;
-	const __u64 before = recorder->sink.appended;
 	__u64 records;
 	size_t size;
 	int err;
@@ -301,11 +375,10 @@ static int write_batch(struct perfmirror_recorder *recorder)
 	size = scan_batch(recorder, batch, &records);
 	if (size > batch->size)
 		return fail_bad_record();
-	err = perfmirror__sink_append(&recorder->sink, batch->data, size);
-	if (err) {
-		size = recorder->sink.appended - before;
+	err = append_records(recorder, &size);
+	if (err)
 		records = count_records(batch->data, size);
-	}
+	recorder->file_bytes += size;
 	recorder->info.records += records;
 	recorder->info.bytes += size;
 	batch->data += size;
@@ -316,7 +389,7 @@ static int write_batch(struct perfmirror_recorder *recorder)
 static bool is_full(const struct perfmirror_recorder *recorder)
 {
 	return recorder->switch_size && !recorder->in_opening_snapshot &&
-	       recorder->sink.appended - recorder->opening_bytes >= recorder->switch_size;
+	       recorder->file_bytes - recorder->opening_bytes >= recorder->switch_size;
 }
 
 int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
@@ -340,6 +413,8 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 			}
 			if (ret != PERFMIRROR_STEP_RECORD)
 				return ret;
+			recorder->caught_up = LOOP_BUFFER_SIZE - recorder->unwritten.size >=
+					      PERFMIRROR_MAX_RECORD_SIZE;
 		}
 		ret = prepare_for_record(recorder) ?: write_batch(recorder);
 		if (ret)
@@ -408,6 +483,7 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
 		self->events[i] = perfmirror_stream_event(stream, (i + 1) % self->nr_events);
 	self->switching = settings.flags & PERFMIRROR_RECORDER_SWITCH;
 	self->switch_size = settings.switch_size;
+	find_kernel(self);
 
 	err = perfmirror__check_events(self->events, self->nr_events);
 	if (!err)
@@ -436,6 +512,7 @@ void perfmirror_recorder_close(struct perfmirror_recorder *recorder)
 	if (!recorder)
 		return;
 	perfmirror__sink_close(&recorder->sink);
+	perfmirror__namer_close(recorder->namer);
 	for (size_t i = 0; i < MAX_KNOWN_TYPES; i++)
 		free(recorder->descriptions[i]);
 	free(recorder);

@@ -33,15 +33,4 @@ bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position);
 bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position);
 void perfmirror__gaps_free(struct gaps *gaps);
 
-/* Makes room for @count + 1 elements. Returns the array, or NULL if out of memory. */
-static inline void *grow_array(void *array, size_t count, size_t *room, size_t element_size)
-{
-	if (count < *room)
-		return array;
-	array = reallocarray(array, 2 * count + 1, element_size);
-	if (array)
-		*room = 2 * count + 1;
-	return array;
-}
-
 #endif /* LIB_REPLAY_GAPS_H */

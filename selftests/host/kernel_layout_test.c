@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's maps, from made-up copies of /proc/kallsyms and /proc/modules. */
+#include <kselftest_harness.h>
+
+#include "file/kernel_layout.h"
+#include "system.h"
+
+/* Each map's name and the low halves of its addresses. */
+static const char *maps_of(const char *kallsyms, const char *modules)
+{
+	struct kernel_map image, *maps;
+	const char *text = "";
+	int count;
+
+	shell("rm -f kallsyms modules");
+	create_file("kallsyms", kallsyms, strlen(kallsyms));
+	create_file("modules", modules, strlen(modules));
+	if (!perfmirror__find_kernel_image("kallsyms", &image))
+		return "hidden";
+	count = must(perfmirror__list_kernel_maps("modules", &image, &maps));
+	for (int i = 0; i < count; i++)
+		text = format("%s%s %x-%x ", text, maps[i].name, (__u32)maps[i].start,
+			      (__u32)maps[i].end);
+	free(maps);
+	return text;
+}
+
+TEST(a_module_ends_where_the_next_begins)
+{
+	EXPECT_STREQ("[kernel.kallsyms]_text a5000000-c0000000 "
+		     "[a] c0400000-c0402000 [b] c0402000-c0403000 [c] c0500000-c0508000 ",
+		     maps_of("ffffffffa5000000 T _stext\nffffffffa5000000 T _text\n",
+			     "b 4096 0 - Live 0xffffffffc0402000 (OE)\n"
+			     "c 32768 0 - Live 0xffffffffc0500000\n"
+			     "a 65536 1 b, Live 0xffffffffc0400000\n"));
+}
+
+TEST(without_randomize_base_modules_begin_earlier)
+{
+	EXPECT_STREQ("[kernel.kallsyms]_text 81000000-a0000000 [a] a0200000-a0201000 ",
+		     maps_of("ffffffff81000000 T _text\n", "a 4096 0 - Live 0xffffffffa0200000\n"));
+}
+
+TEST(hidden_addresses)
+{
+	struct kernel_map image;
+
+	EXPECT_STREQ("hidden", maps_of("0000000000000000 T _text\n", ""));
+	EXPECT_STREQ("hidden", maps_of("", ""));
+	EXPECT_FALSE(perfmirror__find_kernel_image("missing", &image));
+	EXPECT_STREQ("[kernel.kallsyms]_text 81000000-c0000000 ",
+		     maps_of("ffffffff81000000 T _text\n", "a 4096 0 - Live 0x0000000000000000\n"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Where the kernel and its modules lie, according to /proc. */
+#ifndef LIB_KERNEL_LAYOUT_H
+#define LIB_KERNEL_LAYOUT_H
+
+#include "base/base.h"
+
+#define MAP_NAME_SIZE 72
+
+struct kernel_map {
+	__u64 start;
+	__u64 end;
+	/* As perf names it: "[kernel.kallsyms]_text", or a module's name in brackets. */
+	char name[MAP_NAME_SIZE];
+};
+
+/* Finds the start of the kernel's code. Returns false if addresses are hidden. */
+bool perfmirror__find_kernel_image(const char *kallsyms_path, struct kernel_map *image);
+/*
+ * Lists @image and then the modules, so that no two overlap. Returns their number, or a
+ * negative errno. The caller frees *@maps.
+ */
+int perfmirror__list_kernel_maps(const char *modules_path, const struct kernel_map *image,
+				 struct kernel_map **maps);
+
+#endif /* LIB_KERNEL_LAYOUT_H */

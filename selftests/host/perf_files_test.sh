@@ -71,6 +71,10 @@ ends "one file of a folder is refused" 1 "threads/data is one file.*name its fol
 perf inject -f -i "$files/threads" -o injected 2>/dev/null
 check_eq "perf inject's folder, which has no parts" "$(perfmirror dump -i "$files/threads")" \
 	"$(perfmirror dump -i injected)"
+mkdir -p kcore/kcore_dir
+cp "$files/two-events.data" kcore/data
+check_eq "a folder laid out as by --kcore" "$(perfmirror dump -i "$files/two-events.data")" \
+	"$(perfmirror dump -i kcore)"
 cp -r "$files/threads" copy
 chmod -R u+w copy
 head -c 100 "$files/threads/data.1" >copy/data.1

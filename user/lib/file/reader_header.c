@@ -90,7 +90,7 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 		if (err)
 			break;
 		memcpy(&list, entry + attr_size, sizeof(list));
-		/* A crafted file with overlapping lists could otherwise take any amount of memory. */
+		/* Lists that overlap could otherwise take any amount of memory. */
 		if (list.size > reader->main.file_size - reader->id_bytes)
 			return fail_header(reader, "an impossible list of ids", place.offset);
 		reader->id_bytes += list.size;

@@ -22,7 +22,7 @@ static bool has_magic_at(const struct source *source, __u64 offset)
 	return read_exactly(source, &magic, sizeof(magic), offset) && is_perf_data_magic(&magic);
 }
 
-/* Returns 1 with the source at the first header from @offset on, 0 if there is none, or an error. */
+/* Returns 1 with the source at the first header found, 0 if there is none, or an error. */
 static int search_header(struct source *source, __u64 offset)
 {
 	struct pipe_header bytes;

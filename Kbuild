@@ -3,13 +3,16 @@
 obj-m := perfmirror.o
 
 # From the top down: a folder uses only those below it.
-perfmirror-y := $(addprefix kmod/, main.o device.o control.o target.o config.o config_event.o)
+perfmirror-y := $(addprefix kmod/, main.o device.o control.o target.o config.o config_attr.o \
+	config_event.o policy.o)
 perfmirror-y += $(addprefix kmod/reader/, read.o snapshot.o snapshot_mm_users.o \
 	snapshot_process.o)
-perfmirror-y += $(addprefix kmod/sources/, counters.o exact_maps.o probes.o process_end.o \
-	prototype.o prototype_emit.o sample.o scope.o sideband.o unwatched.o wall_clock.o)
+perfmirror-y += $(addprefix kmod/sources/, counters.o counter_values.o exact_maps.o probes.o \
+	process_end.o prototype.o prototype_emit.o sample.o scope.o sideband.o unwatched.o \
+	wall_clock.o)
 perfmirror-y += $(addprefix kmod/record/, build_id.o file_id.o mmap.o synth.o task.o writer.o)
-perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o ring.o wakeup.o watch.o)
+perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o refusal.o ring.o \
+	stream_rings.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o syscall.o)
 
 ccflags-y := -I$(src)/uapi -I$(src)/kmod -I$(src)/kmod/include

@@ -44,42 +44,18 @@ unsigned long mirror_max_ring_size(void)
 	return rounddown_pow_of_two(clamp(pages, 1UL, SZ_1G / PAGE_SIZE)) * PAGE_SIZE;
 }
 
-/* Clears the fields that are honoured in a stream's attr and in an event's alike. */
-void mirror_attr_clear_common(struct perf_event_attr *attr)
-{
-	attr->type = 0;
-	attr->size = 0;
-	attr->config = 0;
-	attr->sample_id_all = 0;
-	attr->disabled = 0;
-	attr->enable_on_exec = 0;
-	attr->inherit = 0;
-	attr->inherit_thread = 0;
-	attr->use_clockid = 0;
-	attr->clockid = 0;
-	attr->sample_type &= ~MIRROR_SAMPLE_ID_FIELDS;
-
-	/* These only affect samples, and the dummy event has none. */
-	attr->sample_period = 0;
-	attr->freq = 0;
-	attr->exclude_user = 0;
-	attr->exclude_kernel = 0;
-	attr->exclude_hv = 0;
-	attr->exclude_idle = 0;
-	attr->exclude_host = 0;
-	attr->exclude_guest = 0;
-}
-
-static bool attr_is_honoured(const struct perf_event_attr *attr)
+static int check_honoured(const struct perf_event_attr *attr, struct perfmirror_refusal *refusal)
 {
 	struct perf_event_attr rest = *attr;
 
 	if (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)
-		return false;
+		return mirror_refuse(-EOPNOTSUPP, refusal, 0,
+				     attr->type != PERF_TYPE_SOFTWARE ? "type" : "config",
+				     "must name the dummy software event");
 	if (!attr->watermark && attr->wakeup_events > 1)
-		return false;
+		return mirror_refuse(-EOPNOTSUPP, refusal, 0, "wakeup_events",
+				     "must be 0 or 1; set a watermark instead");
 
-	mirror_attr_clear_common(&rest);
 	rest.mmap = 0;
 	rest.mmap2 = 0;
 	rest.mmap_data = 0;
@@ -90,7 +66,7 @@ static bool attr_is_honoured(const struct perf_event_attr *attr)
 	rest.context_switch = 0;
 	rest.watermark = 0;
 	rest.wakeup_watermark = 0;
-	return !memchr_inv(&rest, 0, sizeof(rest));
+	return mirror_attr_check_rest(&rest, 0, refusal);
 }
 
 static u64 perf_own_clock(void)
@@ -98,14 +74,16 @@ static u64 perf_own_clock(void)
 	return local_clock();
 }
 
-static int choose_clocks(struct mirror_settings *settings)
+static int choose_clocks(struct mirror_settings *settings, struct perfmirror_refusal *refusal)
 {
 	const struct perf_event_attr *attr = &settings->attr;
 
 	settings->order_clock = ktime_get_mono_fast_ns;
 	if (!attr->use_clockid) {
 		settings->shown_clock = perf_own_clock;
-		return attr->clockid ? -EINVAL : 0;
+		if (attr->clockid)
+			return mirror_refuse(-EINVAL, refusal, 0, "clockid", "needs use_clockid");
+		return 0;
 	}
 
 	switch (attr->clockid) {
@@ -124,24 +102,34 @@ static int choose_clocks(struct mirror_settings *settings)
 		settings->shown_clock = ktime_get_tai_fast_ns;
 		return 0;
 	default:
-		return -EINVAL;
+		return mirror_refuse(-EINVAL, refusal, 0, "clockid",
+				     "must be MONOTONIC, MONOTONIC_RAW, BOOTTIME, REALTIME or TAI");
 	}
 }
 
-static int choose_ring_size(struct mirror_settings *settings, u64 size)
+static int choose_ring_size(struct mirror_settings *settings, u64 size,
+			    struct perfmirror_refusal *refusal)
 {
 	const struct perf_event_attr *attr = &settings->attr;
 
 	if (!size)
 		size = min_t(u64, DEFAULT_RING_SIZE, mirror_max_ring_size());
 	if (size < PAGE_SIZE || hweight64(size) != 1)
-		return -EINVAL;
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "ring_size",
+				     "is %llu, but must be a power of two of at least %lu", size,
+				     PAGE_SIZE);
 	if (size > mirror_max_ring_size())
-		return -ERANGE;
+		return mirror_refuse(-ERANGE, refusal, PERFMIRROR_NO_EVENT, "ring_size",
+				     "is %llu, above the limit of %lu", size,
+				     mirror_max_ring_size());
 
 	settings->ring_size = size;
 	settings->watermark = attr->watermark ? attr->wakeup_watermark ?: size / 2 : 1;
-	return settings->watermark > size ? -EINVAL : 0;
+	if (settings->watermark > size)
+		return mirror_refuse(-EINVAL, refusal, 0, "wakeup_watermark",
+				     "is %lu, above the ring size of %llu", settings->watermark,
+				     size);
+	return 0;
 }
 
 static void choose_layout(struct mirror_settings *settings)
@@ -158,23 +146,53 @@ static void choose_layout(struct mirror_settings *settings)
 					sizeof(u64);
 }
 
-int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
-			 const struct perf_event_attr *attr)
+static int check_config(const struct perfmirror_config *config, struct perfmirror_refusal *refusal)
 {
-	const u64 features = mirror_features();
+	const u64 absent = config->flags & ~mirror_features();
+
+	if (config->flags & ~KNOWN_FLAGS)
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "flags",
+				     "has the unknown bits %#llx", config->flags & ~KNOWN_FLAGS);
+	if (config->id_base > S64_MAX)
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "id_base",
+				     "must be below 2^63");
+	if (config->reserved)
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "reserved",
+				     "must be zero");
+	if (absent)
+		return mirror_refuse(-EOPNOTSUPP, refusal, PERFMIRROR_NO_EVENT, "flags",
+				     "has the bits %#llx, which are not supported on this kernel",
+				     absent);
+	return 0;
+}
+
+static int check_needs(const struct perf_event_attr *attr, u64 flags,
+		       struct perfmirror_refusal *refusal)
+{
+	if (attr->context_switch && !(mirror_features() & PERFMIRROR_FEATURE_SWITCH))
+		return mirror_refuse(-EOPNOTSUPP, refusal, 0, "context_switch",
+				     "is not supported on this kernel");
+	if (attr->inherit_thread && !attr->inherit)
+		return mirror_refuse(-EINVAL, refusal, 0, "inherit_thread", "needs inherit");
+	if (flags & PERFMIRROR_F_EXACT_MAPS && !(attr->mmap && attr->mmap_data && attr->comm))
+		return mirror_refuse(-EINVAL, refusal, 0,
+				     !attr->mmap ? "mmap" :
+				     !attr->comm ? "comm" :
+						   "mmap_data",
+				     "must be set for exact maps");
+	return 0;
+}
+
+int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
+			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal)
+{
 	bool any_mappings;
 	int err;
 
-	if (config->flags & ~KNOWN_FLAGS || config->id_base > S64_MAX || config->reserved)
-		return -EINVAL;
-	if (config->flags & ~features || !attr_is_honoured(attr) ||
-	    (attr->context_switch && !(features & PERFMIRROR_FEATURE_SWITCH)))
-		return -EOPNOTSUPP;
-	if (attr->inherit_thread && !attr->inherit)
-		return -EINVAL;
-	if (config->flags & PERFMIRROR_F_EXACT_MAPS &&
-	    !(attr->mmap && attr->mmap_data && attr->comm))
-		return -EINVAL;
+	err = check_config(config, refusal) ?: check_honoured(attr, refusal);
+	err = err ?: check_needs(attr, config->flags, refusal);
+	if (err)
+		return err;
 
 	/* perf writes no record for an attr that has mmap2 but neither of these. */
 	any_mappings = attr->mmap || attr->mmap_data;
@@ -188,7 +206,8 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 		.code_mappings = any_mappings && (attr->mmap || attr->mmap2),
 	};
 
-	err = choose_clocks(settings) ?: choose_ring_size(settings, config->ring_size);
+	err = choose_clocks(settings, refusal) ?:
+		      choose_ring_size(settings, config->ring_size, refusal);
 	if (err)
 		return err;
 	choose_layout(settings);

@@ -3,14 +3,17 @@
 #ifndef MIRROR_CONFIG_H
 #define MIRROR_CONFIG_H
 
+#include "core/refusal.h"
 #include "core/settings.h"
 
 u64 mirror_features(void);
 unsigned long mirror_max_ring_size(void);
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
-			 const struct perf_event_attr *attr);
+			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal);
 int mirror_settings_add_events(struct mirror_settings *settings,
-			       struct mirror_event_settings *events, unsigned int nr_events);
-void mirror_attr_clear_common(struct perf_event_attr *attr);
+			       struct mirror_event_settings *events, unsigned int nr_events,
+			       struct perfmirror_refusal *refusal);
+int mirror_attr_check_rest(struct perf_event_attr *rest, u32 event,
+			   struct perfmirror_refusal *refusal);
 
 #endif /* MIRROR_CONFIG_H */

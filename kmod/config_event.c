@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "config.h"
+#include "policy.h"
 
 #define SAMPLE_WORDS  (MIRROR_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD)
 #define SAMPLE_FIELDS (SAMPLE_WORDS | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
@@ -11,61 +12,141 @@
 
 static bool is_clock(const struct perf_event_attr *attr)
 {
-	return attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK;
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-static bool is_honoured(const struct perf_event_attr *attr)
+static int check_honoured(const struct perf_event_attr *attr, u32 event,
+			  struct perfmirror_refusal *refusal)
 {
 	struct perf_event_attr rest = *attr;
 
 	if (attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_HARDWARE &&
 	    attr->type != PERF_TYPE_HW_CACHE)
-		return false;
+		return mirror_refuse(-EOPNOTSUPP, refusal, event, "type",
+				     "must be SOFTWARE, HARDWARE or HW_CACHE");
 	/* Only BPF programs write to this one, and they bypass the overflow handler. */
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
-		return false;
+		return mirror_refuse(-EOPNOTSUPP, refusal, event, "config",
+				     "is BPF_OUTPUT, which is not supported");
 	/*
 	 * This selects Intel's branch trace store, which bypasses the handler
 	 * too. The upper half of config can name a PMU, so mask it off.
 	 */
 	if (attr->type == PERF_TYPE_HARDWARE && !attr->freq && attr->sample_period == 1 &&
 	    (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS)
-		return false;
+		return mirror_refuse(-EOPNOTSUPP, refusal, event, "sample_period",
+				     "must be above 1 for branches");
 
-	mirror_attr_clear_common(&rest);
 	rest.sample_type &= ~SAMPLE_FIELDS;
 	rest.read_format &= ~(PERF_FORMAT_GROUP | PERF_FORMAT_ID);
 	rest.exclude_callchain_kernel = 0;
 	rest.exclude_callchain_user = 0;
 	rest.sample_max_stack = 0;
-	return !memchr_inv(&rest, 0, sizeof(rest));
+	return mirror_attr_check_rest(&rest, event, refusal);
+}
+
+static int refuse_sample_id(u64 fields, u32 event, struct perfmirror_refusal *refusal)
+{
+#define NAME(field) (fields & PERF_SAMPLE_##field ? " " #field : "")
+	return mirror_refuse(
+		-EINVAL, refusal, event, "sample_type",
+		"must have the same sample_id fields as the stream's attr:%s%s%s%s%s%s%s",
+		NAME(TID), NAME(TIME), NAME(ID), NAME(STREAM_ID), NAME(CPU), NAME(IDENTIFIER),
+		fields ? "" : " none");
+#undef NAME
 }
 
 /* An event must have the stream's sample_id and clock, and is enabled with the stream. */
-static bool agrees_with(const struct perf_event_attr *attr, const struct perf_event_attr *stream)
+static int check_agreement(const struct perf_event_attr *attr, const struct perf_event_attr *stream,
+			   u32 event, struct perfmirror_refusal *refusal)
 {
-	return (attr->sample_type & MIRROR_SAMPLE_ID_FIELDS) == stream->sample_type &&
-	       attr->sample_id_all == stream->sample_id_all &&
-	       attr->use_clockid == stream->use_clockid && attr->clockid == stream->clockid &&
-	       attr->disabled <= stream->disabled && attr->inherit <= stream->inherit &&
-	       attr->inherit_thread <= stream->inherit_thread &&
-	       attr->enable_on_exec <= stream->enable_on_exec;
+	const struct {
+		const char *name;
+		int own, of_stream;
+		bool may_be_zero;
+	} fields[] = {
+#define FIELD(name, may_be_zero) { #name, attr->name, stream->name, may_be_zero }
+		FIELD(sample_id_all, false), FIELD(use_clockid, false), FIELD(clockid, false),
+		FIELD(disabled, true),	     FIELD(inherit, true),	FIELD(inherit_thread, true),
+		FIELD(enable_on_exec, true),
+#undef FIELD
+	};
+	unsigned int i;
+
+	if ((attr->sample_type & MIRROR_SAMPLE_ID_FIELDS) != stream->sample_type)
+		return refuse_sample_id(stream->sample_type, event, refusal);
+	for (i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (fields[i].own != fields[i].of_stream &&
+		    (fields[i].own || !fields[i].may_be_zero))
+			return mirror_refuse(-EINVAL, refusal, event, fields[i].name,
+					     "is %d, but must be %d as in the stream's attr",
+					     fields[i].own, fields[i].of_stream);
+	}
+	return 0;
 }
 
-static int check_event(const struct mirror_event_settings *event,
-		       const struct perf_event_attr *stream)
+static int check_period(const struct mirror_event_settings *settings, u32 event,
+			struct perfmirror_refusal *refusal)
 {
-	const struct perf_event_attr *attr = &event->attr;
+	const struct perf_event_attr *attr = &settings->attr;
+	const char *field = attr->freq ? "sample_freq" : "sample_period";
 
-	if (!is_honoured(attr))
-		return -EOPNOTSUPP;
-	if (!agrees_with(attr, stream) || attr->sample_period > S64_MAX)
-		return -EINVAL;
-	if (event->is_member ? attr->sample_period || attr->freq : !attr->sample_period)
-		return -EINVAL;
-	if (attr->sample_max_stack > PERF_MAX_STACK_DEPTH ||
-	    (attr->freq && attr->sample_freq > PERFMIRROR_MAX_SAMPLE_FREQ))
-		return -ERANGE;
+	if (attr->sample_period > S64_MAX)
+		return mirror_refuse(-EINVAL, refusal, event, field, "must be below 2^63");
+	if (settings->is_member && (attr->sample_period || attr->freq))
+		return mirror_refuse(-EINVAL, refusal, event, attr->freq ? "freq" : field,
+				     "must be zero in a member of a group");
+	if (!settings->is_member && !attr->sample_period)
+		return mirror_refuse(-EINVAL, refusal, event, field,
+				     "may be zero only in a member of a group");
+	if (attr->freq && attr->sample_freq > PERFMIRROR_MAX_SAMPLE_FREQ)
+		return mirror_refuse(-ERANGE, refusal, event, field,
+				     "is %llu, above the limit of %d", attr->sample_freq,
+				     PERFMIRROR_MAX_SAMPLE_FREQ);
+	return 0;
+}
+
+static int check_event(const struct mirror_event_settings *settings,
+		       const struct perf_event_attr *stream, u32 event,
+		       struct perfmirror_refusal *refusal)
+{
+	const int err = check_honoured(&settings->attr, event, refusal) ?:
+				check_agreement(&settings->attr, stream, event, refusal);
+
+	return err ?: check_period(settings, event, refusal);
+}
+
+static int choose_stack_depths(struct mirror_settings *settings,
+			       struct mirror_event_settings *events, unsigned int nr_events,
+			       struct perfmirror_refusal *refusal)
+{
+	int limit = -1;
+	unsigned int i;
+
+	for (i = 0; i < nr_events; i++) {
+		const struct perf_event_attr *attr = &events[i].attr;
+		const bool chains = attr->sample_type & PERF_SAMPLE_CALLCHAIN;
+
+		if (!chains && attr->sample_max_stack <= PERF_MAX_STACK_DEPTH)
+			continue;
+		if (limit < 0)
+			limit = mirror_policy_max_stack();
+		if (limit < 0)
+			return limit;
+		if (attr->sample_max_stack > limit)
+			return mirror_refuse(-ERANGE, refusal, i + 1, "sample_max_stack",
+					     "is %u, above the limit of %d%s",
+					     attr->sample_max_stack, limit,
+					     limit < PERFMIRROR_MAX_STACK ?
+						     " (kernel.perf_event_max_stack)" :
+						     "");
+		if (!chains)
+			continue;
+		events[i].max_stack = attr->sample_max_stack ?: limit;
+		settings->max_stack = max(settings->max_stack, events[i].max_stack);
+		settings->callchains = true;
+	}
 	return 0;
 }
 
@@ -102,20 +183,24 @@ static void locate_time(struct mirror_key_format *format, const struct perf_even
 
 /* The caller has set attr and is_member in @events. On success @settings points to them. */
 int mirror_settings_add_events(struct mirror_settings *settings,
-			       struct mirror_event_settings *events, unsigned int nr_events)
+			       struct mirror_event_settings *events, unsigned int nr_events,
+			       struct perfmirror_refusal *refusal)
 {
 	unsigned int i, group_end = nr_events;
-	int err;
+	int err = 0;
 
 	if (nr_events && events[0].is_member)
-		return -EINVAL;
-	for (i = 0; i < nr_events; i++) {
-		err = check_event(&events[i], &settings->attr);
-		if (err)
-			return err;
-	}
+		return mirror_refuse(-EINVAL, refusal, 1, "flags",
+				     "make it a member, but no leader comes before it");
+	for (i = 0; i < nr_events && !err; i++)
+		err = check_event(&events[i], &settings->attr, i + 1, refusal);
+	err = err ?: choose_stack_depths(settings, events, nr_events, refusal);
+	if (err)
+		return err;
 
 	for (i = nr_events; i--;) {
+		events[i].is_clock = is_clock(&events[i].attr);
+		events[i].in_group = events[i].is_member || group_end - i > 1;
 		if (events[i].is_member)
 			continue;
 		choose_sample_layout(&events[i], group_end - i);

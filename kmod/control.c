@@ -5,6 +5,8 @@
 
 #include "control.h"
 #include "core/damage.h"
+#include "core/refusal.h"
+#include "core/stream_rings.h"
 #include "core/wakeup.h"
 #include "reader/snapshot.h"
 #include "sources/counters.h"
@@ -51,7 +53,6 @@ static int init_cpus(struct mirror_stream *stream)
 {
 	const struct mirror_settings *settings = &stream->settings;
 	unsigned int nr;
-	int err;
 
 	stream->cpus = alloc_percpu_gfp(struct mirror_cpu, GFP_KERNEL_ACCOUNT);
 	if (!stream->cpus)
@@ -65,12 +66,8 @@ static int init_cpus(struct mirror_stream *stream)
 		cpu->id = mirror_stream_id(stream, 0, nr);
 		cpu->itrace_start_due = !!(settings->flags & PERFMIRROR_F_ITRACE_START);
 		mirror_wakeup_init_cpu(cpu);
-		err = mirror_ring_init(&cpu->ring, settings->ring_size, cpu_to_node(nr),
-				       settings->order_clock);
-		if (err)
-			return err;
 	}
-	return 0;
+	return mirror_stream_rings_alloc(stream);
 }
 
 static int init_reader(struct mirror_stream *stream)
@@ -94,10 +91,19 @@ static int init_reader(struct mirror_stream *stream)
 	return stream->damage && stream->snapshot ? 0 : -ENOMEM;
 }
 
+static int attach_probes(struct mirror_stream *stream, struct perfmirror_refusal *refusal)
+{
+	const int err = mirror_probes_get_for_stream(stream, probes_for(&stream->settings));
+
+	if (err == -EOPNOTSUPP)
+		return mirror_refuse(
+			err, refusal, PERFMIRROR_NO_EVENT, "",
+			"the kernel refuses a probe, as it does while kernel.ftrace_enabled is 0");
+	return err;
+}
+
 static void free_stream(struct mirror_stream *stream)
 {
-	unsigned int nr;
-
 	mirror_probes_put(stream->probes);
 	mirror_counters_free(stream->counters);
 	mirror_snapshot_destroy(stream->snapshot);
@@ -105,18 +111,17 @@ static void free_stream(struct mirror_stream *stream)
 	kvfree(stream->exact_forks);
 	kvfree(stream->stage.data);
 	kvfree(stream->merge.heap);
-	if (stream->cpus) {
-		for_each_possible_cpu(nr)
-			mirror_ring_destroy(&per_cpu_ptr(stream->cpus, nr)->ring);
-		free_percpu(stream->cpus);
-	}
+	mirror_stream_rings_free(stream);
+	free_percpu(stream->cpus);
 	kfree(stream->settings.events);
 	kfree(stream);
 }
 
-/* @pid_ns and @readers must outlive the stream. */
+/* @pid_ns, @memcg and @readers must outlive the stream. */
 struct mirror_stream *mirror_stream_create(const struct mirror_settings *settings,
-					   struct pid_namespace *pid_ns, wait_queue_head_t *readers)
+					   struct pid_namespace *pid_ns, struct mem_cgroup *memcg,
+					   wait_queue_head_t *readers,
+					   struct perfmirror_refusal *refusal)
 {
 	struct mirror_stream *stream = kzalloc(sizeof(*stream), GFP_KERNEL_ACCOUNT);
 	int err;
@@ -129,6 +134,7 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 					  settings->nr_events * sizeof(*settings->events),
 					  GFP_KERNEL_ACCOUNT);
 	stream->pid_ns = pid_ns;
+	stream->memcg = memcg;
 	stream->readers = readers;
 	mutex_init(&stream->control_lock);
 	mutex_init(&stream->read_lock);
@@ -143,7 +149,7 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 
 	err = stream->settings.events ? init_cpus(stream) ?: init_reader(stream) : -ENOMEM;
 	if (!err)
-		err = mirror_probes_get_for_stream(stream, probes_for(settings));
+		err = attach_probes(stream, refusal);
 	if (err) {
 		free_stream(stream);
 		return ERR_PTR(err);
@@ -152,7 +158,8 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 	/* From here on, others can reach the stream. */
 	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
 		mirror_wall_clock_begin(stream);
-	err = settings->nr_events ? mirror_counters_open(stream, mirror_sample_overflow) : 0;
+	err = settings->nr_events ? mirror_counters_open(stream, mirror_sample_overflow, refusal) :
+				    0;
 	if (err) {
 		mirror_stream_destroy(stream);
 		return ERR_PTR(err);
@@ -174,8 +181,30 @@ void mirror_stream_destroy(struct mirror_stream *stream)
 	free_stream(stream);
 }
 
+int mirror_stream_hook(struct mirror_stream *stream, const struct perfmirror_target *target)
+{
+	int err;
+
+	/* The exec can come as soon as the watch is there. */
+	if (stream->settings.attr.enable_on_exec && !mirror_target_is_scope(target))
+		mirror_counters_start(stream);
+	err = mirror_target_add(stream, target);
+	mirror_counters_update(stream);
+	return err;
+}
+
+int mirror_stream_unhook(struct mirror_stream *stream, const struct perfmirror_target *target)
+{
+	const int err = mirror_target_remove(stream, target);
+
+	mirror_counters_update(stream);
+	return err;
+}
+
 int mirror_stream_enable(struct mirror_stream *stream)
 {
+	int err;
+
 	lockdep_assert_held(&stream->control_lock);
 
 	if (stream->stopped)
@@ -183,6 +212,11 @@ int mirror_stream_enable(struct mirror_stream *stream)
 	if (stream->gate == MIRROR_GATE_OPEN)
 		return 0;
 
+	err = mirror_counters_start(stream);
+	if (err) {
+		mirror_counters_update(stream);
+		return err;
+	}
 	set_gate(stream, MIRROR_GATE_OPEN);
 	mirror_sync_running_tasks(stream);
 	if (stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
@@ -204,6 +238,8 @@ int mirror_stream_disable(struct mirror_stream *stream)
 	set_gate(stream, ++stream->nr_disables);
 	mirror_unwatch_end(&writer);
 	mirror_sync_ended_watches(stream);
+	mirror_watches_recount_by_exec(stream);
+	mirror_counters_update(stream);
 	return 0;
 }
 
@@ -221,6 +257,7 @@ void mirror_stream_stop(struct mirror_stream *stream, bool abandon_snapshot)
 		WRITE_ONCE(stream->gate, MIRROR_GATE_STOPPED);
 		mirror_unwatch_end(&writer);
 		synchronize_rcu();
+		mirror_counters_update(stream);
 		/* Pairs with the acquire in mirror_stream_ended(). */
 		smp_store_release(&stream->stopped, true);
 	}
@@ -253,6 +290,9 @@ void mirror_stream_stats(struct mirror_stream *stream, struct perfmirror_stats *
 	stats->missed_tasks = atomic_long_read(&stream->missed_tasks);
 	for (reason = 0; reason < PERFMIRROR_STATS_REASONS; reason++)
 		stats->unwatched[reason] = atomic_long_read(&stream->unwatched[reason]);
+
+	for_each_possible_cpu(nr)
+		stats->missing_rings += READ_ONCE(per_cpu_ptr(stream->cpus, nr)->ring_missing);
 
 	for (type = 0; type < PERFMIRROR_STATS_TYPES; type++) {
 		stats->delivered[type] = READ_ONCE(stream->merge.delivered[type]);

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The device's file operations: checks privilege, and copies the ioctls' arguments. */
-#include <linux/capability.h>
 #include <linux/fs.h>
 #include <linux/memcontrol.h>
 #include <linux/module.h>
+#include <linux/nospec.h>
 #include <linux/sched/mm.h>
-#include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -14,11 +13,12 @@
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "device.h"
+#include "policy.h"
 #include "reader/read.h"
+#include "sources/counters.h"
 #include "sources/prototype.h"
-#include "target.h"
 
-/* The sizes that the structures had in ABI version 1. */
+/* The sizes that the structures had when they were new. */
 #define INFO_MIN_SIZE	      offsetofend(struct perfmirror_info, max_tasks)
 #define SETUP_MIN_SIZE	      offsetofend(struct perfmirror_config, time_offset)
 #define TARGET_MIN_SIZE	      offsetofend(struct perfmirror_target, id)
@@ -26,6 +26,8 @@
 #define STATS_MIN_SIZE	      offsetofend(struct perfmirror_stats, lost)
 #define PROTO_LIST_MIN_SIZE   offsetofend(struct perfmirror_proto_list, type_size)
 #define PROTO_ENABLE_MIN_SIZE offsetofend(struct perfmirror_proto_enable, name)
+#define REFUSAL_MIN_SIZE      offsetofend(struct perfmirror_refusal, message)
+#define EVENT_STATS_MIN_SIZE  offsetofend(struct perfmirror_event_stats, nr_cpus_lacking)
 
 struct mirror_file {
 	/* Those of the task that opened the device. */
@@ -44,18 +46,11 @@ MODULE_PARM_DESC(max_streams, "Most streams that can be open at once");
 
 static atomic_t nr_open;
 
-static int check_privilege(void)
-{
-	if (!perfmon_capable())
-		return -EACCES;
-	return security_locked_down(LOCKDOWN_PERF);
-}
-
 static struct mirror_stream *stream_of(const struct file *file)
 {
 	struct mirror_file *open = file->private_data;
 
-	/* Pairs with the release in configure(). */
+	/* Pairs with the release in create_stream(). */
 	return smp_load_acquire(&open->stream);
 }
 
@@ -92,33 +87,47 @@ static int put_struct(void __user *user, void *from, size_t known_size, size_t m
 	return 0;
 }
 
-static int get_attr(struct perf_event_attr *attr, const struct perf_event_attr __user *user)
+static int get_attr(struct perf_event_attr *attr, u64 address, u32 event,
+		    struct perfmirror_refusal *refusal)
 {
+	const struct perf_event_attr __user *user = u64_to_user_ptr(address);
 	u32 size;
+	int err;
 
 	if (get_user(size, &user->size))
 		return -EFAULT;
 	size = size ?: PERF_ATTR_SIZE_VER0;
 	if (size < PERF_ATTR_SIZE_VER0 || size > PAGE_SIZE)
-		return -E2BIG;
-	return copy_struct_from_user(attr, sizeof(*attr), user, size);
+		return mirror_refuse(-E2BIG, refusal, event, "size",
+				     "is %u, but must be from %d to %lu", size, PERF_ATTR_SIZE_VER0,
+				     PAGE_SIZE);
+	err = copy_struct_from_user(attr, sizeof(*attr), user, size);
+	if (err == -E2BIG)
+		return mirror_refuse(
+			err, refusal, event, "size",
+			"takes in a field that is set, beyond the %zu bytes that this kernel knows",
+			sizeof(*attr));
+	return err;
 }
 
 static int get_event(struct mirror_event_settings *settings,
-		     const struct perfmirror_config_event __user *user)
+		     const struct perfmirror_config_event __user *user, u32 event,
+		     struct perfmirror_refusal *refusal)
 {
-	struct perfmirror_config_event event;
+	struct perfmirror_config_event entry;
 
-	if (copy_from_user(&event, user, sizeof(event)))
+	if (copy_from_user(&entry, user, sizeof(entry)))
 		return -EFAULT;
-	if (event.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER)
-		return -EINVAL;
-	settings->is_member = event.flags & PERFMIRROR_EVENT_F_MEMBER;
-	return get_attr(&settings->attr, u64_to_user_ptr(event.attr));
+	if (entry.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER)
+		return mirror_refuse(-EINVAL, refusal, event, "flags", "has the unknown bits %#llx",
+				     entry.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER);
+	settings->is_member = entry.flags & PERFMIRROR_EVENT_F_MEMBER;
+	return get_attr(&settings->attr, entry.attr, event, refusal);
 }
 
 /* The caller frees @settings->events, if this succeeds. */
-static int get_events(struct mirror_settings *settings, const struct perfmirror_config *config)
+static int get_events(struct mirror_settings *settings, const struct perfmirror_config *config,
+		      struct perfmirror_refusal *refusal)
 {
 	const struct perfmirror_config_event __user *user = u64_to_user_ptr(config->events);
 	struct mirror_event_settings *events;
@@ -126,16 +135,21 @@ static int get_events(struct mirror_settings *settings, const struct perfmirror_
 	int err = 0;
 
 	if (config->nr_events > PERFMIRROR_MAX_EVENTS)
-		return -ERANGE;
+		return mirror_refuse(-ERANGE, refusal, PERFMIRROR_NO_EVENT, "nr_events",
+				     "is %u, above the limit of %d", config->nr_events,
+				     PERFMIRROR_MAX_EVENTS);
+	if (!config->nr_events && config->events)
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "events",
+				     "needs nr_events");
 	if (!config->nr_events)
-		return config->events ? -EINVAL : 0;
+		return 0;
 
 	events = kcalloc(config->nr_events, sizeof(*events), GFP_KERNEL_ACCOUNT);
 	if (!events)
 		return -ENOMEM;
 	for (i = 0; i < config->nr_events && !err; i++)
-		err = get_event(&events[i], &user[i]);
-	err = err ?: mirror_settings_add_events(settings, events, config->nr_events);
+		err = get_event(&events[i], &user[i], i + 1, refusal);
+	err = err ?: mirror_settings_add_events(settings, events, config->nr_events, refusal);
 	if (err)
 		kfree(events);
 	return err;
@@ -156,7 +170,8 @@ static int ioctl_info(void __user *user)
 	return put_struct(user, &info, sizeof(info), INFO_MIN_SIZE);
 }
 
-static int configure(struct mirror_file *open, const struct mirror_settings *settings)
+static int create_stream(struct mirror_file *open, const struct mirror_settings *settings,
+			 struct perfmirror_refusal *refusal)
 {
 	struct mirror_stream *stream;
 	struct mem_cgroup *old_memcg;
@@ -167,7 +182,7 @@ static int configure(struct mirror_file *open, const struct mirror_settings *set
 		return -EBUSY;
 
 	old_memcg = set_active_memcg(open->memcg);
-	stream = mirror_stream_create(settings, open->pid_ns, &open->readers);
+	stream = mirror_stream_create(settings, open->pid_ns, open->memcg, &open->readers, refusal);
 	set_active_memcg(old_memcg);
 	if (IS_ERR(stream))
 		return PTR_ERR(stream);
@@ -179,33 +194,48 @@ static int configure(struct mirror_file *open, const struct mirror_settings *set
 	return 0;
 }
 
-static int ioctl_configure(struct file *file, const void __user *user)
+static int configure(struct file *file, const struct perfmirror_config *config,
+		     struct perfmirror_refusal *refusal)
 {
 	struct mirror_file *open = file->private_data;
-	struct perfmirror_config config;
 	struct mirror_settings settings;
 	struct perf_event_attr attr;
+	int err;
+
+	err = get_attr(&attr, config->attr, 0, refusal);
+	if (err)
+		return err;
+	if (stream_of(file))
+		return -EBUSY;
+	err = mirror_settings_init(&settings, config, &attr, refusal);
+	err = err ?: get_events(&settings, config, refusal);
+	if (err)
+		return err;
+
+	err = mirror_policy_check_settings(&settings, refusal);
+	err = err ?: mutex_lock_killable(&open->configure_lock);
+	if (!err) {
+		err = create_stream(open, &settings, refusal);
+		mutex_unlock(&open->configure_lock);
+	}
+	kfree(settings.events);
+	return err;
+}
+
+static int ioctl_configure(struct file *file, const void __user *user)
+{
+	struct perfmirror_refusal refusal = { .event = PERFMIRROR_NO_EVENT };
+	struct perfmirror_config config;
 	int err;
 
 	err = get_struct(&config, sizeof(config), user, SETUP_MIN_SIZE);
 	if (err)
 		return err;
-	err = get_attr(&attr, u64_to_user_ptr(config.attr));
-	if (err)
+	err = configure(file, &config, &refusal);
+	if (!err || !config.refusal)
 		return err;
-	if (stream_of(file))
-		return -EBUSY;
-	err = mirror_settings_init(&settings, &config, &attr) ?: get_events(&settings, &config);
-	if (err)
-		return err;
-
-	err = mutex_lock_killable(&open->configure_lock);
-	if (!err) {
-		err = configure(open, &settings);
-		mutex_unlock(&open->configure_lock);
-	}
-	kfree(settings.events);
-	return err;
+	return put_struct(u64_to_user_ptr(config.refusal), &refusal, sizeof(refusal), REFUSAL_MIN_SIZE) ?:
+		       err;
 }
 
 /* Counts the id in @count, and stores it if there is room. */
@@ -252,6 +282,22 @@ static int ioctl_stats(struct mirror_stream *stream, void __user *user)
 	return err;
 }
 
+static int ioctl_event_stats(struct mirror_stream *stream, void __user *user)
+{
+	struct perfmirror_event_stats stats;
+	int err;
+
+	err = get_struct(&stats, sizeof(stats), user, EVENT_STATS_MIN_SIZE);
+	if (err)
+		return err;
+	if (!stats.event || stats.event > stream->settings.nr_events)
+		return -ENOENT;
+	err = mirror_counters_stats(stream->counters,
+				    array_index_nospec(stats.event - 1, stream->settings.nr_events),
+				    &stats);
+	return err ?: put_struct(user, &stats, sizeof(stats), EVENT_STATS_MIN_SIZE);
+}
+
 static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
 {
 	struct perfmirror_proto_type *description;
@@ -284,7 +330,7 @@ static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *u
 		return err;
 	if (enable.flags || !memchr(enable.name, 0, sizeof(enable.name)))
 		return -EINVAL;
-	return mirror_prototype_subscribe(stream, enable.name);
+	return mirror_policy_check_prototypes() ?: mirror_prototype_subscribe(stream, enable.name);
 }
 
 static int control_locked(struct mirror_stream *stream, unsigned int command, unsigned long flags,
@@ -292,9 +338,10 @@ static int control_locked(struct mirror_stream *stream, unsigned int command, un
 {
 	switch (command) {
 	case PERFMIRROR_IOC_HOOK:
-		return mirror_target_add(stream, target);
+		return mirror_policy_check_target(&stream->settings, target) ?:
+			       mirror_stream_hook(stream, target);
 	case PERFMIRROR_IOC_UNHOOK:
-		return mirror_target_remove(stream, target);
+		return mirror_stream_unhook(stream, target);
 	case PERFMIRROR_IOC_ENABLE:
 		return flags ? -EINVAL : mirror_stream_enable(stream);
 	case PERFMIRROR_IOC_DISABLE:
@@ -336,12 +383,12 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 	void __user *user = (void __user *)arg;
 	int err;
 
-	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_PROTO_ENABLE)
+	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_EVENT_STATS)
 		return -ENOTTY;
 	/* A descriptor can be handed on, so the opener's privilege is not enough. */
 	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK ||
 	    command == PERFMIRROR_IOC_PROTO_ENABLE) {
-		err = check_privilege();
+		err = mirror_policy_check_caller();
 		if (err)
 			return err;
 	}
@@ -362,6 +409,8 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 		return ioctl_ids(stream, user);
 	case PERFMIRROR_IOC_STATS:
 		return ioctl_stats(stream, user);
+	case PERFMIRROR_IOC_EVENT_STATS:
+		return ioctl_event_stats(stream, user);
 	case PERFMIRROR_IOC_FLUSH:
 		if (arg)
 			return -EINVAL;
@@ -403,7 +452,7 @@ static int mirror_open(struct inode *inode, struct file *file)
 	struct mirror_file *open;
 	int err;
 
-	err = check_privilege();
+	err = mirror_policy_check_caller();
 	if (err)
 		return err;
 

@@ -2,7 +2,7 @@
 /* Loads and unloads the module. */
 #include <linux/module.h>
 
-#include "arch/callchain.h"
+#include "core/stream_rings.h"
 #include "core/watch.h"
 #include "device.h"
 #include "record/record.h"
@@ -21,12 +21,12 @@ static int __init perfmirror_init(void)
 	err = mirror_mappings_init();
 	if (err)
 		goto exit_watches;
-	err = mirror_callchains_init();
+	err = mirror_stream_rings_init();
 	if (err)
 		goto exit_mappings;
 	err = mirror_counters_init();
 	if (err)
-		goto exit_callchains;
+		goto exit_stream_rings;
 	err = mirror_probes_init();
 	if (err)
 		goto exit_counters;
@@ -39,8 +39,8 @@ exit_probes:
 	mirror_probes_exit();
 exit_counters:
 	mirror_counters_exit();
-exit_callchains:
-	mirror_callchains_exit();
+exit_stream_rings:
+	mirror_stream_rings_exit();
 exit_mappings:
 	mirror_mappings_exit();
 exit_watches:
@@ -54,7 +54,7 @@ static void __exit perfmirror_exit(void)
 	misc_deregister(&mirror_device);
 	mirror_probes_exit();
 	mirror_counters_exit();
-	mirror_callchains_exit();
+	mirror_stream_rings_exit();
 	mirror_mappings_exit();
 	mirror_watches_exit();
 }

@@ -20,14 +20,9 @@ struct attach {
 	bool some_watched_before;
 };
 
-static bool is_scope(const struct perfmirror_target *target)
-{
-	return target->kind == PERFMIRROR_TARGET_ALL || target->kind == PERFMIRROR_TARGET_CGROUP;
-}
-
 static bool target_is_valid(const struct perfmirror_target *target)
 {
-	const u32 flags = is_scope(target) ? PERFMIRROR_TARGET_F_EXCLUDE_SELF : 0;
+	const u32 flags = mirror_target_is_scope(target) ? PERFMIRROR_TARGET_F_EXCLUDE_SELF : 0;
 
 	if (target->kind > PERFMIRROR_TARGET_CGROUP || target->flags & ~flags)
 		return false;
@@ -225,6 +220,7 @@ static int watch_scope(struct mirror_stream *stream, const struct perfmirror_tar
 		return -ENOMEM;
 	}
 	watch->enable_on_exec = false;
+	watch->by_exec = false;
 
 	scope->cgroup = cgroup;
 	if (target->flags & PERFMIRROR_TARGET_F_EXCLUDE_SELF)
@@ -245,7 +241,8 @@ int mirror_target_add(struct mirror_stream *stream, const struct perfmirror_targ
 		return -EINVAL;
 	if (stream->stopped)
 		return -ESHUTDOWN;
-	return is_scope(target) ? watch_scope(stream, target) : watch_tasks(stream, target);
+	return mirror_target_is_scope(target) ? watch_scope(stream, target) :
+						watch_tasks(stream, target);
 }
 
 static unsigned int unwatch_threads(struct mirror_stream *stream, struct task_struct *task,
@@ -281,7 +278,7 @@ int mirror_target_remove(struct mirror_stream *stream, const struct perfmirror_t
 
 	lockdep_assert_held(&stream->control_lock);
 
-	if (!target_is_valid(target) || is_scope(target))
+	if (!target_is_valid(target) || mirror_target_is_scope(target))
 		return -EINVAL;
 	task = get_target_task(target);
 	if (IS_ERR(task))

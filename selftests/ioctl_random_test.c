@@ -14,10 +14,11 @@
 #define PROTO_NAME "kinds"
 #define PROTO_SIZE \
 	(sizeof(struct perfmirror_proto_type) + 6 * sizeof(struct perfmirror_proto_field))
-#define NR_IOCTLS (PERFMIRROR_IOC_PROTO_ENABLE - PERFMIRROR_IOC_INFO + 1)
+#define NR_IOCTLS (PERFMIRROR_IOC_EVENT_STATS - PERFMIRROR_IOC_INFO + 1)
 
 struct model {
 	bool configured, snapshots, stopped, had_tasks, has_scope;
+	__u32 nr_events;
 	bool watched[2]; /* the two threads of the actor */
 };
 
@@ -188,6 +189,7 @@ static void plan_configure(struct run *run, struct call *call)
 			  attr.clockid != CLOCK_MONOTONIC || attr.inherit_thread > attr.inherit,
 		  EINVAL);
 	call->then.configured = true;
+	call->then.nr_events = config.nr_events;
 	call->then.snapshots = config.flags & PERFMIRROR_F_SNAPSHOT;
 }
 
@@ -300,13 +302,22 @@ static void plan_proto_enable(struct run *run, struct call *call)
 	refuse_if(call, unknown, ENOENT);
 }
 
+static void plan_event_stats(struct run *run, struct call *call)
+{
+	const struct perfmirror_event_stats stats = { .event = random_below(&run->seed, 4) };
+
+	place(run, call, &stats, sizeof(stats), true);
+	end_stage(call);
+	refuse_if(call, !stats.event || stats.event > run->now.nr_events, ENOENT);
+}
+
 static void plan(struct run *run, struct call *call, bool privileged)
 {
 	static const struct perfmirror_stats zeros;
 	struct perfmirror_ids ids = { .nr = one_in(run, 4) };
 	unsigned long request = call->request;
 
-	refuse_if(call, request < PERFMIRROR_IOC_INFO || request > PERFMIRROR_IOC_PROTO_ENABLE,
+	refuse_if(call, request < PERFMIRROR_IOC_INFO || request > PERFMIRROR_IOC_EVENT_STATS,
 		  ENOTTY);
 	end_stage(call);
 	if (request == PERFMIRROR_IOC_CONFIGURE || request == PERFMIRROR_IOC_HOOK ||
@@ -328,6 +339,9 @@ static void plan(struct run *run, struct call *call, bool privileged)
 	case PERFMIRROR_IOC_IDS:
 		place(run, call, &ids, sizeof(ids), true);
 		refuse_if(call, ids.nr, EFAULT);
+		break;
+	case PERFMIRROR_IOC_EVENT_STATS:
+		plan_event_stats(run, call);
 		break;
 	case PERFMIRROR_IOC_CONFIGURE:
 		plan_configure(run, call);

@@ -158,4 +158,69 @@ TEST(rings_are_charged_to_the_cgroup_of_the_opener)
 	free(configurer);
 }
 
+#define ONLINE	  "/sys/devices/system/cpu/cpu1/online"
+#define LATE_RING (8L << 20)
+
+/* A stream that was opened in @cgroup and configured while CPU 1 was offline. */
+FIXTURE(late_cpu)
+{
+	char *cgroup;
+	struct stream stream;
+	long before;
+};
+
+FIXTURE_SETUP(late_cpu)
+{
+	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
+	self->cgroup = make_cgroup(NULL);
+	write_text(ONLINE, "0");
+	join_cgroup(self->cgroup, 0);
+	self->stream = stream_watch(0, ATTR(.comm = 1), CONFIG(.ring_size = LATE_RING));
+	join_cgroup(NULL, 0);
+	self->before = memory_of(self->cgroup);
+}
+
+FIXTURE_TEARDOWN(late_cpu)
+{
+	write_text(ONLINE, "1");
+	must(rmdir(self->cgroup));
+}
+
+TEST_F(late_cpu, gets_its_ring_when_it_comes_online)
+{
+	EXPECT_EQ(sysconf(_SC_NPROCESSORS_ONLN), self->before / LATE_RING);
+	write_text(ONLINE, "1");
+	EXPECT_EQ(sysconf(_SC_NPROCESSORS_ONLN), memory_of(self->cgroup) / LATE_RING);
+
+	pin(1);
+	marks(3);
+	pin(0);
+	/* What it wrote is still there to be read. */
+	write_text(ONLINE, "0");
+	stream_finish(&self->stream);
+	EXPECT_EQ(3, COUNT(&self->stream.log, r->type == PERF_RECORD_COMM && r->sample.cpu == 1));
+	EXPECT_EQ(0, stream_stats(&self->stream).missing_rings);
+}
+
+TEST_F(late_cpu, loses_its_records_if_there_is_no_memory)
+{
+	write_text(format("%s/memory.max", self->cgroup),
+		   format("%ld", self->before + LATE_RING / 2));
+	write_text(ONLINE, "1");
+	EXPECT_EQ(1, stream_stats(&self->stream).missing_rings);
+	pin(1);
+	marks(3);
+	pin(0);
+
+	write_text(format("%s/memory.max", self->cgroup), "max");
+	write_text(ONLINE, "0");
+	write_text(ONLINE, "1");
+	EXPECT_EQ(0, stream_stats(&self->stream).missing_rings);
+	pin(1);
+	marks(2);
+	stream_finish(&self->stream);
+	EXPECT_EQ(3, stream_stats(&self->stream).lost[PERF_RECORD_COMM]);
+	EXPECT_EQ(2, COUNT(&self->stream.log, r->type == PERF_RECORD_COMM));
+}
+
 TEST_HARNESS_MAIN

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One attr goes to real perf and to the mirror, and both sample each page fault of an actor. */
+#include <dlfcn.h>
+
 #include "harness.h"
 #include "verify/perf_rings.h"
 #include "sample_log.h"
 
+#define MAX_STACK     "/proc/sys/kernel/perf_event_max_stack"
+#define UPROBE_TYPE   "/sys/bus/event_source/devices/uprobe/type"
 #define RING_SIZE     (64 << 10)
 #define USER_FAULTS   5
 #define KERNEL_FAULTS 3
@@ -43,20 +47,30 @@ FIXTURE(samples)
 {
 	struct actor actor;
 	struct sampler mirror, perf;
+	long depth;
 };
 
 FIXTURE_SETUP(samples)
 {
 	self->actor = actor_start();
+	self->depth = DEPTH;
 	/* A warm-up, so that later calls fault only on the pages that they touch. */
 	actor_call(&self->actor, fault_below, DEPTH);
 	/* Keeps the kernel from patching its code for each new counter. */
 	sampler_open(ATTR(), CONFIG(.ring_size = PAGE), EVENTS(FAULTS()));
 }
 
+/* The kernel refuses this while one of perf's events takes call chains. */
+static void set_max_stack(long depth)
+{
+	if (read_number(MAX_STACK) != depth)
+		wait_until(!try_write_text(MAX_STACK, format("%ld", depth)));
+}
+
 FIXTURE_TEARDOWN(samples)
 {
 	actor_kill(&self->actor);
+	set_max_stack(PERF_MAX_STACK_DEPTH);
 }
 
 static void *close_perf(void *rings)
@@ -85,7 +99,7 @@ static __u64 record_both(FIXTURE_DATA(samples) * self, struct perf_event_attr ev
 				     EVENTS(event));
 	self->perf = self->mirror;
 	require(!perfmirror__perf_rings_open(&rings, &event, self->actor.pid, 0, RING_SIZE));
-	actor_call(&self->actor, fault_below, DEPTH);
+	actor_call(&self->actor, fault_below, self->depth);
 
 	require(!perfmirror__perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
 	require(!perfmirror__perf_rings_take(rings, &records, &size));
@@ -196,6 +210,64 @@ TEST_F(samples, callchains)
 	compare(_metadata, self,
 		EVENT(PAGE_FAULTS, ALL_FIELDS | PERF_SAMPLE_CALLCHAIN, .sample_period = 1,
 		      .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID));
+}
+
+TEST_F(samples, the_sysctl_limits_callchains)
+{
+	static const long limits[] = { 1, 5, 200 };
+	const struct log *log = &self->mirror.stream.log;
+
+	self->depth = 300;
+	actor_call(&self->actor, fault_below, self->depth);
+	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
+		set_max_stack(limits[i]);
+		compare(_metadata, self, CHAINS(.exclude_kernel = 1));
+		EXPECT_LE(USER_FAULTS, COUNT(log, sample_of(r)->nr_frames == 1 + (__u64)limits[i]));
+		EXPECT_EQ(ERANGE,
+			  try_configure_events(device_open(), ATTR(), CONFIG(),
+					       EVENTS(CHAINS(.sample_max_stack = limits[i] + 1))));
+	}
+	compare(_metadata, self, CHAINS(.sample_max_stack = 150));
+}
+
+/* Makes each call of fault_below() in @pid return through the kernel's trampoline. */
+static void set_uretprobe(pid_t pid)
+{
+	struct perf_event_attr attr = {
+		.type = read_number(UPROBE_TYPE),
+		.size = sizeof(attr),
+		.config = 1,
+		.uprobe_path = (uintptr_t) "/proc/self/exe",
+	};
+	Dl_info program;
+
+	/* The program's code lies as far into its mapping as into its file. */
+	require(dladdr(fault_below, &program));
+	attr.probe_offset = (uintptr_t)fault_below - (uintptr_t)program.dli_fbase;
+	must(syscall(SYS_perf_event_open, &attr, pid, -1, -1, 0));
+}
+
+/* Linux 6.1's perf shows the trampoline, so the chains are held against those without the probe. */
+TEST_F(samples, return_addresses_behind_a_uretprobe)
+{
+	const struct perf_event_attr event = CHAINS(.exclude_callchain_kernel = 1);
+	const struct log *mirror = &self->mirror.stream.log;
+	struct log plain;
+	__u64 id;
+
+	if (access(UPROBE_TYPE, F_OK))
+		SKIP(return, "the kernel has no uprobes");
+	record_both(self, event);
+	plain = self->perf.stream.log;
+	ASSERT_EQ(USER_FAULTS + KERNEL_FAULTS, plain.nr);
+
+	set_uretprobe(self->actor.pid);
+	actor_call(&self->actor, fault_below, DEPTH);
+	shell(format("grep -q uprobes /proc/%d/maps", self->actor.pid));
+	id = record_both(self, event);
+	ASSERT_EQ(plain.nr, mirror->nr);
+	for (size_t i = 0; i < plain.nr; i++)
+		compare_sample(_metadata, &plain.at[i], &mirror->at[i], id);
 }
 
 TEST_HARNESS_MAIN

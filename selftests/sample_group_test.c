@@ -296,10 +296,72 @@ TEST_F(group, throttling_is_reported)
 		EXPECT_EQ(id, r->sample.id);
 		EXPECT_EQ(r->sample.time, r->time);
 		EXPECT_EQ(self->actor.pid, r->sample.tid);
-		ASSERT_LT(r + 1, self->log->at + self->log->nr);
-		if (r->type == PERF_RECORD_THROTTLE)
-			EXPECT_TRUE(is_sample(r + 1));
+		/* It comes with a sample, or as the actor finds the counter throttled already. */
+		if (r->type == PERF_RECORD_UNTHROTTLE) {
+			ASSERT_LT(r + 1, self->log->at + self->log->nr);
+			EXPECT_TRUE(is_sample(r + 1) || r[1].type == PERF_RECORD_THROTTLE);
+		}
 	}
+	EXPECT_LE(3, COUNT(self->log, is_sample(r) && r > self->log->at &&
+					      r[-1].type == PERF_RECORD_THROTTLE));
+	EXPECT_EQ(COUNT(self->log, r->type == PERF_RECORD_THROTTLE),
+		  sampler_event_stats(&self->sampler, 1).throttles);
+}
+
+static long count_throttles_without_sample(FIXTURE_DATA(group) * self)
+{
+	const struct log *log = self->log;
+
+	actor_call(&self->actor, NULL, 0);
+	sampler_drain(&self->sampler);
+	return COUNT(log, r->type == PERF_RECORD_UNTHROTTLE && r > log->at &&
+				  r[-1].type == PERF_RECORD_THROTTLE);
+}
+
+/* The neighbour takes the one sample of each tick, and the actor runs only for moments. */
+TEST_F(group, a_neighbour_has_the_counter_throttled)
+{
+	struct actor neighbour = actor_start();
+	struct sampler blind;
+
+	write_text(MAX_RATE, "1");
+	actor_post(&neighbour, spin, PATIENCE_SECONDS * SEC);
+	watch(self, ATTR(), EVENTS(CLOCK(.sample_period = MSEC / 4)));
+	/* With no values to read, this stream does not follow task switches. */
+	blind = sampler_watch(self->actor.pid, ATTR(), CONFIG(),
+			      EVENTS(EVENT(CPU_CLOCK, 0, .sample_period = MSEC / 4)));
+
+	/* While the actor sleeps, the first stream knows that it misses nothing. */
+	wait_until(sampler_event_stats(&blind, 1).throttles >= 10);
+	EXPECT_EQ(0, sampler_event_stats(&self->sampler, 1).throttles);
+
+	wait_until(count_throttles_without_sample(self) >= 3);
+	EXPECT_EQ(0, COUNT(self->log, r->sample.tid != self->actor.pid));
+	EXPECT_LE(3, sampler_event_stats(&self->sampler, 1).throttles);
+
+	actor_kill(&neighbour);
+	actor_post(&self->actor, spin, PATIENCE_SECONDS * SEC);
+	wait_until((sampler_drain(&blind), COUNT(&blind.stream.log, is_sample(r))));
+	EXPECT_EQ(PERF_RECORD_THROTTLE, blind.stream.log.at[0].type);
+	EXPECT_EQ(PERF_RECORD_UNTHROTTLE, blind.stream.log.at[1].type);
+}
+
+TEST_F(group, the_idle_task_is_sampled_only_if_it_is_watched)
+{
+	const struct events *events = EVENTS(EVENT(CPU_CLOCK, 0, .sample_period = MSEC));
+	struct sampler all = sampler_open(ATTR(), CONFIG(), events);
+	long throttles;
+
+	stream_hook(&all.stream, PERFMIRROR_TARGET_ALL, 0);
+	wait_until((sampler_drain(&all), COUNT(&all.stream.log, is_sample(r) && !r->sample.pid)));
+	stream_close(&all.stream);
+
+	/* If it were sampled, it would have the counter throttled at each tick of each CPU. */
+	write_text(MAX_RATE, "1");
+	watch(self, ATTR(), events);
+	throttles = sampler_event_stats(&self->sampler, 1).throttles;
+	sleep(1);
+	EXPECT_GT(100, sampler_event_stats(&self->sampler, 1).throttles - throttles);
 }
 
 static bool faults_are_sampled(struct actor *actor, struct sampler *sampler)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What CONFIGURE says to events that it cannot sample. */
+#include <perfmirror/perfmirror.h>
+
 #include "harness.h"
 #include "sample_log.h"
 
@@ -114,6 +116,91 @@ TEST_F(refusal, limits)
 	EXPECT_EQ(ERANGE, configure(self->fd, &many));
 	many.nr--;
 	EXPECT_EQ(0, configure(self->fd, &many));
+}
+
+/* The event and the field that a refusal names, and its message. */
+static const char *blame(int fd, struct perf_event_attr attr, struct perfmirror_config config,
+			 const struct events *events)
+{
+	struct perfmirror_refusal why = { .size = sizeof(why) };
+
+	config.refusal = (uintptr_t)&why;
+	require(try_configure_events(fd, attr, config, events));
+	return format("%d %s: %s", (int)why.event, why.field, why.message);
+}
+
+#define BLAME_SECOND(...)                                               \
+	({                                                              \
+		struct perf_event_attr e = LEADER();                    \
+		__VA_ARGS__;                                            \
+		blame(self->fd, ATTR(), CONFIG(), EVENTS(LEADER(), e)); \
+	})
+
+TEST_F(refusal, names_the_event_and_the_field)
+{
+	const struct events *one = EVENTS(LEADER());
+
+	EXPECT_STREQ("2 sample_type: must have the same sample_id fields as the stream's attr: "
+		     "TID TIME ID STREAM_ID CPU IDENTIFIER",
+		     BLAME_SECOND(e.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID));
+	EXPECT_STREQ("2 sample_type: has the bits 0x8, which are not supported",
+		     BLAME_SECOND(e.sample_type |= PERF_SAMPLE_ADDR));
+	EXPECT_STREQ("2 precise_ip: is not supported", BLAME_SECOND(e.precise_ip = 2));
+	EXPECT_STREQ("2 clockid: is 7, but must be 1 as in the stream's attr",
+		     BLAME_SECOND(e.clockid = CLOCK_BOOTTIME));
+	EXPECT_STREQ("2 sample_freq: is 200000, above the limit of 100000",
+		     BLAME_SECOND(e.freq = 1, e.sample_freq = 200000));
+	EXPECT_STREQ(
+		"2 sample_max_stack: is 128, above the limit of 127 (kernel.perf_event_max_stack)",
+		BLAME_SECOND(e.sample_max_stack = 128));
+	EXPECT_STREQ("2 config: names an event that this machine does not have",
+		     BLAME_SECOND(e.config = 1000));
+	EXPECT_STREQ("2 size: is 8, but must be from 64 to 4096", BLAME_SECOND(e.size = 8));
+	EXPECT_STREQ("2 : the field in byte 47 of the attr is not supported",
+		     BLAME_SECOND(((char *)&e)[47] = 0x40));
+
+	EXPECT_STREQ("0 inherit_thread: needs inherit",
+		     blame(self->fd, ATTR(.inherit_thread = 1), CONFIG(), one));
+	EXPECT_STREQ("0 sample_type: has the bits 0x1, which are not supported",
+		     blame(self->fd, BARE_ATTR(.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID),
+			   CONFIG(), one));
+	EXPECT_STREQ("-1 ring_size: is 12288, but must be a power of two of at least 4096",
+		     blame(self->fd, ATTR(), CONFIG(.ring_size = 3 * PAGE), one));
+
+	/* The structure is touched only after a failure. */
+	EXPECT_EQ(EFAULT, try_configure(self->fd, ATTR(.pinned = 1), CONFIG(.refusal = 1)));
+	EXPECT_EQ(0, try_configure(self->fd, ATTR(), CONFIG(.refusal = 1)));
+	EXPECT_STREQ("-1 : ", blame(self->fd, ATTR(), CONFIG(), one));
+}
+
+static const char *library_says(struct perf_event_attr attr, struct perf_event_attr sampled)
+{
+	const struct perfmirror_event event = { .size = sizeof(event),
+						.attr = &sampled,
+						.name = "faults" };
+	const struct perfmirror_event *events[] = { &event };
+	const struct perfmirror_stream_opts opts = { .size = sizeof(opts),
+						     .attr = &attr,
+						     .events = events,
+						     .nr_events = 1 };
+	struct perfmirror_stream *stream;
+
+	require(perfmirror_stream_open(&opts, &stream));
+	return perfmirror_last_error();
+}
+
+TEST(the_library_passes_the_reason_on)
+{
+	struct perf_event_attr attr, event = LEADER();
+
+	perfmirror_attr_init(&attr, sizeof(attr));
+	event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	EXPECT_STREQ(
+		"the module refuses event 1 (faults): sample_type must have the same sample_id "
+		"fields as the stream's attr: TID TIME CPU IDENTIFIER",
+		library_says(attr, event));
+	EXPECT_STREQ("the module refuses the stream's attr: ksymbol is not supported",
+		     library_says(ATTR(.ksymbol = 1), LEADER()));
 }
 
 /* The machine may have a PMU, so perf_event_open() gives the expected result. */

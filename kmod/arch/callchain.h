@@ -5,15 +5,19 @@
 
 #include <linux/perf_event.h>
 
-/* As a sample holds it. The two extra entries mark where kernel and user frames begin. */
+/* As a sample holds it. */
 struct mirror_callchain {
 	u64 nr;
-	u64 entries[PERF_MAX_STACK_DEPTH + 2];
+	u64 entries[];
 };
 
-int mirror_callchains_init(void);
-void mirror_callchains_exit(void);
-const struct mirror_callchain *mirror_callchain_take(const struct perf_event_attr *attr,
-						     struct pt_regs *regs);
+/* The two extra entries mark where kernel and user frames begin. */
+static inline size_t mirror_callchain_size(unsigned int max_frames)
+{
+	return sizeof(struct mirror_callchain) + (max_frames + 2) * sizeof(u64);
+}
+
+void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames,
+			   const struct perf_event_attr *attr, struct pt_regs *regs);
 
 #endif /* MIRROR_CALLCHAIN_H */

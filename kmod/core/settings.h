@@ -14,6 +14,9 @@
 struct mirror_event_settings {
 	struct perf_event_attr attr;
 	bool is_member;
+	/* It is a member, or a leader that has one. */
+	bool in_group;
+	bool is_clock;
 	/*
 	 * The counter has a period of 1, and the module counts up to the real
 	 * period itself, so that tasks that are not watched use up none of it.
@@ -23,6 +26,8 @@ struct mirror_event_settings {
 	unsigned int nr_values;
 	/* Without the callchain. */
 	unsigned int sample_size;
+	/* Most frames in a callchain. */
+	unsigned int max_stack;
 };
 
 /* A stream's checked configuration, and what follows from it. */
@@ -52,6 +57,9 @@ struct mirror_settings {
 	unsigned int nr_events;
 	/* The samples of some event have PERF_SAMPLE_READ. */
 	bool values_read;
+	/* Those of some event have PERF_SAMPLE_CALLCHAIN, with at most so many frames. */
+	bool callchains;
+	unsigned int max_stack;
 };
 
 /* The time to show in a record whose key was read just now. */

@@ -53,6 +53,8 @@ struct mirror_cpu {
 	u64 id;
 	unsigned int nr;
 	int itrace_start_due;
+	/* It came online when there was no memory for @ring. */
+	bool ring_missing;
 
 	/* The most urgent wake-up that writers have asked for since the batch began. */
 	enum mirror_urgency signalled;
@@ -110,6 +112,11 @@ struct mirror_stream {
 	/* NULL unless it has events. */
 	struct mirror_counters *counters;
 	struct list_head wall_clock_node;
+	/* Pays for the rings, also for those of CPUs that come online later. */
+	struct mem_cgroup *memcg;
+	struct hlist_node hotplug_node;
+	/* Guards the allocation of the rings. Nests inside the CPU hotplug lock. */
+	struct mutex rings_lock;
 
 	/* Guards changes to the fields of this group, which others read without it. */
 	struct mutex control_lock;
@@ -128,6 +135,8 @@ struct mirror_stream {
 	DECLARE_BITMAP(prototypes, PERFMIRROR_MAX_PROTOTYPES);
 
 	atomic_t nr_tasks ____cacheline_aligned;
+	/* How many of their watches have &mirror_watch.by_exec. */
+	atomic_t nr_by_exec;
 	atomic_long_t missed_tasks;
 	atomic_long_t unwatched[PERFMIRROR_STATS_REASONS];
 	atomic64_t own_next_id;

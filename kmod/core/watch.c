@@ -42,6 +42,7 @@ struct mirror_watch *mirror_watch_alloc(struct mirror_stream *stream, gfp_t gfp)
 		*watch = (struct mirror_watch){
 			.stream = stream,
 			.enable_on_exec = stream->settings.attr.enable_on_exec,
+			.by_exec = stream->settings.attr.enable_on_exec && stream->counters,
 			.refs = REFCOUNT_INIT(1),
 		};
 	}
@@ -109,6 +110,8 @@ int mirror_watch_insert(struct mirror_watch *watch, struct task_struct *task)
 	} else if (!count_task(stream)) {
 		err = -ENOSPC;
 	} else {
+		if (watch->by_exec)
+			atomic_inc(&stream->nr_by_exec);
 		watch->task = get_task_struct(task);
 		hlist_add_head_rcu(&watch->node, &mirror_task_watches[mirror_watch_hash(task)]);
 	}
@@ -135,6 +138,7 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 		return -ENOMEM;
 
 	watch->epoch = parent->epoch;
+	watch->by_exec = READ_ONCE(parent->by_exec);
 	watch->first_stream_id = mirror_stream_new_ids(stream, nr_cpu_ids);
 	watch->enable_on_exec = origin && READ_ONCE(origin->enable_on_exec);
 	if (watch->enable_on_exec) {
@@ -150,6 +154,8 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 
 static void unlink_watch(struct mirror_watch *watch)
 {
+	if (watch->by_exec)
+		atomic_dec(&watch->stream->nr_by_exec);
 	hlist_del_init_rcu(&watch->node);
 	call_rcu(&watch->rcu, free_watch_rcu);
 }
@@ -179,7 +185,7 @@ void mirror_watch_uncount(struct mirror_stream *stream, unsigned int count)
 }
 
 /* A stream keeps no list of its watches: every fork and exit would contend for it. */
-void mirror_watches_remove_stream(struct mirror_stream *stream)
+static void change_watches(struct mirror_stream *stream, void (*change)(struct mirror_watch *))
 {
 	struct hlist_head *bucket = mirror_task_watches;
 	struct mirror_watch *watch;
@@ -191,12 +197,36 @@ void mirror_watches_remove_stream(struct mirror_stream *stream)
 		for (i = 0; i < BUCKETS_PER_STRIPE; i++, bucket++) {
 			hlist_for_each_entry_safe(watch, next, bucket, node) {
 				if (watch->stream == stream)
-					unlink_watch(watch);
+					change(watch);
 			}
 		}
 		spin_unlock(&stripes[stripe].lock);
 		cond_resched();
 	}
+}
+
+void mirror_watches_remove_stream(struct mirror_stream *stream)
+{
+	change_watches(stream, unlink_watch);
+}
+
+static void recount_by_exec(struct mirror_watch *watch)
+{
+	/* Pairs with the release in enable_on_exec(): we see the flag, or the new epoch. */
+	if (!watch->by_exec || smp_load_acquire(&watch->enable_on_exec) ||
+	    mirror_watch_enabled(watch))
+		return;
+	if (watch->origin && READ_ONCE(watch->origin->enable_on_exec))
+		return;
+	WRITE_ONCE(watch->by_exec, false);
+	atomic_dec(&watch->stream->nr_by_exec);
+}
+
+/* Call this a grace period after a DISABLE, which undoes what the execs before it did. */
+void mirror_watches_recount_by_exec(struct mirror_stream *stream)
+{
+	if (atomic_read(&stream->nr_by_exec))
+		change_watches(stream, recount_by_exec);
 }
 
 /* Calls @visit under RCU for the watch of each of @stream's threads. */

@@ -25,6 +25,11 @@ struct mirror_watch {
 	u64 first_stream_id;
 
 	bool enable_on_exec;
+	/*
+	 * The stream has counters, and an exec has enabled this watch, or may yet
+	 * enable it or a child's. Its stripe's lock guards changes.
+	 */
+	bool by_exec;
 	/* The watch that HOOK made for an ancestor. As in perf, children copy its flag. */
 	struct mirror_watch *origin;
 	/* One for the table, and one for each watch whose origin this is. */
@@ -51,6 +56,7 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 bool mirror_watch_remove(struct mirror_watch *watch);
 void mirror_watch_uncount(struct mirror_stream *stream, unsigned int count);
 void mirror_watches_remove_stream(struct mirror_stream *stream);
+void mirror_watches_recount_by_exec(struct mirror_stream *stream);
 void mirror_watches_for_each(struct mirror_stream *stream,
 			     void (*visit)(const struct mirror_watch *));
 

@@ -13,13 +13,21 @@
 
 #include "core/stream.h"
 
-/* One event on one CPU. But for @event, only that CPU touches it once it runs. */
+/* In nanoseconds, as in PERF_FORMAT_TOTAL_TIME_ENABLED and PERF_FORMAT_TOTAL_TIME_RUNNING. */
+struct mirror_counter_times {
+	u64 enabled;
+	u64 running;
+};
+
+/* One event on one CPU. */
 struct mirror_counter {
 	/* perf frees it after a grace period. */
 	struct perf_event *event;
 	struct mirror_stream *stream;
 	const struct mirror_event_settings *settings;
 	u64 id;
+
+	/* Only its CPU writes the fields of this group. */
 	/* While charging, the counter's value is the count in @event minus this. */
 	u64 base_count;
 	/* The value while not charging. */
@@ -27,11 +35,28 @@ struct mirror_counter {
 	u64 last_reported;
 	/* Overflows since the last sample, for &mirror_event_settings.own_period. */
 	u64 since_sample;
+	u64 throttles;
+	/* The last of its THROTTLE and UNTHROTTLE records was a THROTTLE. */
 	bool throttled;
+	/* It was throttled while a task ran that is not watched. */
+	bool throttle_unreported;
+
+	/* &mirror_counters.events_lock guards this group, and changes to @event. */
+	/* Why @event is missing or out of date, or 0. ENODEV until the CPU has been online. */
+	int error;
+	bool started;
+	u64 start_time;
+	/* What @event showed at the last start, and the totals up to the last stop. */
+	struct mirror_counter_times at_start;
+	struct mirror_counter_times past;
 };
 
 struct mirror_cpu_counters {
 	bool charging;
+	/* Set with that of one of @counters, if the stream follows task switches. */
+	bool throttle_unreported;
+	/* One for each of task, softirq, hardirq and NMI, whose handlers can nest. */
+	void *callchains;
 	struct mirror_counter counters[];
 };
 
@@ -41,19 +66,29 @@ struct mirror_counters {
 	perf_overflow_handler_t on_overflow;
 	/* Without a sample that reads values, a task switch needs no work. */
 	bool values_read;
+	bool follows_switches;
 	struct hlist_node hotplug_node;
 	bool follows_hotplug;
-	/* Guards @event of every counter. */
+	/* Guards @opened, and see &struct mirror_counter. Nests inside control_lock. */
 	struct mutex events_lock;
-	struct work_struct reopen_work;
+	/* CONFIGURE has opened the counters, so an error can no longer refuse the stream. */
+	bool opened;
+	struct work_struct update_work;
 };
 
 int mirror_counters_init(void);
 void mirror_counters_exit(void);
 
-int mirror_counters_open(struct mirror_stream *stream, perf_overflow_handler_t on_overflow);
+int mirror_counters_open(struct mirror_stream *stream, perf_overflow_handler_t on_overflow,
+			 struct perfmirror_refusal *refusal);
 void mirror_counters_close(struct mirror_counters *counters);
 void mirror_counters_free(struct mirror_counters *counters);
+
+int mirror_counters_start(struct mirror_stream *stream);
+void mirror_counters_update(struct mirror_stream *stream);
+void mirror_counters_update_later(struct mirror_counters *counters);
+int mirror_counters_stats(struct mirror_counters *counters, unsigned int index,
+			  struct perfmirror_event_stats *stats);
 
 void mirror_counters_set_charging(struct mirror_counters *counters, bool charging);
 void mirror_counters_pause_scopes(void);

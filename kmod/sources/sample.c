@@ -23,8 +23,23 @@ struct sample {
 	const struct mirror_callchain *callchain;
 };
 
-static void note_throttling(struct mirror_writer *writer, struct mirror_counter *counter,
-			    bool throttled)
+static bool is_throttled(const struct perf_event *event)
+{
+	return event && READ_ONCE(event->hw.interrupts) == THROTTLED;
+}
+
+static __always_inline void open_writer(struct mirror_writer *writer,
+					const struct mirror_watch *watch,
+					const struct task_struct *task,
+					const struct mirror_counter *counter)
+{
+	mirror_writer_open(writer, watch, task);
+	writer->id = counter->id;
+	writer->stream_id = counter->id;
+}
+
+static void write_throttling(struct mirror_writer *writer, struct mirror_counter *counter,
+			     bool throttled)
 {
 	struct throttle_body *body;
 
@@ -36,6 +51,72 @@ static void note_throttling(struct mirror_writer *writer, struct mirror_counter 
 				 0, sizeof(*body));
 	if (body)
 		*body = (struct throttle_body){ writer->time, counter->id, counter->id };
+}
+
+static void write_new_throttle(struct mirror_writer *writer, struct mirror_counter *counter)
+{
+	write_throttling(writer, counter, false);
+	write_throttling(writer, counter, true);
+}
+
+static void count_throttle(struct mirror_counter *counter)
+{
+	WRITE_ONCE(counter->throttles, counter->throttles + 1);
+}
+
+/*
+ * This costs samples only if a watched task runs before the next tick. A stream
+ * that does not follow task switches cannot tell, and has to assume so.
+ */
+static void note_unwatched_throttle(struct mirror_counter *counter)
+{
+	const struct mirror_counters *counters = counter->stream->counters;
+
+	WRITE_ONCE(counter->throttle_unreported, true);
+	if (counters->follows_switches)
+		this_cpu_write(counters->cpus->throttle_unreported, true);
+	else
+		count_throttle(counter);
+}
+
+/* Preemption is off. @task is about to run, and other tasks have had counters throttled. */
+void mirror_sample_report_throttles(const struct mirror_watch *watch,
+				    const struct task_struct *task)
+{
+	struct mirror_cpu_counters *cpu = this_cpu_ptr(watch->stream->counters->cpus);
+	struct mirror_counter *counter = cpu->counters;
+	const struct mirror_counter *end = counter + watch->stream->settings.nr_events;
+	struct mirror_writer writer;
+	unsigned long flags;
+
+	/* With no tick to restart it, a throttled counter's handler cannot interrupt us. */
+	local_irq_save(flags);
+	WRITE_ONCE(cpu->throttle_unreported, false);
+	for (; counter < end; counter++) {
+		if (!READ_ONCE(counter->throttle_unreported) ||
+		    !is_throttled(READ_ONCE(counter->event)))
+			continue;
+		WRITE_ONCE(counter->throttle_unreported, false);
+		count_throttle(counter);
+		open_writer(&writer, watch, task, counter);
+		write_new_throttle(&writer, counter);
+		mirror_writer_close(&writer);
+	}
+	local_irq_restore(flags);
+}
+
+/* For the overflow handler, which runs only after an earlier throttle has ended. */
+static noinline void report_throttling(struct mirror_writer *writer, struct mirror_counter *counter,
+				       bool throttled)
+{
+	if (counter->throttle_unreported && !counter->stream->counters->follows_switches)
+		write_new_throttle(writer, counter);
+	WRITE_ONCE(counter->throttle_unreported, false);
+
+	write_throttling(writer, counter, false);
+	write_throttling(writer, counter, throttled);
+	if (throttled)
+		count_throttle(counter);
 }
 
 static u64 *put_values(u64 *field, struct mirror_counter *counter)
@@ -94,6 +175,19 @@ static bool period_elapsed(struct mirror_counter *counter)
 	return true;
 }
 
+/* The result is valid until the overflow handler returns. */
+static const struct mirror_callchain *take_callchain(const struct mirror_counter *counter,
+						     struct pt_regs *regs)
+{
+	const struct mirror_stream *stream = counter->stream;
+	struct mirror_callchain *chain = this_cpu_ptr(stream->counters->cpus)->callchains +
+					 interrupt_context_level() *
+						 mirror_callchain_size(stream->settings.max_stack);
+
+	mirror_callchain_take(chain, counter->settings->max_stack, &counter->settings->attr, regs);
+	return chain;
+}
+
 void mirror_sample_overflow(struct perf_event *event, struct perf_sample_data *data,
 			    struct pt_regs *regs)
 {
@@ -101,23 +195,26 @@ void mirror_sample_overflow(struct perf_event *event, struct perf_sample_data *d
 	const struct mirror_watch *watch = mirror_watch_of(counter->stream, current);
 	const struct perf_event_attr *attr = &counter->settings->attr;
 	struct sample sample = { .leader = counter, .regs = regs, .period = data->period };
+	const bool throttled = is_throttled(event);
 	struct mirror_writer writer;
+	bool due;
 
-	if (!watch || !mirror_watch_enabled(watch))
+	if (!watch || !mirror_watch_enabled(watch)) {
+		if (unlikely(throttled))
+			note_unwatched_throttle(counter);
 		return;
+	}
 	/* A hardware interrupt can come late, and must not show a kernel address then. */
-	if (attr->exclude_kernel && !user_mode(regs))
+	due = (!attr->exclude_kernel || user_mode(regs)) && period_elapsed(counter);
+	if (!due && likely(!throttled))
 		return;
-	if (!period_elapsed(counter))
-		return;
-	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
-		sample.callchain = mirror_callchain_take(attr, regs);
+	if (due && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		sample.callchain = take_callchain(counter, regs);
 
-	mirror_writer_open(&writer, watch, current);
-	writer.id = counter->id;
-	writer.stream_id = counter->id;
-	note_throttling(&writer, counter, false);
-	note_throttling(&writer, counter, event->hw.interrupts == THROTTLED);
-	write_sample(&writer, &sample);
+	open_writer(&writer, watch, current, counter);
+	if (unlikely(throttled || counter->throttled || counter->throttle_unreported))
+		report_throttling(&writer, counter, throttled);
+	if (likely(due))
+		write_sample(&writer, &sample);
 	mirror_writer_close(&writer);
 }

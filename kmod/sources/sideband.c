@@ -8,6 +8,7 @@
 #include "sources/counters.h"
 #include "sources/exact_maps.h"
 #include "sources/process_end.h"
+#include "sources/sample.h"
 #include "sources/sideband.h"
 #include "sources/unwatched.h"
 
@@ -21,15 +22,28 @@ static void start_itrace(const struct mirror_watch *watch, const struct task_str
 	mirror_writer_close(&writer);
 }
 
+/* @task, whose @watch is enabled, runs on this CPU from now on. */
+static __always_inline void resume_counters(const struct mirror_watch *watch,
+					    const struct task_struct *task)
+{
+	if (likely(!watch->stream->counters))
+		return;
+	mirror_counters_charge(watch->stream, true);
+	if (unlikely(this_cpu_read(watch->stream->counters->cpus->throttle_unreported)))
+		mirror_sample_report_throttles(watch, task);
+}
+
 static void sync_this_cpu(void *data)
 {
 	struct mirror_stream *stream = data;
 	const struct mirror_watch *watch = mirror_watch_of(stream, current);
-	const bool watched = watch && mirror_watch_enabled(watch);
 
-	if (watched)
+	if (watch && mirror_watch_enabled(watch)) {
 		start_itrace(watch, current);
-	mirror_counters_charge(stream, watched);
+		resume_counters(watch, current);
+	} else {
+		mirror_counters_charge(stream, false);
+	}
 }
 
 /*
@@ -38,7 +52,7 @@ static void sync_this_cpu(void *data)
  */
 void mirror_sync_running_tasks(struct mirror_stream *stream)
 {
-	if (stream->settings.flags & PERFMIRROR_F_ITRACE_START || stream->settings.values_read)
+	if (stream->settings.flags & PERFMIRROR_F_ITRACE_START || stream->counters)
 		on_each_cpu(sync_this_cpu, stream, true);
 }
 
@@ -81,12 +95,13 @@ static void enable_on_exec(struct mirror_watch *watch)
 {
 	const unsigned long gate = READ_ONCE(watch->stream->gate);
 
-	WRITE_ONCE(watch->enable_on_exec, false);
-	if (gate == MIRROR_GATE_STOPPED)
-		return;
-	WRITE_ONCE(watch->epoch, gate);
-	start_itrace(watch, current);
-	mirror_counters_charge(watch->stream, true);
+	if (gate != MIRROR_GATE_STOPPED) {
+		WRITE_ONCE(watch->epoch, gate);
+		start_itrace(watch, current);
+		resume_counters(watch, current);
+	}
+	/* Pairs with the acquire in recount_by_exec(). */
+	smp_store_release(&watch->enable_on_exec, false);
 }
 
 /* perf enables on exec before the COMM, and a SWITCH record can come in between. */
@@ -241,6 +256,8 @@ static void handle_exit(struct mirror_watch *watch)
 	}
 	if (watch->task) {
 		mirror_counters_charge(watch->stream, false);
+		if (watch->by_exec && !atomic_read(&watch->stream->nr_by_exec))
+			mirror_counters_update_later(watch->stream->counters);
 		mirror_watch_uncount(watch->stream, 1);
 	}
 }
@@ -298,7 +315,7 @@ void mirror_sideband_switch_in(struct mirror_watch *watch, struct task_struct *n
 	for (; watch; watch = mirror_watch_next(watch, next)) {
 		if (!mirror_watch_enabled(watch))
 			continue;
-		mirror_counters_charge(watch->stream, true);
+		resume_counters(watch, next);
 		if (watch->stream->settings.attr.context_switch)
 			write_switch(watch, next, prev, 0);
 		else

@@ -56,6 +56,14 @@ __u64 sampler_id(struct sampler *sampler, __u32 event, __u32 cpu)
 	die("no id for event %u on CPU %u", event, cpu);
 }
 
+struct perfmirror_event_stats sampler_event_stats(struct sampler *sampler, __u32 event)
+{
+	struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = event };
+
+	must(ioctl(sampler->stream.fd, PERFMIRROR_IOC_EVENT_STATS, &stats));
+	return stats;
+}
+
 static __u64 take_if(struct words *words, bool present)
 {
 	if (!present)

@@ -53,6 +53,7 @@ struct sampler sampler_watch(pid_t tid, struct perf_event_attr attr,
 			     struct perfmirror_config config, const struct events *events);
 /* @event counts as in the IDS ioctl. */
 __u64 sampler_id(struct sampler *sampler, __u32 event, __u32 cpu);
+struct perfmirror_event_stats sampler_event_stats(struct sampler *sampler, __u32 event);
 /* As log_append(), stream_drain() and stream_finish(). */
 void sampler_append(struct sampler *sampler, const void *data, size_t size);
 void sampler_drain(struct sampler *sampler);

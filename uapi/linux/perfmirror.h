@@ -85,6 +85,7 @@ struct perfmirror_info {
  * @events: address of an array of &struct perfmirror_config_event: what to sample
  * @nr_events: its length, at most PERFMIRROR_MAX_EVENTS
  * @reserved: zero
+ * @refusal: address of a &struct perfmirror_refusal to fill after a failure, or 0
  */
 struct perfmirror_config {
 	__u32 size;
@@ -97,10 +98,31 @@ struct perfmirror_config {
 	__aligned_u64 events;
 	__u32 nr_events;
 	__u32 reserved;
+	__aligned_u64 refusal;
+};
+
+#define PERFMIRROR_NO_EVENT 0xffffffffU
+
+/**
+ * struct perfmirror_refusal - why PERFMIRROR_IOC_CONFIGURE has failed
+ * @size: in: size of the caller's structure; out: bytes that were filled
+ * @event: as in &struct perfmirror_id, or PERFMIRROR_NO_EVENT if no attr is at fault
+ * @field: the name of the member that is at fault, or empty if there is none
+ * @message: for people: what is wrong, or empty if the errno says all that is known
+ *
+ * Both strings end in a zero. @message reads on from @field, if that is not empty.
+ */
+struct perfmirror_refusal {
+	__u32 size;
+	__u32 event;
+	char field[32];
+	char message[160];
 };
 
 #define PERFMIRROR_MAX_EVENTS	   32
 #define PERFMIRROR_MAX_SAMPLE_FREQ 100000
+/* Frames in a call chain. kernel.perf_event_max_stack is usually the lower limit. */
+#define PERFMIRROR_MAX_STACK 8000
 
 /* It joins the group of the event before it, and is only read by that group's leader. */
 #define PERFMIRROR_EVENT_F_MEMBER 0x1U
@@ -193,6 +215,7 @@ struct perfmirror_ids {
  * @lost: records that did not fit in their ring
  * @unwatched: by reason, how often an UNWATCHED record was due, or would have been
  *	with PERFMIRROR_F_NOTICES
+ * @missing_rings: CPUs that came online when there was no memory for their ring
  *
  * At the end of the stream, delivered + lost = produced for each type.
  */
@@ -204,6 +227,28 @@ struct perfmirror_stats {
 	__aligned_u64 delivered[PERFMIRROR_STATS_TYPES];
 	__aligned_u64 lost[PERFMIRROR_STATS_TYPES];
 	__aligned_u64 unwatched[PERFMIRROR_STATS_REASONS];
+	__aligned_u64 missing_rings;
+};
+
+/**
+ * struct perfmirror_event_stats - how the counters of one event have fared
+ * @size: in: size of the caller's structure; out: bytes that were filled
+ * @event: in: n + 1 for &perfmirror_config.events[n]
+ * @time_enabled: nanoseconds for which they were meant to count, summed over the CPUs
+ * @time_running: the part of that time for which they were on the PMU
+ * @throttles: how often the kernel stopped one for sampling too fast, leaving out
+ *	the times when it is known that no watched task ran meanwhile
+ * @nr_cpus: CPUs on which the event was asked for
+ * @nr_cpus_lacking: those of them whose type of core has no such event
+ */
+struct perfmirror_event_stats {
+	__u32 size;
+	__u32 event;
+	__aligned_u64 time_enabled;
+	__aligned_u64 time_running;
+	__aligned_u64 throttles;
+	__u32 nr_cpus;
+	__u32 nr_cpus_lacking;
 };
 
 /* Limits on the record types that other modules register. A name ends in a zero. */
@@ -272,6 +317,8 @@ struct perfmirror_proto_enable {
 #define PERFMIRROR_IOC_PROTO_LIST _IO(PERFMIRROR_IOC_MAGIC, 0x4b)
 /* const struct perfmirror_proto_enable * */
 #define PERFMIRROR_IOC_PROTO_ENABLE _IO(PERFMIRROR_IOC_MAGIC, 0x4c)
+/* struct perfmirror_event_stats * */
+#define PERFMIRROR_IOC_EVENT_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x4d)
 
 /* In the misc of a FORK, COMM, MMAP, MMAP2 or EXIT that a snapshot made. */
 #define PERFMIRROR_MISC_SYNTHETIC 0x80U

@@ -58,7 +58,9 @@ static int feed(void *context, const struct perfmirror_record *record)
 {
 	struct listing *listing = context;
 
-	shortfalls_add(&listing->shortfalls, record);
+	/* Missing samples take nothing from the list. */
+	if (record->type != PERF_RECORD_THROTTLE)
+		shortfalls_add(&listing->shortfalls, record);
 	return perfmirror_sharing_feed(listing->sharing, record);
 }
 

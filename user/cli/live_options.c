@@ -22,6 +22,16 @@ void live_options_init(struct live_options *options)
 	perfmirror_attr_init(&options->attr, sizeof(options->attr));
 }
 
+static int take_frequency(struct sampling *sampling, const char *value)
+{
+	const char *problem = parse_count(value, UINT64_MAX, &sampling->frequency);
+
+	if (!problem && sampling->frequency > PERFMIRROR_MAX_SAMPLE_FREQ)
+		return usage_error("bad value '%s' for -F: the limit is %d samples a second", value,
+				   PERFMIRROR_MAX_SAMPLE_FREQ);
+	return check_value("-F", value, problem);
+}
+
 static int take_value(struct live_options *options, int option, const char *value)
 {
 	int status, io = 0;
@@ -40,9 +50,7 @@ static int take_value(struct live_options *options, int option, const char *valu
 	case 'e':
 		return check_value("-e", value, event_list_parse(&options->events, value));
 	case 'F':
-		return check_value("-F", value,
-				   parse_count(value, PERFMIRROR_MAX_SAMPLE_FREQ,
-					       &options->sampling.frequency));
+		return take_frequency(&options->sampling, value);
 	case 'c':
 		return check_value("-c", value,
 				   parse_count(value, INT64_MAX, &options->sampling.period));

@@ -114,6 +114,8 @@ int session_prepare(struct session *session, const struct live_options *options)
 	perfmirror_stream_io(session->stream, &uring_error);
 	if (uring_error && !options->quiet)
 		say("io_uring is not available (%s); using poll and read", strerror(uring_error));
+	if (!options->quiet)
+		shortfalls_warn_of_events(session->stream, &options->stream);
 	err = watch_targets(session);
 	if (!err)
 		signals_catch(session->stream);
@@ -200,6 +202,23 @@ append_text(struct loss_text *loss, const char *format, ...)
 	va_end(args);
 }
 
+/* Returns how often the events were throttled. */
+static __u64 append_events(struct loss_text *loss, const struct session *session)
+{
+	__u64 throttles = 0;
+
+	for (__u32 i = 1; i <= session->options->stream.nr_events; i++) {
+		const char *name = perfmirror_stream_event(session->stream, i)->name;
+		struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = i };
+
+		if (perfmirror_stream_event_stats(session->stream, &stats))
+			break;
+		append_text(loss, "%s", shortfalls_describe_event(name, &stats).text);
+		throttles += stats.throttles;
+	}
+	return throttles;
+}
+
 struct loss_text session_losses(const struct session *session, bool abandoned)
 {
 	struct shortfalls shortfalls = { .abandoned = abandoned };
@@ -219,7 +238,11 @@ struct loss_text session_losses(const struct session *session, bool abandoned)
 		separator = ", ";
 	}
 	if (lost)
-		append_text(&loss, "; try a larger -m)");
+		append_text(&loss, stats.missing_rings ? ")" : "; try a larger -m)");
+	/* An older module counts only its THROTTLE records. */
+	shortfalls.throttles = append_events(&loss, session) ?:
+							       stats.produced[PERF_RECORD_THROTTLE];
+	shortfalls.missing_rings = stats.missing_rings;
 	shortfalls.missed_tasks = stats.missed_tasks;
 	memcpy(shortfalls.unwatched, stats.unwatched, sizeof(shortfalls.unwatched));
 	append_text(&loss, "%s", shortfalls_describe(&shortfalls).text);

@@ -17,7 +17,7 @@ struct session {
 
 /* Text for a summary line. */
 struct loss_text {
-	char text[768];
+	char text[4096];
 };
 
 /* Says why the command could not be run, and gives the exit status. */

@@ -10,6 +10,8 @@ void shortfalls_add(struct shortfalls *shortfalls, const struct perfmirror_recor
 {
 	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
 		shortfalls->lost += record->lost->lost;
+	if (record->type == PERF_RECORD_THROTTLE)
+		shortfalls->throttles++;
 
 	switch (record->subtype) {
 	case PERFMIRROR_SYNTH_MISSED_TASK:
@@ -45,6 +47,12 @@ struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls)
 	out = put_tasks(out, unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP], "left the cgroup");
 	if (unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
 		out = stpcpy(out, ", cgroup removed");
+	if (shortfalls->missing_rings)
+		out += sprintf(out, ", no memory for the ring of %llu new CPU%s",
+			       shortfalls->missing_rings, plural(shortfalls->missing_rings));
+	if (shortfalls->throttles)
+		out += sprintf(out, ", sampling throttled %llu time%s", shortfalls->throttles,
+			       plural(shortfalls->throttles));
 	if (shortfalls->abandoned)
 		stpcpy(out, ", snapshot abandoned");
 	return result;
@@ -70,6 +78,44 @@ void shortfalls_warn_of_hidden_kernel(const struct perfmirror_recorder_info *inf
 		    "CAP_SYSLOG");
 }
 
+struct shortfalls_text shortfalls_describe_event(const char *name,
+						 const struct perfmirror_event_stats *stats)
+{
+	const __u64 off = stats->time_enabled - stats->time_running;
+	struct shortfalls_text result = { "" };
+
+	/* Less would show as 0.0%, and perf loses that much in programming the PMU. */
+	if (off > stats->time_enabled / 2000)
+		snprintf(result.text, sizeof(result.text),
+			 ", %s off the PMU for %.3f of %.3f CPU seconds (%.1f%%)", name,
+			 (double)off / NSEC_PER_SEC, (double)stats->time_enabled / NSEC_PER_SEC,
+			 100.0 * (double)off / (double)stats->time_enabled);
+	return result;
+}
+
+void shortfalls_warn_of_events(const struct perfmirror_stream *stream,
+			       const struct perfmirror_stream_opts *wanted)
+{
+	bool told_rate = false;
+
+	for (__u32 i = 1; i <= wanted->nr_events; i++) {
+		const struct perfmirror_event *event = perfmirror_stream_event(stream, i);
+		const __u64 frequency = wanted->events[i - 1]->attr->sample_freq;
+		struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = i };
+
+		/* All events have the same frequency. */
+		if (event->attr->sample_freq != frequency && !told_rate) {
+			say("warning: lowering the frequency from %llu to %llu Hz, "
+			    "the limit in kernel.perf_event_max_sample_rate",
+			    frequency, event->attr->sample_freq);
+			told_rate = true;
+		}
+		if (!perfmirror_stream_event_stats(stream, &stats) && stats.nr_cpus_lacking)
+			say("warning: %s is not counted on %u of %u CPUs, whose type of core lacks it",
+			    event->name, stats.nr_cpus_lacking, stats.nr_cpus);
+	}
+}
+
 void shortfalls_warn(const struct shortfalls *shortfalls, const char *consequence)
 {
 	const struct shortfalls_text rest = shortfalls_describe(shortfalls);
@@ -85,6 +131,7 @@ char *shortfalls_json(char *out, const struct shortfalls *shortfalls)
 {
 	out = json_number(out, "lost", shortfalls->lost);
 	out = json_number(out, "missed_tasks", shortfalls->missed_tasks);
+	out = json_number(out, "throttles", shortfalls->throttles);
 	out = json_begin_object(out, "unwatched");
 	for (__u32 reason = 0; reason < ARRAY_SIZE(shortfalls->unwatched); reason++) {
 		const char *name = perfmirror_unwatched_reason_name(reason);

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Walks the interrupted task's stacks. perf's own walkers are not exported. */
-#include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
+#include <linux/uprobes.h>
 #include <asm/unwind.h>
 
 #include "arch/callchain.h"
 #include "compat/compat.h"
-
-/* perf runs one overflow handler at a time in each of task, softirq, hardirq and NMI. */
-struct callchain_buffers {
-	struct mirror_callchain by_context[PERF_NR_CONTEXTS];
-};
-
-static struct callchain_buffers __percpu *buffers;
 
 struct walk {
 	struct mirror_callchain *chain;
@@ -55,11 +48,43 @@ static void walk_kernel(struct walk *walk, struct pt_regs *regs)
 	}
 }
 
+/*
+ * A uretprobe replaces the return address in the stack's @slot with that of a
+ * trampoline, which starts a page. Returns what @address was before that.
+ *
+ * Some kernels free these structures before they unlink them, and we may have
+ * interrupted that, so the walk trusts no pointer and has a limit.
+ */
+static u64 original_return_address(u64 address, unsigned long slot)
+{
+#ifdef CONFIG_UPROBES
+	struct uprobe_task *utask = READ_ONCE(current->utask);
+	struct return_instance *next, instance;
+	unsigned int depth;
+
+	if (likely(!utask) || !address || !PAGE_ALIGNED(address) ||
+	    get_kernel_nofault(next, &utask->return_instances))
+		return address;
+
+	for (depth = 0; next && depth < MAX_URETPROBE_DEPTH; depth++) {
+		if (get_kernel_nofault(instance, next))
+			break;
+		if (instance.stack == slot)
+			return instance.orig_ret_vaddr;
+		next = instance.next;
+	}
+#endif
+	return address;
+}
+
 /* A frame is two words: the caller's frame pointer, and the return address. */
 static void walk_user(struct walk *walk, struct pt_regs *regs)
 {
 	const bool wide = user_64bit_mode(regs);
+	const size_t word_size = wide ? sizeof(u64) : sizeof(u32);
 	unsigned long frame = wide ? regs->bp : (u32)regs->bp;
+	/* A task that has just returned to the trampoline has popped its address from here. */
+	unsigned long slot = regs->sp - word_size;
 	u64 address = regs->ip;
 	union {
 		u64 wide[2];
@@ -67,40 +92,25 @@ static void walk_user(struct walk *walk, struct pt_regs *regs)
 	} words;
 
 	add_marker(walk, PERF_CONTEXT_USER);
-	while (add_frame(walk, address)) {
-		if (copy_from_user_nmi(&words, (const void __user *)frame,
-				       wide ? sizeof(words.wide) : sizeof(words.narrow)))
+	while (add_frame(walk, original_return_address(address, slot))) {
+		if (copy_from_user_nmi(&words, (const void __user *)frame, 2 * word_size))
 			break;
+		slot = frame + word_size;
 		frame = wide ? words.wide[0] : words.narrow[0];
 		address = wide ? words.wide[1] : words.narrow[1];
 	}
 }
 
-/* For an overflow handler, until whose end the result is valid. */
-const struct mirror_callchain *mirror_callchain_take(const struct perf_event_attr *attr,
-						     struct pt_regs *regs)
+/* For an overflow handler. @chain has room for mirror_callchain_size(@max_frames) bytes. */
+void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames,
+			   const struct perf_event_attr *attr, struct pt_regs *regs)
 {
-	struct walk walk = {
-		.chain = &this_cpu_ptr(buffers)->by_context[interrupt_context_level()],
-		.frames_left = attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH,
-	};
+	struct walk walk = { .chain = chain, .frames_left = max_frames };
 
-	walk.chain->nr = 0;
+	chain->nr = 0;
 	if (!user_mode(regs) && !attr->exclude_callchain_kernel)
 		walk_kernel(&walk, regs);
 	if (current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)) &&
 	    !attr->exclude_callchain_user)
 		walk_user(&walk, user_mode(regs) ? regs : task_pt_regs(current));
-	return walk.chain;
-}
-
-int __init mirror_callchains_init(void)
-{
-	buffers = alloc_percpu(struct callchain_buffers);
-	return buffers ? 0 : -ENOMEM;
-}
-
-void mirror_callchains_exit(void)
-{
-	free_percpu(buffers);
 }

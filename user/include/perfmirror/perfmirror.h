@@ -130,6 +130,9 @@ int perfmirror_attr_init(struct perf_event_attr *attr, size_t size);
  * @opts: its settings
  * @stream: out: the handle
  *
+ * A frequency above kernel.perf_event_max_sample_rate is lowered to that. The attr
+ * from perfmirror_stream_event() has the one in use.
+ *
  * Return: 0 or a negative errno.
  */
 int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
@@ -262,6 +265,18 @@ int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags)
  * Return: 0 or a negative errno.
  */
 int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfmirror_stats *stats);
+
+/**
+ * perfmirror_stream_event_stats() - an event's throttling and its time on the PMU
+ * @stream: the stream
+ * @stats: set its size, and its event to an index of perfmirror_stream_event(), from 1
+ *
+ * This interrupts each CPU that is counting, so do not call it in a tight loop.
+ *
+ * Return: 0, -ENOENT if there is no such event, or another negative errno.
+ */
+int perfmirror_stream_event_stats(const struct perfmirror_stream *stream,
+				  struct perfmirror_event_stats *stats);
 
 /**
  * perfmirror_stream_watch() - also wait for a descriptor to become readable

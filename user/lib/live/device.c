@@ -12,6 +12,17 @@
 /* The oldest ABI that has all that this library needs. */
 #define MIN_ABI_VERSION	   1
 #define DEFAULT_LATENCY_MS 100
+/* The first ABI that says why it refuses a configuration. */
+#define REFUSAL_ABI_VERSION 2
+/* The kernel takes no attr that is longer than a page. */
+#define MAX_ATTR_SIZE 4096
+
+/* The caller's events, with no frequency above the kernel's limit. */
+struct capped_events {
+	const struct perfmirror_event *list[PERFMIRROR_MAX_EVENTS];
+	struct perfmirror_event copies[PERFMIRROR_MAX_EVENTS];
+	struct perf_event_attr *attrs[PERFMIRROR_MAX_EVENTS];
+};
 
 int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
 {
@@ -124,19 +135,93 @@ static int check_support(const struct perfmirror_info *info,
 	return err;
 }
 
-static int explain_unsupported_event(int err, const struct perfmirror_stream_opts *opts)
+/* Returns -1 if it cannot be read. */
+static long read_sysctl(const char *path)
 {
-	for (size_t i = 0; i < opts->nr_events; i++) {
-		if (opts->events[i]->attr->type != PERF_TYPE_SOFTWARE)
-			return fail_with(err,
-					 "this machine has no hardware counter (PMU) for %s, as is "
-					 "usual in a virtual one; sample cpu-clock instead",
-					 opts->events[i]->name ?: "an event");
-	}
-	return fail_with(err, "the attr asks for something that the module does not do");
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char text[32] = "";
+	ssize_t size;
+
+	if (fd < 0)
+		return -1;
+	size = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	return size > 0 ? strtol(text, NULL, 10) : -1;
 }
 
-static int send_config(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
+/* The kernel would throttle a faster counter, and the samples would not add up to the time. */
+static int cap_frequencies(struct perfmirror_stream_opts *opts, struct capped_events *capped)
+{
+	const long limit = opts->nr_events ?
+				   read_sysctl("/proc/sys/kernel/perf_event_max_sample_rate") :
+				   -1;
+
+	if (limit <= 0)
+		return 0;
+	for (size_t i = 0; i < opts->nr_events; i++) {
+		const struct perfmirror_event *event = opts->events[i];
+		const struct perf_event_attr *attr = event->attr;
+		const size_t size = attr_size_of(attr);
+
+		capped->list[i] = event;
+		/* What the module will refuse stays as it is. */
+		if (size < PERF_ATTR_SIZE_VER0 || size > MAX_ATTR_SIZE || !attr->freq ||
+		    attr->sample_freq <= (__u64)limit ||
+		    attr->sample_freq > PERFMIRROR_MAX_SAMPLE_FREQ)
+			continue;
+
+		capped->attrs[i] = calloc(1, MAX_ATTR_SIZE);
+		if (!capped->attrs[i])
+			return fail_no_memory();
+		memcpy(capped->attrs[i], attr, size);
+		capped->attrs[i]->sample_freq = limit;
+		capped->copies[i] = (struct perfmirror_event){
+			.attr = capped->attrs[i],
+			.name = event->name,
+			.flags = event->flags,
+		};
+		capped->list[i] = &capped->copies[i];
+	}
+	opts->events = capped->list;
+	return 0;
+}
+
+static int explain_refusal(int err, const struct perfmirror_refusal *refusal,
+			   const struct perfmirror_stream_opts *opts)
+{
+	const char *space = refusal->field[0] ? " " : "";
+	const struct perfmirror_event *event;
+	const char *name;
+
+	if (!refusal->event || refusal->event > opts->nr_events) {
+		if (!refusal->field[0] && refusal->event &&
+		    !read_sysctl("/proc/sys/kernel/ftrace_enabled"))
+			return fail_with(err,
+					 "the module needs ftrace, but kernel.ftrace_enabled is 0; "
+					 "as root, run 'sysctl kernel.ftrace_enabled=1'");
+		return fail_with(err, "the module refuses the stream's %s: %s%s%s",
+				 refusal->event ? "settings" : "attr", refusal->field, space,
+				 refusal->message);
+	}
+
+	event = opts->events[refusal->event - 1];
+	name = event->name ?: "unnamed";
+	if (event->attr->type != PERF_TYPE_SOFTWARE &&
+	    (err == ENOENT || (err == EOPNOTSUPP && !refusal->field[0])))
+		return fail_with(
+			err,
+			"this machine has no hardware counter (PMU) for event %u (%s), as is "
+			"usual in a virtual one; sample cpu-clock instead",
+			refusal->event, name);
+	if (!refusal->field[0] && err != ENOSPC)
+		return fail_with_errno(err, "the module refuses event %u (%s): %s", refusal->event,
+				       name, refusal->message);
+	return fail_with(err, "the module refuses event %u (%s): %s%s%s", refusal->event, name,
+			 refusal->field, space, refusal->message);
+}
+
+static int send_config(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts,
+		       struct perfmirror_refusal *refusal)
 {
 	struct perfmirror_config_event events[PERFMIRROR_MAX_EVENTS];
 	const struct perfmirror_config config = {
@@ -149,6 +234,7 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 		.time_offset = opts->time_offset,
 		.events = opts->nr_events ? (uintptr_t)events : 0,
 		.nr_events = opts->nr_events,
+		.refusal = stream->info.abi_version >= REFUSAL_ABI_VERSION ? (uintptr_t)refusal : 0,
 	};
 
 	for (size_t i = 0; i < opts->nr_events; i++) {
@@ -160,31 +246,25 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 
 static int configure(struct perfmirror_stream *stream, const struct perfmirror_stream_opts *opts)
 {
-	const int err = -send_config(stream, opts);
+	struct perfmirror_refusal refusal = { .size = sizeof(refusal) };
+	const int err = -send_config(stream, opts, &refusal);
 
-	switch (err) {
-	case 0:
-		return 0;
-	case ERANGE:
-		if (opts->ring_size <= stream->info.max_ring_size)
-			return fail_with(err, "an event's frequency or depth of stack is too high");
+	if (err == ERANGE && opts->ring_size > stream->info.max_ring_size)
 		return fail_with(err,
 				 "a ring of %llu KiB for each CPU is above this machine's limit "
 				 "of %llu KiB; choose a smaller one",
 				 opts->ring_size >> 10, stream->info.max_ring_size >> 10);
+	if (refusal.message[0])
+		return explain_refusal(err, &refusal, opts);
+
+	switch (err) {
+	case 0:
+		return 0;
 	case ENOMEM:
 		return fail_with(err,
-				 "there is not enough memory for a ring on each of %u CPUs; "
+				 "there is not enough memory for a ring on each of %ld CPUs; "
 				 "choose a smaller ring, or raise the cgroup's limit",
-				 stream->info.nr_cpus);
-	case ENOENT:
-	case EOPNOTSUPP:
-		return explain_unsupported_event(err, opts);
-	case ENOSPC:
-		return fail_with(err, "the PMU has too few free counters for these events");
-	case EINVAL:
-		return fail_with(err, "the module refuses the settings; "
-				      "check the ring size, the watermark and the clock");
+				 sysconf(_SC_NPROCESSORS_ONLN));
 	case EACCES:
 	case EPERM:
 		return explain_open(err);
@@ -292,8 +372,10 @@ static int open_device(struct perfmirror_info *info)
 
 /* Sets the stream's descriptor, info and events. The caller cleans up after a failure. */
 int perfmirror__device_open(struct perfmirror_stream *stream,
-			    const struct perfmirror_stream_opts *opts)
+			    const struct perfmirror_stream_opts *given)
 {
+	struct perfmirror_stream_opts opts = *given;
+	struct capped_events capped = {};
 	int err;
 
 	stream->info.size = sizeof(stream->info);
@@ -301,10 +383,15 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 	if (stream->fd < 0)
 		return stream->fd;
 
-	err = check_support(&stream->info, opts) ?: configure(stream, opts);
-	for (const char *const *name = opts->prototypes; name && *name && !err; name++)
+	err = check_support(&stream->info, &opts) ?: cap_frequencies(&opts, &capped);
+	err = err ?: configure(stream, &opts);
+	for (const char *const *name = opts.prototypes; name && *name && !err; name++)
 		err = enable_prototype(stream, *name);
-	return err ?: add_events(stream, opts);
+	err = err ?: add_events(stream, &opts);
+
+	for (size_t i = 0; i < opts.nr_events; i++)
+		free(capped.attrs[i]);
+	return err;
 }
 
 int perfmirror_module_info(struct perfmirror_info *info)

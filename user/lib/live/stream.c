@@ -84,6 +84,8 @@ static int control(const struct perfmirror_stream *stream, unsigned long request
 
 	if (err == -ESHUTDOWN)
 		return fail_with(-err, "cannot %s a stream that was stopped", verb);
+	if (err == -ENOSPC)
+		return fail_with(-err, "the PMU has too few free counters for a group of events");
 	return err ? fail_with_errno(-err, "cannot %s the stream", verb) : 0;
 }
 
@@ -107,6 +109,14 @@ int perfmirror_stream_snapshot(struct perfmirror_stream *stream)
 int perfmirror_stream_stats(const struct perfmirror_stream *stream, struct perfmirror_stats *stats)
 {
 	return control(stream, PERFMIRROR_IOC_STATS, stats, "get the counts of");
+}
+
+int perfmirror_stream_event_stats(const struct perfmirror_stream *stream,
+				  struct perfmirror_event_stats *stats)
+{
+	if (!stats->event || stats->event >= stream->events.count)
+		return fail_with(ENOENT, "the stream samples no event %u", stats->event);
+	return control(stream, PERFMIRROR_IOC_EVENT_STATS, stats, "get an event's counts from");
 }
 
 int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags)

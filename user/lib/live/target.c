@@ -53,7 +53,10 @@ static int explain_watch_error(const struct perfmirror_stream *stream, int err, 
 				 "or one cgroup, or the whole system",
 				 what);
 	case EACCES:
-		return fail_with(err, "cannot watch %s without CAP_PERFMON; run as root", what);
+		return fail_with(
+			err,
+			"cannot watch %s: that needs CAP_PERFMON, and a security module may forbid it even to root",
+			what);
 	default:
 		return fail_with_errno(err, "cannot watch %s", what);
 	}

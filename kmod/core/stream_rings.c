@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Allocates a CPU's ring before that CPU starts to run. The ring stays when the
+ * CPU goes offline, as the reader may not have emptied it.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/percpu.h>
+#include <linux/sched/mm.h>
+
+#include "core/stream_rings.h"
+
+static int hotplug_state;
+
+static int alloc_ring(struct mirror_stream *stream, unsigned int nr)
+{
+	struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+	struct mem_cgroup *old_memcg;
+	int err = 0;
+
+	mutex_lock(&stream->rings_lock);
+	if (!cpu->ring.size) {
+		old_memcg = set_active_memcg(stream->memcg);
+		err = mirror_ring_init(&cpu->ring, stream->settings.ring_size, cpu_to_node(nr),
+				       stream->settings.order_clock);
+		set_active_memcg(old_memcg);
+		WRITE_ONCE(cpu->ring_missing, !!err);
+	}
+	mutex_unlock(&stream->rings_lock);
+	return err;
+}
+
+/* A stream must not keep a CPU offline. Without a ring, its records are counted as lost. */
+static int prepare_cpu(unsigned int nr, struct hlist_node *node)
+{
+	alloc_ring(hlist_entry(node, struct mirror_stream, hotplug_node), nr);
+	return 0;
+}
+
+/* After a failure too, the caller calls mirror_stream_rings_free(). */
+int mirror_stream_rings_alloc(struct mirror_stream *stream)
+{
+	unsigned int nr;
+	int err;
+
+	mutex_init(&stream->rings_lock);
+	/* Without the calls, which would hold up hotplug and other streams while we allocate. */
+	err = cpuhp_state_add_instance_nocalls(hotplug_state, &stream->hotplug_node);
+	for_each_online_cpu(nr)
+		err = err ?: alloc_ring(stream, nr);
+	return err;
+}
+
+void mirror_stream_rings_free(struct mirror_stream *stream)
+{
+	unsigned int nr;
+
+	if (hlist_unhashed_lockless(&stream->hotplug_node))
+		return;
+
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &stream->hotplug_node);
+	for_each_possible_cpu(nr)
+		mirror_ring_destroy(&per_cpu_ptr(stream->cpus, nr)->ring);
+}
+
+int __init mirror_stream_rings_init(void)
+{
+	hotplug_state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "perfmirror:prepare",
+						prepare_cpu, NULL);
+	return min(hotplug_state, 0);
+}
+
+void mirror_stream_rings_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}

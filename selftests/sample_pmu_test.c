@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How a stream shares the PMU, shown on a test-only one with two counters for each CPU. */
+#include "harness.h"
+#include "sample_log.h"
+
+#define MODULE	 "perfmirror_test_counters"
+#define PMU_TYPE "/sys/bus/event_source/devices/perfmirror_counters/type"
+#define ONLINE	 "/sys/devices/system/cpu/cpu1/online"
+#define NR_CPUS	 2
+
+#define SINGLE(name) hardware(PERF_COUNT_HW_##name, 1000000)
+#define MEMBER(name) hardware(PERF_COUNT_HW_##name, 0)
+#define SMALL	     CONFIG(.ring_size = 4 * PAGE)
+#define ON_EXEC	     ATTR(.disabled = 1, .enable_on_exec = 1, .inherit = 1)
+
+/* The upper half of config names the PMU, so that a real one stays out of it. */
+static struct perf_event_attr hardware(__u64 config, __u64 period)
+{
+	struct perf_event_attr attr = EVENT(DUMMY, 0, .sample_period = period);
+
+	attr.type = PERF_TYPE_HARDWARE;
+	attr.config = (__u64)read_number(PMU_TYPE) << 32 | config;
+	return attr;
+}
+
+static long in_use(void)
+{
+	return read_number("/sys/module/" MODULE "/parameters/in_use");
+}
+
+/* Another user of CPU 1's counters, which perf puts in an error state if it finds none. */
+static int open_pinned(void)
+{
+	struct perf_event_attr attr = MEMBER(CPU_CYCLES);
+
+	attr.pinned = 1;
+	return must(syscall(SYS_perf_event_open, &attr, -1, 1, -1, 0));
+}
+
+static bool is_counting(int fd)
+{
+	__u64 count;
+
+	return read(fd, &count, sizeof(count)) == sizeof(count);
+}
+
+static __u64 time_off(struct sampler *sampler, __u32 event)
+{
+	const struct perfmirror_event_stats stats = sampler_event_stats(sampler, event);
+
+	return stats.time_enabled - stats.time_running;
+}
+
+FIXTURE(pmu)
+{
+	struct sampler sampler;
+	struct stream *stream;
+};
+
+FIXTURE_SETUP(pmu)
+{
+	if (access(PMU_TYPE, F_OK))
+		load_module(MODULE, "");
+	self->stream = &self->sampler.stream;
+}
+
+FIXTURE_TEARDOWN(pmu)
+{
+	write_text(ONLINE, "1");
+	/* The case's events pin the module, which other tests would take for a real PMU. */
+	must(syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0));
+	unload_module(MODULE);
+}
+
+TEST_F(pmu, a_disabled_stream_holds_no_counter)
+{
+	__u64 enabled;
+
+	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL,
+				      EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	EXPECT_EQ(0, sampler_event_stats(&self->sampler, 1).time_enabled);
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(0, in_use());
+		stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
+		EXPECT_EQ(2 * NR_CPUS, in_use());
+		stream_ioctl(self->stream, i ? PERFMIRROR_IOC_STOP : PERFMIRROR_IOC_DISABLE, 0);
+	}
+	EXPECT_EQ(0, in_use());
+	enabled = sampler_event_stats(&self->sampler, 1).time_enabled;
+	EXPECT_LT(0, enabled);
+	EXPECT_EQ(enabled, sampler_event_stats(&self->sampler, 1).time_running);
+}
+
+static long exec_cat(long unused __attribute__((unused)))
+{
+	int ends[2];
+
+	/* It waits for good, on a pipe that it holds open itself. */
+	must(pipe(ends));
+	must(dup2(ends[0], STDIN_FILENO));
+	return execlp("cat", "cat", NULL);
+}
+
+TEST_F(pmu, a_pending_exec_holds_them_until_it_is_spent)
+{
+	struct actor actor = actor_start(), other = actor_start();
+
+	self->sampler = sampler_watch(actor.pid, ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
+	EXPECT_EQ(NR_CPUS, in_use());
+
+	actor_post(&actor, exec_cat, 0);
+	wait_until(!strcmp("cat", read_text(format("/proc/%d/comm", actor.pid))));
+	/* Any change makes the module think again. */
+	stream_hook(self->stream, PERFMIRROR_TARGET_THREAD, other.pid);
+	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, other.pid));
+	EXPECT_EQ(NR_CPUS, in_use());
+	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
+	EXPECT_EQ(0, in_use());
+
+	stream_hook(self->stream, PERFMIRROR_TARGET_THREAD, other.pid);
+	EXPECT_EQ(NR_CPUS, in_use());
+	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, other.pid));
+	EXPECT_EQ(0, in_use());
+	actor_kill(&actor);
+	actor_kill(&other);
+}
+
+TEST_F(pmu, an_exec_is_pending_until_the_last_heir_exits)
+{
+	struct actor actor = actor_start();
+	pid_t child;
+
+	self->sampler = sampler_watch(actor.pid, ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	child = actor_call(&actor, fork_sleeper, 0);
+	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, actor.pid));
+	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
+	EXPECT_EQ(NR_CPUS, in_use());
+	must(kill(child, SIGKILL));
+	wait_until(!in_use());
+	actor_kill(&actor);
+
+	/* enable_on_exec means nothing to a scope. */
+	self->sampler = sampler_open(ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	stream_hook(self->stream, PERFMIRROR_TARGET_ALL, 0);
+	EXPECT_EQ(0, in_use());
+}
+
+TEST_F(pmu, single_events_give_way_to_pinned_ones)
+{
+	int first, second;
+
+	self->sampler = sampler_watch(0, ATTR(), SMALL,
+				      EVENTS(SINGLE(CPU_CYCLES),
+					     EVENT(PAGE_FAULTS, 0, .sample_period = 1000)));
+	first = open_pinned();
+	second = open_pinned();
+	EXPECT_TRUE(is_counting(first));
+	EXPECT_TRUE(is_counting(second));
+	wait_until(time_off(&self->sampler, 1) > 50 * MSEC);
+	EXPECT_EQ(0, time_off(&self->sampler, 2));
+
+	close(first);
+	close(second);
+	wait_until(in_use() == NR_CPUS);
+}
+
+TEST_F(pmu, single_events_take_turns)
+{
+	const struct perf_event_attr event = SINGLE(CPU_CYCLES);
+	double shares = 0;
+
+	self->sampler = sampler_watch(0, ATTR(), SMALL, EVENTS(event, event, event, event));
+	for (__u32 i = 1; i <= 4; i++) {
+		wait_until(sampler_event_stats(&self->sampler, i).time_running > 200 * MSEC);
+		wait_until(time_off(&self->sampler, i) > 200 * MSEC);
+	}
+	stream_ioctl(self->stream, PERFMIRROR_IOC_STOP, 0);
+
+	/* However the turns fell, two counters were busy all the time. */
+	for (__u32 i = 1; i <= 4; i++) {
+		const struct perfmirror_event_stats stats = sampler_event_stats(&self->sampler, i);
+
+		shares += (double)stats.time_running / (double)stats.time_enabled;
+	}
+	EXPECT_EQ(2, (int)(shares + 0.5));
+}
+
+TEST_F(pmu, a_group_needs_room_for_all_its_events)
+{
+	const struct events *group = EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS));
+	struct perfmirror_refusal why = { .size = sizeof(why) };
+	const int neighbour = open_pinned();
+
+	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(),
+					       CONFIG(.refusal = (uintptr_t)&why), group));
+	EXPECT_EQ(2, why.event);
+	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL, group);
+	EXPECT_EQ(ENOSPC, errno_of(ioctl(self->stream->fd, PERFMIRROR_IOC_ENABLE, 0)));
+	EXPECT_EQ(1, in_use());
+	EXPECT_TRUE(is_counting(neighbour));
+
+	close(neighbour);
+	stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
+	EXPECT_EQ(2 * NR_CPUS, in_use());
+}
+
+/* Older pinned events go first. perf's times stand still for the loser, so the module keeps them. */
+TEST_F(pmu, a_group_that_loses_its_place_is_off_the_pmu)
+{
+	const int older = open_pinned();
+
+	must(ioctl(older, PERF_EVENT_IOC_DISABLE, 0));
+	self->sampler = sampler_watch(0, ATTR(), SMALL,
+				      EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	must(ioctl(older, PERF_EVENT_IOC_ENABLE, 0));
+	wait_until(time_off(&self->sampler, 2) > 50 * MSEC);
+	EXPECT_EQ(0, time_off(&self->sampler, 1));
+}
+
+TEST_F(pmu, a_new_cpu_gets_counters_only_while_they_are_needed)
+{
+	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	write_text(ONLINE, "0");
+	write_text(ONLINE, "1");
+	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
+	EXPECT_EQ(0, in_use());
+	stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
+	EXPECT_EQ(NR_CPUS, in_use());
+	write_text(ONLINE, "0");
+	write_text(ONLINE, "1");
+	wait_until(in_use() == NR_CPUS);
+}
+
+TEST_F(pmu, one_type_of_core_lacks_the_event)
+{
+	const struct perf_event_attr faults = EVENT(PAGE_FAULTS, PERF_SAMPLE_READ,
+						    .sample_period = 1,
+						    .read_format = PERF_FORMAT_GROUP);
+	const struct log *log = &self->stream->log;
+	struct perfmirror_event_stats stats;
+
+	EXPECT_EQ(ENOENT, try_configure_events(device_open(), ATTR(), SMALL,
+					       EVENTS(SINGLE(REF_CPU_CYCLES))));
+	self->sampler = sampler_watch(0, ATTR(), CONFIG(), EVENTS(faults, MEMBER(BUS_CYCLES)));
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		pin(cpu);
+		touch_pages(10);
+	}
+	sampler_finish(&self->sampler);
+	EXPECT_LE(10, COUNT(log, r->sample.cpu == 0 && !sample_of(r)->values[1].value));
+	EXPECT_LE(10, COUNT(log, r->sample.cpu == 1 && sample_of(r)->values[1].value));
+	stats = sampler_event_stats(&self->sampler, 2);
+	EXPECT_EQ(NR_CPUS, stats.nr_cpus);
+	EXPECT_EQ(1, stats.nr_cpus_lacking);
+	EXPECT_EQ(stats.time_enabled, stats.time_running);
+
+	/* Where the leader is missing, its member takes no counter either. */
+	sampler_open(ATTR(), SMALL, EVENTS(SINGLE(BUS_CYCLES), MEMBER(INSTRUCTIONS)));
+	EXPECT_EQ(2, in_use());
+}
+
+TEST_HARNESS_MAIN

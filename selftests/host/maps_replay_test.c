@@ -254,8 +254,11 @@ TEST(a_large_fork_in_record_version_1)
 	tell_version_1_fork(31, LEADER(30));
 	tell_map(LEADER(30), 9000, 9001, "/a");
 	tell_version_1_fork(32, LEADER(30));
+	tell_unmap(LEADER(30), 4000, 4001);
+	tell_version_1_fork(33, LEADER(30));
 	EXPECT_EQ(0, doubts(31));
 	EXPECT_EQ(PERFMIRROR_DOUBT_FORK, doubts(32));
+	EXPECT_EQ(0, doubts(33));
 }
 
 TEST(unwatched_until_the_next_snapshot)

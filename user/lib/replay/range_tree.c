@@ -16,6 +16,7 @@ struct mmap_copy *perfmirror__mmap_copy(const struct perfmirror_mmap_record *map
 		return NULL;
 	map_copy->refs = 1;
 	map_copy->is_mmap2 = is_mmap2;
+	map_copy->file = NULL;
 	map_copy->map = *map;
 	map_copy->map.filename = memcpy(map_copy->bytes, map->filename, name_size);
 	if (map->build_id)
@@ -37,6 +38,7 @@ void perfmirror__ranges_put(struct range *tree)
 
 		perfmirror__ranges_put(tree->left);
 		perfmirror__mmap_put(tree->origin);
+		free(tree->spans);
 		free(tree);
 		tree = right;
 	}
@@ -55,14 +57,15 @@ const struct range *perfmirror__ranges_find(const struct range *tree, __u64 addr
 	return first;
 }
 
-/* Stops counting at @limit. */
-size_t perfmirror__ranges_count(const struct range *tree, size_t limit)
+/* Takes time only for the nodes that have changed since a copy of the tree was counted. */
+size_t perfmirror__ranges_count(struct range *tree)
 {
-	size_t count = 0;
-
-	for (; tree && count < limit; tree = tree->right)
-		count += 1 + perfmirror__ranges_count(tree->left, limit - count - 1);
-	return count;
+	if (!tree)
+		return 0;
+	if (!tree->count)
+		tree->count = 1 + perfmirror__ranges_count(tree->left) +
+			      perfmirror__ranges_count(tree->right);
+	return tree->count;
 }
 
 __u64 perfmirror__ranges_seed(void)
@@ -95,19 +98,25 @@ static struct range *new_range(__u64 start, __u64 end, struct mmap_copy *origin,
 	return range;
 }
 
-/* Copies the shared nodes on the path to @address, so that this tree can change them. */
+/* Readies the nodes on the path to @address for a change, by copying those that are shared. */
 static bool unshare_path(struct range **link, __u64 address)
 {
 	for (; *link; link = (*link)->start < address ? &(*link)->right : &(*link)->left) {
 		struct range *copy;
 
-		if ((*link)->refs == 1)
+		if ((*link)->refs == 1) {
+			free((*link)->spans);
+			(*link)->spans = NULL;
+			(*link)->count = 0;
 			continue;
+		}
 		copy = malloc(sizeof(*copy));
 		if (!copy)
 			return false;
 		*copy = **link;
 		copy->refs = 1;
+		copy->spans = NULL;
+		copy->count = 0;
 		copy->origin->refs++;
 		ranges_copy(copy->left);
 		ranges_copy(copy->right);

@@ -5,10 +5,15 @@
 
 #include "base/base.h"
 
+struct shared_file;
+struct span_list;
+
 /* A reference-counted copy of a mapping record. @bytes holds its name and build id. */
 struct mmap_copy {
 	size_t refs;
 	bool is_mmap2;
+	/* Set by a perfmirror_sharing, if the record is of a file that it can identify. */
+	struct shared_file *file;
 	struct perfmirror_mmap_record map;
 	char bytes[];
 };
@@ -21,6 +26,12 @@ struct range {
 	__u64 start;
 	__u64 end;
 	struct mmap_copy *origin;
+	/*
+	 * What has been worked out about this subtree, so that its copies need not do it
+	 * again: how many ranges it has, and which parts of files. 0 and NULL if not known.
+	 */
+	size_t count;
+	struct span_list *spans;
 };
 
 /* Returns NULL if out of memory. */
@@ -39,7 +50,7 @@ __u64 perfmirror__ranges_seed(void);
 int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
 			       struct mmap_copy *origin, __u64 *seed);
 const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address);
-size_t perfmirror__ranges_count(const struct range *tree, size_t limit);
+size_t perfmirror__ranges_count(struct range *tree);
 
 /* Where the range starts in its file. */
 static inline __u64 range_offset(const struct range *range)

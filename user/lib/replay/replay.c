@@ -293,7 +293,7 @@ static bool fork_copy_is_inexact(const struct perfmirror_record *record, const s
 
 	if (((const struct perfmirror_synth *)record->raw)->payload_size)
 		return record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT;
-	return perfmirror__ranges_count(vm->ranges, limit + 1) > limit;
+	return perfmirror__ranges_count(vm->ranges) > limit;
 }
 
 static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,

@@ -101,26 +101,27 @@ static void collect_name(const void *node, VISIT when, void *context)
 		*(*next)++ = *(const char *const *)node;
 }
 
-/* Adds the edge's pid to the sorted @pids, or removes it. Returns the new count. */
-static size_t cross_edge(__u32 *pids, size_t count, const struct edge *edge)
+/*
+ * Applies the edges at one offset, which are sorted by pid, to the sorted @pids, and writes
+ * the result to @out. Returns its length. One pass for all of them takes no longer than
+ * listing the result does.
+ */
+static size_t cross_edges(const __u32 *pids, size_t count, const struct edge *edge,
+			  const struct edge *end, __u32 *out)
 {
-	size_t low = 0, high = count;
+	size_t taken = 0, length = 0;
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (pids[middle] <= edge->pid)
-			low = middle + 1;
+	for (; edge < end; edge++) {
+		while (taken < count && pids[taken] < edge->pid)
+			out[length++] = pids[taken++];
+		if (edge->starts)
+			out[length++] = edge->pid;
 		else
-			high = middle;
+			taken++;
 	}
-	if (!edge->starts) {
-		memmove(pids + low - 1, pids + low, (count - low) * sizeof(*pids));
-		return count - 1;
-	}
-	memmove(pids + low + 1, pids + low, (count - low) * sizeof(*pids));
-	pids[low] = edge->pid;
-	return count + 1;
+	while (taken < count)
+		out[length++] = pids[taken++];
+	return length;
 }
 
 static void list_edges(const struct shared_file *file, struct edge *edges)
@@ -134,7 +135,33 @@ static void list_edges(const struct shared_file *file, struct edge *edges)
 	qsort(edges, 2 * file->nr_uses, sizeof(*edges), compare_edges);
 }
 
-/* Visits each range between two edges that has more than one process. */
+/* Visits each range between two edges that has more than one process. @pids holds two lists. */
+static int sweep(const struct edge *edges, size_t nr_uses, __u32 *pids,
+		 struct perfmirror_shared_range *range, range_visitor visit, void *context)
+{
+	const struct edge *const end = edges + 2 * nr_uses;
+	int ret = 0;
+
+	range->pids = pids;
+	for (const struct edge *next = edges; !ret; edges = next) {
+		__u32 *spare = range->pids == pids ? pids + nr_uses : pids;
+
+		while (next < end && next->offset == edges->offset)
+			next++;
+		if (next == end)
+			break;
+		range->nr_pids = cross_edges(range->pids, range->nr_pids, edges, next, spare);
+		range->pids = spare;
+		range->start = edges->offset;
+		range->end = next->offset;
+		if (range->nr_pids < 2)
+			continue;
+		ret = visit(context, range);
+		range->first = false;
+	}
+	return ret;
+}
+
 int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *context)
 {
 	struct perfmirror_mmap_record identity = file->identity;
@@ -155,7 +182,7 @@ int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *
 	if (file->nr_uses < 2)
 		return 0;
 	edges = calloc(file->nr_uses, 2 * sizeof(*edges));
-	pids = calloc(file->nr_uses, sizeof(*pids));
+	pids = calloc(file->nr_uses, 2 * sizeof(*pids));
 	names = calloc(file->nr_names, sizeof(*names));
 	if (!edges || !pids || !names) {
 		ret = fail_no_memory();
@@ -164,18 +191,9 @@ int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *
 	next_name = names;
 	twalk_r(file->names, collect_name, &next_name);
 	range.names = names;
-	range.pids = pids;
 
 	list_edges(file, edges);
-	for (size_t i = 0; !ret && i + 1 < 2 * file->nr_uses; i++) {
-		range.nr_pids = cross_edge(pids, range.nr_pids, &edges[i]);
-		range.start = edges[i].offset;
-		range.end = edges[i + 1].offset;
-		if (range.nr_pids < 2 || range.start == range.end)
-			continue;
-		ret = visit(context, &range);
-		range.first = false;
-	}
+	ret = sweep(edges, file->nr_uses, pids, &range, visit, context);
 out:
 	free(names);
 	free(pids);

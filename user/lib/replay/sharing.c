@@ -2,6 +2,7 @@
 /* Finds the file behind each mapping record, and notes that the process uses it. */
 #include <search.h>
 
+#include "replay/file_spans.h"
 #include "replay/shared_file.h"
 
 struct perfmirror_sharing {
@@ -10,6 +11,7 @@ struct perfmirror_sharing {
 	/* The same files, in the order in which they were first mapped. */
 	struct shared_file *oldest;
 	struct shared_file **end;
+	struct span_finder finder;
 };
 
 static int compare_inodes(const struct perfmirror_mmap_record *a,
@@ -93,17 +95,16 @@ static bool has_known_file(const struct perfmirror_mmap_record *map)
 				      strncmp(map->filename, "//", 2));
 }
 
-static int add_use(struct shared_file *file, const struct process *process, __u64 offset,
-		   __u64 length)
+static int add_use(const struct process *process, const struct span *span)
 {
 	const struct file_use use = {
 		.serial = process->serial,
 		.pid = process->pid,
-		.start = offset,
-		.end = range_end(offset, length),
+		.start = span->start,
+		.end = span->end,
 	};
 
-	return perfmirror__file_add_use(file, use);
+	return perfmirror__file_add_use(span->file, use);
 }
 
 /* Called when a process ends. Only then is it certain that a child never called exec. */
@@ -111,17 +112,24 @@ static int add_inherited(void *context, __u32 pid)
 {
 	struct perfmirror_sharing *sharing = context;
 	const struct process *process = perfmirror__replay_find(sharing->replay, pid);
-	const struct range *range = perfmirror__ranges_find(process->inherited, 0);
-	int err = 0;
+	struct span_finder *finder = &sharing->finder;
+	int err = perfmirror__spans_find(finder, process->inherited);
 
-	for (; range && !err; range = perfmirror__ranges_find(process->inherited, range->end)) {
-		struct shared_file *file = match_file(sharing, &range->origin->map);
-
-		if (file)
-			err = add_use(file, process, range_offset(range),
-				      range->end - range->start);
-	}
+	for (size_t i = 0; i < finder->found.count && !err; i++)
+		err = add_use(process, &finder->found.at[i]);
 	return err;
+}
+
+/* For a mapping of @file that the replay has just applied. */
+static int add_mapping(struct perfmirror_sharing *sharing, const struct perfmirror_mmap_record *map,
+		       struct shared_file *file)
+{
+	const struct process *process = perfmirror__replay_find(sharing->replay, map->pid);
+	const struct span span = { file, map->pgoff, range_end(map->pgoff, map->len) };
+
+	if (map->addr < range_end(map->addr, map->len))
+		perfmirror__ranges_find(process->vm->ranges, map->addr)->origin->file = file;
+	return add_use(process, &span);
 }
 
 int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
@@ -137,10 +145,7 @@ int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
 	if (!file)
 		file = add_file(sharing, record);
 	err = file ? perfmirror__file_add_name(file, map->filename) : fail_no_memory();
-	if (err)
-		return err;
-	return add_use(file, perfmirror__replay_find(sharing->replay, map->pid), map->pgoff,
-		       map->len);
+	return err ? err : add_mapping(sharing, map, file);
 }
 
 int perfmirror_sharing_begin_run(struct perfmirror_sharing *sharing, __u64 stream_flags)
@@ -188,5 +193,6 @@ void perfmirror_sharing_close(struct perfmirror_sharing *sharing)
 		return;
 	perfmirror_replay_close(sharing->replay);
 	tdestroy(sharing->files, perfmirror__file_free);
+	perfmirror__span_finder_free(&sharing->finder);
 	free(sharing);
 }

@@ -168,4 +168,112 @@ TEST(shared_with_what_perf_leaves_out)
 		    SHARED_JQ("[.identity, .ino_generation // .build_id, .filenames, .pids]"));
 }
 
+#define SHARED_ERRORS output_of("perfmirror shared -i " STORY " 2>&1 >/dev/null")
+#define MAY_JOIN                                                                                \
+	"perfmirror: warning: the records lack file ids, so a file marked as uncertain may be " \
+	"several, if it is on btrfs or overlayfs\n"
+#define MAY_SPLIT                                                                              \
+	"perfmirror: warning: the records lack file ids, so what is shared between overlayfs " \
+	"mounts, as by containers, may be missing\n"
+
+/* Inode 7, on the device 0:@min. */
+static void tell_major_0(__u32 pid, __u32 min, __u64 generation, const char *name)
+{
+	tell(PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, LEADER(pid),
+	     WORDS(LEADER(pid), PAGE, PAGE, 0, PAIR(0, min), 7, generation,
+		   PAIR(PROT_READ, MAP_PRIVATE)),
+	     name);
+}
+
+TEST(shared_goes_by_file_ids)
+{
+	story_begin();
+	for (__u32 pid = 10; pid <= 30; pid += 10) {
+		tell_major_0(pid, 35, 8, "/btrfs");
+		tell_items(LEADER(pid), WORDS(FILE_ID(0, 35, 7, 8, pid == 20 ? 257 : 256)));
+	}
+	tell_fork(LEADER(21), LEADER(20));
+	tell_major_0(40, 41, 0, "/box");
+	tell_items(LEADER(40), WORDS(FILE_ID(8, 1, 9, 1, 0)));
+	tell_inode(LEADER(50), 1, 2, 0, 9, 1, "/layer");
+	EXPECT_TEXT("device 00:23 inode 7 generation 8 subvolume 256\n  /btrfs\n"
+		    "    00000000-00001000 2 processes: 10 30\n"
+		    "device 00:23 inode 7 generation 8 subvolume 257\n  /btrfs\n"
+		    "    00000000-00001000 2 processes: 20 21\n"
+		    "device 08:01 inode 9 generation 1\n  /box\n  /layer\n"
+		    "    00000000-00001000 2 processes: 40 50\n",
+		    output_of("perfmirror shared -i " STORY " 2>&1"));
+	EXPECT_TEXT("\"256\"\n\"257\"\nnull\n", SHARED_JQ(".subvolume"));
+	EXPECT_TEXT("\"257\"\n", MAPS_JQ("-p 21", ".mappings[].file_id.subvolume"));
+}
+
+TEST(shared_warns_without_file_ids)
+{
+	story_begin();
+	tell_major_0(10, 1, 0, "/memfd:x (deleted)");
+	tell_major_0(20, 1, 0, "/memfd:x (deleted)");
+	tell_major_0(10, 35, 8, "/one/a");
+	EXPECT_TEXT("", SHARED_ERRORS);
+	tell_major_0(20, 35, 8, "/two/a");
+	EXPECT_TEXT(MAY_JOIN, SHARED_ERRORS);
+	EXPECT_TEXT("null\ntrue\n", SHARED_JQ(".uncertain"));
+	tell_major_0(30, 41, 0, "/box");
+	EXPECT_TEXT(MAY_JOIN MAY_SPLIT, SHARED_ERRORS);
+}
+
+#define DUMP(args) output_of("perfmirror dump -i " STORY " " args)
+
+TEST(dump_joins_a_companion_to_its_record)
+{
+	story_begin();
+	tell_major_0(10, 41, 0, "/box");
+	/* An item of a later release, and a file id that has grown. */
+	tell_items(LEADER(10), WORDS(PAIR(99, 3), 0x616263, PAIR(PERFMIRROR_ITEM_FILE_ID, 36),
+				     PAIR(0, 35), 257, 8, 256, 1));
+	tell_map(LEADER(10), 2, 3, "/a");
+	EXPECT_TEXT("[0x1000(0x1000) @ 0 00:29 7 0 file 00:23 257 8 subvolume 256]: r--p /box\n",
+		    DUMP("--type COMPANION | sed 's,.*MMAP2 10/10: ,,'"));
+	EXPECT_TEXT("{\"maj\":0,\"min\":35,\"ino\":\"257\",\"ino_generation\":\"8\","
+		    "\"subvolume\":\"256\"}\nnull\n",
+		    DUMP("--json | jq -c .file_id"));
+	EXPECT_TEXT("[3,{\"COMPANION\":1,\"MMAP2\":2}]\n",
+		    DUMP("--json --stats | jq -c '[.records, .types]'"));
+}
+
+/* Over the ends of the reader's buffer, and of a pipe's. */
+TEST(dump_joins_every_companion)
+{
+	story_begin();
+	for (int i = 0; i < 5000; i++) {
+		tell_major_0(10, 41, i, format("/%*d", i % 50, i));
+		tell_items(LEADER(10), WORDS(FILE_ID(8, 1, i, 0, 0)));
+	}
+	EXPECT_TEXT("5000\n", DUMP("| grep -c ' \\([0-9]*\\) file 08:01 \\1 0]: r--p / *\\1$'"));
+}
+
+TEST(a_companion_of_another_record_is_not_joined)
+{
+	story_begin();
+	tell_major_0(10, 41, 0, "/box");
+	tell_items(LEADER(20), WORDS(FILE_ID(8, 1, 9, 1, 0)));
+	tell_major_0(10, 41, 0, "/box");
+	story.time += SEC;
+	tell_items(LEADER(10), WORDS(FILE_ID(8, 1, 10, 1, 0)));
+	EXPECT_TEXT("MMAP2 null\nCOMPANION 9\nMMAP2 null\nCOMPANION 10\n",
+		    DUMP("--json | jq -r '\"\\(.type) \\(.file_id.ino)\"'"));
+}
+
+TEST(a_damaged_companion_leaves_its_record)
+{
+	story_begin();
+	tell_map(LEADER(10), 1, 2, "/a");
+	tell_items(LEADER(10), WORDS(PAIR(PERFMIRROR_ITEM_FILE_ID, 32), 0));
+	tell_map(LEADER(10), 1, 2, "/b");
+	tell_items(LEADER(10), WORDS(PAIR(PERFMIRROR_ITEM_FILE_ID, 8), 0));
+	tell_map(LEADER(10), 1, 2, "/c");
+	tell_items(LEADER(10), WORDS(PAIR(99, ~0U)));
+	EXPECT_TEXT("3\n", DUMP("2>/dev/null | grep -c '1]: r-xp /[abc]$'"));
+	EXPECT_TEXT("status 1", DUMP(">/dev/null 2>&1"));
+}
+
 TEST_HARNESS_MAIN

@@ -73,6 +73,21 @@ static inline void tell_map(__u64 task, __u64 first, __u64 end, const char *name
 	tell_inode(task, first, end, 0, name[1], 1, name);
 }
 
+/* A COMPANION of the last record. @items may end in the middle of one. */
+static inline void tell_items(__u64 task, const __u64 *items, size_t size)
+{
+	__u64 words[32] = { PERFMIRROR_SYNTH_COMPANION, ID, task, PAIR(story.cpu, size) };
+
+	story.time -= SEC;
+	words[4] = story_time();
+	memcpy(words + 5, items, size);
+	tell(PERFMIRROR_RECORD_SYNTH, 0, task, words, 5 * sizeof(words[0]) + size, NULL);
+}
+
+/* For WORDS(): a FILE_ID item. */
+#define FILE_ID(maj, min, ino, generation, subvolume) \
+	PAIR(PERFMIRROR_ITEM_FILE_ID, 32), PAIR(maj, min), ino, generation, subvolume
+
 static inline void tell_exec(__u32 pid)
 {
 	tell(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, LEADER(pid), WORDS(LEADER(pid)), "x");

@@ -200,6 +200,26 @@ TEST(a_file_that_cannot_grow_keeps_what_fits_and_takes_no_more)
 	EXPECT_EQ(100, perf_count("full.data"));
 }
 
+TEST(a_full_file_keeps_no_record_without_its_companion)
+{
+	struct perfmirror_writer *writer = open_writer("cut.data");
+	struct rlimit limit, unlimited;
+	struct stat status;
+
+	must(stat("cut.data", &status));
+	must(getrlimit(RLIMIT_FSIZE, &unlimited));
+	limit = unlimited;
+	limit.rlim_cur = status.st_size + 100 * COMM(5, 0)->size + 8 + 20;
+	signal(SIGXFSZ, SIG_IGN);
+	put_comms(writer, 100);
+	put(writer, RECORD(PERFMIRROR_RECORD_SYNTH, 0, PERFMIRROR_SYNTH_COMPANION, ID, PAIR(5, 6),
+			   1, 1000, TRAILER(1000)));
+	must(setrlimit(RLIMIT_FSIZE, &limit));
+	require(perfmirror_writer_close(writer) == -EFBIG);
+	must(setrlimit(RLIMIT_FSIZE, &unlimited));
+	EXPECT_EQ(99, whole_records("cut.data"));
+}
+
 TEST(our_order_is_kept_when_the_clock_steps_back)
 {
 	struct perfmirror_writer *writer = open_writer("back.data");

@@ -45,6 +45,7 @@ static void tell_payload(__u32 subtype, const void *payload, size_t size)
 static void tell_mappings(__u64 task)
 {
 	tell_inode(task, 1, 3, 5, 97, 1, NOT_UTF8);
+	tell_items(task, WORDS(FILE_ID(0, 35, 257, 8, 256)));
 	tell_inode(task, 4, 5, 4, 0, 0, "//anon");
 	tell(PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID, task,
 	     WORDS(task, 6 * PAGE, PAGE, 0, PAIR(4, 0xefbeadde), 0, 0,

@@ -146,7 +146,8 @@ static bool is_wanted(const struct dump *dump, const struct perfmirror_record *r
 	for (size_t i = 0; i < dump->pids.count; i++)
 		pid_fits |= is_about_pid(record, dump->pids.ids[i]);
 	for (size_t i = 0; i < dump->types.count; i++)
-		type_fits |= names_type(dump->types.names[i], record->name);
+		type_fits |= names_type(dump->types.names[i], record->name) ||
+			     (record->companion && names_type(dump->types.names[i], "COMPANION"));
 	return pid_fits && type_fits;
 }
 

@@ -44,6 +44,7 @@ static const struct {
 	{ "samples", PERFMIRROR_FEATURE_SAMPLES },
 	{ "exact_maps", PERFMIRROR_F_EXACT_MAPS },
 	{ "prototypes", PERFMIRROR_FEATURE_PROTOTYPES },
+	{ "file_id", PERFMIRROR_F_FILE_ID },
 };
 
 /* The kernel has made sure that the names are identifiers. */

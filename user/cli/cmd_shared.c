@@ -13,8 +13,9 @@ static const char help[] =
 	"Usage: perfmirror shared [OPTION]...\n"
 	"List the ranges of files that several processes mapped, from a perf.data file,\n"
 	"ours or perf's. It needs neither root nor the module. A file is known by its\n"
-	"device, inode and generation: hard links are one file, and a replaced binary is\n"
-	"two. What a child inherits counts, unless it goes on to exec.\n"
+	"device, inode, generation and subvolume: hard links are one file, as is a file\n"
+	"under two overlays, and a replaced binary is two. What a child inherits counts,\n"
+	"unless it goes on to exec.\n"
 	"\n" INPUT_HELP "      --json              one JSON object for each range, each on a line\n"
 	"  -h, --help              show this help\n"
 	"\n"
@@ -69,8 +70,11 @@ static void print_heading(const struct perfmirror_shared_range *range)
 	const struct perfmirror_mmap_record *file = range->file;
 
 	if (range->identity == PERFMIRROR_IDENTITY_INODE) {
-		printf("device %02x:%02x inode %llu generation %llu\n", file->maj, file->min,
+		printf("device %02x:%02x inode %llu generation %llu", file->maj, file->min,
 		       file->ino, file->ino_generation);
+		if (range->subvolume)
+			printf(" subvolume %llu", range->subvolume);
+		puts(range->uncertain ? " (uncertain)" : "");
 	} else if (range->identity == PERFMIRROR_IDENTITY_BUILD_ID) {
 		printf("build id ");
 		for (size_t i = 0; i < file->build_id_size; i++)
@@ -122,6 +126,10 @@ static void print_json(const struct perfmirror_shared_range *range)
 	out = json_plain_string(out, "identity", identity_names[range->identity]);
 	if (range->identity != PERFMIRROR_IDENTITY_NAME)
 		out = json_file_identity(out, range->file);
+	if (range->subvolume)
+		out = json_u64(out, "subvolume", range->subvolume);
+	if (range->uncertain)
+		out = json_bool(out, "uncertain", true);
 	out = put_json_names(out, range);
 	out = json_address(out, "start", range->start);
 	out = json_address(out, "end", range->end);
@@ -144,6 +152,16 @@ static int print_range(void *context, const struct perfmirror_shared_range *rang
 	return ferror(stdout);
 }
 
+static void warn_of_doubts(__u32 doubts)
+{
+	if (doubts & PERFMIRROR_SHARING_MAY_JOIN)
+		say("warning: the records lack file ids, so a file marked as uncertain may be "
+		    "several, if it is on btrfs or overlayfs");
+	if (doubts & PERFMIRROR_SHARING_MAY_SPLIT)
+		say("warning: the records lack file ids, so what is shared between overlayfs "
+		    "mounts, as by containers, may be missing");
+}
+
 static int print_listing(struct listing *listing)
 {
 	if (perfmirror_sharing_finish(listing->sharing, print_range, listing) < 0)
@@ -154,6 +172,7 @@ static int print_listing(struct listing *listing)
 		say("no range of a file was mapped by more than one process");
 	if (listing->by_name)
 		say("warning: files whose records have no inode are told apart by name");
+	warn_of_doubts(perfmirror_sharing_doubts(listing->sharing));
 	shortfalls_warn(&listing->shortfalls, "the list may be incomplete");
 	return EXIT_SUCCESS;
 }

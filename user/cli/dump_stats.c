@@ -35,14 +35,25 @@ static struct count *count_of(struct dump_stats *stats, const char *name)
 	return NULL;
 }
 
-bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *record)
+static bool count_record(struct dump_stats *stats, const char *name)
 {
-	struct count *count = count_of(stats, record->name);
+	struct count *count = count_of(stats, name);
 
 	if (!count)
 		return false;
 	count->records++;
 	stats->records++;
+	return true;
+}
+
+bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *record)
+{
+	if (!count_record(stats, record->name))
+		return false;
+	/* It is a record of its own in the recorder's count, and in that of lost records. */
+	if (record->companion && record->companion->raw != record->raw &&
+	    !count_record(stats, "COMPANION"))
+		return false;
 	/* Joined files can come in any order. */
 	if (!record->time || record->time == ~0ULL)
 		return true;

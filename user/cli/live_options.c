@@ -15,7 +15,7 @@ void live_options_init(struct live_options *options)
 			.size = sizeof(options->stream),
 			.attr = &options->attr,
 			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES |
-				 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK,
+				 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_FILE_ID,
 			.ring_size = DEFAULT_RING_SIZE,
 		},
 	};

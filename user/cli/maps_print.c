@@ -114,7 +114,8 @@ static char *put_json_mapping(char *out, const char *key, const struct perfmirro
 	out = json_plain_string(out, "perms", permissions_of(mapping).text);
 	out = json_address(out, "offset", mapping->offset);
 	if (mapping->has_permissions)
-		out = json_file_identity(out, mapping->record);
+		out = json_file_id(json_file_identity(out, mapping->record),
+				   mapping->record->file_id);
 	return json_end_object(json_string(out, "filename", name_of(mapping)));
 }
 

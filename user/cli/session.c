@@ -90,6 +90,16 @@ static int watch_targets(struct session *session)
 	return ret < 0 ? library_error() : 0;
 }
 
+/* An older module has no file ids. The file then says so, and 'shared' warns. */
+static int open_stream(struct session *session)
+{
+	struct perfmirror_stream_opts opts = session->options->stream;
+	const int err = perfmirror_stream_open(&opts, &session->stream);
+
+	opts.flags &= ~PERFMIRROR_F_FILE_ID;
+	return err == -EOPNOTSUPP ? perfmirror_stream_open(&opts, &session->stream) : err;
+}
+
 int session_prepare(struct session *session, const struct live_options *options)
 {
 	int err, uring_error;
@@ -109,7 +119,7 @@ int session_prepare(struct session *session, const struct live_options *options)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 
-	if (perfmirror_stream_open(&options->stream, &session->stream))
+	if (open_stream(session))
 		return library_error();
 	perfmirror_stream_io(session->stream, &uring_error);
 	if (uring_error && !options->quiet)

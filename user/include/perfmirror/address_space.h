@@ -150,7 +150,7 @@ struct perfmirror_sharing;
 
 /**
  * enum perfmirror_file_identity - how a file is told apart from others
- * @PERFMIRROR_IDENTITY_INODE: maj, min, ino and ino_generation
+ * @PERFMIRROR_IDENTITY_INODE: maj, min, ino and ino_generation, and the subvolume
  * @PERFMIRROR_IDENTITY_BUILD_ID: the build id, where records have it instead
  * @PERFMIRROR_IDENTITY_NAME: the name, where records have neither
  */
@@ -164,13 +164,16 @@ enum perfmirror_file_identity {
  * struct perfmirror_shared_range - a part of a file, and the processes that mapped it
  * @identity: an &enum perfmirror_file_identity
  * @first: it is the file's first range; the others follow in order
- * @file: a mapping record of the file, for its identity
+ * @file: a mapping record of the file, for its identity; if it had a file id,
+ *	the device and inode are those of the id
  * @names: each name under which any part of the file was mapped, sorted
  * @nr_names: how many
  * @start: the first offset
  * @end: the offset after the last
  * @pids: the processes, sorted; a pid that was reused can come twice
  * @nr_pids: at least 2
+ * @subvolume: the file's btrfs subvolume, or 0
+ * @uncertain: the records lack file ids, so this may be several files
  */
 struct perfmirror_shared_range {
 	__u32 identity;
@@ -182,6 +185,21 @@ struct perfmirror_shared_range {
 	__u64 end;
 	const __u32 *pids;
 	size_t nr_pids;
+	__u64 subvolume;
+	bool uncertain;
+};
+
+/**
+ * enum perfmirror_sharing_doubt - how a list can be wrong if records lack file ids
+ * @PERFMIRROR_SHARING_MAY_JOIN: a range was listed as uncertain
+ * @PERFMIRROR_SHARING_MAY_SPLIT: a file that may be on overlayfs was mapped, and
+ *	counts as another file under each mount
+ *
+ * More bits may be added.
+ */
+enum perfmirror_sharing_doubt {
+	PERFMIRROR_SHARING_MAY_JOIN = 1 << 0,
+	PERFMIRROR_SHARING_MAY_SPLIT = 1 << 1,
 };
 
 /**
@@ -226,6 +244,14 @@ int perfmirror_sharing_finish(struct perfmirror_sharing *sharing,
 			      int (*visit)(void *context,
 					   const struct perfmirror_shared_range *range),
 			      void *context);
+
+/**
+ * perfmirror_sharing_doubts() - whether files may have been told apart wrongly
+ * @sharing: the handle, after perfmirror_sharing_finish()
+ *
+ * Return: &enum perfmirror_sharing_doubt bits, or 0.
+ */
+__u32 perfmirror_sharing_doubts(const struct perfmirror_sharing *sharing);
 
 /**
  * perfmirror_sharing_close() - free the handle

@@ -49,6 +49,8 @@ struct perfmirror_event {
  * @build_id: NULL, unless the record has the build-id form
  * @build_id_size: at most 20
  * @filename: any bytes but NUL
+ * @file_id: from the record's companion: the file's identity, where @maj to
+ *	@ino_generation are not enough; else NULL
  */
 struct perfmirror_mmap_record {
 	__u32 pid;
@@ -65,6 +67,7 @@ struct perfmirror_mmap_record {
 	const __u8 *build_id;
 	size_t build_id_size;
 	const char *filename;
+	const struct perfmirror_file_id *file_id;
 };
 
 /**
@@ -206,6 +209,16 @@ struct perfmirror_proto_record {
 };
 
 /**
+ * struct perfmirror_companion - the fields that a COMPANION adds to a record
+ * @raw: the COMPANION's bytes; to copy the record, write these right after it
+ * @file_id: its FILE_ID item, or NULL
+ */
+struct perfmirror_companion {
+	const struct perf_event_header *raw;
+	const struct perfmirror_file_id *file_id;
+};
+
+/**
  * struct perfmirror_record - a decoded record, owned by the library
  * @raw: its bytes, as the kernel wrote them
  * @event: the event that it belongs to, or NULL if that is not known
@@ -241,6 +254,8 @@ struct perfmirror_proto_record {
  * @unwatched: SYNTH: UNWATCHED
  * @name: as from perfmirror_type_name(); for a PROTO, its prototype's name
  * @wall_ns: @time on CLOCK_REALTIME, or 0 if that is not known
+ * @companion: its companion, or NULL. A COMPANION comes as a record of its own,
+ *	with this set too, only if it could not be joined to the record before it.
  */
 struct perfmirror_record {
 	const struct perf_event_header *raw;
@@ -278,6 +293,7 @@ struct perfmirror_record {
 	};
 	const char *name;
 	__u64 wall_ns;
+	const struct perfmirror_companion *companion;
 };
 
 /**

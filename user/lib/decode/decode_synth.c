@@ -118,6 +118,7 @@ static const struct synth_type {
 	SYNTH_TYPE(PROTO_TYPE, perfmirror_proto_type, decode_proto_type),
 	SYNTH_TYPE(PROTO, perfmirror_proto, decode_proto),
 	SYNTH_TYPE(UNWATCHED, perfmirror_unwatched, NULL),
+	[PERFMIRROR_SYNTH_COMPANION] = { "COMPANION", 0, perfmirror__decode_stray_companion },
 };
 
 const char *perfmirror_field_kind_name(__u32 kind)

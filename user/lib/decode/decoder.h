@@ -29,6 +29,7 @@ struct decoder {
 		struct perfmirror_wall_clock_record wall_clock;
 		struct perfmirror_proto_record proto;
 	};
+	struct perfmirror_companion companion;
 	bool has_clock;
 	__u64 wall_minus_clock;
 	char boot_id[BOOT_ID_SIZE];
@@ -61,6 +62,19 @@ static inline void decoder_forget(struct decoder *decoder)
 const char *perfmirror__synth_name(__u32 subtype);
 enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 					    const struct event_table *events);
+
+/* Whether to look for a COMPANION behind a record. */
+static inline bool may_have_companion(const struct perf_event_header *header)
+{
+	return header->type == PERF_RECORD_MMAP2;
+}
+
+enum decode_result perfmirror__decode_stray_companion(struct decoder *decoder,
+						      struct cursor *payload);
+bool perfmirror__is_companion_of(const struct perfmirror_synth *next,
+				 const struct perfmirror_record *record);
+enum decode_result perfmirror__join_companion(struct decoder *decoder,
+					      const struct perfmirror_synth *companion);
 
 /* The parts that depend on sample_type. */
 size_t perfmirror__sample_id_size(const struct perf_event_attr *attr);

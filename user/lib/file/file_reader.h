@@ -54,6 +54,8 @@ struct perfmirror_reader {
 	char error_message[PATH_MAX + 256];
 
 	struct decoder decoder;
+	/* A copy of the decoded record, as looking for its companion can move the input. */
+	__u64 held[RECORD_SIZE_LIMIT / sizeof(__u64)];
 };
 
 int perfmirror__read_header(struct perfmirror_reader *reader);

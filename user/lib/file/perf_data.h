@@ -118,6 +118,15 @@ static inline void wrap_synth(struct perfmirror_synth *synth)
 	synth->reserved = WRAPPED_SYNTH_MAGIC;
 }
 
+/* Whether a record that we write, wrapped or not, must stay with the one before it. */
+static inline bool is_companion(const struct perf_event_header *header)
+{
+	return (header->type == PERFMIRROR_RECORD_SYNTH ||
+		header->type == TOOL_RECORD_EVENT_UPDATE) &&
+	       header->size >= sizeof(struct perfmirror_synth) &&
+	       ((const struct perfmirror_synth *)header)->subtype == PERFMIRROR_SYNTH_COMPANION;
+}
+
 /* Turns a wrapped SYNTH record back into what the kernel wrote. Leaves other records alone. */
 static inline void unwrap_synth(struct perf_event_header *header)
 {

@@ -95,9 +95,10 @@ static const char *name_in_folder(const struct perfmirror_reader *reader)
 	return reader->is_folder ? reader->source->name : NULL;
 }
 
-static bool decode(struct perfmirror_reader *reader, const struct perf_event_header *record)
+/* Counts a record that could not be decoded. */
+static bool is_decoded(struct perfmirror_reader *reader, enum decode_result result)
 {
-	switch (perfmirror__decode(&reader->decoder, &reader->events, record)) {
+	switch (result) {
 	case DECODE_OK:
 		return true;
 	case DECODE_UNKNOWN:
@@ -111,6 +112,37 @@ static bool decode(struct perfmirror_reader *reader, const struct perf_event_hea
 		break;
 	}
 	return false;
+}
+
+static bool decode(struct perfmirror_reader *reader, const struct perf_event_header *record)
+{
+	return is_decoded(reader, perfmirror__decode(&reader->decoder, &reader->events, record));
+}
+
+/* Looks at no more bytes than the next record has, since a pipe may have none to give. */
+static bool companion_follows(struct perfmirror_reader *reader)
+{
+	struct input *input = &reader->source->input;
+	struct perfmirror_synth next;
+
+	if (perfmirror__input_peek(input, &next, sizeof(next.header)) != sizeof(next.header) ||
+	    next.header.type != TOOL_RECORD_EVENT_UPDATE || next.header.size < sizeof(next) ||
+	    perfmirror__input_peek(input, &next, sizeof(next)) != sizeof(next))
+		return false;
+	unwrap_synth(&next.header);
+	return perfmirror__is_companion_of(&next, &reader->decoder.record);
+}
+
+/* The decoded record is handed out whatever goes wrong here. The next step meets it again. */
+static void join_companion(struct perfmirror_reader *reader)
+{
+	struct perf_event_header *companion;
+
+	if (!companion_follows(reader) || perfmirror__source_next(reader->source, &companion) <= 0)
+		return;
+	reader->bytes_read += companion->size;
+	unwrap_synth(companion);
+	is_decoded(reader, perfmirror__join_companion(&reader->decoder, (void *)companion));
 }
 
 static bool is_format_record(const struct perf_event_header *record)
@@ -157,6 +189,7 @@ static int process_record(struct perfmirror_reader *reader)
 	const __u64 offset = source->input.offset;
 	struct perf_event_header *record = NULL;
 	const int ret = perfmirror__source_next(source, &record);
+	bool looks_ahead;
 	__u64 time;
 
 	reader->bytes_read += source->input.offset - offset;
@@ -167,10 +200,15 @@ static int process_record(struct perfmirror_reader *reader)
 		return perfmirror__read_tool_record(reader, record);
 	if (is_format_record(record))
 		return perfmirror__read_format_record(reader, record);
+	looks_ahead = reader->info.format && !source->inflating && may_have_companion(record);
+	if (looks_ahead)
+		record = memcpy(reader->held, record, record->size);
 	if (!decode(reader, record))
 		return 0;
 	if (reader->decoder.record.synthetic && !undo_backdating(reader, record))
 		return 0;
+	if (looks_ahead)
+		join_companion(reader);
 
 	/*
 	 * perfmirror writes records in order, even if the clock steps back. Only

@@ -116,15 +116,17 @@ static int append_to_file(struct sink *sink, const char *records, size_t size)
 	return 0;
 }
 
+/* A record is not whole without its companion. */
 static size_t whole_records_within(const char *records, size_t size, size_t room)
 {
-	size_t used = 0;
+	size_t used = 0, last = 0;
 
 	while (used < size) {
 		const struct perf_event_header *header = (const void *)(records + used);
 
 		if (used + header->size > room)
-			break;
+			return is_companion(header) ? last : used;
+		last = used;
 		used += header->size;
 	}
 	return used;

@@ -48,6 +48,7 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 			    const struct perf_event_header *record)
 {
 	const bool synth = record->type == PERFMIRROR_RECORD_SYNTH;
+	size_t needed;
 	void *copy;
 	int err;
 
@@ -56,7 +57,9 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 	/* perf stops reading a file at a type that it does not know. */
 	if (!synth && !perfmirror_type_name(record->type, 0))
 		return fail_with(EINVAL, "%u is not a type of the kernel's records", record->type);
-	if (record->size > sizeof(writer->buffer) - writer->used || writer->sink.error) {
+	/* A flush ends a round, which must not come between a record and its companion. */
+	needed = is_companion(record) ? record->size : PERFMIRROR_MAX_RECORD_SIZE;
+	if (needed > sizeof(writer->buffer) - writer->used || writer->sink.error) {
 		err = perfmirror_writer_flush(writer);
 		if (err)
 			return err;

@@ -147,6 +147,24 @@ int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch
 	return step < 0 ? fail_with_errno(-step, "cannot read the stream") : step;
 }
 
+/* Decodes the record just before the unread ones. A read never parts it from its companion. */
+static enum decode_result decode_with_companion(struct perfmirror_stream *stream,
+						const struct perf_event_header *header)
+{
+	const enum decode_result result = perfmirror__decode(&stream->decoder, &stream->events,
+							     header);
+	struct batch *unread = &stream->unread;
+	const struct perfmirror_synth *next = (void *)unread->data;
+
+	if (result != DECODE_OK || !may_have_companion(header) || unread->size < sizeof(*next) ||
+	    !record_fits(&next->header, unread->size) ||
+	    !perfmirror__is_companion_of(next, &stream->decoder.record))
+		return result;
+	unread->data += next->header.size;
+	unread->size -= next->header.size;
+	return perfmirror__join_companion(&stream->decoder, next);
+}
+
 int perfmirror_stream_next(struct perfmirror_stream *stream,
 			   const struct perfmirror_record **record)
 {
@@ -167,7 +185,7 @@ int perfmirror_stream_next(struct perfmirror_stream *stream,
 			return fail_bad_record();
 		unread->data += header->size;
 		unread->size -= header->size;
-		switch (perfmirror__decode(&stream->decoder, &stream->events, header)) {
+		switch (decode_with_companion(stream, header)) {
 		case DECODE_OK:
 			*record = &stream->decoder.record;
 			return PERFMIRROR_STEP_RECORD;

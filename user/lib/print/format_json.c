@@ -65,7 +65,7 @@ static char *put_mmap(char *out, const struct perfmirror_mmap_record *map, bool 
 	out = json_address(out, "len", map->len);
 	out = json_address(out, "pgoff", map->pgoff);
 	if (mmap2) {
-		out = json_file_identity(out, map);
+		out = json_file_id(json_file_identity(out, map), map->file_id);
 		out = json_number(out, "prot", map->prot);
 		out = json_number(out, "flags", map->flags);
 	}
@@ -235,6 +235,8 @@ static char *put_synth(char *out, const struct perfmirror_record *record)
 		return json_plain_string(
 			out, "reason",
 			perfmirror_unwatched_reason_name(record->unwatched->reason) ?: "unknown");
+	case PERFMIRROR_SYNTH_COMPANION:
+		return json_file_id(out, record->companion->file_id);
 	case PERFMIRROR_SYNTH_PROTO_TYPE:
 		return perfmirror__json_proto_type(out, record->proto_type);
 	case PERFMIRROR_SYNTH_PROTO:

@@ -54,6 +54,22 @@ static char *put_task(char *out, const char *before, __u32 pid, char between, __
 	return put_signed(put_char(put_signed(put_text(out, before), pid), between), tid);
 }
 
+static char *put_inode(char *out, __u32 maj, __u32 min, __u64 ino, __u64 generation)
+{
+	out = perfmirror__put_hex_padded(put_char(out, ' '), maj, 2);
+	out = perfmirror__put_hex_padded(put_char(out, ':'), min, 2);
+	out = put_decimal(put_char(out, ' '), ino);
+	return put_decimal(put_char(out, ' '), generation);
+}
+
+static char *put_file_id(char *out, const struct perfmirror_file_id *id)
+{
+	if (!id)
+		return out;
+	out = put_inode(put_text(out, " file"), id->maj, id->min, id->ino, id->ino_generation);
+	return id->subvolume ? put_decimal(put_text(out, " subvolume "), id->subvolume) : out;
+}
+
 static char *put_identity(char *out, const struct perfmirror_mmap_record *map)
 {
 	if (map->build_id) {
@@ -61,10 +77,8 @@ static char *put_identity(char *out, const struct perfmirror_mmap_record *map)
 						map->build_id_size);
 		return put_char(out, '>');
 	}
-	out = perfmirror__put_hex_padded(put_char(out, ' '), map->maj, 2);
-	out = perfmirror__put_hex_padded(put_char(out, ':'), map->min, 2);
-	out = put_decimal(put_char(out, ' '), map->ino);
-	return put_decimal(put_char(out, ' '), map->ino_generation);
+	out = put_inode(out, map->maj, map->min, map->ino, map->ino_generation);
+	return put_file_id(out, map->file_id);
 }
 
 static char *put_mmap(char *out, const struct perfmirror_mmap_record *map, bool mmap2)
@@ -267,6 +281,8 @@ static char *put_synth(char *out, const struct perfmirror_record *record)
 		return put_text(put_text(out, " reason: "),
 				perfmirror_unwatched_reason_name(record->unwatched->reason) ?:
 					"unknown");
+	case PERFMIRROR_SYNTH_COMPANION:
+		return put_file_id(out, record->companion->file_id);
 	case PERFMIRROR_SYNTH_PROTO_TYPE:
 		return put_proto_type(out, record->proto_type);
 	case PERFMIRROR_SYNTH_PROTO:

@@ -140,6 +140,18 @@ JSON_WRITER json_file_identity(char *out, const struct perfmirror_mmap_record *m
 	return json_u64(out, "ino_generation", map->ino_generation);
 }
 
+/* The member "file_id", unless @id is NULL. */
+JSON_WRITER json_file_id(char *out, const struct perfmirror_file_id *id)
+{
+	if (!id)
+		return out;
+	out = json_number(json_begin_object(out, "file_id"), "maj", id->maj);
+	out = json_number(out, "min", id->min);
+	out = json_u64(out, "ino", id->ino);
+	out = json_u64(out, "ino_generation", id->ino_generation);
+	return json_end_object(json_u64(out, "subvolume", id->subvolume));
+}
+
 /* The members "name" and "fields", which describe a prototype. */
 char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type *type);
 

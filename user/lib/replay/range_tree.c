@@ -19,6 +19,9 @@ struct mmap_copy *perfmirror__mmap_copy(const struct perfmirror_mmap_record *map
 	map_copy->file = NULL;
 	map_copy->map = *map;
 	map_copy->map.filename = memcpy(map_copy->bytes, map->filename, name_size);
+	if (map->file_id)
+		map_copy->map.file_id = memcpy(&map_copy->file_id, map->file_id,
+					       sizeof(*map->file_id));
 	if (map->build_id)
 		map_copy->map.build_id = memcpy(map_copy->bytes + name_size, map->build_id,
 						map->build_id_size);

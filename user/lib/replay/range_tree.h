@@ -15,6 +15,7 @@ struct mmap_copy {
 	/* Set by a perfmirror_sharing, if the record is of a file that it can identify. */
 	struct shared_file *file;
 	struct perfmirror_mmap_record map;
+	struct perfmirror_file_id file_id;
 	char bytes[];
 };
 

@@ -170,14 +170,15 @@ int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *
 		.first = true,
 		.file = &identity,
 		.nr_names = file->nr_names,
+		.subvolume = subvolume_of(&file->identity),
+		.uncertain = file->uncertain,
 	};
 	const char **names, **next_name;
 	struct edge *edges;
 	__u32 *pids;
 	int ret = 0;
 
-	if (file->generation_unknown)
-		identity.ino_generation = file->learned_generation;
+	identity.ino_generation = generation_of(file);
 	merge_uses(file);
 	if (file->nr_uses < 2)
 		return 0;
@@ -194,6 +195,7 @@ int perfmirror__file_visit(struct shared_file *file, range_visitor visit, void *
 
 	list_edges(file, edges);
 	ret = sweep(edges, file->nr_uses, pids, &range, visit, context);
+	file->listed = !range.first;
 out:
 	free(names);
 	free(pids);

@@ -19,6 +19,12 @@ struct shared_file {
 	/* The perf tool generates records from /proc, which does not show the inode generation. */
 	bool generation_unknown;
 	__u64 learned_generation;
+	/* A record of it had no file id, on a device that can be btrfs or overlayfs. */
+	bool may_need_id;
+	/* The same, and that record may have needed one. */
+	bool uncertain;
+	/* A range of it has been visited. */
+	bool listed;
 	void *names;
 	size_t nr_names;
 	struct file_use *uses;
@@ -28,6 +34,16 @@ struct shared_file {
 };
 
 typedef int (*range_visitor)(void *context, const struct perfmirror_shared_range *range);
+
+static inline __u64 subvolume_of(const struct perfmirror_mmap_record *map)
+{
+	return map->file_id ? map->file_id->subvolume : 0;
+}
+
+static inline __u64 generation_of(const struct shared_file *file)
+{
+	return file->generation_unknown ? file->learned_generation : file->identity.ino_generation;
+}
 
 enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_mmap_record *map);
 int perfmirror__file_add_name(struct shared_file *file, const char *name);

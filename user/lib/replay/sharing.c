@@ -12,6 +12,11 @@ struct perfmirror_sharing {
 	struct shared_file *oldest;
 	struct shared_file **end;
 	struct span_finder finder;
+	/* In this run, each record that needs a file id has one. */
+	bool run_has_ids;
+	/* Some ids were parted from their records, as perf inject does. */
+	bool stray_ids;
+	__u32 doubts;
 };
 
 static int compare_inodes(const struct perfmirror_mmap_record *a,
@@ -23,6 +28,8 @@ static int compare_inodes(const struct perfmirror_mmap_record *a,
 		return compare_numbers(a->maj, b->maj);
 	if (a->min != b->min)
 		return compare_numbers(a->min, b->min);
+	if (subvolume_of(a) != subvolume_of(b))
+		return compare_numbers(subvolume_of(a), subvolume_of(b));
 	return compare_numbers(a->ino_generation, b->ino_generation);
 }
 
@@ -69,20 +76,21 @@ static struct shared_file *match_file(const struct perfmirror_sharing *sharing,
 }
 
 static struct shared_file *add_file(struct perfmirror_sharing *sharing,
-				    const struct perfmirror_record *record)
+				    const struct perfmirror_record *record,
+				    const struct perfmirror_mmap_record *map)
 {
 	struct shared_file *file = calloc(1, sizeof(*file));
 
 	if (!file)
 		return NULL;
-	file->first = perfmirror__mmap_copy(record->mmap, record->type == PERF_RECORD_MMAP2);
+	file->first = perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2);
 	if (file->first)
 		file->identity = file->first->map;
 	if (!file->first || !tsearch(file, &sharing->files, compare_files)) {
 		perfmirror__file_free(file);
 		return NULL;
 	}
-	file->generation_unknown = !record->time && !record->mmap->ino_generation;
+	file->generation_unknown = !record->time && !map->ino_generation;
 	*sharing->end = file;
 	sharing->end = &file->next;
 	return file;
@@ -132,25 +140,74 @@ static int add_mapping(struct perfmirror_sharing *sharing, const struct perfmirr
 	return add_use(process, &span);
 }
 
+/* With the file id's inode, it compares equal to a record of that file from outside an overlay. */
+static struct perfmirror_mmap_record with_true_inode(const struct perfmirror_mmap_record *map)
+{
+	struct perfmirror_mmap_record copy = *map;
+
+	if (map->file_id) {
+		copy.maj = map->file_id->maj;
+		copy.min = map->file_id->min;
+		copy.ino = map->file_id->ino;
+		copy.ino_generation = map->file_id->ino_generation;
+	}
+	return copy;
+}
+
+/*
+ * A record does not name its file system, but btrfs and overlayfs have a major number of 0.
+ * So do tmpfs, NFS and others. Of those, only devices and shared memory are known by name.
+ */
+static bool may_need_id(const struct perfmirror_mmap_record *map)
+{
+	static const char *const elsewhere[] = { "/dev/", "/memfd:", "/SYSV", "/anon_hugepage",
+						 "/[aio]" };
+
+	if (map->file_id || map->maj || !mmap_has_inode(map) || map->filename[0] != '/')
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(elsewhere); i++) {
+		if (!strncmp(map->filename, elsewhere[i], strlen(elsewhere[i])))
+			return false;
+	}
+	return true;
+}
+
 int perfmirror_sharing_feed(struct perfmirror_sharing *sharing,
 			    const struct perfmirror_record *record)
 {
-	const struct perfmirror_mmap_record *map = record->mmap;
-	int err = perfmirror_replay_feed(sharing->replay, record);
+	const int err = perfmirror_replay_feed(sharing->replay, record);
+	struct perfmirror_mmap_record map;
 	struct shared_file *file;
 
-	if (err || !is_user_mapping(record) || !has_known_file(map))
+	if (record->subtype == PERFMIRROR_SYNTH_COMPANION && record->companion->file_id)
+		sharing->stray_ids = true;
+	if (err || !is_user_mapping(record) || !has_known_file(record->mmap))
 		return err;
-	file = match_file(sharing, map);
+
+	map = with_true_inode(record->mmap);
+	file = match_file(sharing, &map) ?: add_file(sharing, record, &map);
 	if (!file)
-		file = add_file(sharing, record);
-	err = file ? perfmirror__file_add_name(file, map->filename) : fail_no_memory();
-	return err ? err : add_mapping(sharing, map, file);
+		return fail_no_memory();
+	if (may_need_id(&map)) {
+		file->may_need_id = true;
+		file->uncertain |= !sharing->run_has_ids;
+	}
+	return perfmirror__file_add_name(file, map.filename) ?: add_mapping(sharing, &map, file);
 }
 
 int perfmirror_sharing_begin_run(struct perfmirror_sharing *sharing, __u64 stream_flags)
 {
+	sharing->run_has_ids = stream_flags & PERFMIRROR_F_FILE_ID;
 	return perfmirror_replay_begin_run(sharing->replay, stream_flags);
+}
+
+static void note_doubts(struct perfmirror_sharing *sharing, const struct shared_file *file)
+{
+	if (file->listed)
+		sharing->doubts |= PERFMIRROR_SHARING_MAY_JOIN;
+	/* The inodes of an overlay have no generation. */
+	if (!generation_of(file) && sharing->replay->nr_serials > 1)
+		sharing->doubts |= PERFMIRROR_SHARING_MAY_SPLIT;
 }
 
 int perfmirror_sharing_finish(struct perfmirror_sharing *sharing, range_visitor visit,
@@ -158,9 +215,18 @@ int perfmirror_sharing_finish(struct perfmirror_sharing *sharing, range_visitor 
 {
 	int ret = perfmirror_replay_begin_run(sharing->replay, 0);
 
-	for (struct shared_file *file = sharing->oldest; file && !ret; file = file->next)
+	for (struct shared_file *file = sharing->oldest; file && !ret; file = file->next) {
+		file->uncertain |= file->may_need_id && sharing->stray_ids;
 		ret = perfmirror__file_visit(file, visit, context);
+		if (file->uncertain)
+			note_doubts(sharing, file);
+	}
 	return ret;
+}
+
+__u32 perfmirror_sharing_doubts(const struct perfmirror_sharing *sharing)
+{
+	return sharing->doubts;
 }
 
 int perfmirror_sharing_open(struct perfmirror_sharing **sharing)

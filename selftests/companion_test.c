@@ -30,7 +30,11 @@ static const struct perfmirror_file_id *file_id_of(const struct log *log,
 	require(item->size == sizeof(struct perfmirror_file_id));
 	require(((struct perfmirror_synth *)next->raw)->payload_size == sizeof(*item) + item->size);
 	require(next->pid == mapping->pid && next->tid == mapping->tid);
-	require(!memcmp(&next->sample, &mapping->sample, sizeof(next->sample)));
+	require(next->sample.pid == mapping->sample.pid && next->sample.tid == mapping->sample.tid);
+	require(next->sample.time == mapping->sample.time);
+	require(next->sample.id == mapping->sample.id && next->sample.cpu == mapping->sample.cpu);
+	require(next->sample.stream_id == mapping->sample.stream_id);
+	require(next->sample.identifier == mapping->sample.identifier);
 	return (const void *)(item + 1);
 }
 

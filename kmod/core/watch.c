@@ -300,8 +300,8 @@ bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *ta
 	return watch && READ_ONCE(watch->epoch) >= READ_ONCE(stream->snapshot_gate);
 }
 
-struct mirror_watch *mirror_scope_watch_search(struct hlist_node __rcu *const *link,
-					       struct task_struct *task)
+struct mirror_watch *mirror_scope_watch_scan(struct hlist_node __rcu *const *link,
+					     struct task_struct *task)
 {
 	struct hlist_node *node;
 

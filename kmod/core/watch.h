@@ -63,8 +63,8 @@ void mirror_watches_for_each(struct mirror_stream *stream,
 struct mirror_watch *mirror_watch_find(const struct mirror_stream *stream,
 				       struct task_struct *task);
 struct mirror_watch *mirror_watch_of(const struct mirror_stream *stream, struct task_struct *task);
-struct mirror_watch *mirror_scope_watch_search(struct hlist_node __rcu *const *link,
-					       struct task_struct *task);
+struct mirror_watch *mirror_scope_watch_scan(struct hlist_node __rcu *const *link,
+					     struct task_struct *task);
 bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task);
 bool mirror_scope_covers(const struct mirror_stream *stream, struct task_struct *task);
 
@@ -88,8 +88,8 @@ static inline unsigned int mirror_watch_hash(const struct task_struct *task)
 	return hash_ptr(task, MIRROR_WATCH_HASH_BITS);
 }
 
-static __always_inline struct mirror_watch *mirror_watch_search(
-	struct hlist_node __rcu *const *link, struct task_struct *task)
+static __always_inline struct mirror_watch *mirror_watch_scan(struct hlist_node __rcu *const *link,
+							      struct task_struct *task)
 {
 	struct hlist_node *node;
 
@@ -101,7 +101,7 @@ static __always_inline struct mirror_watch *mirror_watch_search(
 	}
 	if (likely(hlist_empty(&mirror_scope_watches)))
 		return NULL;
-	return mirror_scope_watch_search(&hlist_first_rcu(&mirror_scope_watches), task);
+	return mirror_scope_watch_scan(&hlist_first_rcu(&mirror_scope_watches), task);
 }
 
 /*
@@ -110,16 +110,16 @@ static __always_inline struct mirror_watch *mirror_watch_search(
  */
 static __always_inline struct mirror_watch *mirror_watch_first(struct task_struct *task)
 {
-	return mirror_watch_search(&hlist_first_rcu(&mirror_task_watches[mirror_watch_hash(task)]),
-				   task);
+	return mirror_watch_scan(&hlist_first_rcu(&mirror_task_watches[mirror_watch_hash(task)]),
+				 task);
 }
 
 static __always_inline struct mirror_watch *mirror_watch_next(struct mirror_watch *watch,
 							      struct task_struct *task)
 {
 	if (unlikely(!watch->task))
-		return mirror_scope_watch_search(&hlist_next_rcu(&watch->node), task);
-	return mirror_watch_search(&hlist_next_rcu(&watch->node), task);
+		return mirror_scope_watch_scan(&hlist_next_rcu(&watch->node), task);
+	return mirror_watch_scan(&hlist_next_rcu(&watch->node), task);
 }
 
 static inline bool mirror_watch_enabled(const struct mirror_watch *watch)

@@ -37,7 +37,7 @@ static struct users users_in(struct mirror_stream *stream, struct task_struct *p
 			users.some_watched = true;
 			users.some_unwatched |= mirror_is_outside_cgroup(stream, thread);
 		} else if (is_new) {
-			/* It is yet to inherit its watch, unless its fork has said that it won't. */
+			/* It is yet to inherit its watch, unless its fork has said otherwise. */
 			users.some_unwatched |= some_child_was_not_watched(stream);
 		} else if (!(READ_ONCE(thread->flags) & PF_EXITING)) {
 			users.some_unwatched = true;

@@ -239,9 +239,8 @@ static int attach_probe(struct probe *probe)
 	if (!err || err == -ENOMEM)
 		return err;
 
-	pr_err_ratelimited(
-		"cannot attach a probe to %s (error %d): is the sysctl kernel.ftrace_enabled 0?\n",
-		probe->name, err);
+	pr_err_ratelimited("cannot attach a probe to %s (error %d): is kernel.ftrace_enabled 0?\n",
+			   probe->name, err);
 	return -EOPNOTSUPP;
 }
 

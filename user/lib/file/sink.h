@@ -24,7 +24,7 @@ int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts
 			  const struct recording_info *facts, struct io_loop *loop);
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
 int perfmirror__sink_close(struct sink *sink);
-int perfmirror__copy_output_opts(struct perfmirror_output_opts *ours,
-				 const struct perfmirror_output_opts *theirs);
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
+				 const struct perfmirror_output_opts *given);
 
 #endif /* LIB_SINK_H */

@@ -91,8 +91,9 @@ static struct perf_event_header *sample(__u32 pid, __u64 page)
 
 static void mapping(__u16 misc, __u32 pid, __u64 page, const char *name)
 {
-	put(RECORD(PERF_RECORD_MMAP, misc | PERF_RECORD_MISC_USER, PAIR(pid, pid), page * PAGE,
-		   PAGE, 0, word_of(name), ID_OF(pid, misc)));
+	put(RECORD(PERF_RECORD_MMAP2, misc | PERF_RECORD_MISC_USER, PAIR(pid, pid), page * PAGE,
+		   PAGE, 0, PAIR(8, 1), word_of(name), 0, PAIR(PROT_READ | PROT_EXEC, MAP_PRIVATE),
+		   word_of(name), ID_OF(pid, misc)));
 }
 
 static void comm(__u16 misc, __u32 pid, const char *name)
@@ -121,15 +122,19 @@ static void synth(__u32 subtype, __u64 payload)
 #define begin_snapshot(flags) synth(PERFMIRROR_SYNTH_SNAPSHOT_BEGIN, flags)
 #define end_snapshot()	      synth(PERFMIRROR_SYNTH_SNAPSHOT_END, 0)
 
+/* For the snapshot record just before it, whose time it has. */
+static void companion(__u32 pid)
+{
+	clock_ns -= 1000;
+	wrap_synth(put(RECORD(PERFMIRROR_RECORD_SYNTH, 0, PERFMIRROR_SYNTH_COMPANION, ID,
+			      PAIR(pid, pid), PAIR(PERFMIRROR_NO_CPU, 40), clock_ns,
+			      PAIR(PERFMIRROR_ITEM_FILE_ID, 32), PAIR(8, 1), 2, 3, 4,
+			      ID_OF(pid, SNAPSHOT))));
+}
+
 static void lost(void)
 {
 	put(RECORD(PERF_RECORD_LOST, 0, ID, 1, ID_OF(10, LIVE)));
-}
-
-static bool is_companion(const struct perf_event_header *header)
-{
-	return header->type == TOOL_RECORD_EVENT_UPDATE &&
-	       ((const struct perfmirror_synth *)header)->subtype == PERFMIRROR_SYNTH_COMPANION;
 }
 
 /* In the file itself, each companion follows a record that is not a copy. */
@@ -144,7 +149,7 @@ static void check_companions(void)
 		struct perf_event_header *next = (void *)(file + at);
 
 		if (is_companion(next))
-			require(last && last->type == PERF_RECORD_MMAP &&
+			require(last && last->type == PERF_RECORD_MMAP2 &&
 				perfmirror__restore_backdated(last, &attrs[1]) != BACKDATED_COPY);
 		last = next;
 	}
@@ -158,14 +163,13 @@ static void check_that_the_reader_gives_the_stream(void)
 	size_t at = 0;
 
 	while ((record = read_record(reader))) {
-		if (record->subtype == PERFMIRROR_SYNTH_COMPANION)
-			continue;
+		require(record->subtype != PERFMIRROR_SYNTH_COMPANION);
 		require(at < stream_size);
 		unwrap_synth((void *)(stream + at));
 		require(!memcmp(record->raw, stream + at, record->raw->size));
 		at += record->raw->size;
-		if (at < stream_size && is_companion((void *)(stream + at)))
-			at += ((struct perf_event_header *)(stream + at))->size;
+		if (record->companion)
+			at += record->companion->raw->size;
 	}
 	require(at == stream_size);
 	perfmirror_reader_close(reader);
@@ -288,11 +292,11 @@ TEST(healing_reaches_back_to_the_loss)
 	describe(10, "old");
 	sample(10, 3);
 	mapping(SNAPSHOT, 10, 1, "/lost");
-	synth(PERFMIRROR_SYNTH_COMPANION, 99);
+	companion(10);
 	mapping(SNAPSHOT, 10, 3, "/second");
-	synth(PERFMIRROR_SYNTH_COMPANION, 99);
+	companion(10);
 	mapping(SNAPSHOT, 10, 4, "/more");
-	synth(PERFMIRROR_SYNTH_COMPANION, 99);
+	companion(10);
 	end_snapshot();
 	sample(10, 1);
 	EXPECT_STREQ("3 old a 1 old lost 1 old first 3 old gone 1 old second 1 old lost; 0 of 0",

@@ -62,7 +62,7 @@ all_named()
 attaching()
 {
 	start fill 2000 file loop.so create ready until go
-	(record -o p.data --exact-maps -p $target -- true)
+	(record -o p.data -F 4000 --exact-maps -p $target -- true)
 	all_named "-p" p.data
 	all_named "-p, perf 7.3" p.data perf-7.3
 	check_match "nothing is counted as unnamed" ', 0 lost$' "$(cat err)"
@@ -75,10 +75,10 @@ attaching()
 
 	# Two runs, in the second of which the pid has a past.
 	(record -o a.data -p $target -- true)
-	(record -o a.data -A -a -- true)
+	(record -o a.data -F 4000 -A -a -- true)
 	all_named "-a, appended" a.data
 
-	background s.data --switch-output -p $target
+	background s.data -F 4000 --switch-output -p $target
 	kill -USR2 $recorder
 	eventually sh -c 'ls s.data.*'
 	stop $recorder

@@ -212,6 +212,7 @@ static void act_at_random(struct stream *stream)
 	static const unsigned long controls[] = { PERFMIRROR_IOC_ENABLE, PERFMIRROR_IOC_ENABLE,
 						  PERFMIRROR_IOC_DISABLE, PERFMIRROR_IOC_FLUSH,
 						  PERFMIRROR_IOC_SNAPSHOT };
+	struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = 1 + below(2) };
 	struct pollfd ready = { .fd = stream->fd, .events = POLLIN };
 	int fd = stream->fd;
 
@@ -229,6 +230,10 @@ static void act_at_random(struct stream *stream)
 		break;
 	case 4:
 		usleep(below(50000));
+		break;
+	case 5:
+		CHECK(errno_of(ioctl(fd, PERFMIRROR_IOC_EVENT_STATS, &stats)), ENOENT, 0);
+		require(stats.time_running <= stats.time_enabled);
 		break;
 	default:
 		poll(&ready, 1, 10);

@@ -346,22 +346,29 @@ TEST_F(group, a_neighbour_has_the_counter_throttled)
 	EXPECT_EQ(PERF_RECORD_UNTHROTTLE, blind.stream.log.at[1].type);
 }
 
+static __u64 throttles_while_asleep(pid_t tid, const struct events *events)
+{
+	struct sampler sampler = sampler_watch(tid, ATTR(), CONFIG(), events);
+	__u64 throttles;
+
+	usleep(300000);
+	throttles = sampler_event_stats(&sampler, 1).throttles;
+	stream_close(&sampler.stream);
+	return throttles;
+}
+
 TEST_F(group, the_idle_task_is_sampled_only_if_it_is_watched)
 {
 	const struct events *events = EVENTS(EVENT(CPU_CLOCK, 0, .sample_period = MSEC));
 	struct sampler all = sampler_open(ATTR(), CONFIG(), events);
-	long throttles;
 
 	stream_hook(&all.stream, PERFMIRROR_TARGET_ALL, 0);
 	wait_until((sampler_drain(&all), COUNT(&all.stream.log, is_sample(r) && !r->sample.pid)));
 	stream_close(&all.stream);
 
-	/* If it were sampled, it would have the counter throttled at each tick of each CPU. */
-	write_text(MAX_RATE, "1");
-	watch(self, ATTR(), events);
-	throttles = sampler_event_stats(&self->sampler, 1).throttles;
-	sleep(1);
-	EXPECT_GT(100, sampler_event_stats(&self->sampler, 1).throttles - throttles);
+	/* A busy CPU stays below this. An idle one would not, having no tick to reset the count. */
+	write_text(MAX_RATE, "4000");
+	wait_until(!throttles_while_asleep(self->actor.pid, events));
 }
 
 static bool faults_are_sampled(struct actor *actor, struct sampler *sampler)

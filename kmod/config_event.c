@@ -48,13 +48,15 @@ static int check_honoured(const struct perf_event_attr *attr, u32 event,
 
 static int refuse_sample_id(u64 fields, u32 event, struct perfmirror_refusal *refusal)
 {
+	char names[64];
+
 #define NAME(field) (fields & PERF_SAMPLE_##field ? " " #field : "")
-	return mirror_refuse(
-		-EINVAL, refusal, event, "sample_type",
-		"must have the same sample_id fields as the stream's attr:%s%s%s%s%s%s%s",
-		NAME(TID), NAME(TIME), NAME(ID), NAME(STREAM_ID), NAME(CPU), NAME(IDENTIFIER),
-		fields ? "" : " none");
+	snprintf(names, sizeof(names), "%s%s%s%s%s%s", NAME(TID), NAME(TIME), NAME(ID),
+		 NAME(STREAM_ID), NAME(CPU), NAME(IDENTIFIER));
 #undef NAME
+	return mirror_refuse(-EINVAL, refusal, event, "sample_type",
+			     "must have the same sample_id fields as the stream's attr:%s",
+			     fields ? names : " none");
 }
 
 /* An event must have the stream's sample_id and clock, and is enabled with the stream. */
@@ -66,11 +68,13 @@ static int check_agreement(const struct perf_event_attr *attr, const struct perf
 		int own, of_stream;
 		bool may_be_zero;
 	} fields[] = {
-#define FIELD(name, may_be_zero) { #name, attr->name, stream->name, may_be_zero }
-		FIELD(sample_id_all, false), FIELD(use_clockid, false), FIELD(clockid, false),
-		FIELD(disabled, true),	     FIELD(inherit, true),	FIELD(inherit_thread, true),
-		FIELD(enable_on_exec, true),
-#undef FIELD
+		{ "sample_id_all", attr->sample_id_all, stream->sample_id_all, false },
+		{ "use_clockid", attr->use_clockid, stream->use_clockid, false },
+		{ "clockid", attr->clockid, stream->clockid, false },
+		{ "disabled", attr->disabled, stream->disabled, true },
+		{ "inherit", attr->inherit, stream->inherit, true },
+		{ "inherit_thread", attr->inherit_thread, stream->inherit_thread, true },
+		{ "enable_on_exec", attr->enable_on_exec, stream->enable_on_exec, true },
 	};
 	unsigned int i;
 

@@ -96,9 +96,8 @@ static int attach_probes(struct mirror_stream *stream, struct perfmirror_refusal
 	const int err = mirror_probes_get_for_stream(stream, probes_for(&stream->settings));
 
 	if (err == -EOPNOTSUPP)
-		return mirror_refuse(
-			err, refusal, PERFMIRROR_NO_EVENT, "",
-			"the kernel refuses a probe, as it does while kernel.ftrace_enabled is 0");
+		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "",
+				     "cannot attach a probe: is kernel.ftrace_enabled 0?");
 	return err;
 }
 

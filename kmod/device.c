@@ -103,10 +103,9 @@ static int get_attr(struct perf_event_attr *attr, u64 address, u32 event,
 				     PAGE_SIZE);
 	err = copy_struct_from_user(attr, sizeof(*attr), user, size);
 	if (err == -E2BIG)
-		return mirror_refuse(
-			err, refusal, event, "size",
-			"takes in a field that is set, beyond the %zu bytes that this kernel knows",
-			sizeof(*attr));
+		return mirror_refuse(err, refusal, event, "size",
+				     "covers set bytes past the %zu that this kernel knows",
+				     sizeof(*attr));
 	return err;
 }
 
@@ -225,6 +224,7 @@ static int configure(struct file *file, const struct perfmirror_config *config,
 static int ioctl_configure(struct file *file, const void __user *user)
 {
 	struct perfmirror_refusal refusal = { .event = PERFMIRROR_NO_EVENT };
+	struct perfmirror_refusal __user *to;
 	struct perfmirror_config config;
 	int err;
 
@@ -234,8 +234,9 @@ static int ioctl_configure(struct file *file, const void __user *user)
 	err = configure(file, &config, &refusal);
 	if (!err || !config.refusal)
 		return err;
-	return put_struct(u64_to_user_ptr(config.refusal), &refusal, sizeof(refusal), REFUSAL_MIN_SIZE) ?:
-		       err;
+
+	to = u64_to_user_ptr(config.refusal);
+	return put_struct(to, &refusal, sizeof(refusal), REFUSAL_MIN_SIZE) ?: err;
 }
 
 /* Counts the id in @count, and stores it if there is room. */

@@ -12,7 +12,7 @@ ends "-F gives its limit" 2 'limit is 100000' perfmirror record -F 200000 -- tru
 # The kernel is busy until the probes of earlier streams are detached.
 try_ftrace_off()
 {
-	echo 0 | cat 2>ftrace.err >$sysctls/ftrace_enabled || ! grep -q busy ftrace.err
+	echo 0 | cat 2>ftrace.err >"$sysctls/ftrace_enabled" || ! grep -q busy ftrace.err
 }
 eventually try_ftrace_off
 if grep -q 'not supported' ftrace.err; then

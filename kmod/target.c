@@ -5,6 +5,7 @@
 
 #include "core/watch.h"
 #include "sources/probes.h"
+#include "sources/scope.h"
 #include "sources/sideband.h"
 #include "sources/unwatched.h"
 #include "target.h"
@@ -184,14 +185,11 @@ static void check_cgroup_exists(struct mirror_stream *stream)
 {
 #ifdef CONFIG_CGROUPS
 	const struct cgroup *cgroup = stream->scope.cgroup;
-	struct mirror_writer writer;
 
 	/* Pairs with the barrier in mirror_scope_cgroup_removed(). */
 	smp_mb();
-	if (!cgroup || READ_ONCE(cgroup->self.flags) & CSS_ONLINE)
-		return;
-	mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_CGROUP_REMOVED);
-	mirror_unwatch_end(&writer);
+	if (cgroup && !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE))
+		mirror_scope_tell_removal(stream);
 #endif
 }
 

@@ -93,6 +93,8 @@ struct mirror_scope {
 	bool whole_process_leaves;
 	/* Until this is set, a move may be under way whose start the probe has missed. */
 	bool saw_move_begin;
+	/* The stream has been told that @cgroup is gone. Both HOOK and a probe can find that. */
+	bool removal_told;
 	/* For exact maps: the ids of threads that have had their EXIT. */
 	unsigned long *exited;
 };

@@ -113,19 +113,25 @@ void mirror_scope_after_move(struct cgroup *to, struct task_struct *task)
 	}
 }
 
+void mirror_scope_tell_removal(struct mirror_stream *stream)
+{
+	struct mirror_writer writer;
+
+	if (xchg(&stream->scope.removal_told, true))
+		return;
+	mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_CGROUP_REMOVED);
+	mirror_unwatch_end(&writer);
+}
+
 void mirror_scope_cgroup_removed(struct cgroup *cgroup)
 {
 	const struct mirror_watch *watch;
-	struct mirror_writer writer;
 
 	/* The kernel has cleared CSS_ONLINE. Pairs with the barrier in check_cgroup_exists(). */
 	smp_mb();
 	hlist_for_each_entry_rcu(watch, &mirror_scope_watches, node, !preemptible()) {
-		if (watch->stream->scope.cgroup != cgroup)
-			continue;
-		mirror_unwatch_begin(&writer, watch->stream, NULL,
-				     PERFMIRROR_UNWATCHED_CGROUP_REMOVED);
-		mirror_unwatch_end(&writer);
+		if (watch->stream->scope.cgroup == cgroup)
+			mirror_scope_tell_removal(watch->stream);
 	}
 }
 

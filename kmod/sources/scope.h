@@ -13,4 +13,7 @@ void mirror_scope_before_move(struct cgroup *to, struct task_struct *task, bool 
 void mirror_scope_after_move(struct cgroup *to, struct task_struct *task);
 void mirror_scope_cgroup_removed(struct cgroup *cgroup);
 
+/* HOOK calls this one too, with preemption on. */
+void mirror_scope_tell_removal(struct mirror_stream *stream);
+
 #endif /* MIRROR_SCOPE_H */

@@ -138,7 +138,8 @@ static int choose_stack_depths(struct mirror_settings *settings,
 			limit = mirror_policy_max_stack();
 		if (limit < 0)
 			return limit;
-		if (attr->sample_max_stack > limit)
+		/* ABI version 1 accepted perf's default depth whatever the sysctl said. */
+		if (attr->sample_max_stack > max(limit, PERF_MAX_STACK_DEPTH))
 			return mirror_refuse(-ERANGE, refusal, i + 1, "sample_max_stack",
 					     "is %u, above the limit of %d%s",
 					     attr->sample_max_stack, limit,
@@ -147,7 +148,7 @@ static int choose_stack_depths(struct mirror_settings *settings,
 						     "");
 		if (!chains)
 			continue;
-		events[i].max_stack = attr->sample_max_stack ?: limit;
+		events[i].max_stack = min(attr->sample_max_stack ?: limit, limit);
 		settings->max_stack = max(settings->max_stack, events[i].max_stack);
 		settings->callchains = true;
 	}

@@ -212,6 +212,16 @@ TEST_F(samples, callchains)
 		      .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID));
 }
 
+static int try_depth(long depth)
+{
+	const int fd = device_open();
+	const int err = try_configure_events(fd, ATTR(), CONFIG(),
+					     EVENTS(CHAINS(.sample_max_stack = depth)));
+
+	close(fd);
+	return err;
+}
+
 TEST_F(samples, the_sysctl_limits_callchains)
 {
 	static const long limits[] = { 1, 5, 200 };
@@ -223,9 +233,8 @@ TEST_F(samples, the_sysctl_limits_callchains)
 		set_max_stack(limits[i]);
 		compare(_metadata, self, CHAINS(.exclude_kernel = 1));
 		EXPECT_LE(USER_FAULTS, COUNT(log, sample_of(r)->nr_frames == 1 + (__u64)limits[i]));
-		EXPECT_EQ(ERANGE,
-			  try_configure_events(device_open(), ATTR(), CONFIG(),
-					       EVENTS(CHAINS(.sample_max_stack = limits[i] + 1))));
+		/* What the first release accepted stays accepted. */
+		EXPECT_EQ(limits[i] < PERF_MAX_STACK_DEPTH ? 0 : ERANGE, try_depth(limits[i] + 1));
 	}
 	compare(_metadata, self, CHAINS(.sample_max_stack = 150));
 }

@@ -190,12 +190,17 @@ TEST_F(pmu, a_group_needs_room_for_all_its_events)
 {
 	const struct events *group = EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS));
 	struct perfmirror_refusal why = { .size = sizeof(why) };
-	const int neighbour = open_pinned();
+	int neighbour = open_pinned();
 
 	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(),
 					       CONFIG(.refusal = (uintptr_t)&why), group));
 	EXPECT_EQ(2, why.event);
+	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(.disabled = 1), SMALL, group));
+	close(neighbour);
+
+	/* One that comes after CONFIGURE keeps its place too. */
 	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL, group);
+	neighbour = open_pinned();
 	EXPECT_EQ(ENOSPC, errno_of(ioctl(self->stream->fd, PERFMIRROR_IOC_ENABLE, 0)));
 	EXPECT_EQ(1, in_use());
 	EXPECT_TRUE(is_counting(neighbour));

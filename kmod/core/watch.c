@@ -138,9 +138,11 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 		return -ENOMEM;
 
 	watch->epoch = parent->epoch;
-	watch->by_exec = READ_ONCE(parent->by_exec);
 	watch->first_stream_id = mirror_stream_new_ids(stream, nr_cpu_ids);
 	watch->enable_on_exec = origin && READ_ONCE(origin->enable_on_exec);
+	/* After a DISABLE, the recount may pass this watch's place before it reaches @parent. */
+	watch->by_exec = READ_ONCE(parent->by_exec) &&
+			 (watch->enable_on_exec || mirror_watch_enabled(watch));
 	if (watch->enable_on_exec) {
 		refcount_inc(&origin->refs);
 		watch->origin = origin;

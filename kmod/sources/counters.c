@@ -2,6 +2,7 @@
 /* Opens, starts, stops and closes the kernel counters behind a stream's events. */
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
@@ -130,22 +131,37 @@ static int alloc_callchains(struct mirror_counters *counters, unsigned int nr)
 {
 	const struct mirror_settings *settings = &counters->stream->settings;
 	struct mirror_cpu_counters *cpu = per_cpu_ptr(counters->cpus, nr);
+	struct mem_cgroup *old_memcg;
 
 	if (!settings->callchains || cpu->callchains)
 		return 0;
+	old_memcg = set_active_memcg(counters->stream->memcg);
 	cpu->callchains =
 		kvmalloc_node(PERF_NR_CONTEXTS * mirror_callchain_size(settings->max_stack),
 			      GFP_KERNEL_ACCOUNT, cpu_to_node(nr));
+	set_active_memcg(old_memcg);
 	return cpu->callchains ? 0 : -ENOMEM;
 }
 
-/* perf drops a CPU's events for good when it goes offline. The new one takes over the count. */
-static void open_counter(struct mirror_counter *counter, unsigned int nr)
+static bool needs_new_event(const struct mirror_counter *counter, bool run)
+{
+	const struct perf_event *event = counter->event;
+
+	/* perf drops a CPU's events for good when it goes offline. */
+	if (counter->error || !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+		return true;
+	/* Of pinned events the older goes first, and ours must not evict one that is running. */
+	if (run && !counter->started && event->attr.pinned && !is_software_event(counter->event))
+		return true;
+	return event->attr.exclude_idle != excludes_idle(counter);
+}
+
+/* A new event takes over the old one's count. */
+static void open_counter(struct mirror_counter *counter, unsigned int nr, bool run)
 {
 	struct perf_event *old = counter->event, *event;
 
-	if (!counter->error && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT &&
-	    old->attr.exclude_idle == excludes_idle(counter))
+	if (!needs_new_event(counter, run))
 		return;
 
 	stop_counter(counter);
@@ -171,7 +187,7 @@ static bool is_absent(const struct mirror_counter *counter)
 	return counter->error == -ENOENT || counter->error == -ENODEV;
 }
 
-static int open_event(struct mirror_counters *counters, unsigned int index)
+static int open_event(struct mirror_counters *counters, unsigned int index, bool run)
 {
 	bool lacking = false, found = false;
 	unsigned int nr;
@@ -180,7 +196,7 @@ static int open_event(struct mirror_counters *counters, unsigned int index)
 	for_each_online_cpu(nr) {
 		struct mirror_counter *counter = counter_at(counters, index, nr);
 
-		open_counter(counter, nr);
+		open_counter(counter, nr, run);
 		lacking |= counter->error == -ENOENT;
 		found |= !counter->error;
 		if (!is_absent(counter))
@@ -248,7 +264,7 @@ static int set_running(struct mirror_counters *counters, bool run,
 	/* Under the lock, so that no counter is opened behind mirror_counters_close(). */
 	stopping = mirror_stream_stopping(stream);
 	for (i = 0; i < stream->settings.nr_events; i++) {
-		err = stopping ? 0 : open_event(counters, i);
+		err = stopping ? 0 : open_event(counters, i, run);
 		if (!err || counters->opened)
 			err = run_event(counters, i, run && !stopping) ?: err;
 		if (err && !first_err)
@@ -269,10 +285,14 @@ static bool are_needed(const struct mirror_stream *stream)
 	return stream->settings.attr.enable_on_exec && !stream->had_tasks && !stream->scope.watch;
 }
 
-/* For a change that may make the counters needed. Call mirror_counters_update() after it. */
+/*
+ * For a change that may make the counters needed. Call mirror_counters_update() after it.
+ * Fails only if a group has no room. Any other trouble shows as time off the PMU.
+ */
 int mirror_counters_start(struct mirror_stream *stream)
 {
-	return stream->counters ? set_running(stream->counters, true, NULL) : 0;
+	return stream->counters && set_running(stream->counters, true, NULL) == -ENOSPC ? -ENOSPC :
+											  0;
 }
 
 /* Starts or stops the counters, as the stream needs. A failure shows as time off the PMU. */
@@ -341,6 +361,39 @@ static void init_cpu(struct mirror_counters *counters, unsigned int nr)
 	}
 }
 
+static bool has_hardware_group(const struct mirror_settings *settings)
+{
+	unsigned int i;
+
+	for (i = 0; i < settings->nr_events; i++) {
+		if (settings->events[i].in_group &&
+		    settings->events[i].attr.type != PERF_TYPE_SOFTWARE)
+			return true;
+	}
+	return false;
+}
+
+/* A group is tried even if it is not needed yet: only now can the caller choose a smaller one. */
+static int open_events(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
+{
+	const struct mirror_stream *stream = counters->stream;
+	unsigned int nr, i;
+	int err;
+
+	if (are_needed(stream) || !has_hardware_group(&stream->settings))
+		return set_running(counters, are_needed(stream), refusal);
+
+	err = set_running(counters, true, refusal);
+	if (err)
+		return err;
+	set_running(counters, false, NULL);
+	for_each_possible_cpu(nr) {
+		for (i = 0; i < stream->settings.nr_events; i++)
+			counter_at(counters, i, nr)->past = (struct mirror_counter_times){};
+	}
+	return 0;
+}
+
 /* After a failure too, the caller closes and frees @stream->counters. */
 int mirror_counters_open(struct mirror_stream *stream, perf_overflow_handler_t on_overflow,
 			 struct perfmirror_refusal *refusal)
@@ -373,7 +426,7 @@ int mirror_counters_open(struct mirror_stream *stream, perf_overflow_handler_t o
 	mutex_lock(&stream->control_lock);
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &counters->hotplug_node);
 	counters->follows_hotplug = !err;
-	err = err ?: set_running(counters, are_needed(stream), refusal);
+	err = err ?: open_events(counters, refusal);
 	mutex_unlock(&stream->control_lock);
 	return err;
 }

@@ -8,9 +8,14 @@
 #include "arch/callchain.h"
 #include "compat/compat.h"
 
+struct return_instance;
+
 struct walk {
 	struct mirror_callchain *chain;
 	unsigned int frames_left;
+	/* The uretprobes that no frame has matched yet, and how many may still be looked at. */
+	struct return_instance *uretprobes;
+	unsigned int uretprobe_looks_left;
 };
 
 static void add_marker(struct walk *walk, u64 context)
@@ -55,26 +60,36 @@ static void walk_kernel(struct walk *walk, struct pt_regs *regs)
  * Some kernels free these structures before they unlink them, and we may have
  * interrupted that, so the walk trusts no pointer and has a limit.
  */
-static u64 original_return_address(u64 address, unsigned long slot)
+static u64 original_return_address(struct walk *walk, u64 address, unsigned long slot)
 {
 #ifdef CONFIG_UPROBES
-	struct uprobe_task *utask = READ_ONCE(current->utask);
 	struct return_instance *next, instance;
-	unsigned int depth;
 
-	if (likely(!utask) || !address || !PAGE_ALIGNED(address) ||
-	    get_kernel_nofault(next, &utask->return_instances))
+	if (likely(!walk->uretprobes) || !address || !PAGE_ALIGNED(address))
 		return address;
 
-	for (depth = 0; next && depth < MAX_URETPROBE_DEPTH; depth++) {
+	for (next = walk->uretprobes; next && walk->uretprobe_looks_left; next = instance.next) {
+		walk->uretprobe_looks_left--;
 		if (get_kernel_nofault(instance, next))
 			break;
-		if (instance.stack == slot)
+		if (instance.stack == slot) {
+			walk->uretprobes = instance.next;
 			return instance.orig_ret_vaddr;
-		next = instance.next;
+		}
 	}
 #endif
 	return address;
+}
+
+static void find_uretprobes(struct walk *walk)
+{
+#ifdef CONFIG_UPROBES
+	struct uprobe_task *utask = READ_ONCE(current->utask);
+
+	/* Enough for an address that starts a page by chance, and then for each that is real. */
+	if (utask && !get_kernel_nofault(walk->uretprobes, &utask->return_instances))
+		walk->uretprobe_looks_left = 2 * MAX_URETPROBE_DEPTH;
+#endif
 }
 
 /* A frame is two words: the caller's frame pointer, and the return address. */
@@ -92,7 +107,8 @@ static void walk_user(struct walk *walk, struct pt_regs *regs)
 	} words;
 
 	add_marker(walk, PERF_CONTEXT_USER);
-	while (add_frame(walk, original_return_address(address, slot))) {
+	find_uretprobes(walk);
+	while (add_frame(walk, original_return_address(walk, address, slot))) {
 		if (copy_from_user_nmi(&words, (const void __user *)frame, 2 * word_size))
 			break;
 		slot = frame + word_size;

@@ -41,6 +41,7 @@ static void begin(__u64 flags)
 	attrs[0] = attrs[1];
 	attrs[0].config = PERF_COUNT_SW_CPU_CLOCK;
 	attrs[0].sample_type |= PERF_SAMPLE_IP;
+	attrs[0].sample_period = 1;
 	for (size_t i = 0; i < 2; i++) {
 		require(!perfmirror__events_add(&events, &attrs[i], sizeof(attrs[i]), &ids[i], 1));
 		list[i] = perfmirror__events_at(&events, i);

@@ -6,6 +6,7 @@
 #include "naming/change_log.h"
 #include "naming/namer.h"
 #include "naming/rounds.h"
+#include "naming/sample_layout.h"
 #include "naming/unnamed.h"
 
 #define NO_PID (~0U)
@@ -34,6 +35,7 @@ struct placement {
 
 struct namer {
 	struct namer_opts opts;
+	struct sample_layout layout;
 	struct pid_table *pids;
 	struct rounds rounds;
 	struct change_log changes;
@@ -48,6 +50,8 @@ struct namer {
 	 */
 	size_t out_size;
 	size_t held_size;
+	/* Until a batch's first snapshot record, the output is the batch itself, and not @out. */
+	bool copying;
 	char out[3 * LOOP_BUFFER_SIZE] __attribute__((aligned(8)));
 	char held[3 * LOOP_BUFFER_SIZE / 2] __attribute__((aligned(8)));
 };
@@ -250,10 +254,15 @@ static int note_exit(struct namer *namer, const struct perfmirror_record *record
 	return add_step(namer, STEP_FORGET, record->time, record->task->tid, 0, 0);
 }
 
+static bool is_in_user_space(const struct perf_event_header *header)
+{
+	return (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+}
+
 static int note_sample(struct namer *namer, const struct perfmirror_record *record)
 {
-	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER ||
-	    !(record->fields & PERF_SAMPLE_IP) || pid_state_of(namer->pids, record->pid)->described)
+	if (!is_in_user_space(record->raw) || !(record->fields & PERF_SAMPLE_IP) ||
+	    pid_state_of(namer->pids, record->pid)->described)
 		return 0;
 	return add_step(namer, STEP_SAMPLE, record->time, record->pid, record->sample->ip, 0);
 }
@@ -314,14 +323,21 @@ static char *next_place(struct namer *namer, bool hold, size_t **size)
 	return (hold ? namer->held : namer->out) + **size;
 }
 
+static void put_unchanged(struct namer *namer, const struct perf_event_header *header, bool hold)
+{
+	size_t *size = &namer->out_size;
+
+	if (namer->copying)
+		memcpy(next_place(namer, hold, &size), header, header->size);
+	*size += header->size;
+}
+
 static int rewrite_synth(struct namer *namer, const struct perfmirror_synth *synth)
 {
 	/* No copy may come between a record and its companion. */
 	const bool hold = namer->held_size && synth->subtype == PERFMIRROR_SYNTH_COMPANION;
-	size_t *size;
 
-	memcpy(next_place(namer, hold, &size), synth, synth->header.size);
-	*size += synth->header.size;
+	put_unchanged(namer, &synth->header, hold);
 	return note_synth(namer, synth);
 }
 
@@ -336,6 +352,7 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 	const struct perf_event_attr *attr = namer->opts.attr;
 	struct placement placement;
 	size_t *size;
+	bool hold;
 	char *to;
 	int err;
 
@@ -345,17 +362,41 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 	if (err)
 		return err;
 
+	if (record->synthetic && !namer->copying) {
+		memcpy(namer->out, (const char *)header - namer->out_size, namer->out_size);
+		namer->copying = true;
+	}
 	if (placement.has_copy)
 		namer->out_size += perfmirror__backdate(namer->out + namer->out_size, header, attr,
 							BACKDATED_COPY, namer->current.early);
-	to = next_place(namer, record->synthetic && !begins_description(record), &size);
-	if (placement.time != record->time) {
-		*size += perfmirror__backdate(to, header, attr, BACKDATED_ORIGINAL, placement.time);
-	} else {
-		memcpy(to, header, header->size);
-		*size += header->size;
+	hold = record->synthetic && !begins_description(record);
+	if (placement.time == record->time) {
+		put_unchanged(namer, header, hold);
+		return 0;
 	}
+	to = next_place(namer, hold, &size);
+	*size += perfmirror__backdate(to, header, attr, BACKDATED_ORIGINAL, placement.time);
 	return 0;
+}
+
+/* Nearly all samples are of a described process. Returns true for one, and spares its decoding. */
+static bool pass_named_sample(struct namer *namer, const struct perf_event_header *header)
+{
+	const struct sample_layout *layout = &namer->layout;
+	const __u64 *words = (const void *)header;
+	__u32 pid, cpu = PERFMIRROR_NO_CPU;
+
+	if (header->type != PERF_RECORD_SAMPLE || !layout->pid)
+		return false;
+	memcpy(&pid, &words[layout->pid], sizeof(pid));
+	if (is_in_user_space(header) && !pid_state_of(namer->pids, pid)->described)
+		return false;
+
+	if (layout->cpu)
+		memcpy(&cpu, &words[layout->cpu], sizeof(cpu));
+	rounds_advance(&namer->rounds, header->size, cpu, words[layout->time]);
+	put_unchanged(namer, header, false);
+	return true;
 }
 
 /* perf has processed the records up to @time. */
@@ -391,16 +432,18 @@ int perfmirror__namer_rewrite(struct namer *namer, const struct batch *batch, bo
 	int err = 0;
 
 	namer->out_size = 0;
+	namer->copying = false;
 	for (size_t offset = 0; offset < batch->size && !err; offset += header->size) {
 		header = (const void *)(batch->data + offset);
 		if (header->type == TOOL_RECORD_EVENT_UPDATE)
 			err = rewrite_synth(namer, (const void *)header);
-		else
+		else if (!pass_named_sample(namer, header))
 			err = rewrite_record(namer, header);
 	}
 	release_held(namer);
 
-	output->records = (struct batch){ .data = namer->out, .size = namer->out_size };
+	output->records.data = namer->copying ? namer->out : batch->data;
+	output->records.size = namer->out_size;
 	output->ends_round = batch->size && perfmirror__rounds_try_end(&namer->rounds, caught_up);
 	if (err || !output->ends_round)
 		return err;
@@ -421,6 +464,8 @@ size_t perfmirror__namer_stream_size(struct namer *namer, size_t size)
 {
 	size_t stream_size = 0;
 
+	if (!namer->copying)
+		return size;
 	for (size_t offset = 0; offset < size;) {
 		struct perf_event_header *header = (void *)(namer->out + offset);
 
@@ -443,6 +488,7 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 		return fail_no_memory();
 	}
 	self->opts = *opts;
+	self->layout = perfmirror__sample_layout(opts->events);
 	self->current.pid = NO_PID;
 	self->pids = opts->earlier_pids ?: calloc(1, sizeof(*self->pids));
 	if (!self->pids || range_sets_init(&self->sets) ||

@@ -39,12 +39,8 @@ void perfmirror__rounds_note(struct rounds *rounds, const struct perfmirror_reco
 		note_loss(rounds, record);
 	if (record->synthetic)
 		rounds->last_sign = record->time;
-	else
-		rounds->size += record->raw->size;
-	if (record->cpu < ROUNDS_MAX_CPUS)
-		rounds->last_on_cpu[record->cpu] = record->time;
-	if (record->time > rounds->newest)
-		rounds->newest = record->time;
+	rounds_advance(rounds, record->synthetic ? 0 : record->raw->size, record->cpu,
+		       record->time);
 }
 
 void perfmirror__rounds_note_synth(struct rounds *rounds, const struct perfmirror_synth *synth)

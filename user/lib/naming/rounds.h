@@ -43,6 +43,16 @@ void perfmirror__rounds_note_synth(struct rounds *rounds, const struct perfmirro
 /* Returns whether the round ends here. @caught_up says that the rings were emptied. */
 bool perfmirror__rounds_try_end(struct rounds *rounds, bool caught_up);
 
+/* Takes note of a record. @size is 0 for one of a snapshot. */
+static inline void rounds_advance(struct rounds *rounds, size_t size, __u32 cpu, __u64 time)
+{
+	rounds->size += size;
+	if (cpu < ROUNDS_MAX_CPUS)
+		rounds->last_on_cpu[cpu] = time;
+	if (time > rounds->newest)
+		rounds->newest = time;
+}
+
 /* No record that is still missing is older than this. NO_LOSS if none is. */
 static inline __u64 rounds_loss_start(const struct rounds *rounds)
 {

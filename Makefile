@@ -83,7 +83,7 @@ demo: deps
 	@scripts/demo
 
 test: deps
-	@scripts/run-tests --tests '$(TESTS)' $(KERNELS) host
+	@STRESS_SECONDS=$${STRESS_SECONDS:-30} scripts/run-tests --tests '$(TESTS)' $(KERNELS) host
 
 test-debug: deps
 	@scripts/run-tests --tests '$(TESTS)' 7.3

@@ -36,6 +36,7 @@ static struct perfmirror_record make_record(const uint8_t *data, union body *bod
 		PERF_RECORD_FORK,	 PERF_RECORD_EXIT,	  PERF_RECORD_LOST,
 		PERFMIRROR_RECORD_SYNTH, PERFMIRROR_RECORD_SYNTH,
 	};
+	static const struct perfmirror_synth with_payload = { .payload_size = sizeof(*body) };
 	const __u32 pid = data[1] % NR_IDS, tid = data[1] / 4 % NR_IDS;
 	const __u32 ppid = data[1] / 16 % NR_IDS, ptid = data[1] / 64;
 	const __u64 start = near_either_end(data[2]), length = near_either_end(data[3]);
@@ -47,6 +48,7 @@ static struct perfmirror_record make_record(const uint8_t *data, union body *bod
 		.time = data[5] & 1,
 		.synthetic = data[5] & 2,
 		.body = body,
+		.raw = data[5] & 8 ? &with_payload.header : NULL,
 	};
 
 	if (record.type == PERFMIRROR_RECORD_SYNTH)

@@ -23,7 +23,7 @@ struct perfmirror_stream {
 };
 
 int perfmirror__device_open(struct perfmirror_stream *stream,
-			    const struct perfmirror_stream_opts *opts);
+			    const struct perfmirror_stream_opts *given);
 int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned long request,
 			     unsigned long argument);
 int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);

@@ -289,9 +289,11 @@ static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
 /* Record version 1 has no flag for it, so go by the limit at which that module gave up. */
 static bool fork_copy_is_inexact(const struct perfmirror_record *record, const struct vm *vm)
 {
+	const struct perfmirror_synth *synth = (const void *)record->raw;
 	const size_t limit = 8192;
 
-	if (((const struct perfmirror_synth *)record->raw)->payload_size)
+	/* A program that makes up a record need not give its bytes. */
+	if (synth && synth->payload_size)
 		return record->fork_copy->flags & PERFMIRROR_FORK_COPY_INEXACT;
 	return perfmirror__ranges_count(vm->ranges) > limit;
 }

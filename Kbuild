@@ -14,6 +14,11 @@ perfmirror-y += $(addprefix kmod/record/, build_id.o file_id.o mmap.o synth.o ta
 perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o refusal.o ring.o \
 	stream_rings.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o syscall.o)
+perfmirror-y += kmod/compat/parameters.o
+
+ifeq ($(wildcard $(src)/kmod/arch/$(SRCARCH)/),)
+$(error perfmirror does not support $(SRCARCH): there is no kmod/arch/$(SRCARCH))
+endif
 
 ccflags-y := -I$(src)/uapi -I$(src)/kmod -I$(src)/kmod/include
 

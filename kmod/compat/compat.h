@@ -15,17 +15,24 @@
 #if COMPAT_SERIES < 601
 #error "perfmirror needs Linux 6.1 or later"
 #endif
-#ifndef CONFIG_X86_64
-#error "perfmirror knows the stacks and system calls of x86-64 only"
+#ifndef CONFIG_64BIT
+#error "perfmirror needs a 64-bit kernel"
 #endif
 #ifndef CONFIG_PERF_EVENTS
 #error "perfmirror needs CONFIG_PERF_EVENTS: it probes perf's entry points"
 #endif
-#ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
-#error "perfmirror needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE_WITH_ARGS"
+#if !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+#error "perfmirror needs CONFIG_FUNCTION_TRACER, and CONFIG_DYNAMIC_FTRACE_WITH_ARGS or _WITH_REGS"
 #endif
 #ifdef CONFIG_PREEMPT_RT
 #error "perfmirror does not work with CONFIG_PREEMPT_RT: d_path() may sleep there"
+#endif
+
+/* What an ftrace_ops must ask for to see the function's arguments. */
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#define COMPAT_FTRACE_ARGUMENTS 0
+#else
+#define COMPAT_FTRACE_ARGUMENTS FTRACE_OPS_FL_SAVE_REGS
 #endif
 
 #ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
@@ -96,26 +103,32 @@ static inline unsigned long compat_mmap_lock_holder(const struct mm_struct *mm)
 #define COMPAT_BUILD_ID_ANY_PAGE false
 #endif
 
-#ifdef HAVE_PERF_NAMING_OVERLAY
-static inline const struct path *compat_mapped_path(struct file *file)
-{
-	return file_user_path(file);
-}
-
-static inline const struct inode *compat_mapped_inode(struct file *file)
-{
-	return file_user_inode(file);
-}
-#else
-static inline const struct path *compat_mapped_path(struct file *file)
+#ifndef HAVE_FILE_USER_PATH
+/* Before this helper, a layer's file that overlayfs opened had the overlay's path. */
+static inline const struct path *file_user_path(const struct file *file)
 {
 	return &file->f_path;
 }
+#endif
 
-static inline const struct inode *compat_mapped_inode(struct file *file)
+#ifndef HAVE_FILE_USER_INODE
+static inline const struct inode *file_user_inode(struct file *file)
 {
-	return file_inode(file);
+	return d_inode(file_user_path(file)->dentry);
 }
 #endif
+
+extern bool mirror_overlay_names;
+
+/* The path and inode by which perf names a mapped file. */
+static inline const struct path *compat_mapped_file(struct file *file, const struct inode **inode)
+{
+	if (READ_ONCE(mirror_overlay_names)) {
+		*inode = file_user_inode(file);
+		return file_user_path(file);
+	}
+	*inode = file_inode(file);
+	return &file->f_path;
+}
 
 #endif /* MIRROR_COMPAT_H */

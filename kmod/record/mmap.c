@@ -107,8 +107,8 @@ static char *path_on_root_mount(const struct path *path, char *buffer)
 
 static void describe_file(struct mirror_mapping *mapping, char *buffer, struct file *file)
 {
-	const struct inode *inode = compat_mapped_inode(file);
-	const struct path *path = compat_mapped_path(file);
+	const struct inode *inode;
+	const struct path *path = compat_mapped_file(file, &inode);
 	const bool has_dynamic_name = path->dentry->d_op && path->dentry->d_op->d_dname;
 	char *name = has_dynamic_name ? NULL : path_on_root_mount(path, buffer);
 	size_t size;

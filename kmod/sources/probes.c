@@ -340,7 +340,7 @@ static int __init find_probe(struct probe *probe)
 	}
 
 	/* A missed exit would leave its watch behind, so ftrace must not be switched off. */
-	probe->ops.flags = FTRACE_OPS_FL_PERMANENT;
+	probe->ops.flags = FTRACE_OPS_FL_PERMANENT | COMPAT_FTRACE_ARGUMENTS;
 	return ftrace_set_filter(&probe->ops, (unsigned char *)probe->name, strlen(probe->name), 1);
 }
 

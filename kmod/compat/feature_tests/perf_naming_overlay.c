@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Whether perf names an overlayfs file by the overlay, not by the layer below.
- * The change touched no header, so only the version can tell.
+ * The change touched no header, so only the version can tell. This is the
+ * default of the parameter overlay_names.
  */
 #include <linux/build_bug.h>
 #include <linux/version.h>

@@ -86,7 +86,7 @@ test: deps
 	@STRESS_SECONDS=$${STRESS_SECONDS:-30} scripts/run-tests --tests '$(TESTS)' $(KERNELS) host
 
 test-debug: deps
-	@scripts/run-tests --tests '$(TESTS)' 7.3
+	@scripts/run-tests --tests '$(TESTS)' debug
 
 test-all:
 	@scripts/run-steps test test-debug 'stress SECONDS=60'

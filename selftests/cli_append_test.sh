@@ -32,12 +32,12 @@ check_dates()
 }
 
 perfmirror record -q -o step.data -- stamp before 86400 ahead -86400 back >stamps
-check_dates "a step forward and one back" step.data perf perf-7.3
+check_dates "a step forward and one back" step.data perf perf-latest
 check_match "the file has the boot id" "WALL_CLOCK.*$(cat /proc/sys/kernel/random/boot_id)" \
 	"$(perfmirror dump -i step.data)"
 
 perfmirror record -q -o - -k boottime -- stamp before 3600 ahead -3600 back >pipe.data 2>stamps
-check_dates "pipe mode" pipe.data perf perf-7.3
+check_dates "pipe mode" pipe.data perf perf-latest
 
 # A time namespace shifts the recorder's clocks, but not the times in records.
 for clock in monotonic monotonic_raw boottime; do
@@ -60,7 +60,7 @@ check_eq "the first run is as it was" "$earlier" \
 	"$(perfmirror dump -i runs.data | head -n "$(echo "$earlier" | wc -l)")"
 check_eq "all runs had one pid" "first second third" \
 	"$(perfmirror dump -i runs.data --pid 4000 | sed -n 's/.*COMM: \([a-z]*\):.*/\1/p' | xargs)"
-check_dates "three runs over a reboot" runs.data perf perf-7.3
+check_dates "three runs over a reboot" runs.data perf perf-latest
 perf_reads "three runs" runs.data perf
 perfmirror dump -i runs.data --json >runs.json
 check "times never go back" jq -se 'map(.time | tonumber) | . == sort' runs.json

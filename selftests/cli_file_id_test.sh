@@ -42,7 +42,7 @@ check_match "trace prints a file id" ' file 00:.* subvolume [0-9]+\]: r-xp .*/on
 perfmirror record -q -o - -- sh -c "$load" | cat >piped.data
 check_eq "a pipe has them too" "$apps" "$(files - app <piped.data)"
 
-for perf in perf perf-7.3; do
+for perf in perf perf-latest; do
 	$perf script -i ours.data --show-mmap-events >out 2>err
 	check_eq "$perf reads the file silently" "0 4 " "$? $(grep -c 'MMAP2.*/app$' out) $(cat err)"
 done

@@ -64,7 +64,7 @@ attaching()
 	start fill 2000 file loop.so create ready until go
 	(record -o p.data -F 4000 --exact-maps -p $target -- true)
 	all_named "-p" p.data
-	all_named "-p, perf 7.3" p.data perf-7.3
+	all_named "-p, the latest perf" p.data perf-latest
 	check_match "nothing is counted as unnamed" ', 0 lost$' "$(cat err)"
 
 	perfmirror dump -i p.data | sed -n 's/^[^[]*\[[^]]*\] *\([0-9.]*\):.*/\1/p' >record.times
@@ -154,7 +154,7 @@ jit()
 	start jit create ready until go fill 500 create mapped until never
 	(record -o j.data -p $target -- sleep 0.1)
 	jit_named "a JIT's earlier code" j.data
-	jit_named "a JIT's earlier code, perf 7.3" j.data perf-7.3
+	jit_named "a JIT's earlier code, the latest perf" j.data perf-latest
 	overflow jh.data
 	(record -o jh.data -A -p $target -- sleep 0.1)
 	jit_named "also after healing, and in an appended run" jh.data

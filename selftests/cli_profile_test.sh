@@ -39,7 +39,7 @@ perfmirror record -q -o group.data -F $frequency -e '{cpu-clock,page-faults,page
 kill $neighbour
 wait $neighbour 2>/dev/null
 
-for perf in perf perf-7.3; do
+for perf in perf perf-latest; do
 	report $perf -i group.data --group --fields period,comm
 	check_eq "$perf: each thread's faults are within 5%, by both twins" "ok ok ok ok" \
 		"$(awk -v n=$FAULTS 'function near(x) { return x > 0.95 * n && x < 1.05 * n }

@@ -110,7 +110,7 @@ limits()
 	ends "missed tasks are in the summary" 0 "0 lost, 3 tasks missed" \
 		with_limit max_tasks 2 perfmirror record -o a -- load threads 4
 	check_eq "and in the file" 3 "$(count a 'MISSED_TASK .*too many watched threads')"
-	perf_reads "MISSED_TASK" a perf-7.3
+	perf_reads "MISSED_TASK" a perf-latest
 	with_limit max_tasks 2 perfmirror record -q -o a --no-notices -- load threads 4
 	check_eq "--no-notices leaves them out" "4 0" "$(count a FORK MISSED_TASK)"
 	ends "too many streams" 1 "limit on open streams" \

@@ -100,7 +100,7 @@ perfmirror maps -i exact.data --pid "$(last_pid exact.data)" >ours 2>&1
 same_pages "an appended run is exact too" proc ours
 
 perfmirror record --exact-maps -o moved.data -- maps_loader --move >address 2>err
-for perf in perf perf-7.3; do
+for perf in perf perf-latest; do
 	$perf script -i moved.data --show-mmap-events >out 2>err
 	check_eq "$perf reads an exact recording silently" "0 " "$? $(cat err)"
 	check_match "$perf names moved code" "\[$(cat address)\(0x1000\) .*r-xp .*/maps_loader" \

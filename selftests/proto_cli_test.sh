@@ -92,7 +92,7 @@ check_match "dump shows each kind of field" \
 check_match "dump shows the revised type" '_kinds where="irq" number=4$' "$dumped"
 
 execs=$(found exec | wc -l)
-for perf in perf perf-7.3; do
+for perf in perf perf-latest; do
 	$perf script -i all.data --show-task-events >events 2>errors
 	check_eq "$perf reads the file in silence, and finds as many execs" "0 $execs" \
 		"$? $(grep -c 'COMM exec' events)$(cat errors)"

@@ -71,8 +71,14 @@ cached()
 # A make of our own: the caller's jobserver and variables do not apply to it.
 fresh_make()
 {
-	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u O -u KDIR \
+	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u O -u KDIR -u ARCH \
 		make -j"$(nproc)" --no-print-directory "$@"
+}
+
+# kernel_has KDIR OPTION: built in or as a module.
+kernel_has()
+{
+	grep -qE "^CONFIG_$2=[ym]" "$1/include/config/auto.conf"
 }
 
 # kernel_release KDIR: what "uname -r" says there.

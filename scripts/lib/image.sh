@@ -2,11 +2,42 @@
 # shellcheck shell=bash disable=SC2154
 # Lays out what a guest boots from: a tiny initramfs and an ext4 root. A disk is
 # read on demand, where an initramfs is unpacked whole by the emulated CPU.
-# Uses $kernel, $release and $run from scripts/vm, and fills $root.
+# Uses $arch, $kernel, $release and $run from scripts/vm, and fills $root. Programs
+# are the host's own, or for another architecture those below $sysroot.
 
-# The host's own builds. busybox provides every other command.
-host_programs=(dash bash cat env ls sleep sort true false timeout jq perf
+# busybox provides every other command.
+full_programs=(dash bash cat env ls sleep sort true false timeout jq perf
 	       setpriv unshare taskset)
+
+# guest_program NAME: its path on the host. openSUSE's static busybox has another name.
+guest_program()
+{
+	if [[ $sysroot ]]; then
+		echo "$sysroot/usr/bin/$1"
+	else
+		type -P "$1-static" | grep /busybox-static$ || type -P "$1"
+	fi
+}
+
+# libraries_of FILE...: with the loader, as paths in the guest.
+libraries_of()
+{
+	if [[ $sysroot ]]; then
+		echo "${loader[$arch]}"
+		libraries_in "$sysroot" "$arch" "$@" | cut -c$((${#sysroot} + 1))-
+	else
+		# ldd fails on what is not a dynamic program, which needs nothing.
+		{ ldd "$@" 2>/dev/null || true; } |
+			sed -n 's,^\t\(.* => \)\?\(/.*\) (0x[0-9a-f]*)$,\2,p' | sort -u
+	fi
+}
+
+# The loader's path is a link, which can be an absolute one.
+file_in_sysroot()
+{
+	[[ $sysroot && $1 == "${loader[$arch]}" ]] || { echo "$sysroot$1"; return; }
+	echo "$sysroot/usr/lib/${triplet[$arch]}/${1##*/}"
+}
 
 # carry_programs DIR FILE...: copies the files, and the libraries that they need.
 carry_programs()
@@ -16,13 +47,10 @@ carry_programs()
 	shift
 	(($#)) || return 0
 	cp -RL --remove-destination -t "$dir" "$@"
-	# ldd fails on what is not a dynamic program, which needs nothing.
-	{ ldd "$@" 2>/dev/null || true; } |
-		sed -n 's,^\t\(.* => \)\?\(/.*\) (0x[0-9a-f]*)$,\2,p' | sort -u |
-		while read -r lib; do
-			[[ -e $root$lib || -e $root/usr/lib/${lib##*/} ]] ||
-				install -D "$lib" "$root$lib"
-		done
+	libraries_of "$@" | while read -r lib; do
+		[[ -e $root$lib || -e $root/usr/lib/${lib##*/} ]] ||
+			install -D "$(file_in_sysroot "$lib")" "$root$lib"
+	done
 }
 
 # carry_modules DIR NAME...: unpacks the kernel's modules and those that they
@@ -53,10 +81,10 @@ make_initramfs()
 	local dir=$run/initramfs
 
 	mkdir -p "$dir"/{bin,dev,root}
-	cp "$(command -v busybox)" "$dir/bin/busybox"
+	cp "$(guest_program busybox)" "$dir/bin/busybox"
 	cp "$top/scripts/guest/init" "$dir"
 	carry_modules "$dir/modules" virtio_pci virtio_blk virtio_console ext4 ||
-		die "$release lacks virtio or ext4; see the top of scripts/debug.config"
+		die "$release lacks the modules for virtio or ext4"
 	(cd "$dir" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs.cpio"
 }
 
@@ -65,7 +93,7 @@ lay_out_system()
 	local name paths=()
 
 	mkdir -p "$root"/{dev,etc,out,proc,root,run,sys,tmp,work,var/tmp} \
-		"$root"/{mnt/{ext4,btrfs},opt/perf-7.3,usr/{bin,lib/modules/perfmirror,lib64}}
+		"$root"/{mnt/{ext4,btrfs},opt/perf-latest,usr/{bin,lib/modules/perfmirror,lib64}}
 	ln -s usr/bin usr/lib usr/lib64 "$root"
 	ln -s usr/bin "$root/sbin"
 	ln -s ../proc/mounts "$root/etc/mtab"
@@ -73,16 +101,20 @@ lay_out_system()
 		>"$root/etc/passwd"
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$root/etc/group"
 
-	cp "$(command -v busybox)" "$root/usr/bin/busybox"
-	busybox --list | grep -vx -e busybox -e sh -e modprobe |
+	cp "$(guest_program busybox)" "$root/usr/bin/busybox"
+	"$(sysroot='' guest_program busybox)" --list | grep -vx -e busybox -e sh -e modprobe |
 		(cd "$root/usr/bin" && perl -lne 'symlink "busybox", $_ or die "$_: $!"')
-	for name in "${host_programs[@]}"; do
-		paths+=("$(type -P "$name")")
+	for name in "${full_programs[@]}"; do
+		paths+=("$(guest_program "$name")")
 	done
 	carry_programs /usr/bin "${paths[@]}"
 	ln -s dash "$root/usr/bin/sh"
 	# glibc loads it by name when a thread exits or is cancelled.
-	carry_programs /usr/lib "$(gcc -print-file-name=libgcc_s.so.1)"
+	if [[ $sysroot ]]; then
+		carry_programs /usr/lib "$sysroot/usr/lib/${triplet[$arch]}/libgcc_s.so.1"
+	else
+		carry_programs /usr/lib "$(gcc -print-file-name=libgcc_s.so.1)"
+	fi
 	cp "$top"/scripts/guest/{main,modprobe,mount-scratch} "$root/usr/bin"
 	mv "$root/usr/bin/main" "$root/init"
 

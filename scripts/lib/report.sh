@@ -12,6 +12,18 @@ record_failure()
 	failures+=("$1: $2")
 }
 
+# kernel_matches KERNEL CONDITION: see selftests/expected-skips. Uses $tested_kdir.
+kernel_matches()
+{
+	# shellcheck disable=SC2053 # it is a pattern
+	case $2 in
+	no:*) [[ ${tested_kdir-} ]] && ! kernel_has "$tested_kdir" "${2#no:}" ;;
+	with:*) [[ ${tested_kdir-} ]] && kernel_has "$tested_kdir" "${2#with:}" ;;
+	from:*) [[ ${tested_kdir-} ]] && { echo "${2#from:}"; kernel_release "$tested_kdir"; } | sort -CV ;;
+	*) [[ $1 == $2 ]] ;;
+	esac
+}
+
 # skip_expected KERNEL PROGRAM CASE REASON
 skip_expected()
 {
@@ -20,7 +32,7 @@ skip_expected()
 	[[ $1 == host && -z ${PERFMIRROR_PERF_DATA-} && $4 == *PERFMIRROR_PERF_DATA* ]] && return
 	while read -r kernel program name why; do
 		# shellcheck disable=SC2053 # they are patterns
-		[[ $why && $1 == $kernel && $2 == $program && $3 == $name ]] && return
+		[[ $why && $2 == $program && $3 == $name ]] && kernel_matches "$1" "$kernel" && return
 	done <"$top/selftests/expected-skips"
 	return 1
 }
@@ -69,7 +81,7 @@ judge_program()
 		verdict=FAIL
 		printf '    %s\n' "$@" | sed -E '/^ *(ok [^#]*|# +(RUN|OK) .*)?$/d'
 	fi
-	printf '%-4s %-5s %-28s %4d cases %4d s\n' $verdict "$kernel" "$program" $count "$seconds"
+	printf '%-4s %-10s %-28s %4d cases %4d s\n' $verdict "$kernel" "$program" $count "$seconds"
 }
 
 # report KERNEL PROGRAM...: judges the programs' output, on standard input.

@@ -12,15 +12,12 @@ without_modules=(setpriv --bounding-set -sys_module --inh-caps -sys_module)
 
 bootstrap_root()
 {
-	local suite sources=()
-
-	for suite in bookworm bookworm-security; do
-		sources+=("deb [signed-by=$keyring] $(mirror_of $suite) $suite main")
-	done
+	apt_open "$host_arch" bookworm
 	say "making a scratch Debian root in $PWD"
 	"${without_modules[@]}" unshare --mount mmdebstrap --quiet --mode=root --variant=apt \
 		--include="${scratch_packages[*]}" --dpkgopt=force-unsafe-io \
-		bookworm root "${sources[@]}"
+		bookworm root apt/sources/*.list
+	rm -r apt
 }
 
 # Prints the cached root, which is only ever copied.

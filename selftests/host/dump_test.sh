@@ -20,7 +20,7 @@ for name in format-1 format-1-pipe; do
 	perfmirror dump -i - <"$file" >redirected 2>&1
 	check "$name: from standard input" cmp text redirected
 	perf_reads "$name" "$file"
-	for perf in perf perf-7.3; do
+	for perf in perf perf-latest; do
 		run $perf report -f --stats -i "$file"
 		check_eq "$name: $perf report is silent" "0 " "$status $(cat err)"
 		check_match "$name: $perf knows the time of day" ' 20[0-9]{2}-[0-9-]{5} [0-9:.]{15} ' \

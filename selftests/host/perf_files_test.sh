@@ -10,7 +10,7 @@ perf_report()
 {
 	case $1 in
 	*-pipe.data) perf report -f -D -i "$1" ;;
-	*) perf-7.3 report -f --stats -i "$1" ;;
+	*) perf-latest report -f --stats -i "$1" ;;
 	esac
 }
 
@@ -60,7 +60,7 @@ agrees perf "$files/tracepoint-pipe.data"
 check_eq "also in pipe mode" sched:sched_process_exec "$(events)"
 agrees perf "$files/arm32.data"
 agrees perf "$files/zstd-6.1.data"
-agrees perf-7.3 "$files/zstd-7.3.data"
+agrees perf-latest "$files/zstd-7.3.data"
 
 agrees perf "$files/threads"
 agrees perf "$files/threads-zstd"

@@ -149,7 +149,7 @@ TEST(several_events_in_file_and_pipe_mode)
 		EXPECT_STREQ(
 			"name 250 ticks: abc name 250 ticks: abc",
 			output_of(
-				"for perf in perf perf-7.3; do "
+				"for perf in perf perf-latest; do "
 				"$perf script -i two.data -F comm,event,period,ip; done | xargs"));
 	}
 }

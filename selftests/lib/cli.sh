@@ -67,7 +67,7 @@ perf_reads()
 {
 	perf_name=$1 perf_file=$2
 	shift 2
-	[ $# -gt 0 ] || set -- perf perf-7.3
+	[ $# -gt 0 ] || set -- perf perf-latest
 	perfmirror dump -i "$perf_file" 2>&1 | comparable >ours.txt
 	for perf_program; do
 		"$perf_program" script -f -i "$perf_file" --show-mmap-events --show-task-events \

@@ -4,6 +4,11 @@
 O ?= $(or $(PERFMIRROR_BUILD),build)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNELS ?= 6.1 6.12
+DEBUG_KERNELS ?= debug debug-rt
+
+other-arch := $(if $(filter aarch64,$(shell uname -m)),x86_64,arm64)
+other-kernels := 6.12-$(other-arch) rt latest
+short-tests := cli_record_test diff_mmap_test diff_task_test exact_records_test sample_diff_test
 
 build := $(abspath $(O))
 export PERFMIRROR_BUILD := $(build)
@@ -21,18 +26,20 @@ all: module user
 
 help:
 	@echo 'Offline, installing no package:'
-	@echo '  all              module and user space        [KDIR=DIR] [O=DIR] [WERROR=1]'
+	@echo '  all              module and user space        [KDIR=DIR] [O=DIR] [WERROR=1] [LLVM=1]'
 	@echo '  module, user     one of the two'
 	@echo '  install          user space                   [DESTDIR=DIR] [PREFIX=DIR]'
 	@echo '  modules_install  the module                   [KDIR=DIR] [INSTALL_MOD_PATH=DIR]'
 	@echo '  clean'
-	@echo 'On Debian 12, installing and downloading what is missing:'
+	@echo 'On Debian 12 or 13, installing and downloading what is missing:'
 	@echo '  deps             the packages that demo, the tests and lint need'
 	@echo '  deb              Debian packages, in build/deb'
-	@echo '  demo             record a pipeline in a guest and show it'
-	@echo '  test             host tests, then guest tests [KERNELS=...] [TESTS=...]'
-	@echo '  test-debug       guest tests on Linux 7.3 with KASAN and lockdep [KSRC=DIR]'
-	@echo '  test-all         test, test-debug, and a longer stress run on each kernel'
+	@echo '  demo             record a pipeline in a guest and show it; on any distribution'
+	@echo '  test             host tests, then guest tests [KERNELS=...] [TESTS=...] [ARCH=arm64]'
+	@echo '  test-short       a few guest tests on the other architecture, rt and latest'
+	@echo '  test-wide        all guest tests on those     [TESTS=...]'
+	@echo '  test-debug       guest tests with KASAN, lockdep and RT [KSRC=DIR] [DEBUG_KERNELS=...]'
+	@echo '  test-all         test, test-wide, test-debug, and a longer stress run'
 	@echo '  test-install     as root: the packages and a clone, installed in a scratch root'
 	@echo '  kselftest-install  guest tests, for run_kselftest.sh [KDIR=DIR] [INSTALL_PATH=DIR]'
 	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
@@ -79,17 +86,28 @@ deb:
 	@scripts/deps deb
 	@scripts/build-deb
 
+cross-deps: deps
+	@ARCH=$(other-arch) scripts/deps
+
 demo: deps
 	@scripts/demo
 
 test: deps
 	@STRESS_SECONDS=$${STRESS_SECONDS:-30} scripts/run-tests --tests '$(TESTS)' $(KERNELS) host
 
+test-short: cross-deps
+	@scripts/run-tests --tests '$(short-tests)' $(other-kernels)
+
+test-wide: cross-deps
+	@STRESS_SECONDS=$${STRESS_SECONDS:-30} scripts/run-tests --tests '$(TESTS)' \
+		6.1-$(other-arch) $(other-kernels)
+
 test-debug: deps
-	@scripts/run-tests --tests '$(TESTS)' debug
+	@scripts/deps test-debug
+	@scripts/run-tests --tests '$(TESTS)' $(DEBUG_KERNELS)
 
 test-all:
-	@scripts/run-steps test test-debug 'stress SECONDS=60'
+	@scripts/run-steps test test-wide test-debug 'stress SECONDS=60'
 
 test-install: deps
 	@scripts/deps test-install
@@ -108,7 +126,7 @@ fuzz: deps
 bench: deps
 	@scripts/bench $(if $(QUICK),--quick) $(KERNELS)
 
-lint: deps
+lint: cross-deps
 	@scripts/lint $(CHECKS)
 
 baseline: deps
@@ -119,5 +137,5 @@ format:
 	@scripts/lint --format
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
-	deps deb demo test test-debug test-all test-install kselftest-install stress fuzz bench \
-	lint format baseline
+	deps cross-deps deb demo test test-short test-wide test-debug test-all test-install \
+	kselftest-install stress fuzz bench lint format baseline

@@ -15,7 +15,7 @@ host_suite()
 )
 
 # The sources of this machine's apt that may be mirrors of Debian. apt knows a
-# source's origin only after an update, so the usual folder names count too.
+# source's origin only after an update, so on Debian the usual folder names count too.
 listed_mirrors()
 {
 	if [[ ${PERFMIRROR_MIRROR-} ]]; then
@@ -24,7 +24,8 @@ listed_mirrors()
 		# shellcheck disable=SC2016 # apt expands these
 		{
 			apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian'
-			apt-get indextargets --format '$(REPO_URI)' --no-release-info 'Component: main' |
+			[[ -z $(host_suite) ]] ||
+				apt-get indextargets --format '$(REPO_URI)' --no-release-info |
 				grep -E '/debian(-security)?(\.list)?/?$' || true
 		} | sed 's,/$,,'
 	fi

@@ -55,17 +55,17 @@ lock()
 # interrupted run leaves nothing that looks finished.
 cached()
 (
-	dir=$cache/$1
+	folder=$cache/$1
 	shift
-	[[ -d $dir ]] || lock "$dir.lock"
-	if [[ ! -d $dir ]]; then
-		rm -rf "$dir.partial"
-		mkdir "$dir.partial"
-		cd "$dir.partial"
+	[[ -d $folder ]] || lock "$folder.lock"
+	if [[ ! -d $folder ]]; then
+		rm -rf "$folder.partial"
+		mkdir "$folder.partial"
+		cd "$folder.partial"
 		"$@" >&2
-		mv "$dir.partial" "$dir"
+		mv "$folder.partial" "$folder"
 	fi
-	echo "$dir"
+	echo "$folder"
 )
 
 # A make of our own: the caller's jobserver and variables do not apply to it.

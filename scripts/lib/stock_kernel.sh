@@ -91,6 +91,8 @@ make_build_folder()
 	{
 		grep -E '^override (ARCH|KERNELRELEASE)|^CC|^DEBIAN_KERNEL' "usr/src/$2/.kernelvariables"
 		echo "override CROSS_COMPILE = $prefix"
+		# The host's pahole may be too old to give a module its BTF.
+		echo "override CONFIG_DEBUG_INFO_BTF_MODULES ="
 	} >build/.kernelvariables
 	cat >build/Makefile <<-EOF
 		KBUILD_OUTPUT := \$(dir \$(realpath \$(lastword \$(MAKEFILE_LIST))))

@@ -73,8 +73,23 @@ echo '/* test-guest: --cpus 4 */' >selftests/guest_test.c
 begin='echo @@ begin guest_test; echo 1..1; echo ok 1'
 check_eq "accepts a good guest" '0 1 passed, 0 failed' "$(guest "$begin; echo @@ end 0 0")"
 check_match "passes on a test's options" ' --cpus 4 -- ' "$(cat vm-arguments)"
-check_match "rejects a failed guest whose tests passed" '^1 failed: 6.1: a warning' \
+check_match "rejects a failed guest whose tests passed" '^1 failed: 6.1[-a-z0-9]*: a warning' \
 	"$(guest "$begin; echo @@ end 0 0; echo a warning; exit 125")"
 check_match "rejects a test that never ends" '^1 .*never ended' "$(guest "$begin")"
 check_match "rejects a silent guest" '^1 .*did not run' "$(guest true)"
+
+# skips CONDITION: the outcome of a skip that is expected on such kernels.
+skips()
+{
+	echo "$1 guest_test b it is planted" >selftests/expected-skips
+	guest "echo @@ begin guest_test; echo 1..2; echo ok 1; echo 'ok 2 b # SKIP'; echo @@ end 0 0"
+}
+
+for condition in '6.1*' no:KASAN with:PERF_EVENTS from:6.1; do
+	check_match "accepts a skip on 6.1 for $condition" '^0 .*1 skipped' "$(skips "$condition")"
+done
+for condition in 6.12 no:PERF_EVENTS with:KASAN from:6.2; do
+	check_match "rejects a skip on 6.1 for $condition" '^1 .*unexpected skip' \
+		"$(skips "$condition")"
+done
 tap_done

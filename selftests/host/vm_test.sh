@@ -38,4 +38,18 @@ fails "fails on a crash" 'crashed' -- sh -c 'echo c >/proc/sysrq-trigger'
 fails "fails on silence" 'without reporting' -- reboot -fn
 fails "fails on a hang" 'hung' --timeout 2 -- sleep 1000
 fails "refuses a bad option" 'positive number' --cpus x -- true
+fails "refuses an unknown architecture" "'sparc' is not supported" --arch sparc -- true
+
+# A build folder like that of 6.1, but for two options.
+stock=$("$PERFMIRROR_SOURCE/scripts/kernel" 6.1)/build
+mkdir -p own/include/config own/include/generated own/arch/x86/boot own/arch/arm64/boot
+touch own/arch/x86/boot/bzImage own/arch/arm64/boot/Image own/Module.symvers \
+	own/modules.order own/modules.builtin own/modules.builtin.modinfo
+cp "$stock/include/generated/utsrelease.h" own/include/generated
+echo 6.1.0 >own/include/config/kernel.release
+grep -vE '^CONFIG_(VIRTIO_BLK|DYNAMIC_FTRACE)=' "$stock/include/config/auto.conf" \
+	>own/include/config/auto.conf
+export PERFMIRROR_CACHE="$PWD/cache"
+fails "names missing options before the boot" \
+	'without: CONFIG_VIRTIO_BLK CONFIG_DYNAMIC_FTRACE$' --kernel own -- true
 tap_done

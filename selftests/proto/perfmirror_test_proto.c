@@ -7,8 +7,8 @@
 #include <linux/debugfs.h>
 #include <linux/irq_work.h>
 #include <linux/perfmirror_prototype.h>
-#include <asm/apic.h>
-#include <asm/nmi.h>
+
+#include "../ring/self_nmi.h"
 
 #define FIELD(name_, kind_)                                       \
 	{                                                         \
@@ -40,7 +40,7 @@ static u8 blob[PERFMIRROR_MAX_PROTO_SIZE];
 
 /* For the interrupt or NMI that is under way. Tests ask for one at a time. */
 static u64 pending_count;
-static int pending_result, nmi_cpu = -1;
+static int pending_result;
 
 static int emit(u64 count, size_t blob_size)
 {
@@ -77,23 +77,17 @@ static int emit_from_irq(u64 count)
 	return READ_ONCE(pending_result);
 }
 
-static int on_nmi(unsigned int type, struct pt_regs *regs)
+static void on_nmi(void)
 {
-	if (READ_ONCE(nmi_cpu) != smp_processor_id())
-		return NMI_DONE;
 	pending_result = emit_from_task(pending_count);
-	WRITE_ONCE(nmi_cpu, -1);
-	return NMI_HANDLED;
 }
 
 static int emit_from_nmi(u64 count)
 {
+	if (!HAVE_SELF_NMI)
+		return -EOPNOTSUPP;
 	pending_count = count;
-	WRITE_ONCE(nmi_cpu, get_cpu());
-	apic->send_IPI_mask(cpumask_of(nmi_cpu), NMI_VECTOR);
-	while (READ_ONCE(nmi_cpu) >= 0)
-		cpu_relax();
-	put_cpu();
+	self_nmi_send();
 	return READ_ONCE(pending_result);
 }
 
@@ -209,7 +203,7 @@ static int __init test_proto_init(void)
 	prototype = perfmirror_register(revised ? &revised_type : &first_type);
 	if (IS_ERR(prototype))
 		return PTR_ERR(prototype);
-	err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+	err = self_nmi_register(on_nmi);
 	if (err) {
 		perfmirror_unregister(prototype);
 		return err;
@@ -226,7 +220,7 @@ module_init(test_proto_init);
 static void __exit test_proto_exit(void)
 {
 	debugfs_remove(folder);
-	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	self_nmi_unregister();
 	perfmirror_unregister(prototype);
 }
 module_exit(test_proto_exit);

@@ -11,11 +11,10 @@
 #include <linux/prandom.h>
 #include <linux/sizes.h>
 #include <linux/timekeeping.h>
-#include <asm/apic.h>
-#include <asm/nmi.h>
 
 #include "core/merge.c"
 #include "core/ring.c"
+#include "self_nmi.h"
 
 #define RING_SIZE  SZ_128K
 #define WRITER_CPU 0
@@ -55,7 +54,6 @@ module_param(out_of_order, ulong, 0444);
 
 static struct mirror_ring test_ring;
 static struct irq_work nested_work;
-static bool nmi_wanted;
 
 /* Each level has its own, so that nesting needs no atomics here. */
 static struct level_state {
@@ -84,12 +82,8 @@ static void maybe_nest(void)
 		while (irq_work_is_busy(&nested_work))
 			cpu_relax();
 	}
-	if (current_level() != NMI && one_in(4)) {
-		WRITE_ONCE(nmi_wanted, true);
-		apic->send_IPI_mask(cpumask_of(WRITER_CPU), NMI_VECTOR);
-		while (READ_ONCE(nmi_wanted))
-			cpu_relax();
-	}
+	if (HAVE_SELF_NMI && current_level() != NMI && one_in(4))
+		self_nmi_send();
 }
 
 /* A writer that nests here takes the place of one that has read its time. */
@@ -138,15 +132,6 @@ static void write_entry(void)
 static void write_from_irq(struct irq_work *work)
 {
 	write_entry();
-}
-
-static int write_from_nmi(unsigned int type, struct pt_regs *regs)
-{
-	if (smp_processor_id() != WRITER_CPU || !READ_ONCE(nmi_wanted))
-		return NMI_DONE;
-	write_entry();
-	WRITE_ONCE(nmi_wanted, false);
-	return NMI_HANDLED;
 }
 
 static void check_entry(const struct entry *entry)
@@ -255,17 +240,17 @@ static int __init test_ring_init(void)
 		return -ENODEV;
 	for (i = 0; i < NR_LEVELS; i++)
 		prandom_seed_state(&levels[i].random, i + 1);
-	init_irq_work(&nested_work, write_from_irq);
+	nested_work = IRQ_WORK_INIT_HARD(write_from_irq);
 
 	buffer.iov_base = kvmalloc(buffer.iov_len, GFP_KERNEL);
 	if (!buffer.iov_base)
 		return -ENOMEM;
 	err = mirror_ring_init(&test_ring, RING_SIZE, NUMA_NO_NODE, nesting_clock);
 	if (!err)
-		err = register_nmi_handler(NMI_LOCAL, write_from_nmi, 0, KBUILD_MODNAME);
+		err = self_nmi_register(write_entry);
 	if (!err) {
 		err = work_on_cpu(WRITER_CPU, writer, &buffer);
-		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+		self_nmi_unregister();
 		sum_levels();
 	}
 	mirror_ring_destroy(&test_ring);

@@ -11,7 +11,7 @@ perfmirror-y += $(addprefix kmod/sources/, counters.o counter_values.o exact_map
 	process_end.o prototype.o prototype_emit.o sample.o scope.o sideband.o unwatched.o \
 	wall_clock.o)
 perfmirror-y += $(addprefix kmod/record/, build_id.o file_id.o mmap.o synth.o task.o writer.o)
-perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o refusal.o ring.o \
+perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o pool.o refusal.o ring.o \
 	stream_rings.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o syscall.o)
 perfmirror-y += kmod/compat/parameters.o

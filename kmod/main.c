@@ -2,7 +2,9 @@
 /* Loads and unloads the module. */
 #include <linux/module.h>
 
+#include "core/damage.h"
 #include "core/stream_rings.h"
+#include "core/wakeup.h"
 #include "core/watch.h"
 #include "device.h"
 #include "record/record.h"
@@ -15,9 +17,15 @@ static int __init perfmirror_init(void)
 	int err;
 
 	mirror_process_end_init();
-	err = mirror_watches_init();
+	err = mirror_wakeups_init();
 	if (err)
 		return err;
+	err = mirror_lost_ends_init();
+	if (err)
+		goto exit_wakeups;
+	err = mirror_watches_init();
+	if (err)
+		goto exit_lost_ends;
 	err = mirror_mappings_init();
 	if (err)
 		goto exit_watches;
@@ -45,6 +53,10 @@ exit_mappings:
 	mirror_mappings_exit();
 exit_watches:
 	mirror_watches_exit();
+exit_lost_ends:
+	mirror_lost_ends_exit();
+exit_wakeups:
+	mirror_wakeups_exit();
 	return err;
 }
 module_init(perfmirror_init);
@@ -57,6 +69,8 @@ static void __exit perfmirror_exit(void)
 	mirror_stream_rings_exit();
 	mirror_mappings_exit();
 	mirror_watches_exit();
+	mirror_lost_ends_exit();
+	mirror_wakeups_exit();
 }
 module_exit(perfmirror_exit);
 

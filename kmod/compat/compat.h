@@ -24,9 +24,6 @@
 #if !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
 #error "perfmirror needs CONFIG_FUNCTION_TRACER, and CONFIG_DYNAMIC_FTRACE_WITH_ARGS or _WITH_REGS"
 #endif
-#ifdef CONFIG_PREEMPT_RT
-#error "perfmirror does not work with CONFIG_PREEMPT_RT: d_path() may sleep there"
-#endif
 
 /* What an ftrace_ops must ask for to see the function's arguments. */
 #ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
@@ -83,17 +80,24 @@ static inline bool task_is_runnable(const struct task_struct *task)
 #define timer_delete_sync del_timer_sync
 #endif
 
-/* The sequence count that chroot() and pivot_root() raise. */
+/*
+ * The sequence count that chroot() and pivot_root() raise. It is the bare one: on
+ * PREEMPT_RT, a reader of the count around it takes the lock to wait for a writer.
+ */
 #ifdef HAVE_FS_SEQLOCK
-#define compat_fs_seqcount(fs) (&(fs)->seq.seqcount)
+#define compat_fs_seqcount(fs) (&(fs)->seq.seqcount.seqcount)
 #else
-#define compat_fs_seqcount(fs) (&(fs)->seq)
+#define compat_fs_seqcount(fs) (&(fs)->seq.seqcount)
 #endif
 
 /* Only good for seeing whether the lock has changed hands. The low bits are flags. */
 static inline unsigned long compat_mmap_lock_holder(const struct mm_struct *mm)
 {
+#ifdef CONFIG_PREEMPT_RT
+	return (unsigned long)READ_ONCE(mm->mmap_lock.rwbase.rtmutex.owner) & ~7UL;
+#else
 	return atomic_long_read(&mm->mmap_lock.owner) & ~7UL;
+#endif
 }
 
 /* Whether perf looks for a build id beyond a file's first page. */

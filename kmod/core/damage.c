@@ -5,10 +5,13 @@
 #include <linux/threads.h>
 
 #include "core/damage.h"
+#include "core/pool.h"
 #include "core/wakeup.h"
 
 /* Bounds the memory that a stream can take when nobody reads it. */
 #define MAX_LOST_ENDS (256 * 1024)
+
+static struct mirror_pool lost_end_pool;
 
 /* Tasks that the stream cannot see have 0, and reaped ones -1. */
 static bool is_real_pid(u32 pid)
@@ -55,12 +58,13 @@ void mirror_damage_keep_end(struct mirror_stream *stream, const struct mirror_lo
 		return;
 
 	if (atomic_read(&damage->nr_lost_ends) < MAX_LOST_ENDS)
-		copy = kmemdup(end, sizeof(*end), GFP_ATOMIC | __GFP_NOWARN);
+		copy = mirror_pool_take(&lost_end_pool);
 	if (!copy) {
 		WRITE_ONCE(damage->beyond_repair, true);
 		atomic_long_inc(&stream->missed_tasks);
 		return;
 	}
+	*copy = *end;
 	atomic_inc(&damage->nr_lost_ends);
 	llist_add(&copy->node, &damage->lost_ends);
 }
@@ -118,7 +122,7 @@ void mirror_damage_request_snapshot(struct mirror_stream *stream, u32 pid)
 	mark(stream->damage->pending, pid);
 	/* Pairs with the exchange in begin_snapshot(). */
 	smp_store_release(&stream->damage->snapshot_requested, true);
-	mirror_wakeup_now(stream);
+	mirror_wakeup_from_probe(stream);
 }
 
 void mirror_damage_make_pending(struct mirror_damage *damage, u32 pid)
@@ -155,7 +159,7 @@ struct llist_node *mirror_damage_free_end(struct mirror_damage *damage, struct l
 {
 	struct llist_node *next = node->next;
 
-	kfree(llist_entry(node, struct mirror_lost_end, node));
+	kmem_cache_free(lost_end_pool.cache, llist_entry(node, struct mirror_lost_end, node));
 	atomic_dec(&damage->nr_lost_ends);
 	return next;
 }
@@ -190,4 +194,15 @@ void mirror_damage_destroy(struct mirror_damage *damage)
 	kvfree(damage->pending);
 	kvfree(damage->sharers);
 	kfree(damage);
+}
+
+int __init mirror_lost_ends_init(void)
+{
+	return mirror_pool_init(&lost_end_pool, "perfmirror_lost_end",
+				sizeof(struct mirror_lost_end));
+}
+
+void mirror_lost_ends_exit(void)
+{
+	mirror_pool_destroy(&lost_end_pool);
 }

@@ -46,6 +46,9 @@ struct mirror_damage {
 	bool beyond_repair;
 };
 
+int mirror_lost_ends_init(void);
+void mirror_lost_ends_exit(void);
+
 struct mirror_damage *mirror_damage_create(bool exact_maps);
 void mirror_damage_destroy(struct mirror_damage *damage);
 

@@ -15,6 +15,7 @@
 #include <linux/slab.h>
 #include <linux/timer.h>
 #include <linux/wait.h>
+#include <linux/workqueue.h>
 
 #include "core/merge.h"
 #include "core/ring.h"
@@ -150,6 +151,7 @@ struct mirror_stream {
 	bool wall_clock_lost;
 	wait_queue_head_t *readers;
 	struct timer_list ready_timer;
+	struct work_struct wake_readers_work;
 
 	/* Guards the rings' tails, the rest of this group and @snapshot. */
 	struct mutex read_lock;

@@ -4,12 +4,29 @@
 #include <linux/jiffies.h>
 
 #include "compat/compat.h"
+#include "compat/locking.h"
 #include "core/wakeup.h"
+
+struct workqueue_struct *mirror_urgent_queue;
 
 void mirror_wakeup_now(struct mirror_stream *stream)
 {
 	/* Pairs with the barrier after @ready is cleared in mirror_batch_begin(). */
 	smp_store_release(&stream->ready, true);
+	wake_up_interruptible_all(stream->readers);
+}
+
+void mirror_wakeup_from_probe(struct mirror_stream *stream)
+{
+	/* Pairs with the barrier after @ready is cleared in mirror_batch_begin(). */
+	smp_store_release(&stream->ready, true);
+	queue_work(mirror_urgent_queue, &stream->wake_readers_work);
+}
+
+static void wake_readers(struct work_struct *work)
+{
+	struct mirror_stream *stream = container_of(work, struct mirror_stream, wake_readers_work);
+
 	wake_up_interruptible_all(stream->readers);
 }
 
@@ -46,8 +63,12 @@ void mirror_wakeup_from_ring(struct mirror_cpu *cpu, enum mirror_urgency urgency
 static void run_wakeup_work(struct irq_work *work)
 {
 	struct mirror_cpu *cpu = container_of(work, struct mirror_cpu, wakeup_work);
+	const enum mirror_urgency urgency = READ_ONCE(cpu->signalled);
 
-	mirror_wakeup_request(cpu->stream, READ_ONCE(cpu->signalled));
+	if (COMPAT_LOCKS_SLEEP && urgency == MIRROR_URGENCY_NOW)
+		mirror_wakeup_from_probe(cpu->stream);
+	else
+		mirror_wakeup_request(cpu->stream, urgency);
 }
 
 static void ready_timer_expired(struct timer_list *timer)
@@ -58,11 +79,17 @@ static void ready_timer_expired(struct timer_list *timer)
 void mirror_wakeup_init(struct mirror_stream *stream)
 {
 	timer_setup(&stream->ready_timer, ready_timer_expired, 0);
+	INIT_WORK(&stream->wake_readers_work, wake_readers);
 }
 
 void mirror_wakeup_init_cpu(struct mirror_cpu *cpu)
 {
-	init_irq_work(&cpu->wakeup_work, run_wakeup_work);
+	/*
+	 * PREEMPT_RT would leave the usual kind to a thread of this CPU, which a
+	 * watched task can starve, and which is parked before the CPU's last records.
+	 */
+	cpu->wakeup_work = COMPAT_LOCKS_SLEEP ? IRQ_WORK_INIT_HARD(run_wakeup_work) :
+						IRQ_WORK_INIT(run_wakeup_work);
 	mirror_wakeup_rearm(cpu);
 }
 
@@ -73,5 +100,17 @@ void mirror_wakeup_cancel(struct mirror_stream *stream)
 
 	for_each_possible_cpu(nr)
 		irq_work_sync(&per_cpu_ptr(stream->cpus, nr)->wakeup_work);
+	cancel_work_sync(&stream->wake_readers_work);
 	timer_delete_sync(&stream->ready_timer);
+}
+
+int __init mirror_wakeups_init(void)
+{
+	mirror_urgent_queue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return mirror_urgent_queue ? 0 : -ENOMEM;
+}
+
+void mirror_wakeups_exit(void)
+{
+	destroy_workqueue(mirror_urgent_queue);
 }

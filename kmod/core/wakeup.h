@@ -5,12 +5,21 @@
 
 #include "core/stream.h"
 
+/* For short work that probes may not do themselves. It runs on any CPU that has time. */
+extern struct workqueue_struct *mirror_urgent_queue;
+
+int mirror_wakeups_init(void);
+void mirror_wakeups_exit(void);
+
 void mirror_wakeup_init(struct mirror_stream *stream);
 void mirror_wakeup_init_cpu(struct mirror_cpu *cpu);
 void mirror_wakeup_cancel(struct mirror_stream *stream);
 
-/* Do not call these two in an NMI or under a scheduler lock. */
+/* Not for probes: a wait queue's lock is not a raw one. */
 void mirror_wakeup_now(struct mirror_stream *stream);
+
+/* Do not call these two in an NMI or under a scheduler lock. */
+void mirror_wakeup_from_probe(struct mirror_stream *stream);
 void mirror_wakeup_at_latest(struct mirror_stream *stream, unsigned long deadline);
 
 void mirror_wakeup_cancel_deadline(struct mirror_stream *stream);

@@ -6,6 +6,8 @@
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
+#include "compat/locking.h"
+#include "core/pool.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
 
@@ -21,23 +23,21 @@ struct hlist_head mirror_scope_watches __read_mostly;
 
 static struct stripe {
 	/* Guards changes to a run of buckets. Taken in task context only. */
-	spinlock_t lock;
+	raw_spinlock_t lock;
 } ____cacheline_aligned stripes[NR_STRIPES];
 
 /* Guards changes to mirror_scope_watches. */
-static DEFINE_SPINLOCK(scope_lock);
+static DEFINE_RAW_SPINLOCK(scope_lock);
 
-static struct kmem_cache *watch_cache;
+static struct mirror_pool watch_pool;
 
-static spinlock_t *lock_of(const struct task_struct *task)
+static raw_spinlock_t *lock_of(const struct task_struct *task)
 {
 	return task ? &stripes[mirror_watch_hash(task) / BUCKETS_PER_STRIPE].lock : &scope_lock;
 }
 
-struct mirror_watch *mirror_watch_alloc(struct mirror_stream *stream, gfp_t gfp)
+static struct mirror_watch *init_watch(struct mirror_watch *watch, struct mirror_stream *stream)
 {
-	struct mirror_watch *watch = kmem_cache_alloc(watch_cache, gfp | __GFP_NOWARN);
-
 	if (watch) {
 		*watch = (struct mirror_watch){
 			.stream = stream,
@@ -49,13 +49,29 @@ struct mirror_watch *mirror_watch_alloc(struct mirror_stream *stream, gfp_t gfp)
 	return watch;
 }
 
-/* Frees at once, so no RCU reader may be able to reach @watch through the table. */
+struct mirror_watch *mirror_watch_alloc(struct mirror_stream *stream, gfp_t gfp)
+{
+	return init_watch(kmem_cache_alloc(watch_pool.cache, gfp | __GFP_NOWARN), stream);
+}
+
+static struct mirror_watch *alloc_in_probe(struct mirror_stream *stream)
+{
+	struct mirror_watch *watch;
+
+	if (!compat_locking_begin())
+		return init_watch(mirror_pool_take(&watch_pool), stream);
+	watch = mirror_watch_alloc(stream, GFP_ATOMIC);
+	compat_locking_end();
+	return watch;
+}
+
+/* Not for probes. Frees at once, so no RCU reader may reach @watch through the table. */
 void mirror_watch_put(struct mirror_watch *watch)
 {
 	while (watch && refcount_dec_and_test(&watch->refs)) {
 		struct mirror_watch *origin = watch->origin;
 
-		kmem_cache_free(watch_cache, watch);
+		kmem_cache_free(watch_pool.cache, watch);
 		watch = origin;
 	}
 }
@@ -98,10 +114,10 @@ static bool count_task(struct mirror_stream *stream)
 int mirror_watch_insert(struct mirror_watch *watch, struct task_struct *task)
 {
 	struct mirror_stream *stream = watch->stream;
-	spinlock_t *lock = lock_of(task);
+	raw_spinlock_t *lock = lock_of(task);
 	int err = 0;
 
-	spin_lock(lock);
+	raw_spin_lock(lock);
 	/* Tested under the lock, so nothing slips in behind mirror_watches_remove_stream(). */
 	if (mirror_stream_stopping(stream)) {
 		err = -ESHUTDOWN;
@@ -115,15 +131,15 @@ int mirror_watch_insert(struct mirror_watch *watch, struct task_struct *task)
 		watch->task = get_task_struct(task);
 		hlist_add_head_rcu(&watch->node, &mirror_task_watches[mirror_watch_hash(task)]);
 	}
-	spin_unlock(lock);
+	raw_spin_unlock(lock);
 	return err;
 }
 
 void mirror_watch_insert_scope(struct mirror_watch *watch)
 {
-	spin_lock(&scope_lock);
+	raw_spin_lock(&scope_lock);
 	hlist_add_head_rcu(&watch->node, &mirror_scope_watches);
-	spin_unlock(&scope_lock);
+	raw_spin_unlock(&scope_lock);
 }
 
 /* @child has not run yet. An error means that the stream wanted it but has missed it. */
@@ -131,7 +147,7 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 {
 	struct mirror_watch *origin = parent->first_stream_id ? parent->origin : parent;
 	struct mirror_stream *stream = parent->stream;
-	struct mirror_watch *watch = mirror_watch_alloc(stream, GFP_ATOMIC);
+	struct mirror_watch *watch = alloc_in_probe(stream);
 	int err;
 
 	if (!watch)
@@ -150,7 +166,7 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 
 	err = mirror_watch_insert(watch, child);
 	if (err)
-		mirror_watch_put(watch);
+		call_rcu(&watch->rcu, free_watch_rcu);
 	return err == -ENOSPC ? err : 0;
 }
 
@@ -168,14 +184,14 @@ static void unlink_watch(struct mirror_watch *watch)
  */
 bool mirror_watch_remove(struct mirror_watch *watch)
 {
-	spinlock_t *lock = lock_of(watch->task);
+	raw_spinlock_t *lock = lock_of(watch->task);
 	bool linked;
 
-	spin_lock(lock);
+	raw_spin_lock(lock);
 	linked = !hlist_unhashed(&watch->node);
 	if (linked)
 		unlink_watch(watch);
-	spin_unlock(lock);
+	raw_spin_unlock(lock);
 	return linked;
 }
 
@@ -183,7 +199,7 @@ void mirror_watch_uncount(struct mirror_stream *stream, unsigned int count)
 {
 	/* Fully ordered; pairs with the acquire in mirror_stream_ended(). */
 	if (atomic_sub_and_test(count, &stream->nr_tasks))
-		mirror_wakeup_now(stream);
+		mirror_wakeup_from_probe(stream);
 }
 
 /* A stream keeps no list of its watches: every fork and exit would contend for it. */
@@ -195,14 +211,14 @@ static void change_watches(struct mirror_stream *stream, void (*change)(struct m
 	unsigned int stripe, i;
 
 	for (stripe = 0; stripe < NR_STRIPES; stripe++) {
-		spin_lock(&stripes[stripe].lock);
+		raw_spin_lock(&stripes[stripe].lock);
 		for (i = 0; i < BUCKETS_PER_STRIPE; i++, bucket++) {
 			hlist_for_each_entry_safe(watch, next, bucket, node) {
 				if (watch->stream == stream)
 					change(watch);
 			}
 		}
-		spin_unlock(&stripes[stripe].lock);
+		raw_spin_unlock(&stripes[stripe].lock);
 		cond_resched();
 	}
 }
@@ -321,14 +337,12 @@ int __init mirror_watches_init(void)
 	unsigned int i;
 
 	for (i = 0; i < NR_STRIPES; i++)
-		spin_lock_init(&stripes[i].lock);
-	watch_cache = kmem_cache_create("perfmirror_watch", sizeof(struct mirror_watch), 0, 0,
-					NULL);
-	return watch_cache ? 0 : -ENOMEM;
+		raw_spin_lock_init(&stripes[i].lock);
+	return mirror_pool_init(&watch_pool, "perfmirror_watch", sizeof(struct mirror_watch));
 }
 
 void mirror_watches_exit(void)
 {
 	rcu_barrier();
-	kmem_cache_destroy(watch_cache);
+	mirror_pool_destroy(&watch_pool);
 }

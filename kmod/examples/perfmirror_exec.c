@@ -2,9 +2,9 @@
 /* An "exec" record: what a profiler would otherwise read from /proc, too late. */
 #include <linux/binfmts.h>
 #include <linux/fs.h>
+#include <linux/percpu.h>
 #include <linux/perfmirror_prototype.h>
 #include <linux/sched.h>
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #define ARGV_MAX 4096
@@ -13,6 +13,9 @@ struct exec_buffers {
 	char path[PATH_MAX];
 	char argv[ARGV_MAX];
 };
+
+static struct exec_buffers __percpu *cpu_buffers;
+static struct perfmirror_prototype *exec_prototype;
 
 static const struct perfmirror_field exec_fields[] = {
 	/* Absolute, with links resolved. For a script it is the interpreter's. */
@@ -32,7 +35,7 @@ static void emit_exec(struct perfmirror_prototype *prototype, const char *path, 
 			perfmirror_number(cut), perfmirror_number(task_tgid_vnr(current)));
 }
 
-/* A probe must not sleep, so it can neither wait for memory nor take a page fault. */
+/* A probe must not sleep, so it can neither take a page fault nor, on PREEMPT_RT, allocate. */
 static void on_exec(void *prototype, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
@@ -44,18 +47,13 @@ static void on_exec(void *prototype, struct task_struct *task, pid_t old_pid,
 	if (!perfmirror_watched(prototype))
 		return;
 
-	buffers = kmalloc(sizeof(*buffers), GFP_ATOMIC | __GFP_NOWARN);
-	if (!buffers) {
-		emit_exec(prototype, NULL, NULL, 0);
-		return;
-	}
-
-	path = d_path(&bprm->file->f_path, buffers->path, sizeof(buffers->path));
+	buffers = get_cpu_ptr(cpu_buffers);
+	path = perfmirror_path(&bprm->file->f_path, buffers->path, sizeof(buffers->path));
 	size = min_t(size_t, mm->arg_end - mm->arg_start, sizeof(buffers->argv));
 	if (copy_from_user_nofault(buffers->argv, (const void __user *)mm->arg_start, size))
 		size = 0;
 	emit_exec(prototype, IS_ERR(path) ? NULL : path, buffers->argv, size);
-	kfree(buffers);
+	put_cpu_ptr(cpu_buffers);
 }
 
 static const struct perfmirror_type exec_type = {
@@ -65,7 +63,25 @@ static const struct perfmirror_type exec_type = {
 	.tracepoint = "sched_process_exec",
 	.probe = on_exec,
 };
-module_perfmirror_type(exec_type);
+
+static int __init exec_init(void)
+{
+	cpu_buffers = alloc_percpu(struct exec_buffers);
+	if (!cpu_buffers)
+		return -ENOMEM;
+	exec_prototype = perfmirror_register(&exec_type);
+	if (IS_ERR(exec_prototype))
+		free_percpu(cpu_buffers);
+	return PTR_ERR_OR_ZERO(exec_prototype);
+}
+module_init(exec_init);
+
+static void __exit exec_exit(void)
+{
+	perfmirror_unregister(exec_prototype);
+	free_percpu(cpu_buffers);
+}
+module_exit(exec_exit);
 
 MODULE_DESCRIPTION("A perfmirror record of each exec, with its path and arguments");
 MODULE_LICENSE("GPL");

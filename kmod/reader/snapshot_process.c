@@ -179,21 +179,27 @@ static void stage_threads(struct mirror_process_snapshot *process)
 		process->part = MIRROR_PROCESS_MAPPINGS;
 }
 
-static void stage_mapping(struct mirror_writer *writer, struct vm_area_struct *vma)
+static bool stage_mapping(struct mirror_writer *writer, struct vm_area_struct *vma)
 {
+	const struct perf_event_attr *attr = &writer->stream->settings.attr;
 	struct mirror_mapping mapping;
+	bool complete;
 
 	preempt_disable();
 	mirror_mapping_describe(&mapping, vma);
-	if (writer->stream->settings.attr.build_id)
+	if (attr->build_id)
 		mirror_mapping_add_build_id(&mapping);
-	mirror_write_mapping(writer, PERFMIRROR_MISC_SYNTHETIC, &mapping);
+	complete = mirror_mapping_is_complete(&mapping, attr);
+	if (complete)
+		mirror_write_mapping(writer, PERFMIRROR_MISC_SYNTHETIC, &mapping);
+	mirror_mapping_release(&mapping);
 	preempt_enable();
+	return complete;
 }
 
 /* VMAs change, and get their live records, under the write lock. We hold the read lock. */
-static void stage_some_mappings(struct mirror_process_snapshot *process, struct task_struct *task,
-				struct mm_struct *mm)
+static int stage_some_mappings(struct mirror_process_snapshot *process, struct task_struct *task,
+			       struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, process->next_address);
 	struct mirror_stream *stream = process->stream;
@@ -211,16 +217,17 @@ static void stage_some_mappings(struct mirror_process_snapshot *process, struct 
 	rcu_read_unlock();
 	/* The task has just exec'd or exited. The next step looks at the process afresh. */
 	if (!current_owner)
-		return;
+		return 0;
 
 	for_each_vma(iterator, vma) {
 		if (!mirror_stage_has_room(stream) || visits++ == MAX_VISITS_PER_STEP)
-			return;
-		if (mirror_wants_mapping(&stream->settings, vma))
-			stage_mapping(&writer, vma);
+			return 0;
+		if (mirror_wants_mapping(&stream->settings, vma) && !stage_mapping(&writer, vma))
+			return -ENOMEM;
 		process->next_address = vma->vm_end;
 	}
 	process->part = MIRROR_PROCESS_DEAD_LEADER;
+	return 0;
 }
 
 /*
@@ -289,7 +296,7 @@ static int stage_mappings(struct mirror_process_snapshot *process)
 	mm = get_task_mm(task);
 	if (mm) {
 		if (!exec_comm_is_due(process, task, mm) && lock_mappings(process, mm)) {
-			stage_some_mappings(process, task, mm);
+			err = stage_some_mappings(process, task, mm);
 			mmap_read_unlock(mm);
 		} else {
 			err = -EBUSY;

@@ -152,7 +152,7 @@ static unsigned int read_elf_header(struct elf_file *elf, u64 *table)
 	return *table + count * program_header_size(elf) <= PAGE_SIZE ? count : 0;
 }
 
-/* Leaves a size of 0 if there is no @file, or no build id within reach. */
+/* Leaves a size of 0 if there is no build id within reach. */
 void mirror_build_id_read(struct file *file, struct mirror_build_id *id)
 {
 	struct elf_file elf = { .notes_left = MAX_NOTES };
@@ -161,7 +161,7 @@ void mirror_build_id_read(struct file *file, struct mirror_build_id *id)
 	u64 offset;
 
 	*id = (struct mirror_build_id){};
-	if (!file || file_inode(file)->i_sb->s_magic == SECRETMEM_MAGIC)
+	if (file_inode(file)->i_sb->s_magic == SECRETMEM_MAGIC)
 		return;
 
 	elf.cache = file->f_mapping;

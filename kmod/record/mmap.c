@@ -7,6 +7,7 @@
 
 #include "compat/compat.h"
 #include "record/file_id.h"
+#include "record/path.h"
 #include "record/record.h"
 
 /* perf's limits, with the terminating zero. */
@@ -62,59 +63,38 @@ static const char *name_without_file(struct vm_area_struct *vma)
 	return vma_is_initial_stack(vma) ? "[stack]" : "//anon";
 }
 
-/*
- * Needs RCU. A faster d_path() for the usual file: one that is linked, on the
- * mount of the task's root, and not being renamed. Returns NULL for any other.
- * d_path() costs over twice as much: it must allow for a fault in each copy, as
- * it checks for a concurrent rename only at the end.
- */
-static char *path_on_root_mount(const struct path *path, char *buffer)
+/* d_path(). If that can sleep, @buffer is changed to one that is the mapping's alone. */
+static char *any_path(struct mirror_mapping *mapping, const struct path *path, char **buffer)
 {
-	struct fs_struct *fs = current->fs;
-	const unsigned int root_seq = read_seqcount_begin(compat_fs_seqcount(fs));
-	const struct dentry *root = READ_ONCE(fs->root.dentry), *dentry = path->dentry;
-	char *start = buffer + PATH_LIMIT - 1;
-	unsigned int rename_seq;
+	char *name = NULL;
 
-	if (path->mnt != READ_ONCE(fs->root.mnt))
+	if (!compat_locking_begin())
 		return NULL;
-	rename_seq = read_seqbegin(&rename_lock);
-	if (d_unhashed(dentry))
-		return NULL;
-
-	*start = '\0';
-	do {
-		const struct dentry *parent = READ_ONCE(dentry->d_parent);
-		const unsigned char *name = READ_ONCE(dentry->d_name.name);
-		const unsigned int length = READ_ONCE(dentry->d_name.len);
-
-		/* The file is outside the root. */
-		if (dentry == path->mnt->mnt_root || dentry == parent)
-			return NULL;
-		if (read_seqretry(&rename_lock, rename_seq) || length >= start - buffer)
-			return NULL;
-		start -= length + 1;
-		*start = '/';
-		memcpy(start + 1, name, length);
-		dentry = parent;
-	} while (dentry != root);
-
-	if (read_seqretry(&rename_lock, rename_seq) ||
-	    read_seqcount_retry(compat_fs_seqcount(fs), root_seq))
-		return NULL;
-	return start;
+	if (COMPAT_LOCKS_SLEEP) {
+		mapping->own_buffer = kzalloc(sizeof(struct name_buffer),
+					      GFP_ATOMIC | __GFP_NOWARN);
+		*buffer = mapping->own_buffer;
+	}
+	if (*buffer)
+		name = d_path(path, *buffer, PATH_LIMIT);
+	compat_locking_end();
+	return name;
 }
 
 static void describe_file(struct mirror_mapping *mapping, char *buffer, struct file *file)
 {
 	const struct inode *inode;
 	const struct path *path = compat_mapped_file(file, &inode);
-	const bool has_dynamic_name = path->dentry->d_op && path->dentry->d_op->d_dname;
-	char *name = has_dynamic_name ? NULL : path_on_root_mount(path, buffer);
+	const bool has_dynamic_name = mirror_path_is_dynamic(path);
+	char *name = mirror_path_on_root_mount(path, buffer, PATH_LIMIT);
 	size_t size;
 
 	if (!name)
-		name = d_path(path, buffer, PATH_LIMIT);
+		name = any_path(mapping, path, &buffer);
+	if (COMPAT_LOCKS_SLEEP && !name) {
+		mapping->name = NULL;
+		return;
+	}
 	if (IS_ERR(name)) {
 		set_other_name(mapping, buffer, "//toolong");
 		return;
@@ -138,14 +118,11 @@ static void describe_file(struct mirror_mapping *mapping, char *buffer, struct f
 	mapping->needs_file_id = mirror_file_id_needed(file, inode);
 }
 
-/* Needs the mmap lock, and preemption off. Paths are as the current task sees them. */
-void mirror_mapping_describe(struct mirror_mapping *mapping, struct vm_area_struct *vma)
+static __always_inline void describe_name(struct mirror_mapping *mapping)
 {
 	char *buffer = this_cpu_ptr(name_buffers)->text;
+	struct vm_area_struct *vma = mapping->vma;
 
-	mapping->vma = vma;
-	mapping->end = vma->vm_end;
-	mapping->build_id_known = false;
 	if (!vma->vm_file)
 		set_other_name(mapping, buffer, name_without_file(vma));
 	else if (unlikely(!current->fs))
@@ -154,12 +131,38 @@ void mirror_mapping_describe(struct mirror_mapping *mapping, struct vm_area_stru
 		describe_file(mapping, buffer, vma->vm_file);
 }
 
+/* Needs the mmap lock. Paths are as the current task sees them. */
+void mirror_mapping_describe(struct mirror_mapping *mapping, struct vm_area_struct *vma)
+{
+	mapping->vma = vma;
+	mapping->end = vma->vm_end;
+	mapping->build_id_known = false;
+	if (COMPAT_LOCKS_SLEEP)
+		mapping->own_buffer = NULL;
+	describe_name(mapping);
+}
+
 /* Goes before mirror_write_mapping() for a stream that asks for build ids. */
 void mirror_mapping_add_build_id(struct mirror_mapping *mapping)
 {
-	if (!mapping->build_id_known)
-		mirror_build_id_read(mapping->vma->vm_file, &mapping->build_id);
+	struct file *file = mapping->vma->vm_file;
+
+	if (mapping->build_id_known)
+		return;
+	if (!file) {
+		mapping->build_id = (struct mirror_build_id){};
+		mapping->build_id_known = true;
+		return;
+	}
+
+	/* Our reference to a page of the file may turn out to be the last. */
+	if (!compat_locking_begin())
+		return;
+	mirror_build_id_read(file, &mapping->build_id);
+	compat_locking_end();
 	mapping->build_id_known = true;
+	if (COMPAT_LOCKS_SLEEP && !mapping->own_buffer)
+		describe_name(mapping);
 }
 
 static u32 mapping_prot(const struct vm_area_struct *vma)
@@ -196,11 +199,19 @@ bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 	const struct perf_event_attr *attr = &writer->stream->settings.attr;
 	const size_t fixed_size = attr->mmap2 ? sizeof(struct mmap2_body) :
 						sizeof(struct mmap_body);
-	const bool by_build_id = attr->mmap2 && attr->build_id && mapping->build_id.size;
-	const unsigned int body_size = fixed_size + mapping->name_size;
+	const u32 type = attr->mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP;
 	const struct vm_area_struct *vma = mapping->vma;
 	struct mmap2_body *body;
+	unsigned int body_size;
+	bool by_build_id;
 
+	if (!mirror_mapping_is_complete(mapping, attr)) {
+		mirror_writer_lose(writer, type);
+		return false;
+	}
+
+	by_build_id = attr->mmap2 && attr->build_id && mapping->build_id.size;
+	body_size = fixed_size + mapping->name_size;
 	misc |= PERF_RECORD_MISC_USER;
 	if (!(vma->vm_flags & VM_EXEC))
 		misc |= PERF_RECORD_MISC_MMAP_DATA;
@@ -211,8 +222,7 @@ bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 	    writer->stream->settings.flags & PERFMIRROR_F_FILE_ID)
 		body = add_mmap2_with_file_id(writer, misc, body_size, vma->vm_file);
 	else
-		body = mirror_writer_add(writer, attr->mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
-					 misc, body_size);
+		body = mirror_writer_add(writer, type, misc, body_size);
 	if (!body)
 		return false;
 

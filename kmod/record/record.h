@@ -5,12 +5,13 @@
 
 #include <linux/mm_types.h>
 
+#include "compat/locking.h"
 #include "record/build_id.h"
 #include "record/writer.h"
 
 /* What MMAP2 says of a VMA. It is the same for every stream. */
 struct mirror_mapping {
-	const struct vm_area_struct *vma;
+	struct vm_area_struct *vma;
 	unsigned long end;
 	struct mirror_inode_identity {
 		u32 maj;
@@ -18,8 +19,10 @@ struct mirror_mapping {
 		u64 ino;
 		u64 ino_generation;
 	} inode;
-	/* Valid until preemption is enabled. Zeros follow up to @name_size. */
+	/* Valid until preemption is enabled, or NULL. Zeros follow up to @name_size. */
 	const char *name;
+	/* Only where locks sleep: holds @name, unless this CPU's buffer does. */
+	char *own_buffer;
 	unsigned int name_size;
 	/* Other files can have the same @inode, or this file another. */
 	bool needs_file_id;
@@ -35,8 +38,28 @@ static inline bool mirror_wants_mapping(const struct mirror_settings *settings,
 
 int mirror_mappings_init(void);
 void mirror_mappings_exit(void);
+
+/* These three call compat_locking_begin(), so its conditions hold. */
 void mirror_mapping_describe(struct mirror_mapping *mapping, struct vm_area_struct *vma);
 void mirror_mapping_add_build_id(struct mirror_mapping *mapping);
+
+static inline void mirror_mapping_release(struct mirror_mapping *mapping)
+{
+	/* It was allowed for the allocation, so it is now. */
+	if (COMPAT_LOCKS_SLEEP && mapping->own_buffer && !WARN_ON_ONCE(!compat_locking_begin())) {
+		kfree(mapping->own_buffer);
+		compat_locking_end();
+	}
+}
+
+/* If not, a lock or memory was not to be had, and the mapping's record counts as lost. */
+static inline bool mirror_mapping_is_complete(const struct mirror_mapping *mapping,
+					      const struct perf_event_attr *attr)
+{
+	return !COMPAT_LOCKS_SLEEP ||
+	       (mapping->name && (!attr->build_id || mapping->build_id_known));
+}
+
 bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 			  const struct mirror_mapping *mapping);
 

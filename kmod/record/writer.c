@@ -164,6 +164,13 @@ void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int
 	return reserve(writer, type, size);
 }
 
+/* Counts a record that cannot be made as one that found no room. Live writers only. */
+void mirror_writer_lose(struct mirror_writer *writer, u32 type)
+{
+	local_inc(&writer->cpu->produced[mirror_stats_index(type)]);
+	count_lost_record(writer, type, 0);
+}
+
 /*
  * Returns the body of a new record, of which the caller must write every byte,
  * or NULL if the record is lost. @body_size is a multiple of 8.

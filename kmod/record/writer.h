@@ -28,6 +28,7 @@ struct mirror_writer {
 
 void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream);
 void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size);
+void mirror_writer_lose(struct mirror_writer *writer, u32 type);
 void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsigned int body_size);
 void *mirror_writer_add_pair(struct mirror_writer *writer, u32 type, u16 misc,
 			     unsigned int body_size, unsigned int synth_body_size,

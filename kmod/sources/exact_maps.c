@@ -13,7 +13,9 @@
 /* What one call did. Each part is optional, and they are written in this order. */
 struct change {
 	const struct perfmirror_remap *remap;
-	struct mirror_mapping *result;
+	struct vm_area_struct *result;
+	/* If not 0, where @result will end. */
+	unsigned long result_end;
 	struct perfmirror_range unmapped;
 };
 
@@ -31,14 +33,20 @@ static bool wants_exact_maps(const struct mirror_watch *watch)
 
 static void write_change(struct mirror_watch *watch, const struct change *change)
 {
+	struct mirror_mapping result;
 	struct mirror_writer writer;
 	bool whole;
 
+	result.vma = NULL;
 	for (; watch; watch = mirror_watch_next(watch, current)) {
 		if (!wants_exact_maps(watch))
 			continue;
+		if (change->result && !result.vma) {
+			mirror_mapping_describe(&result, change->result);
+			result.end = change->result_end ?: result.end;
+		}
 		if (change->result && watch->stream->settings.attr.build_id)
-			mirror_mapping_add_build_id(change->result);
+			mirror_mapping_add_build_id(&result);
 
 		whole = true;
 		mirror_writer_open(&writer, watch, current);
@@ -46,7 +54,7 @@ static void write_change(struct mirror_watch *watch, const struct change *change
 			whole &= mirror_write_synth(&writer, PERFMIRROR_SYNTH_REMAP, change->remap,
 						    sizeof(*change->remap));
 		if (change->result)
-			whole &= mirror_write_mapping(&writer, 0, change->result);
+			whole &= mirror_write_mapping(&writer, 0, &result);
 		if (change->unmapped.length)
 			whole &= mirror_write_synth(&writer, PERFMIRROR_SYNTH_UNMAP,
 						    &change->unmapped, sizeof(change->unmapped));
@@ -54,6 +62,8 @@ static void write_change(struct mirror_watch *watch, const struct change *change
 			mirror_damage_process(watch->stream, writer.pids.pid);
 		mirror_writer_close(&writer);
 	}
+	if (result.vma)
+		mirror_mapping_release(&result);
 }
 
 /*
@@ -86,14 +96,12 @@ static void write_resize(struct mirror_watch *watch, const struct mremap_call *c
 		.new_length = call->new_length,
 		.flags = call->flags,
 	};
-	struct vm_area_struct *vma = vma_lookup(current->mm, call->start);
-	struct change change = { .remap = &remap, .unmapped = unmapped };
-	struct mirror_mapping result;
+	const struct change change = {
+		.remap = &remap,
+		.result = vma_lookup(current->mm, call->start),
+		.unmapped = unmapped,
+	};
 
-	if (vma) {
-		mirror_mapping_describe(&result, vma);
-		change.result = &result;
-	}
 	write_change(watch, &change);
 }
 
@@ -126,15 +134,13 @@ static void write_stack_move(struct mirror_watch *watch, const struct compat_mov
 {
 	const unsigned long new_end = move->new_start + move->length;
 	const unsigned long vacated = max(move->old_start, new_end);
-	struct mirror_mapping stack;
 	const struct change change = {
-		.result = &stack,
+		/* For the moment, the VMA spans both places. */
+		.result = move->new_vma,
+		.result_end = new_end,
 		.unmapped = { vacated, move->old_start + move->length - vacated },
 	};
 
-	/* For the moment, the VMA spans both places. */
-	mirror_mapping_describe(&stack, move->new_vma);
-	stack.end = new_end;
 	write_change(watch, &change);
 }
 
@@ -144,9 +150,8 @@ static void write_stack_move(struct mirror_watch *watch, const struct compat_mov
  */
 void mirror_exact_move(struct mirror_watch *watch, const struct compat_move *move)
 {
-	struct mirror_mapping result;
 	struct perfmirror_remap remap;
-	const struct change change = { .remap = &remap, .result = &result };
+	const struct change change = { .remap = &remap, .result = move->new_vma };
 	struct mremap_call call;
 
 	if (move->new_vma->vm_mm != current->mm)
@@ -171,7 +176,6 @@ void mirror_exact_move(struct mirror_watch *watch, const struct compat_move *mov
 		remap.old_length = move->length;
 		remap.new_length = move->length;
 	}
-	mirror_mapping_describe(&result, move->new_vma);
 	write_change(watch, &change);
 }
 

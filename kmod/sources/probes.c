@@ -7,7 +7,7 @@
  * tracepoints would not do: they miss io_uring's threads, and see exits late.
  *
  * A probe keeps preemption off: that holds it to one ring and makes it an
- * RCU reader. It takes ordinary spinlocks too, which rules out PREEMPT_RT.
+ * RCU reader. compat/locking.h says which locks it may take.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 

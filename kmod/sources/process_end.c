@@ -10,10 +10,10 @@
 
 static struct {
 	/* Guards the order of EXITs: a process's threads write theirs one at a time. */
-	spinlock_t lock;
+	raw_spinlock_t lock;
 } ____cacheline_aligned exits[1 << LOCK_HASH_BITS];
 
-spinlock_t *mirror_process_end_lock(void)
+raw_spinlock_t *mirror_process_end_lock(void)
 {
 	return &exits[hash_ptr(current->signal, LOCK_HASH_BITS)].lock;
 }
@@ -80,5 +80,5 @@ void __init mirror_process_end_init(void)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(exits); i++)
-		spin_lock_init(&exits[i].lock);
+		raw_spin_lock_init(&exits[i].lock);
 }

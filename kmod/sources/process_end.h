@@ -11,7 +11,7 @@
 void mirror_process_end_init(void);
 
 /* Hold this from before the current task's watch is removed until after its EXIT. */
-spinlock_t *mirror_process_end_lock(void);
+raw_spinlock_t *mirror_process_end_lock(void);
 void mirror_process_end_note_start(const struct mirror_watch *watch, struct task_struct *task);
 void mirror_process_end_note_exit(struct mirror_writer *writer, const struct mirror_watch *watch);
 

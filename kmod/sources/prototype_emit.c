@@ -2,6 +2,7 @@
 /* PROTO_TYPE and PROTO records. All this can run in an NMI. */
 #include <linux/percpu.h>
 
+#include "record/path.h"
 #include "record/record.h"
 #include "sources/prototype.h"
 
@@ -144,3 +145,21 @@ bool perfmirror_watched(const struct perfmirror_prototype *prototype)
 	return watch;
 }
 EXPORT_SYMBOL_GPL(perfmirror_watched);
+
+char *perfmirror_path(const struct path *path, char *buffer, unsigned int size)
+{
+	char *name;
+
+	if (!size)
+		return ERR_PTR(-ENAMETOOLONG);
+	if (!in_task() || !current->fs)
+		return ERR_PTR(-EAGAIN);
+	if (!COMPAT_LOCKS_SLEEP || preemptible())
+		return d_path(path, buffer, size);
+
+	rcu_read_lock();
+	name = mirror_path_on_root_mount(path, buffer, size);
+	rcu_read_unlock();
+	return name ?: ERR_PTR(-EAGAIN);
+}
+EXPORT_SYMBOL_GPL(perfmirror_path);

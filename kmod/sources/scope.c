@@ -63,10 +63,22 @@ static bool moves_watched_thread(const struct mirror_stream *stream, struct task
 	return found;
 }
 
+static void put_pid_rcu(struct rcu_head *rcu)
+{
+	put_pid(container_of(rcu, struct pid, rcu));
+}
+
 static void set_leaving(struct mirror_scope *scope, struct pid *pid)
 {
 	/* Others only compare the pointer, so it needs no grace period. */
-	put_pid(xchg(&scope->leaving, get_pid(pid)));
+	struct pid *old = xchg(&scope->leaving, get_pid(pid));
+
+	/*
+	 * A probe must not free it. The kernel drops its own reference from the
+	 * callback on this rcu_head, so the holder of the last one can use that.
+	 */
+	if (old && !refcount_dec_not_one(&old->count))
+		call_rcu(&old->rcu, put_pid_rcu);
 }
 
 /* After the move, nothing tells where the task has come from. */

@@ -89,6 +89,8 @@ void mirror_sideband_mmap(struct mirror_watch *watch, struct vm_area_struct *vma
 			mirror_damage_process(watch->stream, writer.pids.pid);
 		mirror_writer_close(&writer);
 	}
+	if (mapping.vma)
+		mirror_mapping_release(&mapping);
 }
 
 static void enable_on_exec(struct mirror_watch *watch)
@@ -267,9 +269,9 @@ void mirror_sideband_exit(struct mirror_watch *watch)
 {
 	for (; watch; watch = mirror_watch_next(watch, current)) {
 		if (mirror_is_exact(watch->stream)) {
-			spin_lock(mirror_process_end_lock());
+			raw_spin_lock(mirror_process_end_lock());
 			handle_exit(watch);
-			spin_unlock(mirror_process_end_lock());
+			raw_spin_unlock(mirror_process_end_lock());
 		} else {
 			handle_exit(watch);
 		}

@@ -13,6 +13,7 @@
 #include <linux/perfmirror.h>
 #include <linux/string.h>
 
+struct path;
 struct perfmirror_prototype;
 
 /**
@@ -115,6 +116,21 @@ bool perfmirror_watched(const struct perfmirror_prototype *prototype);
  */
 int perfmirror_emit_values(const struct perfmirror_prototype *prototype,
 			   const struct perfmirror_value *values, unsigned int nr_values);
+
+/**
+ * perfmirror_path() - d_path() for a probe
+ * @path: a file
+ * @buffer: where the result goes, though not always at its start
+ * @size: of @buffer
+ *
+ * On PREEMPT_RT, d_path() can sleep. With preemption off there, this finds only
+ * the path of a file that is linked and on the mount of the task's root.
+ *
+ * Context: Any, but for under the locks of dentries and mounts.
+ * Return: The path, or an ERR_PTR(): -ENAMETOOLONG, or -EAGAIN if it cannot be
+ * found in this context. It never can in an interrupt.
+ */
+char *perfmirror_path(const struct path *path, char *buffer, unsigned int size);
 
 /* perfmirror_emit(prototype, perfmirror_number(1), perfmirror_string("two")) */
 #define perfmirror_emit(prototype, ...)                                            \

@@ -31,7 +31,7 @@ u64 mirror_features(void)
 		features |= PERFMIRROR_FEATURE_TARGET_CGROUP;
 	if (mirror_probes_exist(BIT(MIRROR_PROBE_CLOCK)))
 		features |= PERFMIRROR_F_WALL_CLOCK;
-	if (COMPAT_MM_CALLS_KNOWN && mirror_probes_exist(MIRROR_PROBES_EXACT_MAPS))
+	if (compat_mm_calls_known() && mirror_probes_exist(MIRROR_PROBES_EXACT_MAPS))
 		features |= PERFMIRROR_F_EXACT_MAPS;
 	return features;
 }

@@ -32,6 +32,13 @@
 #define COMPAT_FTRACE_ARGUMENTS FTRACE_OPS_FL_SAVE_REGS
 #endif
 
+/* The name under which to probe it, or NULL if its arguments are not known. */
+#ifdef COMPAT_CGROUP_CALL_KNOWN
+#define COMPAT_CGROUP_ATTACH_TASK "cgroup_attach_task"
+#else
+#define COMPAT_CGROUP_ATTACH_TASK NULL
+#endif
+
 #ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
 #define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
 #endif

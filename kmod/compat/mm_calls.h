@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The arguments of unmap_vmas() and move_page_tables(). Newer kernels keep
- * their declarations out of the headers, so no feature test can check them. Exact
- * maps are therefore offered only on versions whose source has been read.
+ * The arguments of unmap_vmas() and move_page_tables(). Newer kernels keep their
+ * declarations out of the headers, so private_calls.sh finds them.
  */
 #ifndef MIRROR_COMPAT_MM_CALLS_H
 #define MIRROR_COMPAT_MM_CALLS_H
@@ -16,76 +15,74 @@ struct compat_unmap {
 };
 
 struct compat_move {
-	struct vm_area_struct *old_vma;
 	struct vm_area_struct *new_vma;
 	unsigned long old_start;
 	unsigned long new_start;
 	unsigned long length;
 };
 
-#if COMPAT_SERIES == 703
+/* "btf" or "table". NULL if the calls are not known, or have turned out to be others. */
+extern const char *mirror_mm_calls_from;
 
-#define COMPAT_MM_CALLS_KNOWN true
+static inline bool compat_mm_calls_known(void)
+{
+	return READ_ONCE(mirror_mm_calls_from);
+}
+
+#define compat_member(type, structure, offset) (*(type const *)((structure) + (offset)))
 
 static inline struct compat_unmap compat_unmap_arguments(struct ftrace_regs *regs)
 {
-	/* The start of struct unmap_desc in mm/vma.h. */
-	const struct {
-		void *tree_state;
-		struct vm_area_struct *first;
-		unsigned long page_table_range[2];
-		unsigned long start;
-		unsigned long end;
-	} *unmap = compat_pointer_argument(regs, 1);
+#ifdef COMPAT_UNMAP_DESC_FIRST
+	const void *desc = compat_pointer_argument(regs, 1);
 
-	return (struct compat_unmap){ unmap->first, unmap->start, unmap->end };
-}
-
-static inline struct compat_move compat_move_arguments(struct ftrace_regs *regs)
-{
-	/* The start of struct pagetable_move_control in mm/internal.h. */
-	const struct {
-		struct vm_area_struct *old_vma;
-		struct vm_area_struct *new_vma;
-		unsigned long old_start;
-		unsigned long old_end;
-		unsigned long new_start;
-		unsigned long length;
-	} *move = compat_pointer_argument(regs, 0);
-
-	return (struct compat_move){ move->old_vma, move->new_vma, move->old_start, move->new_start,
-				     move->length };
-}
-
+	return (struct compat_unmap){
+		.first = compat_member(void *, desc, COMPAT_UNMAP_DESC_FIRST),
+		.start = compat_member(unsigned long, desc, COMPAT_UNMAP_DESC_START),
+		.end = compat_member(unsigned long, desc, COMPAT_UNMAP_DESC_END),
+	};
 #else
-
-#if defined(HAVE_UNMAP_VMAS_WITH_RANGE) && COMPAT_SERIES <= 612
-#define COMPAT_MM_CALLS_KNOWN true
-#else
-#define COMPAT_MM_CALLS_KNOWN false
-#endif
-
-static inline struct compat_unmap compat_unmap_arguments(struct ftrace_regs *regs)
-{
 	return (struct compat_unmap){
 		.first = compat_pointer_argument(regs, 2),
 		.start = ftrace_regs_get_argument(regs, 3),
 		.end = ftrace_regs_get_argument(regs, 4),
 	};
+#endif
 }
 
 static inline struct compat_move compat_move_arguments(struct ftrace_regs *regs)
 {
+#ifdef COMPAT_MOVE_CONTROL_NEW_VMA
+	const void *control = compat_pointer_argument(regs, 0);
+
 	return (struct compat_move){
-		.old_vma = compat_pointer_argument(regs, 0),
+		.new_vma = compat_member(void *, control, COMPAT_MOVE_CONTROL_NEW_VMA),
+		.old_start = compat_member(unsigned long, control, COMPAT_MOVE_CONTROL_OLD_START),
+		.new_start = compat_member(unsigned long, control, COMPAT_MOVE_CONTROL_NEW_START),
+		.length = compat_member(unsigned long, control, COMPAT_MOVE_CONTROL_LENGTH),
+	};
+#else
+	return (struct compat_move){
 		.old_start = ftrace_regs_get_argument(regs, 1),
 		.new_vma = compat_pointer_argument(regs, 2),
 		.new_start = ftrace_regs_get_argument(regs, 3),
 		.length = ftrace_regs_get_argument(regs, 4),
 	};
+#endif
 }
 
-#endif
+/*
+ * The table of versions cannot know of a backport, so follow no pointer in @move
+ * before this. The kernel moves pages only within the current task's mappings.
+ */
+static inline bool compat_move_is_genuine(const struct compat_move *move)
+{
+	if (likely(move->new_vma && move->new_vma == vma_lookup(current->mm, move->new_start)))
+		return true;
+	if (xchg(&mirror_mm_calls_from, NULL))
+		pr_err("perfmirror: exact maps are off: move_page_tables() has other arguments than expected; build again with this kernel's BTF\n");
+	return false;
+}
 
 /* Either is called with (old mm, new mm) while fork holds the old one's lock. */
 #ifdef CONFIG_MODIFY_LDT_SYSCALL

@@ -12,9 +12,15 @@ bool mirror_overlay_names __read_mostly;
 module_param_named(overlay_names, mirror_overlay_names, bool, 0644);
 MODULE_PARM_DESC(overlay_names, "This kernel's perf names the overlay's file, not the layer's");
 
+#ifdef COMPAT_MM_CALLS_FROM
+const char *mirror_mm_calls_from = COMPAT_MM_CALLS_FROM;
+#else
+const char *mirror_mm_calls_from;
+#endif
+
 static int get_mm_calls(char *buffer, const struct kernel_param *param)
 {
-	return sysfs_emit(buffer, "%s\n", COMPAT_MM_CALLS_KNOWN ? "table" : "unknown");
+	return sysfs_emit(buffer, "%s\n", READ_ONCE(mirror_mm_calls_from) ?: "unknown");
 }
 
 static int refuse_to_set(const char *value, const struct kernel_param *param)

@@ -6,6 +6,7 @@
 #include "core/damage.h"
 #include "record/record.h"
 #include "sources/exact_maps.h"
+#include "sources/unwatched.h"
 
 /* Bounds the time that a fork spends with preemption off. */
 #define MAX_VMAS_PER_FORK 8192
@@ -144,6 +145,20 @@ static void write_stack_move(struct mirror_watch *watch, const struct compat_mov
 	write_change(watch, &change);
 }
 
+/* Readers must not take what they have of the process to be exact. */
+static void write_unknown_change(struct mirror_watch *watch)
+{
+	struct mirror_writer writer;
+
+	for (; watch; watch = mirror_watch_next(watch, current)) {
+		if (!wants_exact_maps(watch))
+			continue;
+		mirror_writer_open(&writer, watch, current);
+		mirror_write_unwatched(&writer, writer.pids, PERFMIRROR_UNWATCHED_OUTSIDE);
+		mirror_writer_close(&writer);
+	}
+}
+
 /*
  * The new range is mapped already. The old one is unmapped next, or the new
  * one if the move fails, and mirror_exact_unmap() reports that.
@@ -154,8 +169,12 @@ void mirror_exact_move(struct mirror_watch *watch, const struct compat_move *mov
 	const struct change change = { .remap = &remap, .result = move->new_vma };
 	struct mremap_call call;
 
-	if (move->new_vma->vm_mm != current->mm)
+	if (!current->mm)
 		return;
+	if (!compat_move_is_genuine(move)) {
+		write_unknown_change(watch);
+		return;
+	}
 	if (current->in_execve) {
 		write_stack_move(watch, move);
 		return;

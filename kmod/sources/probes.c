@@ -15,6 +15,10 @@
 #include <linux/ftrace.h>
 #include <linux/tracepoint.h>
 #include <linux/workqueue.h>
+#ifdef CONFIG_CGROUPS
+#include <trace/events/cgroup.h>
+#endif
+#include <trace/events/sched.h>
 
 #include "compat/compat.h"
 #include "sources/counters.h"
@@ -200,6 +204,20 @@ static void on_clock_set(unsigned long ip, unsigned long parent_ip, struct ftrac
 	preempt_enable();
 }
 
+/* A probe with the wrong arguments must not compile. compat/ sees to the optional functions. */
+static void __init check_arguments(void)
+{
+	static_assert(__same_type(perf_event_mmap, void(struct vm_area_struct *)));
+	static_assert(__same_type(perf_event_comm, void(struct task_struct *, bool)));
+	static_assert(__same_type(perf_event_fork, void(struct task_struct *)));
+
+	check_trace_callback_type_sched_switch(on_switch);
+#ifdef CONFIG_CGROUPS
+	check_trace_callback_type_cgroup_attach_task(on_cgroup_moved);
+	check_trace_callback_type_cgroup_rmdir(on_cgroup_rmdir);
+#endif
+}
+
 static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_EXIT] = { "perf_event_exit_task", .required = true, .ops.func = on_exit },
 	[MIRROR_PROBE_FORK] = { "perf_event_fork", .required = true, .ops.func = on_fork },
@@ -208,7 +226,7 @@ static struct probe probes[MIRROR_NR_PROBES] = {
 	[MIRROR_PROBE_MMAP] = { "perf_event_mmap", .required = true, .ops.func = on_mmap },
 	[MIRROR_PROBE_SWITCH] = { "sched_switch", .callback = on_switch },
 #ifdef CONFIG_CGROUPS
-	[MIRROR_PROBE_CGROUP_MOVING] = { "cgroup_attach_task", .ops.func = on_cgroup_moving },
+	[MIRROR_PROBE_CGROUP_MOVING] = { COMPAT_CGROUP_ATTACH_TASK, .ops.func = on_cgroup_moving },
 	[MIRROR_PROBE_CGROUP_MOVED] = { "cgroup_attach_task", .callback = on_cgroup_moved },
 	[MIRROR_PROBE_CGROUP_RMDIR] = { "cgroup_rmdir", .callback = on_cgroup_rmdir },
 #endif
@@ -349,6 +367,7 @@ int __init mirror_probes_init(void)
 	struct probe *probe;
 	int err;
 
+	check_arguments();
 	for (probe = probes; probe < probes + MIRROR_NR_PROBES; probe++) {
 		err = find_probe(probe);
 		probe->exists = !err;

@@ -1,0 +1,197 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Usage: private_calls.sh SERIES FEATURES_H OBJTREE [BTF]
+#
+# Prints a header that says how a kernel passes the arguments of the probed
+# functions that its public headers do not declare. SERIES is 612 for Linux 6.12.
+# BTF is a file with the kernel's BTF, or "none". By default it is looked for.
+#
+# The header's comments say what was decided. What is turned off is told on
+# standard error too.
+
+set -eu
+series=$1 features=$2 objtree=$3 btf=${4-}
+
+VMA='struct vm_area_struct *'
+ULONG='unsigned long '
+
+# An old pahole complains of each kind of type that it does not know, and goes on.
+structure()
+{
+	pahole -F btf -C "$1" "$btf" 2>/dev/null || true
+}
+
+# gcc and clang spell types differently. This leaves "unsigned long n" and "struct s *p".
+tidy()
+{
+	sed -E 's/[[:space:]]+/ /g; s/^ //; s/long unsigned int/unsigned long/g; s/\* /*/g'
+}
+
+# parameters FUNCTION: their list, with a comma after each.
+parameters()
+{
+	pfunct -F btf -P -f "$1" "$btf" 2>/dev/null | tidy | sed -n "s/.*[ *]$1(\(.*\));\$/\1,/p"
+}
+
+# offset STRUCTURE DECLARATION: fails unless there is such a member, at the top level.
+offset()
+{
+	structure "$1" | grep -v "$(printf '^\t\t')" | tidy |
+		awk -F '; /[*]| [0-9]+ [*]/' -v member="$2" '
+			$1 == member && $2 ~ /^[0-9]+$/ { print $2; found = 1 }
+			END { exit !found }'
+}
+
+has_feature()
+{
+	grep -q "define HAVE_$1\$" "$features"
+}
+
+btf_is_readable()
+{
+	[ -r "$btf" ] && [ -n "$(parameters perf_event_mmap)" ]
+}
+
+# Two builds can have the same release, but not the same time of build too.
+is_running_kernel()
+{
+	grep -qsF "\"$(uname -r)\"" "$objtree/include/generated/utsrelease.h" &&
+		grep -qsF "\"$(uname -v)\"" "$objtree/include/generated/utsversion.h"
+}
+
+# Fails, with the reason in $why, if there is none.
+find_btf()
+{
+	why='PERFMIRROR_BTF is none'
+	[ "$btf" != none ] || return
+	if [ -n "$btf" ]; then
+		btf_is_readable && return
+		echo "perfmirror: pfunct finds no kernel's BTF in $btf, which PERFMIRROR_BTF names" >&2
+		exit 1
+	fi
+
+	why='pahole is not installed'
+	command -v pahole >/dev/null && command -v pfunct >/dev/null || return
+	why='the kernel has no BTF that pahole can read'
+	btf=$objtree/vmlinux
+	btf_is_readable && return
+	btf=/sys/kernel/btf/vmlinux
+	is_running_kernel && btf_is_readable
+}
+
+unmap_desc()
+{
+	echo "#define COMPAT_UNMAP_DESC_FIRST $1"
+	echo "#define COMPAT_UNMAP_DESC_START $2"
+	echo "#define COMPAT_UNMAP_DESC_END $3"
+}
+
+move_control()
+{
+	echo "#define COMPAT_MOVE_CONTROL_NEW_VMA $1"
+	echo "#define COMPAT_MOVE_CONTROL_OLD_START $2"
+	echo "#define COMPAT_MOVE_CONTROL_NEW_START $3"
+	echo "#define COMPAT_MOVE_CONTROL_LENGTH $4"
+}
+
+# Addresses and lengths all have one type, so their names must match too.
+unmap_from_btf()
+{
+	case $(parameters unmap_vmas | sed -E 's/\*[a-z_]+,/*,/g') in
+	'struct mmu_gather *, struct unmap_desc *,'*)
+		first=$(offset unmap_desc "${VMA}first") &&
+			start=$(offset unmap_desc "${ULONG}vma_start") &&
+			end=$(offset unmap_desc "${ULONG}vma_end") &&
+			unmap_desc "$first" "$start" "$end"
+		;;
+	"struct mmu_gather *, struct maple_tree *, $VMA, ${ULONG}start_addr, ${ULONG}end_addr,"*) ;;
+	"struct mmu_gather *, struct ma_state *, $VMA, ${ULONG}start_addr, ${ULONG}end_addr,"*) ;;
+	*) false ;;
+	esac
+}
+
+move_from_btf()
+{
+	case $(parameters move_page_tables | sed -E 's/\*[a-z_]+,/*,/g') in
+	'struct pagetable_move_control *,'*)
+		vma=$(offset pagetable_move_control "${VMA}new") &&
+			old=$(offset pagetable_move_control "${ULONG}old_addr") &&
+			new=$(offset pagetable_move_control "${ULONG}new_addr") &&
+			length=$(offset pagetable_move_control "${ULONG}len_in") &&
+			move_control "$vma" "$old" "$new" "$length"
+		;;
+	"$VMA, ${ULONG}old_addr, $VMA, ${ULONG}new_addr, ${ULONG}len,"*) ;;
+	*) false ;;
+	esac
+}
+
+mm_calls_from_btf()
+{
+	why="BTF shows unmap_vmas() in no known form"
+	unmap=$(unmap_from_btf) || return
+	why="BTF shows move_page_tables() in no known form"
+	move=$(move_from_btf) || return
+	printf '%s\n' "$unmap" "$move"
+}
+
+# Add a series only after reading its source or its BTF.
+mm_calls_from_table()
+{
+	why="$no_btf, and the table does not have this kernel"
+	case $series in
+	60[1-9] | 61[0-2])
+		has_feature UNMAP_VMAS_WITH_RANGE
+		;;
+	702 | 703)
+		! has_feature UNMAP_VMAS_WITH_RANGE && unmap_desc 8 32 40 && move_control 8 16 32 40
+		;;
+	*) false ;;
+	esac
+}
+
+mm_calls()
+{
+	"mm_calls_from_$source" || return
+	why='the headers show vm_stat_account() or the callee of dup_mmap() in no known form'
+	has_feature PUBLIC_MM_CALLS
+}
+
+cgroup_call_from_btf()
+{
+	why="BTF shows cgroup_attach_task() in no known form"
+	case $(parameters cgroup_attach_task | sed -E 's/\*[a-z_]+,/*,/g') in
+	'struct cgroup *, struct task_struct *, bool threadgroup,'*) ;;
+	*) false ;;
+	esac
+}
+
+cgroup_call_from_table()
+{
+	why="$no_btf, and the table does not have this kernel"
+	[ "$series" -le 703 ]
+}
+
+# turn_off WHAT
+turn_off()
+{
+	echo "perfmirror: $1 are off: $why" >&2
+}
+
+if find_btf; then
+	source=btf
+	echo "/* perfmirror: the kernel's private calls are taken from its BTF */"
+else
+	source=table no_btf=$why
+	echo "/* perfmirror: $why, so private calls are taken from the table of versions */"
+fi
+
+if mm_calls; then
+	echo "#define COMPAT_MM_CALLS_FROM \"$source\""
+else
+	turn_off 'exact maps'
+fi
+if "cgroup_call_from_$source"; then
+	echo '#define COMPAT_CGROUP_CALL_KNOWN'
+else
+	turn_off 'cgroup targets'
+fi

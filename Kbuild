@@ -13,7 +13,7 @@ perfmirror-y += $(addprefix kmod/sources/, counters.o counter_values.o exact_map
 perfmirror-y += $(addprefix kmod/record/, build_id.o file_id.o mmap.o synth.o task.o writer.o)
 perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o pool.o refusal.o ring.o \
 	stream_rings.o wakeup.o watch.o)
-perfmirror-y += $(addprefix kmod/arch/$(SRCARCH)/, callchain.o syscall.o)
+perfmirror-y += $(addprefix kmod/arch/, callchain.o $(SRCARCH)/callchain.o $(SRCARCH)/syscall.o)
 perfmirror-y += kmod/compat/parameters.o
 
 ifeq ($(wildcard $(src)/kmod/arch/$(SRCARCH)/),)

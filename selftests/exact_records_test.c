@@ -229,7 +229,7 @@ TEST(fork_of_very_many_mappings)
 	config.flags |= PERFMIRROR_F_HEAL | PERFMIRROR_F_NOTICES;
 	healing = stream_watch(actor.pid, attr, config);
 	child = actor_call(&actor, fork_sleeper, 0);
-	wait_until_blocked(child, SYS_pause);
+	wait_until_blocked(child, PAUSE_CALL);
 
 	EXPECT_EQ(1, stream_stats(&plain).missed_tasks);
 	EXPECT_EQ(0, stream_stats(&healing).missed_tasks);
@@ -277,7 +277,9 @@ static pid_t run_threads(int way)
 		_exit(0);
 	}
 	start_thread(way == 1 ? leave_late : exec_again, NULL);
-	syscall(way == 1 ? SYS_exit : SYS_pause, 0);
+	if (way == 1)
+		syscall(SYS_exit, 0);
+	pause();
 	die("the leader is still here");
 }
 

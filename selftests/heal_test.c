@@ -84,7 +84,7 @@ TEST_F(heal, tasks_that_began_in_the_gap_appear)
 
 	actor_call(&self->actor, fill_ring, 0);
 	child = actor_call(&self->actor, fork_sleeper, 0);
-	wait_until_blocked(child, SYS_pause);
+	wait_until_blocked(child, PAUSE_CALL);
 	actor_call(&self->actor, start_sleepers, 3);
 	actor_call(&self->actor, thread_and_mark, 1);
 	read_healing(&self->stream);
@@ -101,7 +101,7 @@ TEST_F(heal, child_of_a_damaged_process_is_healed_too)
 	/* The other CPU's ring has room for the FORK. */
 	actor_call(&self->actor, pin, 0);
 	child = actor_call(&self->actor, fork_sleeper, 0);
-	wait_until_blocked(child, SYS_pause);
+	wait_until_blocked(child, PAUSE_CALL);
 	stream_finish(&self->stream);
 	EXPECT_FALSE(is_from_snapshot(FIND(self->log, is_fork(r, child))));
 	EXPECT_EQ(0, wrong_in_picture(self->log, child));

@@ -67,7 +67,7 @@ TEST_F(midway, child_inherits_a_picture_that_is_not_whole)
 {
 	pid_t child = actor_call(&self->actor, fork_sleeper, 0);
 
-	wait_until_blocked(child, SYS_pause);
+	wait_until_blocked(child, PAUSE_CALL);
 	stream_finish(&self->stream);
 	EXPECT_EQ(0, wrong_in_picture(&self->stream.log, child));
 }

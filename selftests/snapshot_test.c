@@ -163,7 +163,7 @@ static void check_parents_first(void *unused __attribute__((unused)))
 	write_text("/proc/sys/kernel/ns_last_pid", "999");
 	parent = actor_start();
 	require(actor_call(&parent, fork_with_pid, 500) == 500);
-	wait_until_blocked(500, SYS_pause);
+	wait_until_blocked(500, PAUSE_CALL);
 	stream_hook(&stream, PROCESS, 500);
 	stream_hook(&stream, PROCESS, parent.pid);
 	stream_drain(&stream);

@@ -9,6 +9,7 @@
 #define WITH_WALL_CLOCK(...) CONFIG(.flags = PERFMIRROR_F_WALL_CLOCK, __VA_ARGS__)
 
 #define STEP	   (1000 * SEC)
+#define MEM_SLEEP  "/sys/power/mem_sleep"
 #define PM_TEST	   "/sys/power/pm_test"
 #define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
@@ -214,10 +215,14 @@ TEST_F(wall_clock, a_lost_one_is_made_up_for)
 		  FIND(self->log, is_wall_clock(r) && r != self->log->at)->sample.time);
 }
 
-/* With pm_test the kernel does all but stop, and needs no alarm. */
+/*
+ * With pm_test the kernel does all but stop, and needs no alarm. A machine with no
+ * deep sleep has to sleep for real: only then does s2idle suspend the clocks.
+ */
 static void suspend_and_resume(void)
 {
-	const bool pretend = !try_write_text(PM_TEST, "core");
+	const bool deep = strstr(read_text(MEM_SLEEP) ?: "", "deep");
+	const bool pretend = deep && !try_write_text(PM_TEST, "core");
 
 	sync();
 	/* QEMU 10 can wedge a second CPU while the PCI devices are set up again. */
@@ -226,7 +231,7 @@ static void suspend_and_resume(void)
 		write_text("/sys/module/suspend/parameters/pm_test_delay", "1");
 	else
 		write_text(WAKE_ALARM, "+5");
-	write_text("/sys/power/mem_sleep", "deep");
+	write_text(MEM_SLEEP, deep ? "deep" : "s2idle");
 	write_text("/sys/power/state", "mem");
 	write_text(SECOND_CPU, "1");
 	if (pretend)

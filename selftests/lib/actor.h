@@ -6,6 +6,7 @@
 #ifndef SELFTESTS_ACTOR_H
 #define SELFTESTS_ACTOR_H
 
+#include <sys/syscall.h>
 #include <sys/types.h>
 
 /* Actors start pinned here. It is not 0, so that a CPU left unset shows. */
@@ -32,6 +33,13 @@ void actor_finish(struct actor *actor, action function, long arg);
 void actor_kill(struct actor *actor);
 /* Makes the calling thread of an actor the one that takes requests. */
 void *actor_serve(void *unused);
+
+/* The system call behind pause(). */
+#ifdef SYS_pause
+#define PAUSE_CALL SYS_pause
+#else
+#define PAUSE_CALL SYS_ppoll
+#endif
 
 /* Returns once @tid is off its CPU, inside the system call @number. */
 void wait_until_blocked(pid_t tid, long number);

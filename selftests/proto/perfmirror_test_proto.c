@@ -84,10 +84,10 @@ static void on_nmi(void)
 
 static int emit_from_nmi(u64 count)
 {
-	if (!HAVE_SELF_NMI)
-		return -EOPNOTSUPP;
 	pending_count = count;
-	self_nmi_send();
+	preempt_disable();
+	self_nmi_call(on_nmi);
+	preempt_enable();
 	return READ_ONCE(pending_result);
 }
 
@@ -203,7 +203,7 @@ static int __init test_proto_init(void)
 	prototype = perfmirror_register(revised ? &revised_type : &first_type);
 	if (IS_ERR(prototype))
 		return PTR_ERR(prototype);
-	err = self_nmi_register(on_nmi);
+	err = self_nmi_init();
 	if (err) {
 		perfmirror_unregister(prototype);
 		return err;
@@ -220,7 +220,7 @@ module_init(test_proto_init);
 static void __exit test_proto_exit(void)
 {
 	debugfs_remove(folder);
-	self_nmi_unregister();
+	self_nmi_exit();
 	perfmirror_unregister(prototype);
 }
 module_exit(test_proto_exit);

@@ -75,6 +75,8 @@ static bool one_in(unsigned int n)
 	return prandom_u32_state(&levels[current_level()].random) % n == 0;
 }
 
+static void write_entry(void);
+
 static void maybe_nest(void)
 {
 	if (current_level() == TASK && one_in(4)) {
@@ -82,8 +84,8 @@ static void maybe_nest(void)
 		while (irq_work_is_busy(&nested_work))
 			cpu_relax();
 	}
-	if (HAVE_SELF_NMI && current_level() != NMI && one_in(4))
-		self_nmi_send();
+	if (current_level() != NMI && one_in(4))
+		self_nmi_call(write_entry);
 }
 
 /* A writer that nests here takes the place of one that has read its time. */
@@ -247,10 +249,10 @@ static int __init test_ring_init(void)
 		return -ENOMEM;
 	err = mirror_ring_init(&test_ring, RING_SIZE, NUMA_NO_NODE, nesting_clock);
 	if (!err)
-		err = self_nmi_register(write_entry);
+		err = self_nmi_init();
 	if (!err) {
 		err = work_on_cpu(WRITER_CPU, writer, &buffer);
-		self_nmi_unregister();
+		self_nmi_exit();
 		sum_levels();
 	}
 	mirror_ring_destroy(&test_ring);

@@ -106,6 +106,23 @@ static void count_delivered(struct mirror_merge *merge, const void *records, siz
 }
 
 /*
+ * On arm64 a copy that meets a fault can give up before the last byte that is writable.
+ * So go on from @copied one record at a time. Returns the new @copied.
+ */
+static size_t copy_up_to_fault(const void *records, size_t size, size_t copied, size_t room,
+			       struct iov_iter *to)
+{
+	size_t end = whole_records_within(records, size, copied);
+
+	do {
+		end += size_with_companion(records + end, size - end);
+		if (end <= room)
+			copied += _copy_to_iter(records + copied, end - copied, to);
+	} while (copied == end && end < room);
+	return copied;
+}
+
+/*
  * Copies as many whole records as @to takes, never one without its companion,
  * and sets @size to their length. Returns 0 if that was all of them, else
  * -EMSGSIZE or -EFAULT.
@@ -115,11 +132,13 @@ int mirror_merge_copy_flat(struct mirror_merge *merge, const void *records, size
 {
 	const size_t wanted = *size, room = min(wanted, iov_iter_count(to));
 	/* copy_to_iter() would look the ring's mapping up for each run, under a shared lock. */
-	const size_t copied = _copy_to_iter(records, room, to);
-	size_t whole = copied;
+	size_t copied = _copy_to_iter(records, room, to), whole = wanted;
 
-	if (copied < wanted)
-		whole = whole_records_within(records, wanted, copied);
+	if (copied < wanted) {
+		if (copied < room)
+			copied = copy_up_to_fault(records, wanted, copied, room, to);
+		whole = copied < wanted ? whole_records_within(records, wanted, copied) : wanted;
+	}
 	count_delivered(merge, records, whole);
 	*size = whole;
 	if (likely(whole == wanted))

@@ -41,6 +41,26 @@ TEST(without_randomize_base_modules_begin_earlier)
 		     maps_of("ffffffff81000000 T _text\n", "a 4096 0 - Live 0xffffffffa0200000\n"));
 }
 
+TEST(on_arm64_the_image_is_not_aligned_and_has_modules_on_both_sides)
+{
+	EXPECT_STREQ("[kernel.kallsyms]_text 3fe00000-5fe00000 ",
+		     maps_of("ffffb2103fe00000 T _text\nffffb2103fe10000 T _stext\n", ""));
+	EXPECT_STREQ("[kernel.kallsyms]_text 3fe00000-43000000 "
+		     "[a] 3fdf0000-3fe00000 [b] 43000000-43010000 ",
+		     maps_of("ffffb2103fe00000 T _text\n",
+			     "b 65536 0 - Live 0xffffb21043000000\n"
+			     "a 196608 0 - Live 0xffffb2103fdf0000\n"));
+}
+
+TEST(without_text_the_image_starts_at_stext)
+{
+	EXPECT_STREQ("[kernel.kallsyms]_stext 80010000-a0010000 ",
+		     maps_of("ffff800080010000 T _stext\nffff800080010000 t gic_handle_irq\n"
+			     "ffff800080010100 t next\n",
+			     ""));
+	EXPECT_STREQ("hidden", maps_of("0000000000000000 T _stext\n", ""));
+}
+
 TEST(hidden_addresses)
 {
 	struct kernel_map image;

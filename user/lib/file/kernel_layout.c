@@ -10,24 +10,53 @@
  */
 #define SMALL_IMAGE_AREA (512ULL << 20)
 #define LARGE_IMAGE_AREA (1ULL << 30)
+#define X86_64_IMAGE_BASE 0xffffffff80000000ULL
 
-/* Reading all of kallsyms is slow, so the image's end is not looked up. _text comes early. */
+/* Elsewhere it lies anywhere, with modules on either side, and is smaller than this. */
+#define MAX_IMAGE_SIZE (512ULL << 20)
+
+static bool has_own_area(const struct kernel_map *image)
+{
+	return image->start >= X86_64_IMAGE_BASE;
+}
+
+/* As perf does, takes _text, or else _stext: some arm64 kernels list only that. */
+static void find_first_symbol(FILE *symbols, struct kernel_map *image)
+{
+	char line[1024];
+
+	while (fgets(line, sizeof(line), symbols)) {
+		const __u64 address = strtoull(line, NULL, 16);
+
+		/* The list is sorted, and _text is never above _stext. */
+		if (image->start && address > image->start)
+			return;
+		if (strstr(line, " _text\n")) {
+			*image = (struct kernel_map){ address, 0, "[kernel.kallsyms]_text" };
+			return;
+		}
+		if (strstr(line, " _stext\n")) {
+			*image = (struct kernel_map){ address, 0, "[kernel.kallsyms]_stext" };
+			if (!address)
+				return;
+		}
+	}
+}
+
+/* Reading all of kallsyms is slow, so the image's end is not looked up. Its start comes early. */
 bool perfmirror__find_kernel_image(const char *kallsyms_path, struct kernel_map *image)
 {
 	FILE *symbols = fopen(kallsyms_path, "re");
-	char line[1024];
 
-	*image = (struct kernel_map){ .name = "[kernel.kallsyms]_text" };
+	*image = (struct kernel_map){};
 	if (!symbols)
 		return false;
-	while (fgets(line, sizeof(line), symbols)) {
-		if (strstr(line, " _text\n")) {
-			image->start = strtoull(line, NULL, 16);
-			break;
-		}
-	}
+	find_first_symbol(symbols, image);
 	fclose(symbols);
-	image->end = image->start - image->start % LARGE_IMAGE_AREA + LARGE_IMAGE_AREA;
+	if (has_own_area(image))
+		image->end = image->start - image->start % LARGE_IMAGE_AREA + LARGE_IMAGE_AREA;
+	else
+		image->end = image->start + MAX_IMAGE_SIZE;
 	return image->start;
 }
 
@@ -70,7 +99,7 @@ static int compare_starts(const void *a, const void *b)
 
 /*
  * A module's address is that of its code, but its size includes its data, which lies
- * elsewhere since Linux 6.4. So it can reach into the next module.
+ * elsewhere since Linux 6.4. So it can reach into the next module, or into the image.
  */
 static void remove_overlaps(struct kernel_map *image, struct kernel_map *modules, size_t count)
 {
@@ -81,7 +110,9 @@ static void remove_overlaps(struct kernel_map *image, struct kernel_map *modules
 		if (i && modules[i - 1].end > start)
 			modules[i - 1].end = start;
 		if (start > image->start && start < image->end)
-			image->end = area > image->start ? area : start;
+			image->end = has_own_area(image) && area > image->start ? area : start;
+		if (start < image->start && modules[i].end > image->start)
+			modules[i].end = image->start;
 	}
 }
 

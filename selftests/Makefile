@@ -46,6 +46,15 @@ $(O)/bin/example_%: workloads/example_%.c $(USER_O)/libperfmirror.a Makefile
 	@mkdir -p $(@D)
 	$(compile) -o $@ $< $(USER_O)/libperfmirror.a -Wl,--as-needed $(libs)
 
+# perf follows AArch32's frames only in the layout of -mapcs-frame, which clang lacks.
+CC32 ?= $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)), \
+	arm-linux-gnueabihf-gcc -marm -mapcs-frame,$(CC) -m32)
+
+$(O)/bin/task32: workloads/task32.c lib/task32.h Makefile
+	@mkdir -p $(@D)
+	$(CC32) -O0 -Wall -Wextra $(if $(WERROR),-Werror) -Ilib -fno-omit-frame-pointer -fno-pie \
+		-fno-stack-protector -ffreestanding -nostdlib -static -Wl,-e,start -o $@ $<
+
 # release-VERSION-NAME is a release's example. It cannot be edited, so it may have warnings.
 .SECONDEXPANSION:
 $(O)/bin/release-%: releases/$$(subst -,/programs/,$$*).c $(USER_O)/libperfmirror.a Makefile

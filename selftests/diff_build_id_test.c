@@ -27,40 +27,53 @@ struct elf_case {
 	bool uncached;
 };
 
-static const struct elf_case cases[] = {
-	{ "elf64", FOUND, .id_size = 20 },
-	{ "elf32", FOUND, .elf32 = true },
-	{ "executable", FOUND, .type = ET_EXEC },
-	{ "id-of-1", FOUND, .id_size = 1 },
-	{ "id-of-16", FOUND, .id_size = 16 },
-	{ "third-note", FOUND, .notes_before = 2 },
-	{ "fourth-header", FOUND, .headers_before = 3 },
-	{ "end-of-page-0", FOUND, .note_offset = PAGE - NOTE_HEAD - 20 },
-	{ "across-pages", DEPENDS_ON_KERNEL, .note_offset = PAGE - NOTE_HEAD - 8 },
-	{ "head-across-pages", DEPENDS_ON_KERNEL, .note_offset = PAGE - 8 },
-	{ "beyond-page-0", DEPENDS_ON_KERNEL, .note_offset = 2 * PAGE },
-	{ "beyond-page-0-elf32", DEPENDS_ON_KERNEL, .elf32 = true, .note_offset = 2 * PAGE },
-	{ "headers-elsewhere", DEPENDS_ON_KERNEL, .phoff = 256 },
-	{ "headers-beyond-page-0", DEPENDS_ON_KERNEL, .phoff = PAGE },
-	{ "too-many-headers", DEPENDS_ON_KERNEL, .phnum = 0xffff },
-	{ "header-256", DEPENDS_ON_KERNEL, .headers_before = 255, .note_offset = FILE_SIZE - 64 },
-	{ "header-257", DEPENDS_ON_KERNEL, .headers_before = 256, .note_offset = FILE_SIZE - 64 },
-	{ "note-256", DEPENDS_ON_KERNEL, .notes_before = 255 },
-	{ "note-257", DEPENDS_ON_KERNEL, .notes_before = 256 },
-	{ "long-segment", DEPENDS_ON_KERNEL, .note_size = 1 << 20 },
-	{ "segment-size-wraps", ABSENT, .note_size = 0xfffffff0 },
-	{ "short-segment", ABSENT, .note_size = NOTE_HEAD + 19 },
-	{ "id-of-0", ABSENT, .empty_id = true },
-	{ "id-of-21", ABSENT, .id_size = 21 },
-	{ "other-owner", ABSENT, .owner = "GNV" },
-	{ "other-note", ABSENT, .note_type = NT_GNU_ABI_TAG },
-	{ "relocatable", ABSENT, .type = ET_REL },
-	{ "bad-magic", ABSENT, .bad_magic = true },
-	{ "truncated", ABSENT, .file_size = 100 },
-	{ "note-beyond-the-end", ABSENT, .note_offset = 2 * PAGE, .file_size = PAGE },
-	{ "uncached", ABSENT, .uncached = true },
-	{ "note-uncached", ABSENT, .note_offset = 2 * PAGE, .uncached = true, .uncached_from = 1 },
-};
+static struct elf_case cases[32];
+
+/* They depend on the page size. */
+static void list_cases(void)
+{
+	const struct elf_case list[] = {
+		{ "elf64", FOUND, .id_size = 20 },
+		{ "elf32", FOUND, .elf32 = true },
+		{ "executable", FOUND, .type = ET_EXEC },
+		{ "id-of-1", FOUND, .id_size = 1 },
+		{ "id-of-16", FOUND, .id_size = 16 },
+		{ "third-note", FOUND, .notes_before = 2 },
+		{ "fourth-header", FOUND, .headers_before = 3 },
+		{ "end-of-page-0", FOUND, .note_offset = PAGE - NOTE_HEAD - 20 },
+		{ "across-pages", DEPENDS_ON_KERNEL, .note_offset = PAGE - NOTE_HEAD - 8 },
+		{ "head-across-pages", DEPENDS_ON_KERNEL, .note_offset = PAGE - 8 },
+		{ "beyond-page-0", DEPENDS_ON_KERNEL, .note_offset = 2 * PAGE },
+		{ "beyond-page-0-elf32", DEPENDS_ON_KERNEL, .elf32 = true,
+		  .note_offset = 2 * PAGE },
+		{ "headers-elsewhere", DEPENDS_ON_KERNEL, .phoff = 256 },
+		{ "headers-beyond-page-0", DEPENDS_ON_KERNEL, .phoff = PAGE },
+		{ "too-many-headers", DEPENDS_ON_KERNEL, .phnum = 0xffff },
+		{ "header-256", DEPENDS_ON_KERNEL, .headers_before = 255,
+		  .note_offset = FILE_SIZE - 64 },
+		{ "header-257", DEPENDS_ON_KERNEL, .headers_before = 256,
+		  .note_offset = FILE_SIZE - 64 },
+		{ "note-256", DEPENDS_ON_KERNEL, .notes_before = 255 },
+		{ "note-257", DEPENDS_ON_KERNEL, .notes_before = 256 },
+		{ "long-segment", DEPENDS_ON_KERNEL, .note_size = 1 << 20 },
+		{ "segment-size-wraps", ABSENT, .note_size = 0xfffffff0 },
+		{ "short-segment", ABSENT, .note_size = NOTE_HEAD + 19 },
+		{ "id-of-0", ABSENT, .empty_id = true },
+		{ "id-of-21", ABSENT, .id_size = 21 },
+		{ "other-owner", ABSENT, .owner = "GNV" },
+		{ "other-note", ABSENT, .note_type = NT_GNU_ABI_TAG },
+		{ "relocatable", ABSENT, .type = ET_REL },
+		{ "bad-magic", ABSENT, .bad_magic = true },
+		{ "truncated", ABSENT, .file_size = 100 },
+		{ "note-beyond-the-end", ABSENT, .note_offset = 2 * PAGE, .file_size = PAGE },
+		{ "uncached", ABSENT, .uncached = true },
+		{ "note-uncached", ABSENT, .note_offset = 2 * PAGE, .uncached = true,
+		  .uncached_from = 1 },
+	};
+
+	_Static_assert(sizeof(list) == sizeof(cases), "count the cases again");
+	memcpy(cases, list, sizeof(cases));
+}
 
 /* Returns the size of the notes. */
 static size_t put_notes(char *start, const struct elf_case *c)
@@ -100,10 +113,11 @@ static size_t put_notes(char *start, const struct elf_case *c)
 
 static char *make_image(const struct elf_case *c, size_t default_offset)
 {
-	static char image[FILE_SIZE] __attribute__((aligned(8)));
+	static char *image;
 	size_t size, offset = c->note_offset ?: (long)default_offset;
 
-	memset(image, 0, sizeof(image));
+	image = image ?: shared_memory(FILE_SIZE);
+	memset(image, 0, FILE_SIZE);
 	memcpy(image, c->bad_magic ? "\177ELG" : ELFMAG, sizeof(ELFMAG));
 	size = put_notes(image + offset, c);
 	if (c->elf32)
@@ -162,6 +176,7 @@ TEST(well_formed_and_not)
 	struct scene scene;
 	struct log *log = &scene.build_id.perf;
 
+	list_cases();
 	enter_scratch("/mnt/ext4");
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
 		make_file(&cases[i]);

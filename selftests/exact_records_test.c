@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The records of PERFMIRROR_F_EXACT_MAPS, one call at a time. */
+#include <elf.h>
+#include <sys/ptrace.h>
 #include <sys/shm.h>
+#include <sys/uio.h>
+#include <sys/user.h>
 
 #include "harness.h"
 #include "picture.h"
+#include "task32.h"
 
 /* An area that nothing else uses. Pages are counted from its start. */
 #define AREA	   0x200000000000UL
@@ -12,10 +17,15 @@
 
 #define EXACT	   CONFIG(.flags = PERFMIRROR_F_EXACT_MAPS, .ring_size = 4 << 20)
 #define NR_THREADS 16
+/* A page with more than the guard gap free below it. */
+#define STACK 1000L
+
+/* What describe() counts from, and in. Only a 32-bit task has others. */
+static __u64 origin = AREA, unit;
 
 static long page_of(__u64 address)
 {
-	return (long)(address - AREA) / (long)PAGE;
+	return (long)(address - origin) / (long)(unit ?: PAGE);
 }
 
 static const char *pages(__u64 start, __u64 length)
@@ -28,7 +38,7 @@ static const char *describe(const struct record *r)
 	const struct perfmirror_range *range = r->payload;
 	const struct perfmirror_remap *remap = r->payload;
 
-	if (is_mapping(r) && r->addr - AREA < AREA_PAGES * PAGE)
+	if (is_mapping(r) && r->addr >= origin && page_of(r->addr) < AREA_PAGES)
 		return format("map %s %u; ", pages(r->addr, r->len), r->prot);
 	switch (r->subtype) {
 	case PERFMIRROR_SYNTH_UNMAP:
@@ -166,6 +176,136 @@ TEST_F(area, mremap_moves)
 	ASSERT_EQ(AT(30), mremap(AT(6), 2 * PAGE, 2 * PAGE, fixed | MREMAP_DONTUNMAP, AT(30)));
 	EXPECT_RECORDS("remap 6-8 30-32 7; map 30-32 1; ");
 }
+
+TEST(mremap_in_a_32_bit_task)
+{
+	struct stream stream;
+	struct actor actor;
+	const char *got;
+
+	SKIP_WITHOUT_EXACT_MAPS();
+	if (!can_run_task32())
+		SKIP(return, "this machine runs no 32-bit tasks");
+	actor = actor_start();
+	stream = stream_watch(actor.pid, ATTR(ALL_STATE), EXACT);
+	actor_finish(&actor, exec_task32, 0);
+	origin = TASK32_AREA;
+	unit = TASK32_UNIT;
+	/* Before that, exec moves the stack. */
+	got = strstr(new_records(&stream), "map 0-8");
+	ASSERT_NE(NULL, got);
+	EXPECT_STREQ(
+		"map 0-8 3; remap 0-8 0-9 0; map 0-9 3; remap 0-9 0-2 0; map 0-2 3; unmap 2-9; "
+		"remap 0-2 20-23 3; map 20-23 3; unmap 0-2; exit; end; ",
+		got);
+}
+
+static void ignore_signal(int signal __attribute__((unused)))
+{
+}
+
+/*
+ * A signal that comes as the call returns grows a stack by a page, just as the call has
+ * grown its mapping, while the call's registers are still in place.
+ */
+static void grow_under_a_tracer(void)
+{
+	const struct sigaction handler = { .sa_handler = ignore_signal, .sa_flags = SA_ONSTACK };
+	const stack_t stack = { .ss_sp = AT(STACK - 10), .ss_size = 10 * PAGE + 768 };
+
+	require(mmap(AT(STACK), PAGE, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_GROWSDOWN, -1, 0) == AT(STACK));
+	must(sigaltstack(&stack, NULL));
+	must(sigaction(SIGUSR1, &handler, NULL));
+	must(ptrace(PTRACE_TRACEME, 0, NULL, NULL));
+	raise(SIGSTOP);
+	syscall(SYS_mremap, AT(0), 4 * PAGE, 5 * PAGE, 0);
+	_exit(0);
+}
+
+static void wait_for_stop(pid_t pid)
+{
+	int status;
+
+	must(waitpid(pid, &status, 0));
+	require(WIFSTOPPED(status));
+}
+
+/* To the next start or end of a system call. */
+static void step(pid_t pid)
+{
+	must(ptrace(PTRACE_SYSCALL, pid, NULL, NULL));
+	wait_for_stop(pid);
+}
+
+/* Returns a child that has stopped at the start of its mremap(). */
+static pid_t trace_to_mremap(void)
+{
+	struct __ptrace_syscall_info info = {};
+	const pid_t pid = must(fork());
+
+	if (!pid)
+		grow_under_a_tracer();
+	wait_for_stop(pid);
+	must(ptrace(PTRACE_SETOPTIONS, pid, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL));
+	while (info.op != PTRACE_SYSCALL_INFO_ENTRY || info.entry.nr != SYS_mremap) {
+		step(pid);
+		must(ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(info), &info));
+	}
+	return pid;
+}
+
+TEST_F(area, a_signal_after_mremap_is_no_mremap)
+{
+	const pid_t pid = trace_to_mremap();
+
+	new_records(&self->stream);
+	step(pid);
+	EXPECT_RECORDS("remap 0-4 0-5 0; map 0-5 1; ");
+	must(kill(pid, SIGUSR1));
+	must(ptrace(PTRACE_DETACH, pid, NULL, NULL));
+	reap(pid);
+	new_records(&self->stream);
+	EXPECT_EQ(1, COUNT(&self->stream.log, is_mapping(r) && r->addr == (__u64)AT(STACK - 1)));
+	EXPECT_EQ(0, COUNT(&self->stream.log, r->subtype == PERFMIRROR_SYNTH_REMAP));
+}
+
+TEST_F(area, mremap_whose_address_a_tracer_changes)
+{
+	struct user_regs_struct regs;
+	struct iovec buffer = { &regs, sizeof(regs) };
+	const pid_t pid = trace_to_mremap();
+
+	must(ptrace(PTRACE_GETREGSET, pid, NT_PRSTATUS, &buffer));
+#ifdef __aarch64__
+	regs.regs[0] = (__u64)AT(6);
+	regs.regs[1] = 2 * PAGE;
+#else
+	regs.rdi = (__u64)AT(6);
+	regs.rsi = 2 * PAGE;
+#endif
+	must(ptrace(PTRACE_SETREGSET, pid, NT_PRSTATUS, &buffer));
+	new_records(&self->stream);
+	step(pid);
+	EXPECT_RECORDS("remap 6-8 6-11 0; map 6-11 1; ");
+	must(ptrace(PTRACE_DETACH, pid, NULL, NULL));
+	reap(pid);
+}
+
+#ifdef __aarch64__
+TEST_F(area, tagged_addresses)
+{
+	char *const tagged = AT(0) + (0xa5UL << 56);
+
+	ASSERT_EQ(AT(0), mremap(tagged, 4 * PAGE, 5 * PAGE, 0));
+	EXPECT_RECORDS("remap 0-4 0-5 0; map 0-5 1; ");
+	must(munmap(tagged + 4 * PAGE, PAGE));
+	EXPECT_RECORDS("unmap 4-5; ");
+	ASSERT_EQ(AT(20),
+		  mremap(tagged, 4 * PAGE, 6 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, AT(20)));
+	EXPECT_RECORDS("remap 0-4 20-26 3; map 20-26 1; unmap 0-4; ");
+}
+#endif
 
 TEST_F(area, shmdt)
 {

@@ -270,7 +270,7 @@ static void plan_control(struct run *run, struct call *call)
 
 static void plan_proto_list(struct run *run, struct call *call)
 {
-	static __u64 room[PAGE / sizeof(__u64)];
+	static __u64 room[4096 / sizeof(__u64)];
 	struct perfmirror_proto_list list = {
 		.index = one_in(run, 4) ?
 				 PERFMIRROR_MAX_PROTOTYPES << random_below(&run->seed, 26) :

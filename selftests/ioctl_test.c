@@ -64,7 +64,7 @@ TEST(unknown_then_unconfigured_then_address)
 static int call_sized(int fd, unsigned long request, const void *known, size_t known_size,
 		      __u32 size, char rest)
 {
-	static char buffer[2 * PAGE];
+	char buffer[2 * PAGE];
 
 	memset(buffer, rest, sizeof(buffer));
 	memcpy(buffer, known, known_size);

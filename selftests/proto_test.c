@@ -11,7 +11,7 @@
 
 union type_buffer {
 	struct perfmirror_proto_type type;
-	char room[PAGE];
+	char room[4096];
 };
 
 /* Returns the errno of one of the module's commands, or 0. */

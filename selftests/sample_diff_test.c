@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One attr goes to real perf and to the mirror, and both sample each page fault of an actor. */
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #include "harness.h"
 #include "verify/perf_rings.h"
 #include "sample_log.h"
+#include "task32.h"
 
 #define MAX_STACK     "/proc/sys/kernel/perf_event_max_stack"
 #define UPROBE_TYPE   "/sys/bus/event_source/devices/uprobe/type"
-#define RING_SIZE     (64 << 10)
+#define RING_SIZE     (256 << 10)
 #define USER_FAULTS   5
 #define KERNEL_FAULTS 3
 #define DEPTH	      6
@@ -33,11 +35,21 @@ static void fault_in_kernel(void)
 	must(munmap(start, KERNEL_FAULTS * PAGE));
 }
 
+#ifdef __aarch64__
+#define SIGNS_RETURN_ADDRESS __attribute__((target("branch-protection=pac-ret")))
+#else
+#define SIGNS_RETURN_ADDRESS
+#endif
+
+/* How many of fault_below()'s frames have held a return address with a signature. */
+static long signed_frames;
+
 /* NOLINTNEXTLINE(misc-no-recursion): it makes the frames. */
-static __attribute__((noinline)) long fault_below(long depth)
+static __attribute__((noinline)) SIGNS_RETURN_ADDRESS long fault_below(long depth)
 {
 	volatile long result = depth ? fault_below(depth - 1) : touch_pages(USER_FAULTS);
 
+	signed_frames += ((volatile __u64 *)__builtin_frame_address(0))[1] >> 48 != 0;
 	if (!depth)
 		fault_in_kernel();
 	return result;
@@ -47,12 +59,15 @@ FIXTURE(samples)
 {
 	struct actor actor;
 	struct sampler mirror, perf;
+	/* What the actor does while both record it. */
+	action work;
 	long depth;
 };
 
 FIXTURE_SETUP(samples)
 {
 	self->actor = actor_start();
+	self->work = fault_below;
 	self->depth = DEPTH;
 	/* A warm-up, so that later calls fault only on the pages that they touch. */
 	actor_call(&self->actor, fault_below, DEPTH);
@@ -69,7 +84,8 @@ static void set_max_stack(long depth)
 
 FIXTURE_TEARDOWN(samples)
 {
-	actor_kill(&self->actor);
+	if (self->work != exec_task32)
+		actor_kill(&self->actor);
 	set_max_stack(PERF_MAX_STACK_DEPTH);
 }
 
@@ -99,7 +115,10 @@ static __u64 record_both(FIXTURE_DATA(samples) * self, struct perf_event_attr ev
 				     EVENTS(event));
 	self->perf = self->mirror;
 	require(!perfmirror__perf_rings_open(&rings, &event, self->actor.pid, 0, RING_SIZE));
-	actor_call(&self->actor, fault_below, self->depth);
+	if (self->work == exec_task32)
+		actor_finish(&self->actor, self->work, 0);
+	else
+		actor_call(&self->actor, self->work, self->depth);
 
 	require(!perfmirror__perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
 	require(!perfmirror__perf_rings_take(rings, &records, &size));
@@ -210,6 +229,117 @@ TEST_F(samples, callchains)
 	compare(_metadata, self,
 		EVENT(PAGE_FAULTS, ALL_FIELDS | PERF_SAMPLE_CALLCHAIN, .sample_period = 1,
 		      .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID));
+}
+
+#ifdef __aarch64__
+static long count_signed_frames(long unused __attribute__((unused)))
+{
+	return signed_frames;
+}
+
+TEST_F(samples, signed_return_addresses)
+{
+	const struct log *log = &self->mirror.stream.log;
+
+	if (!(getauxval(AT_HWCAP) & HWCAP_PACA))
+		SKIP(return, "the CPU has no pointer authentication");
+	compare(_metadata, self, CHAINS(.exclude_kernel = 1));
+	ASSERT_LT(0, actor_call(&self->actor, count_signed_frames, 0));
+	for (size_t i = 0; i < log->nr; i++) {
+		const struct sample *sample = sample_of(&log->at[i]);
+
+		for (__u64 frame = 1; frame < sample->nr_frames; frame++)
+			EXPECT_EQ(0, sample->frames[frame] >> 48);
+	}
+}
+#endif
+
+/* The frames of task32's recursion are all alike. */
+static bool has_recursion(const struct sample *sample)
+{
+	int count = 1;
+
+	for (__u64 i = 1; i < sample->nr_frames; i++)
+		count += sample->frames[i] == sample->frames[i - 1] &&
+			 sample->frames[i] < TASK32_AREA;
+	return count == TASK32_DEPTH;
+}
+
+TEST_F(samples, callchains_of_a_32_bit_task)
+{
+	const struct log *log = &self->mirror.stream.log;
+
+	if (!can_run_task32())
+		SKIP(return, "this machine runs no 32-bit tasks");
+	self->work = exec_task32;
+	compare(_metadata, self, CHAINS());
+	EXPECT_LE(TASK32_FAULTS,
+		  COUNT(log, r->misc == PERF_RECORD_MISC_USER && has_recursion(sample_of(r))));
+	EXPECT_LE(TASK32_FAULTS,
+		  COUNT(log, r->misc == PERF_RECORD_MISC_KERNEL && has_recursion(sample_of(r))));
+}
+
+static long nap(long count)
+{
+	while (count--)
+		usleep(10000);
+	return 0;
+}
+
+/* For such an event the kernel makes up registers. */
+TEST_F(samples, callchains_of_context_switches)
+{
+	struct perf_event_attr event = CHAINS();
+
+	event.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	self->work = nap;
+	self->depth = 3 * (USER_FAULTS + KERNEL_FAULTS);
+	compare(_metadata, self, event);
+}
+
+static long read_zeroes(long milliseconds)
+{
+	static char buffer[1 << 20];
+	const int64_t end = now(CLOCK_THREAD_CPUTIME_ID) + milliseconds * MSEC;
+	const int fd = must(open("/dev/zero", O_RDONLY));
+
+	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
+		must(read(fd, buffer, sizeof(buffer)));
+	return close(fd);
+}
+
+/* The marker and the interrupted instruction come first. */
+static bool same_callers(const struct sample *a, const struct sample *b)
+{
+	return a->nr_frames == b->nr_frames && a->nr_frames > 4 &&
+	       !memcmp(a->frames + 2, b->frames + 2, (a->nr_frames - 2) * sizeof(__u64));
+}
+
+static size_t count_same_callers(const struct log *log, const struct record *model)
+{
+	return COUNT(log, same_callers(sample_of(r), sample_of(model)));
+}
+
+/* These begin on the interrupt stack. Two timers never fire together, so profiles are compared. */
+TEST_F(samples, callchains_from_interrupts)
+{
+	struct log *perf = &self->perf.stream.log, *mirror = &self->mirror.stream.log;
+	const struct record *hottest;
+
+	self->work = read_zeroes;
+	self->depth = 500;
+	record_both(self, EVENT(CPU_CLOCK, PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN,
+				.sample_period = 4 * MSEC, .exclude_user = 1));
+	KEEP(perf, is_sample(r));
+	KEEP(mirror, is_sample(r));
+	ASSERT_LE(10, perf->nr);
+	hottest = perf->at;
+	for (const struct record *next = perf->at; next < perf->at + perf->nr; next++) {
+		if (count_same_callers(perf, next) > count_same_callers(perf, hottest))
+			hottest = next;
+	}
+	EXPECT_LT(mirror->nr / 8, count_same_callers(mirror, hottest));
+	EXPECT_EQ(0, COUNT(mirror, sample_of(r)->frames[1] != sample_of(r)->ip));
 }
 
 static int try_depth(long depth)

@@ -155,7 +155,8 @@ TEST_F(refusal, names_the_event_and_the_field)
 		BLAME_SECOND(e.sample_max_stack = 128));
 	EXPECT_STREQ("2 config: names an event that this machine does not have",
 		     BLAME_SECOND(e.config = 1000));
-	EXPECT_STREQ("2 size: is 8, but must be from 64 to 4096", BLAME_SECOND(e.size = 8));
+	EXPECT_STREQ(format("2 size: is 8, but must be from 64 to %lu", PAGE),
+		     BLAME_SECOND(e.size = 8));
 	EXPECT_STREQ("2 : the field in byte 47 of the attr is not supported",
 		     BLAME_SECOND(((char *)&e)[47] = 0x40));
 
@@ -164,7 +165,8 @@ TEST_F(refusal, names_the_event_and_the_field)
 	EXPECT_STREQ("0 sample_type: has the bits 0x1, which are not supported",
 		     blame(self->fd, BARE_ATTR(.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID),
 			   CONFIG(), one));
-	EXPECT_STREQ("-1 ring_size: is 12288, but must be a power of two of at least 4096",
+	EXPECT_STREQ(format("-1 ring_size: is %lu, but must be a power of two of at least %lu",
+			    3 * PAGE, PAGE),
 		     blame(self->fd, ATTR(), CONFIG(.ring_size = 3 * PAGE), one));
 
 	/* The structure is touched only after a failure. */

@@ -7,6 +7,10 @@
 
 #include "system.h"
 
+/* That of the made-up machine, whatever this one has. */
+#undef PAGE
+#define PAGE 4096UL
+
 #define PAIR(low, high)		 ((__u64)(high) << 32 | (low))
 #define HEADER(type, misc, size) ((__u64)(size) << 48 | (__u64)(misc) << 32 | (type))
 

@@ -2,6 +2,7 @@
 #include "actor.h"
 
 #include <semaphore.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
@@ -248,4 +249,22 @@ long start_sleepers(long count)
 long exec_true(long unused __attribute__((unused)))
 {
 	return must(execl("/usr/bin/true", "true", NULL));
+}
+
+long exec_task32(long unused __attribute__((unused)))
+{
+	return must(execlp("task32", "task32", NULL));
+}
+
+bool can_run_task32(void)
+{
+	char *const argv[] = { "task32", NULL };
+	pid_t pid;
+	/* Unlike execlp(), this does not hand what the kernel refuses to a shell. */
+	const int err = posix_spawnp(&pid, argv[0], NULL, NULL, argv, environ);
+
+	require(!err || err == ENOEXEC);
+	if (!err)
+		reap(pid);
+	return !err;
 }

@@ -6,6 +6,7 @@
 #ifndef SELFTESTS_ACTOR_H
 #define SELFTESTS_ACTOR_H
 
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <sys/types.h>
 
@@ -66,5 +67,10 @@ long fork_sleeper(long unused);
 /* @count threads that sleep for good. Returns the last one's id. */
 long start_sleepers(long count);
 long exec_true(long unused);
+/* Becomes the 32-bit workload task32. */
+long exec_task32(long unused);
+
+/* False if the kernel or the CPU has no 32-bit tasks. */
+bool can_run_task32(void);
 
 #endif

@@ -27,7 +27,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE   4096UL
+#define PAGE   ((unsigned long)getpagesize())
 #define MSEC   1000000LL
 #define SEC    1000000000LL
 #define NOBODY 65534

@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE	   4096UL
+#define PAGE	   ((unsigned long)getpagesize())
 #define STACK_SIZE (8 * PAGE)
 #define ROOT	   "/sys/fs/cgroup"
 #define CGROUP	   ROOT "/attach_cost"

@@ -24,7 +24,7 @@
 
 #include "../bench/line.h"
 
-#define PAGE	   4096UL
+#define PAGE	   ((unsigned long)getpagesize())
 #define STACK_SIZE (8 * PAGE)
 #define MAX_FILES  4096
 

@@ -22,7 +22,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE  4096UL
+#define PAGE  ((unsigned long)getpagesize())
 #define FIRST ((char *)0x10000000)
 
 static long hold_ms;

@@ -27,7 +27,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE 4096UL
+#define PAGE ((unsigned long)getpagesize())
 /* Far from all that the kernel and the C library place, so it can be overwritten. */
 #define ARENA		     0x200000000000UL
 #define ARENA_PAGES	     192

@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define PAGE   4096UL
+#define PAGE   ((unsigned long)getpagesize())
 #define ROUNDS 5
 
 static void *map_file(const char *path)

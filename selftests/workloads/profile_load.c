@@ -17,7 +17,7 @@
 
 #define UNIT	   20000UL
 #define NR_THREADS 4
-#define PAGE	   4096L
+#define PAGE	   ((long)getpagesize())
 #define NR_PAGES   100
 
 static long faults_each;

@@ -19,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE	  4096L
+#define PAGE	  ((long)getpagesize())
 #define ROUNDS	  1000000
 #define CODE_SIZE 256
 #define JIT_MAGIC 0x4a695444

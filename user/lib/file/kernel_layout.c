@@ -8,8 +8,8 @@
  * On x86-64 the kernel's image lies in an area of one of these sizes, the larger with
  * CONFIG_RANDOMIZE_BASE. The area is aligned to its size, and that of the modules follows.
  */
-#define SMALL_IMAGE_AREA (512ULL << 20)
-#define LARGE_IMAGE_AREA (1ULL << 30)
+#define SMALL_IMAGE_AREA  (512ULL << 20)
+#define LARGE_IMAGE_AREA  (1ULL << 30)
 #define X86_64_IMAGE_BASE 0xffffffff80000000ULL
 
 /* Elsewhere it lies anywhere, with modules on either side, and is smaller than this. */

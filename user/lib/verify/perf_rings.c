@@ -3,6 +3,7 @@
 #include "verify/perf_rings.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -68,13 +69,13 @@ static int add_cpu(struct perf_rings *rings, const struct perf_event_attr *attr,
 	return 0;
 }
 
-int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
-				int pid, unsigned long flags, size_t ring_size)
+static int open_cpus(struct perf_rings **result, const struct perf_event_attr *attr, int pid,
+		     int first_cpu, int nr_cpus, unsigned long flags, size_t ring_size)
 {
 	const __u64 time_onwards = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
-	int cpu, err = 0, nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	struct perf_rings *rings;
+	int cpu, err = 0;
 
 	rings = calloc(1, sizeof(*rings) + nr_cpus * sizeof(*rings->cpus));
 	if (!rings)
@@ -87,7 +88,7 @@ int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_ev
 		rings->uninherited_fd = open_uninherited_event(pid);
 		err = rings->uninherited_fd < 0 ? rings->uninherited_fd : 0;
 	}
-	for (cpu = 0; cpu < nr_cpus && !err; cpu++)
+	for (cpu = first_cpu; cpu < first_cpu + nr_cpus && !err; cpu++)
 		err = add_cpu(rings, attr, pid, cpu, flags);
 	if (!err && !rings->nr)
 		err = -ENODEV;
@@ -97,6 +98,25 @@ int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_ev
 	}
 	*result = rings;
 	return 0;
+}
+
+int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
+				int pid, unsigned long flags, size_t ring_size)
+{
+	return open_cpus(result, attr, pid, 0, sysconf(_SC_NPROCESSORS_CONF), flags, ring_size);
+}
+
+int perfmirror__perf_rings_open_cpu(struct perf_rings **result, const struct perf_event_attr *attr,
+				    int pid, int cpu, size_t ring_size)
+{
+	return open_cpus(result, attr, pid, cpu, 1, 0, ring_size);
+}
+
+bool perfmirror__perf_rings_ended(const struct perf_rings *rings)
+{
+	struct pollfd event = { .fd = rings->cpus[0].fd };
+
+	return poll(&event, 1, 0) > 0 && event.revents & POLLHUP;
 }
 
 void perfmirror__perf_rings_close(struct perf_rings *rings)

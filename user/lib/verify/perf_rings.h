@@ -7,6 +7,7 @@
 #define PERFMIRROR_PERF_RINGS_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct perf_rings;
@@ -17,7 +18,13 @@ struct perf_rings;
  */
 int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
 				int pid, unsigned long flags, size_t ring_size);
+/* The same for a task that is pinned to @cpu. */
+int perfmirror__perf_rings_open_cpu(struct perf_rings **result, const struct perf_event_attr *attr,
+				    int pid, int cpu, size_t ring_size);
 void perfmirror__perf_rings_close(struct perf_rings *rings);
+
+/* Whether the task has exited, and all that inherited its event. */
+bool perfmirror__perf_rings_ended(const struct perf_rings *rings);
 
 /* PERF_EVENT_IOC_ENABLE or PERF_EVENT_IOC_DISABLE, on every CPU. */
 int perfmirror__perf_rings_ioctl(struct perf_rings *rings, unsigned long request);

@@ -72,6 +72,9 @@ static int drain_perf(struct verification *self)
 
 	if (read(self->drain_timer, &expirations, sizeof(expirations)) < 0 && errno != EAGAIN)
 		return fail_with_errno(errno, "cannot read a timer");
+	/* If its exit probe is silent, the mirror's stream does not end by itself. */
+	if (perfmirror__perf_rings_ended(self->rings))
+		perfmirror_stream_stop(self->stream, 0);
 	err = perfmirror__perf_rings_drain(self->rings);
 	return err ? explain_perf(err) : perfmirror_stream_watch(self->stream, self->drain_timer);
 }

@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Starts and ends a run of record or trace: the stream, its targets and the command. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "session.h"
 #include "shortfalls.h"
 #include "signals.h"
+
+/* PIDFD_THREAD, from Linux 6.9. */
+#define PIDFD_FOR_THREAD O_EXCL
 
 int command_error(int err)
 {
@@ -52,12 +57,39 @@ static int thread_error(pid_t tid)
 	return EXIT_FAILURE;
 }
 
+/* Where a thread can have no pidfd, that of its process has to do. */
+static int open_pidfd(pid_t id, bool process)
+{
+	const int fd = syscall(SYS_pidfd_open, id, process ? 0 : PIDFD_FOR_THREAD);
+
+	return fd >= 0 || process ? fd : syscall(SYS_pidfd_open, process_of(id), 0);
+}
+
+/*
+ * With a silent exit probe, the stream would never end. One target's exit is enough to
+ * show that, and the stream could not have ended before it.
+ */
+static int hook_target(struct session *session, pid_t id, bool process)
+{
+	const int fd = session->target_fd < 0 ? open_pidfd(id, process) : -1;
+	const int ret = process ? perfmirror_stream_hook_process(session->stream, id) :
+				  perfmirror_stream_hook_thread(session->stream, id);
+
+	if (fd < 0)
+		return ret;
+	if (ret <= 0) {
+		close(fd);
+		return ret;
+	}
+	session->target_fd = fd;
+	return perfmirror_stream_watch(session->stream, fd) ?: ret;
+}
+
 static int watch_list(struct session *session, const struct id_list *list, bool processes)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		const pid_t id = list->ids[i];
-		const int ret = processes ? perfmirror_stream_hook_process(session->stream, id) :
-					    perfmirror_stream_hook_thread(session->stream, id);
+		const int ret = hook_target(session, id, processes);
 
 		if (ret < 0)
 			return processes && ret == -EINVAL ? thread_error(id) : library_error();
@@ -104,7 +136,7 @@ int session_prepare(struct session *session, const struct live_options *options)
 {
 	int err, uring_error;
 
-	*session = (struct session){ .options = options };
+	*session = (struct session){ .options = options, .target_fd = -1 };
 	if (options->command) {
 		err = perfmirror_command_prepare(options->command, options->command_flags,
 						 &session->command);
@@ -152,6 +184,11 @@ int session_start(struct session *session)
 	return session_start_command(session);
 }
 
+static bool watches_command(const struct live_options *options)
+{
+	return !has_running_targets(options) || (options->all && !options->cgroup);
+}
+
 int session_start_command(struct session *session)
 {
 	int err;
@@ -160,9 +197,12 @@ int session_start_command(struct session *session)
 		return 0;
 	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
 		return library_error();
+	cross_check_begin(&session->cross_check, session->stream);
 	err = perfmirror_command_start(session->command);
 	if (err)
 		return command_error(err);
+	/* The start returns when the exec is over. A signal before that may have cut it off. */
+	session->command_watched = watches_command(session->options) && !signals_stop_signal();
 	session->command_started = true;
 	signals_command_started(perfmirror_command_pid(session->command));
 	return 0;
@@ -171,6 +211,10 @@ int session_start_command(struct session *session)
 /* As with perf, the recording ends with the command, even if its children live on. */
 void session_woken(struct session *session, int fd)
 {
+	if (fd == session->target_fd && cross_check_target_exit(session->stream)) {
+		session->probe_silent = true;
+		perfmirror_stream_stop(session->stream, 0);
+	}
 	if (!session->command || fd != perfmirror_command_fd(session->command))
 		return;
 	session->command_exited = true;
@@ -285,6 +329,16 @@ static int status_of_command(int wait_status)
 	return EXIT_SIGNAL_BASE + WTERMSIG(wait_status);
 }
 
+static void end_cross_check(struct session *session)
+{
+	struct cross_check *check = &session->cross_check;
+
+	check->enabled_by_exec = session->options->attr.enable_on_exec;
+	check->interrupted = signals_stop_signal();
+	check->exited = session->command_exited;
+	cross_check_end(check, session->stream, perfmirror_command_pid(session->command));
+}
+
 int session_end(struct session *session, int status)
 {
 	const bool only_limits_time = has_running_targets(session->options);
@@ -296,8 +350,14 @@ int session_end(struct session *session, int status)
 		    session->options->cgroup);
 		status = status ?: EXIT_FAILURE;
 	}
+	if (session->probe_silent)
+		status = status ?: EXIT_FAILURE;
+	if (session->command_watched)
+		end_cross_check(session);
 	signals_release();
 	perfmirror_stream_close(session->stream);
+	if (session->target_fd >= 0)
+		close(session->target_fd);
 	if (!session->command_started) {
 		perfmirror_command_close(session->command);
 		return status || only_limits_time ? status :
@@ -315,6 +375,8 @@ int session_end(struct session *session, int status)
 		return status;
 	if (wait_status < 0)
 		return library_error();
+	if (session->command_watched && cross_check_command(&session->cross_check, wait_status))
+		return EXIT_FAILURE;
 	if (only_limits_time && WIFSIGNALED(wait_status) && (ended_by_us || signals_stop_signal()))
 		return EXIT_SUCCESS;
 	return status_of_command(wait_status);

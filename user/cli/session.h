@@ -3,6 +3,7 @@
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
+#include "cross_check.h"
 #include "live_options.h"
 
 struct session {
@@ -13,6 +14,13 @@ struct session {
 	bool targets_gone;
 	bool command_started;
 	bool command_exited;
+
+	/* The stream has watched the command through its exec, so @cross_check applies. */
+	bool command_watched;
+	struct cross_check cross_check;
+	/* Readable once one of the running targets has exited; or -1. */
+	int target_fd;
+	bool probe_silent;
 };
 
 /* Text for a summary line. */

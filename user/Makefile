@@ -23,7 +23,7 @@ flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -I../u
 libs := -luring -lzstd
 
 lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c)))
-cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c)))
+cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c cli/*/*.c)))
 headers := $(addprefix include/perfmirror/,perfmirror.h \
 	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
 pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
@@ -31,6 +31,9 @@ pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
 all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(pages)
 
 $(lib-objects): flags += -fPIC -fvisibility=hidden -fno-semantic-interposition
+
+# So that the call chains that doctor compares have some of its own frames.
+$(filter $(O)/cli/doctor/%,$(cli-objects)): flags += -fno-omit-frame-pointer
 
 $(O)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -6,7 +6,7 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 check_match "--version" '^perfmirror [0-9]+\.[0-9]+\.[0-9]+$' "$(perfmirror --version)"
-for command in record trace dump maps shared verify list; do
+for command in record trace dump maps shared verify doctor list; do
 	run perfmirror $command --help
 	check_match "$command --help has examples" "^  perfmirror $command( |\$)" "$(cat out)"
 	check_eq "help $command is the same" "0 $(cat out)" "$status $(perfmirror help $command)"
@@ -25,6 +25,7 @@ ends "a missing value" 2 "-i needs a value" perfmirror dump -i
 ends "a needless value" 2 "--json takes no value" perfmirror dump --json=1
 ends "a file without -i" 2 "use -i" perfmirror dump a.data
 ends "nothing to watch" 2 "nothing to watch" perfmirror record -d
+ends "an unknown feature" 2 "no feature 'mmpa'" perfmirror doctor mmpa
 ends "a bad size" 2 "'12Q' for -m: .*512K" perfmirror record -m 12Q -- true
 ends "a bad clock" 2 "'cpu' for -k: .*monotonic" perfmirror record -k cpu -- true
 ends "a bad pid" 2 "'1,x' for -p" perfmirror record -p 1,x

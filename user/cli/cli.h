@@ -20,6 +20,7 @@ enum exit_status {
 };
 
 /* Each gets the whole command line, with the subcommand's name in argv[1]. */
+int cmd_doctor(int argc, char **argv);
 int cmd_dump(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_maps(int argc, char **argv);

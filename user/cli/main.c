@@ -16,6 +16,7 @@ static const char help[] =
 	"  maps     print a process's address space at some moment of such a file\n"
 	"  shared   list the ranges of files that several of its processes mapped\n"
 	"  verify   check the module against this kernel's real perf\n"
+	"  doctor   try each feature on this kernel, and say what to do if one fails\n"
 	"  list     show the module's features, and the registered record types\n"
 	"\n"
 	"Options:\n"
@@ -31,9 +32,9 @@ static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 } subcommands[] = {
-	{ "dump", cmd_dump },	  { "list", cmd_list },	    { "maps", cmd_maps },
-	{ "record", cmd_record }, { "shared", cmd_shared }, { "trace", cmd_trace },
-	{ "verify", cmd_verify },
+	{ "doctor", cmd_doctor }, { "dump", cmd_dump },	    { "list", cmd_list },
+	{ "maps", cmd_maps },	  { "record", cmd_record }, { "shared", cmd_shared },
+	{ "trace", cmd_trace },	  { "verify", cmd_verify },
 };
 
 static int run_subcommand(int argc, char **argv)

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* perfmirror doctor: tries each feature on the running kernel, and says what it found. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "cli.h"
+#include "doctor/checks.h"
+#include "doctor/feature_list.h"
+#include "doctor/trial.h"
+#include "json_output.h"
+
+#define NAME_WIDTH 16
+
+static const char help[] =
+	"Usage: perfmirror doctor [OPTION]... [FEATURE]...\n"
+	"Try each feature, or those named, on the running kernel, against real perf and\n"
+	"/proc. For each, print that it works, or why not and what to do. It exits with 1\n"
+	"if one is broken; a feature that this machine lacks is no failure.\n"
+	"\n"
+	"      --json         as one JSON object\n"
+	"  -h, --help         show this help\n"
+	"\n"
+	"Examples:\n"
+	"  perfmirror doctor\n"
+	"  perfmirror doctor overlay_names\n"
+	"  perfmirror doctor --json | jq '.features[] | select(.status == \"broken\")'\n";
+
+enum {
+	OPT_JSON = 256
+};
+
+static const struct option long_options[] = {
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static const struct {
+	const char *text, *json;
+} verdict_names[] = {
+	[WORKS] = { "works", "works" },
+	[BROKEN] = { "BROKEN", "broken" },
+	[UNAVAILABLE] = { "unavailable", "unavailable" },
+	[NOT_TRIED] = { "not tried", "not_tried" },
+};
+
+struct report {
+	/* The features that were asked for, in a list that ends in NULL. Empty for all. */
+	char **names;
+	size_t counts[ARRAY_SIZE(verdict_names)];
+};
+
+static bool is_named(const struct report *report, const struct feature *feature)
+{
+	for (char **name = report->names; *name; name++) {
+		if (!strcmp(*name, feature->name))
+			return true;
+	}
+	return !report->names[0];
+}
+
+static bool is_needed_by(const struct feature *feature, const struct feature *user)
+{
+	for (size_t i = 0; i < MAX_NEEDS && user->needs[i]; i++) {
+		const struct feature *needed = feature_named(user->needs[i]);
+
+		if (needed == feature || is_needed_by(feature, needed))
+			return true;
+	}
+	return feature->check == check_module;
+}
+
+/* Returns NULL for a feature that was not asked for, and that none of those needs. */
+static const struct finding *examine(struct report *report, const struct feature *feature)
+{
+	bool wanted = is_named(report, feature);
+	const struct finding *finding;
+
+	for (char **name = report->names; *name; name++)
+		wanted |= is_needed_by(feature, feature_named(*name));
+	if (!wanted)
+		return NULL;
+	finding = feature_finding(feature);
+	report->counts[finding->verdict]++;
+	return finding;
+}
+
+static void print_finding(const struct feature *feature, const struct finding *finding)
+{
+	printf("%-*s %s%s%s\n", NAME_WIDTH, feature->name, verdict_names[finding->verdict].text,
+	       finding->detail[0] ? ": " : "", finding->detail);
+	if (finding->blames_probe) {
+		printf("%*s suspect: the probe on ", NAME_WIDTH, "");
+		for (size_t i = 0; i < MAX_PROBES && feature->probes[i]; i++)
+			printf("%s%s()", i ? " or " : "", feature->probes[i]);
+		printf(" is silent\n");
+	}
+	if (finding->remedy[0])
+		printf("%*s to do: %s\n", NAME_WIDTH, "", finding->remedy);
+}
+
+static void print_text(struct report *report, const struct utsname *system)
+{
+	const size_t *counts = report->counts;
+
+	printf("perfmirror " PERFMIRROR_VERSION " on Linux %s, %s\n\n", system->release,
+	       system->machine);
+	for (size_t i = 0; i < nr_features; i++) {
+		const struct finding *finding = examine(report, &features[i]);
+
+		if (finding)
+			print_finding(&features[i], finding);
+	}
+	printf("\n%zu working, %zu broken, %zu unavailable, %zu not tried\n", counts[WORKS],
+	       counts[BROKEN], counts[UNAVAILABLE], counts[NOT_TRIED]);
+}
+
+static char *put_finding(char *out, const struct feature *feature, const struct finding *finding)
+{
+	out = json_plain_string(json_begin_object(out, NULL), "name", feature->name);
+	out = json_plain_string(out, "status", verdict_names[finding->verdict].json);
+	if (finding->detail[0])
+		out = json_string(out, "detail", finding->detail);
+	if (finding->remedy[0])
+		out = json_string(out, "remedy", finding->remedy);
+	if (finding->blames_probe) {
+		out = json_begin_array(out, "suspects");
+		for (size_t i = 0; i < MAX_PROBES && feature->probes[i]; i++)
+			out = json_plain_string(out, NULL, feature->probes[i]);
+		out = json_end_array(out);
+	}
+	return json_end_object(out);
+}
+
+static char *put_parameters(char *out)
+{
+	char value[32];
+
+	out = json_begin_object(out, "parameters");
+	if (read_line(PARAMETERS "mm_calls", value, sizeof(value)))
+		out = json_string(out, "mm_calls", value);
+	if (read_line(PARAMETERS "overlay_names", value, sizeof(value)))
+		out = json_string(out, "overlay_names", value);
+	return json_end_object(out);
+}
+
+static void print_json(struct report *report, const struct utsname *system)
+{
+	char *out = json_output_begin();
+
+	out = json_plain_string(out, "version", PERFMIRROR_VERSION);
+	out = json_string(out, "kernel", system->release);
+	out = json_string(out, "machine", system->machine);
+	out = json_begin_array(put_parameters(out), "features");
+	for (size_t i = 0; i < nr_features; i++) {
+		const struct finding *finding = examine(report, &features[i]);
+
+		if (finding)
+			out = json_output_flush(put_finding(out, &features[i], finding));
+	}
+	json_output_end(json_bool(json_end_array(out), "ok", !report->counts[BROKEN]));
+}
+
+int cmd_doctor(int argc, char **argv)
+{
+	struct report report = {};
+	struct utsname system;
+	bool json = false;
+	int option;
+
+	while ((option = next_option(argc, argv, "+:h", long_options)) != -1) {
+		if (option != OPT_JSON)
+			return option == 'h' ? print_help(help) : EXIT_USAGE;
+		json = true;
+	}
+	report.names = argv + optind;
+	for (char **name = report.names; *name; name++) {
+		if (**name == '-')
+			return usage_error("%s must come before the features", *name);
+		if (!feature_named(*name))
+			return usage_error(
+				"there is no feature '%s'; 'perfmirror doctor' shows all", *name);
+	}
+
+	signal(SIGCHLD, SIG_DFL);
+	trial_pin_to_cpu();
+	uname(&system);
+	if (json)
+		print_json(&report, &system);
+	else
+		print_text(&report, &system);
+	return finish_output() || report.counts[BROKEN] ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -71,8 +71,7 @@ static char *any_path(struct mirror_mapping *mapping, const struct path *path, c
 	if (!compat_locking_begin())
 		return NULL;
 	if (COMPAT_LOCKS_SLEEP) {
-		mapping->own_buffer = kzalloc(sizeof(struct name_buffer),
-					      GFP_ATOMIC | __GFP_NOWARN);
+		mapping->own_buffer = kzalloc(PATH_MAX, GFP_ATOMIC | __GFP_NOWARN);
 		*buffer = mapping->own_buffer;
 	}
 	if (*buffer)

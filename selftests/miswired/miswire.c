@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Silences one of the module's probes, as a compiler does that inlines or splits
+ * the probed function. The linker sends the module's calls to the wrappers here.
+ *
+ * The parameter "wrong" names a function, whose probe is attached to one that
+ * nothing calls, or "trace_" and a tracepoint, whose probe is left off. It can
+ * be changed while the module is loaded, which is much faster than a reload.
+ */
+#include <linux/ftrace.h>
+#include <linux/module.h>
+#include <linux/tracepoint.h>
+
+#define MAX_PROBES 32
+#define NAME_SIZE  64
+
+struct wire {
+	char name[NAME_SIZE];
+	bool is_wrong;
+	/* For a function. */
+	struct ftrace_ops *ops;
+	/* For a tracepoint, while the module has a probe on it. */
+	struct tracepoint *tracepoint;
+	void *callback;
+	void *data;
+};
+
+typeof(ftrace_set_filter) __real_ftrace_set_filter, __wrap_ftrace_set_filter;
+typeof(tracepoint_probe_register) __real_tracepoint_probe_register,
+	__wrap_tracepoint_probe_register;
+typeof(tracepoint_probe_unregister) __real_tracepoint_probe_unregister,
+	__wrap_tracepoint_probe_unregister;
+
+/* Guards @wires and @wrong. */
+static DEFINE_MUTEX(wires_lock);
+static struct wire wires[MAX_PROBES];
+static char wrong[NAME_SIZE];
+
+static noinline void miswired_never_called(void)
+{
+	barrier();
+}
+
+static struct wire *find_wire(const char *prefix, const char *name)
+{
+	char full[NAME_SIZE];
+	struct wire *wire;
+
+	snprintf(full, sizeof(full), "%s%s", prefix, name);
+	for (wire = wires; wire < wires + MAX_PROBES; wire++) {
+		if (!wire->name[0])
+			strscpy(wire->name, full, sizeof(wire->name));
+		if (!strcmp(wire->name, full))
+			return wire;
+	}
+	return NULL;
+}
+
+/* Makes @wire right or wrong, as the parameter says. */
+static int rewire(struct wire *wire)
+{
+	const bool is_wrong = sysfs_streq(wire->name, wrong);
+
+	if (is_wrong == wire->is_wrong)
+		return 0;
+	wire->is_wrong = is_wrong;
+	if (wire->ops && is_wrong)
+		return ftrace_set_filter_ip(wire->ops, (unsigned long)miswired_never_called, 0, 1);
+	if (wire->ops)
+		return __real_ftrace_set_filter(wire->ops, wire->name, strlen(wire->name), 1);
+	if (!wire->tracepoint)
+		return 0;
+	if (is_wrong)
+		return __real_tracepoint_probe_unregister(wire->tracepoint, wire->callback,
+							  wire->data);
+	return __real_tracepoint_probe_register(wire->tracepoint, wire->callback, wire->data);
+}
+
+int __wrap_ftrace_set_filter(struct ftrace_ops *ops, unsigned char *name, int length, int reset)
+{
+	int err = __real_ftrace_set_filter(ops, name, length, reset);
+	struct wire *wire;
+
+	if (err)
+		return err;
+	mutex_lock(&wires_lock);
+	wire = find_wire("", name);
+	if (wire)
+		wire->ops = ops;
+	err = wire ? rewire(wire) : -ENOSPC;
+	mutex_unlock(&wires_lock);
+	return err;
+}
+
+int __wrap_tracepoint_probe_register(struct tracepoint *tracepoint, void *callback, void *data)
+{
+	struct wire *wire;
+	int err = -ENOSPC;
+
+	mutex_lock(&wires_lock);
+	wire = find_wire("trace_", tracepoint->name);
+	if (wire) {
+		wire->is_wrong = sysfs_streq(wire->name, wrong);
+		err = wire->is_wrong ? 0 :
+				       __real_tracepoint_probe_register(tracepoint, callback, data);
+		wire->tracepoint = err ? NULL : tracepoint;
+		wire->callback = callback;
+		wire->data = data;
+	}
+	mutex_unlock(&wires_lock);
+	return err;
+}
+
+int __wrap_tracepoint_probe_unregister(struct tracepoint *tracepoint, void *callback, void *data)
+{
+	struct wire *wire;
+	int err = 0;
+
+	mutex_lock(&wires_lock);
+	wire = find_wire("trace_", tracepoint->name);
+	if (!wire || !wire->is_wrong)
+		err = __real_tracepoint_probe_unregister(tracepoint, callback, data);
+	if (wire)
+		wire->tracepoint = NULL;
+	mutex_unlock(&wires_lock);
+	return err;
+}
+
+static int set_wrong(const char *value, const struct kernel_param *param)
+{
+	struct wire *wire;
+	int err = 0;
+
+	mutex_lock(&wires_lock);
+	strscpy(wrong, value, sizeof(wrong));
+	for (wire = wires; wire < wires + MAX_PROBES && wire->name[0] && !err; wire++)
+		err = rewire(wire);
+	mutex_unlock(&wires_lock);
+	return err;
+}
+
+/* Lists the probes that the module has used, so that a test can tell if it misses one. */
+static int get_probes(char *buffer, const struct kernel_param *param)
+{
+	const struct wire *wire;
+	int size = 0;
+
+	mutex_lock(&wires_lock);
+	for (wire = wires; wire < wires + MAX_PROBES && wire->name[0]; wire++)
+		size += scnprintf(buffer + size, PAGE_SIZE - size, "%s\n", wire->name);
+	mutex_unlock(&wires_lock);
+	return size;
+}
+
+static int refuse_value(const char *value, const struct kernel_param *param)
+{
+	return -EPERM;
+}
+
+static const struct kernel_param_ops wrong_ops = { .set = set_wrong };
+static const struct kernel_param_ops probes_ops = { .set = refuse_value, .get = get_probes };
+
+module_param_cb(wrong, &wrong_ops, NULL, 0200);
+MODULE_PARM_DESC(wrong, "The probe to silence");
+module_param_cb(probes, &probes_ops, NULL, 0444);
+MODULE_PARM_DESC(probes, "The probes that were seen");

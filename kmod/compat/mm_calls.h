@@ -6,6 +6,8 @@
 #ifndef MIRROR_COMPAT_MM_CALLS_H
 #define MIRROR_COMPAT_MM_CALLS_H
 
+#include <linux/uaccess.h>
+
 #include "compat/compat.h"
 
 struct compat_unmap {
@@ -69,6 +71,14 @@ static inline struct compat_move compat_move_arguments(struct ftrace_regs *regs)
 		.length = ftrace_regs_get_argument(regs, 4),
 	};
 #endif
+}
+
+/* Follow no pointer in @unmap before this: see below. */
+static inline bool compat_unmap_is_of_current(const struct compat_unmap *unmap)
+{
+	struct mm_struct *mm;
+
+	return unmap->first && !get_kernel_nofault(mm, &unmap->first->vm_mm) && mm == current->mm;
 }
 
 /*

@@ -99,7 +99,9 @@ unmap_from_btf()
 {
 	case $(parameters unmap_vmas | sed -E 's/\*[a-z_]+,/*,/g') in
 	'struct mmu_gather *, struct unmap_desc *,'*)
-		first=$(offset unmap_desc "${VMA}first") &&
+		# If the headers show plain arguments, this BTF is another kernel's.
+		! has_feature UNMAP_VMAS_WITH_RANGE &&
+			first=$(offset unmap_desc "${VMA}first") &&
 			start=$(offset unmap_desc "${ULONG}vma_start") &&
 			end=$(offset unmap_desc "${ULONG}vma_end") &&
 			unmap_desc "$first" "$start" "$end"

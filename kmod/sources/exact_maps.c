@@ -106,6 +106,20 @@ static void write_resize(struct mirror_watch *watch, const struct mremap_call *c
 	write_change(watch, &change);
 }
 
+/* Readers must not take what they have of the process to be exact. */
+static void write_unknown_change(struct mirror_watch *watch)
+{
+	struct mirror_writer writer;
+
+	for (; watch; watch = mirror_watch_next(watch, current)) {
+		if (!wants_exact_maps(watch))
+			continue;
+		mirror_writer_open(&writer, watch, current);
+		mirror_write_unwatched(&writer, writer.pids, PERFMIRROR_UNWATCHED_OUTSIDE);
+		mirror_writer_close(&writer);
+	}
+}
+
 /* When a driver refuses a mapping, the kernel cleans up a VMA that was never in use. */
 static bool mmap_was_refused(const struct vm_area_struct *vma)
 {
@@ -118,8 +132,14 @@ void mirror_exact_unmap(struct mirror_watch *watch, const struct compat_unmap *u
 	struct change change = {};
 	struct mremap_call call;
 
+	if (!current->mm)
+		return;
+	if (!compat_mm_calls_known()) {
+		write_unknown_change(watch);
+		return;
+	}
 	/* At exec and exit, the address space that is torn down is no longer the task's. */
-	if (!unmap->first || unmap->first->vm_mm != current->mm || mmap_was_refused(unmap->first))
+	if (!compat_unmap_is_of_current(unmap) || mmap_was_refused(unmap->first))
 		return;
 
 	change.unmapped.start = max(unmap->start, unmap->first->vm_start);
@@ -143,20 +163,6 @@ static void write_stack_move(struct mirror_watch *watch, const struct compat_mov
 	};
 
 	write_change(watch, &change);
-}
-
-/* Readers must not take what they have of the process to be exact. */
-static void write_unknown_change(struct mirror_watch *watch)
-{
-	struct mirror_writer writer;
-
-	for (; watch; watch = mirror_watch_next(watch, current)) {
-		if (!wants_exact_maps(watch))
-			continue;
-		mirror_writer_open(&writer, watch, current);
-		mirror_write_unwatched(&writer, writer.pids, PERFMIRROR_UNWATCHED_OUTSIDE);
-		mirror_writer_close(&writer);
-	}
 }
 
 /*

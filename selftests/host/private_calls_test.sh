@@ -86,6 +86,10 @@ build_kernel
 check_eq 'its members have moved' "$(control 8 40 48 32)$known" "$(decide 612)"
 
 reset
+unmap=$desc_unmap
+refused 'BTF that contradicts the headers' unmap_vmas
+
+echo '#define HAVE_PUBLIC_MM_CALLS' >features.h
 unmap=$desc_unmap move=$control_move
 both="UNMAP_DESC_FIRST 8 UNMAP_DESC_START 32 UNMAP_DESC_END 40 $(control 8 16 32 40)"
 for cc in gcc clang; do
@@ -110,6 +114,7 @@ move="int flags, $plain_move"
 refused 'an argument comes first' move_page_tables
 move=
 refused 'the function is gone' move_page_tables
+echo '#define HAVE_PUBLIC_MM_CALLS' >features.h
 unmap=$desc_unmap desc="void *mas; ${vma}first; $ulong vma_min, vma_max;"
 refused 'another unmap_desc' unmap_vmas
 unmap='struct unmap_desc *unmap'

@@ -4,16 +4,17 @@
 #include "core/pool.h"
 #include "core/wakeup.h"
 
-/* How many objects probes can take before the work item has to run. */
+/* How many objects probes can take before the worker has to run. */
 #define RESERVE_SIZE 1024
 
-static void refill(struct work_struct *work)
+static void refill(struct kthread_work *work)
 {
 	struct mirror_pool *pool = container_of(work, struct mirror_pool, refill_work);
 	struct llist_node *object;
 
 	while (atomic_read(&pool->nr_reserved) < RESERVE_SIZE) {
-		object = kmem_cache_alloc(pool->cache, GFP_KERNEL | __GFP_NOWARN);
+		/* Reclaim would hold up the wake-ups, which the same thread makes. */
+		object = kmem_cache_alloc(pool->cache, GFP_ATOMIC | __GFP_NOWARN);
 		if (!object)
 			return;
 		atomic_inc(&pool->nr_reserved);
@@ -33,7 +34,7 @@ void *mirror_pool_take(struct mirror_pool *pool)
 	object = llist_del_first(&pool->reserve);
 	raw_spin_unlock(&pool->lock);
 	if (!object || atomic_dec_return(&pool->nr_reserved) < RESERVE_SIZE * 7 / 8)
-		queue_work(mirror_urgent_queue, &pool->refill_work);
+		kthread_queue_work(&mirror_worker, &pool->refill_work);
 	return object;
 }
 
@@ -44,7 +45,7 @@ int __init mirror_pool_init(struct mirror_pool *pool, const char *name, unsigned
 		return -ENOMEM;
 
 	raw_spin_lock_init(&pool->lock);
-	INIT_WORK(&pool->refill_work, refill);
+	kthread_init_work(&pool->refill_work, refill);
 	if (COMPAT_LOCKS_SLEEP)
 		refill(&pool->refill_work);
 	return 0;
@@ -54,7 +55,7 @@ void mirror_pool_destroy(struct mirror_pool *pool)
 {
 	struct llist_node *object, *next;
 
-	cancel_work_sync(&pool->refill_work);
+	kthread_cancel_work_sync(&pool->refill_work);
 	llist_for_each_safe(object, next, llist_del_all(&pool->reserve))
 		kmem_cache_free(pool->cache, object);
 	kmem_cache_destroy(pool->cache);

@@ -3,10 +3,10 @@
 #ifndef MIRROR_POOL_H
 #define MIRROR_POOL_H
 
+#include <linux/kthread.h>
 #include <linux/llist.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
-#include <linux/workqueue.h>
 
 struct mirror_pool {
 	/* Objects are freed to this, and those who may lock can allocate from it. */
@@ -16,7 +16,7 @@ struct mirror_pool {
 	/* Empty unless the slab's locks sleep. */
 	struct llist_head reserve;
 	atomic_t nr_reserved;
-	struct work_struct refill_work;
+	struct kthread_work refill_work;
 };
 
 int mirror_pool_init(struct mirror_pool *pool, const char *name, unsigned int object_size);

@@ -8,14 +8,14 @@
 #ifndef MIRROR_STREAM_H
 #define MIRROR_STREAM_H
 
+#include <linux/hrtimer.h>
 #include <linux/irq_work.h>
+#include <linux/kthread.h>
 #include <linux/mutex.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/timer.h>
 #include <linux/wait.h>
-#include <linux/workqueue.h>
 
 #include "core/merge.h"
 #include "core/ring.h"
@@ -150,8 +150,10 @@ struct mirror_stream {
 	bool unread;
 	bool wall_clock_lost;
 	wait_queue_head_t *readers;
-	struct timer_list ready_timer;
-	struct work_struct wake_readers_work;
+	/* Guards the starting of @ready_timer, so that a later deadline replaces no earlier one. */
+	raw_spinlock_t timer_lock;
+	struct hrtimer ready_timer;
+	struct kthread_work wake_readers_work;
 
 	/* Guards the rings' tails, the rest of this group and @snapshot. */
 	struct mutex read_lock;

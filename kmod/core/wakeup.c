@@ -7,7 +7,11 @@
 #include "compat/locking.h"
 #include "core/wakeup.h"
 
-struct workqueue_struct *mirror_urgent_queue;
+/* PREEMPT_RT leaves other timers to a thread of the CPU, which a watched task can starve. */
+#define TIMER_MODE (COMPAT_LOCKS_SLEEP ? HRTIMER_MODE_ABS_HARD : HRTIMER_MODE_ABS)
+
+struct kthread_worker mirror_worker;
+static struct task_struct *worker_thread;
 
 void mirror_wakeup_now(struct mirror_stream *stream)
 {
@@ -20,24 +24,41 @@ void mirror_wakeup_from_probe(struct mirror_stream *stream)
 {
 	/* Pairs with the barrier after @ready is cleared in mirror_batch_begin(). */
 	smp_store_release(&stream->ready, true);
-	queue_work(mirror_urgent_queue, &stream->wake_readers_work);
+	kthread_queue_work(&mirror_worker, &stream->wake_readers_work);
 }
 
-static void wake_readers(struct work_struct *work)
+static void wake_readers(struct kthread_work *work)
 {
 	struct mirror_stream *stream = container_of(work, struct mirror_stream, wake_readers_work);
 
 	wake_up_interruptible_all(stream->readers);
 }
 
+static void wake_from_interrupt(struct mirror_stream *stream)
+{
+	if (COMPAT_LOCKS_SLEEP)
+		mirror_wakeup_from_probe(stream);
+	else
+		mirror_wakeup_now(stream);
+}
+
+/* @deadline is in jiffies. */
 void mirror_wakeup_at_latest(struct mirror_stream *stream, unsigned long deadline)
 {
-	timer_reduce(&stream->ready_timer, deadline);
+	const long ticks = deadline - jiffies;
+	const ktime_t expires = ktime_add_ns(ktime_get(), max(ticks, 0L) * TICK_NSEC);
+	struct hrtimer *timer = &stream->ready_timer;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&stream->timer_lock, flags);
+	if (!hrtimer_is_queued(timer) || ktime_before(expires, hrtimer_get_expires(timer)))
+		hrtimer_start(timer, expires, TIMER_MODE);
+	raw_spin_unlock_irqrestore(&stream->timer_lock, flags);
 }
 
 void mirror_wakeup_cancel_deadline(struct mirror_stream *stream)
 {
-	timer_delete(&stream->ready_timer);
+	hrtimer_try_to_cancel(&stream->ready_timer);
 }
 
 void mirror_wakeup_request(struct mirror_stream *stream, enum mirror_urgency urgency)
@@ -65,21 +86,24 @@ static void run_wakeup_work(struct irq_work *work)
 	struct mirror_cpu *cpu = container_of(work, struct mirror_cpu, wakeup_work);
 	const enum mirror_urgency urgency = READ_ONCE(cpu->signalled);
 
-	if (COMPAT_LOCKS_SLEEP && urgency == MIRROR_URGENCY_NOW)
-		mirror_wakeup_from_probe(cpu->stream);
+	/* A dying CPU runs its last work when it has handed its timers over already. */
+	if (urgency == MIRROR_URGENCY_NOW || cpu_is_offline(cpu->nr))
+		wake_from_interrupt(cpu->stream);
 	else
 		mirror_wakeup_request(cpu->stream, urgency);
 }
 
-static void ready_timer_expired(struct timer_list *timer)
+static enum hrtimer_restart ready_timer_expired(struct hrtimer *timer)
 {
-	mirror_wakeup_now(container_of(timer, struct mirror_stream, ready_timer));
+	wake_from_interrupt(container_of(timer, struct mirror_stream, ready_timer));
+	return HRTIMER_NORESTART;
 }
 
 void mirror_wakeup_init(struct mirror_stream *stream)
 {
-	timer_setup(&stream->ready_timer, ready_timer_expired, 0);
-	INIT_WORK(&stream->wake_readers_work, wake_readers);
+	raw_spin_lock_init(&stream->timer_lock);
+	hrtimer_setup(&stream->ready_timer, ready_timer_expired, CLOCK_MONOTONIC, TIMER_MODE);
+	kthread_init_work(&stream->wake_readers_work, wake_readers);
 }
 
 void mirror_wakeup_init_cpu(struct mirror_cpu *cpu)
@@ -100,17 +124,21 @@ void mirror_wakeup_cancel(struct mirror_stream *stream)
 
 	for_each_possible_cpu(nr)
 		irq_work_sync(&per_cpu_ptr(stream->cpus, nr)->wakeup_work);
-	cancel_work_sync(&stream->wake_readers_work);
-	timer_delete_sync(&stream->ready_timer);
+	hrtimer_cancel(&stream->ready_timer);
+	kthread_cancel_work_sync(&stream->wake_readers_work);
 }
 
 int __init mirror_wakeups_init(void)
 {
-	mirror_urgent_queue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_HIGHPRI, 0);
-	return mirror_urgent_queue ? 0 : -ENOMEM;
+	kthread_init_worker(&mirror_worker);
+	worker_thread = kthread_run(kthread_worker_fn, &mirror_worker, "perfmirror_wake");
+	if (IS_ERR(worker_thread))
+		return PTR_ERR(worker_thread);
+	sched_set_fifo(worker_thread);
+	return 0;
 }
 
 void mirror_wakeups_exit(void)
 {
-	destroy_workqueue(mirror_urgent_queue);
+	kthread_stop(worker_thread);
 }

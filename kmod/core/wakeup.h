@@ -5,8 +5,8 @@
 
 #include "core/stream.h"
 
-/* For short work that probes may not do themselves. It runs on any CPU that has time. */
-extern struct workqueue_struct *mirror_urgent_queue;
+/* For short work that probes may not do themselves. It has real-time priority. */
+extern struct kthread_worker mirror_worker;
 
 int mirror_wakeups_init(void);
 void mirror_wakeups_exit(void);

@@ -289,7 +289,9 @@ static void write_switch(const struct mirror_watch *watch, struct task_struct *t
 		mirror_write_switch(&writer, misc);
 	} else {
 		/* Waking the recorder is a switch too, which must not wake it again. */
-		if (mirror_scope_excludes(stream, other))
+		if (mirror_scope_excludes(stream, other) ||
+		    (COMPAT_LOCKS_SLEEP &&
+		     (task == mirror_worker.task || other == mirror_worker.task)))
 			writer.urgency = MIRROR_URGENCY_NONE;
 		mirror_write_cpu_switch(&writer, misc, mirror_task_pids(stream, other));
 	}

@@ -28,6 +28,9 @@ u64 mirror_walk_undo_uretprobe(struct mirror_walk *walk, u64 address, unsigned l
 		walk->uretprobe_looks_left--;
 		if (get_kernel_nofault(instance, next))
 			break;
+		/* Freed memory can hold anything, and no kernel pointer may reach a sample. */
+		if (instance.stack >= TASK_SIZE_MAX || instance.orig_ret_vaddr >= TASK_SIZE_MAX)
+			continue;
 		if (instance.stack >= min_sp && instance.stack <= max_sp) {
 			walk->uretprobes = instance.next;
 			return instance.orig_ret_vaddr;

@@ -86,10 +86,10 @@ static void walk_aarch64(struct mirror_walk *walk, unsigned long address)
 	while (IS_ALIGNED(address, sizeof(u64)) &&
 	       read_user_frame(&frame, address, sizeof(frame))) {
 		last = frame.caller <= address;
-		/* A function is entered with the stack pointer between its frame and its caller's. */
+		/* On entry, the stack pointer was between this frame and the caller's. */
 		if (!mirror_walk_add_user(walk, ptrauth_strip_user_insn_pac(frame.return_address),
 					  address + sizeof(frame),
-					  last ? ULONG_MAX : frame.caller) ||
+					  last ? TASK_SIZE_MAX : frame.caller) ||
 		    last)
 			break;
 		address = frame.caller;

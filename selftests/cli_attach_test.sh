@@ -228,9 +228,9 @@ switching()
 	check "each stands alone" stand_alone size
 	check_eq "nothing is dropped or repeated between them" 3000 "$(for file in size/*; do
 		perfmirror dump -i "$file"
-	done | awk '$3 != "[syn]" && $NF ~ /load.map$/ {
+	done | awk -v size="$(page_size)" '$3 != "[syn]" && $NF ~ /load.map$/ {
 		page = n % 1000
-		if ($9 != (page ? sprintf("0x%x000", page) : "0")) exit
+		if ($9 != (page ? sprintf("0x%x", page * size) : "0")) exit
 		n++
 	} END { print n }')"
 	set -- size/*

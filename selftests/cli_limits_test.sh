@@ -42,7 +42,8 @@ echo "$old_rate" >$sysctls/perf_event_max_sample_rate
 
 # With a real PMU, the test-only one gets no event that has a name. 32 fill either.
 insmod "$PERFMIRROR_MODULES/perfmirror_test_counters.ko"
-run perfmirror record -o turns.data -e "cycles$(printf ',cycles%.0s' $(seq 31))" -- sleep 0.5
+with_slow_interrupts run perfmirror record -o turns.data \
+	-e "cycles$(printf ',cycles%.0s' $(seq 31))" -- sleep 0.5
 check_eq "the summary tells each event's time off the PMU" "0 32" "$status $(
 	grep -Eo 'cycles off the PMU for [0-9.]+ of [0-9.]+ CPU seconds \([0-9.]+%\)' err | grep -c .)"
 if [ ! -e /sys/bus/event_source/devices/cpu ]; then

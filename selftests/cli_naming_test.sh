@@ -175,9 +175,9 @@ kernel()
 	run perfmirror record -o k.data -e cs -- true
 	check_eq "no warning otherwise" 0 "$(grep -c warning err)"
 
-	# Only the low halves of the addresses, which fit in the shell's numbers.
+	# Only the low 48 bits of the addresses, which fit in the shell's numbers.
 	perfmirror dump -i k.data --type MMAP |
-		sed -n 's/.*\[0xffffffff\([0-9a-f]*\)(0x\([0-9a-f]*\)).*/\1 \2/p' | sort >kernel.maps
+		sed -n 's/.*\[0xffff\([0-9a-f]*\)(0x\([0-9a-f]*\)).*/\1 \2/p' | sort >kernel.maps
 	end=0 overlaps=0
 	while read -r address length; do
 		overlaps=$((overlaps + (0x$address < end)))

@@ -77,6 +77,6 @@ samples_like_perf()
 		check "and the command has not run" test ! -e ran
 	fi
 }
-samples_like_perf cycles
+with_slow_interrupts samples_like_perf cycles
 samples_like_perf page-faults
 tap_done

@@ -6,7 +6,7 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 ends "a pipeline is mirrored exactly" 0 'compared [0-9]{3,} records: 0 differences' \
-	perfmirror verify -- sh -c 'ls | sort'
+	perfmirror verify -- sh -c 'ls | sort | cat'
 ends "threads, with build ids" 0 ': 0 differences' \
 	perfmirror verify --buildid-mmap -- profile_load faults 50
 ends "a child that outlives the command, whose status is told" 0 'exited with 3.*: 0 differences' \

@@ -267,9 +267,12 @@ TEST(enable_on_exec_works_once)
 {
 	struct actor actor = actor_start();
 	struct twin twin = twin_watch(actor.pid, ON_EXEC, TWIN_RING_SIZE);
+	char reading[16];
 
 	actor_post(&actor, exec_shell, 0);
-	wait_until(!strncmp(read_text(format("/proc/%d/syscall", actor.pid)), "0 0x0 ", 6));
+	snprintf(reading, sizeof(reading), "%d 0x0 ", SYS_read);
+	wait_until(!strncmp(read_text(format("/proc/%d/syscall", actor.pid)), reading,
+			    strlen(reading)));
 	twin_enable(&twin, false);
 	ASSERT_EQ(1, write(actor.socket, "\n", 1));
 	reap(actor.pid);

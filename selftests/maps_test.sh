@@ -89,7 +89,8 @@ check_eq "a line is the same as in /proc" "$(grep 'r-xp.*libm\.so' proc)" "$(gre
 check_eq "an unloaded library is gone" "" "$(grep libjq ours)"
 
 perfmirror dump -i exact.data | grep 'MMAP2.*r-xp.*libjq' | head -n 1 >loaded
-check_match "and is found at its time" "is at offset 0x[0-9a-f]*000 of .*libjq" \
+offset=$(printf 0x%x "$(sed 's/.*) @ \([0-9a-fx]*\) .*/\1/' loaded)")
+check_match "and is found at its time" "is at offset $offset of .*libjq" \
 	"$(perfmirror maps -i exact.data --pid "$pid" --at "$(awk '{ print $4 }' loaded)" \
 		--addr "$(sed 's/.*\[\(0x[0-9a-f]*\)(.*/\1/' loaded)" 2>&1)"
 
@@ -103,7 +104,7 @@ perfmirror record --exact-maps -o moved.data -- maps_loader --move >address 2>er
 for perf in perf perf-latest; do
 	$perf script -i moved.data --show-mmap-events >out 2>err
 	check_eq "$perf reads an exact recording silently" "0 " "$? $(cat err)"
-	check_match "$perf names moved code" "\[$(cat address)\(0x1000\) .*r-xp .*/maps_loader" \
+	check_match "$perf names moved code" "\[$(cat address)\($(printf %#x "$(page_size)")\) .*r-xp .*/maps_loader" \
 		"$(cat out)"
 done
 

@@ -215,14 +215,10 @@ TEST_F(wall_clock, a_lost_one_is_made_up_for)
 		  FIND(self->log, is_wall_clock(r) && r != self->log->at)->sample.time);
 }
 
-/*
- * With pm_test the kernel does all but stop, and needs no alarm. A machine with no
- * deep sleep has to sleep for real: only then does s2idle suspend the clocks.
- */
+/* With pm_test the kernel does all but stop, and needs no alarm. */
 static void suspend_and_resume(void)
 {
-	const bool deep = strstr(read_text(MEM_SLEEP) ?: "", "deep");
-	const bool pretend = deep && !try_write_text(PM_TEST, "core");
+	const bool pretend = !try_write_text(PM_TEST, "core");
 
 	sync();
 	/* QEMU 10 can wedge a second CPU while the PCI devices are set up again. */
@@ -231,7 +227,7 @@ static void suspend_and_resume(void)
 		write_text("/sys/module/suspend/parameters/pm_test_delay", "1");
 	else
 		write_text(WAKE_ALARM, "+5");
-	write_text(MEM_SLEEP, deep ? "deep" : "s2idle");
+	write_text(MEM_SLEEP, "deep");
 	write_text("/sys/power/state", "mem");
 	write_text(SECOND_CPU, "1");
 	if (pretend)
@@ -240,6 +236,9 @@ static void suspend_and_resume(void)
 
 TEST_F(wall_clock, follows_a_resume)
 {
+	/* s2idle suspends the clocks only with a cpuidle driver, which a guest lacks. */
+	if (!strstr(read_text(MEM_SLEEP) ?: "", "deep"))
+		SKIP(return, "the machine has no deep sleep");
 	self->sampler = sampler_watch(0, ATTR(.comm = 1), WITH_WALL_CLOCK(), NULL);
 	suspend_and_resume();
 	/* The kernel reports a resume from a work queue. */

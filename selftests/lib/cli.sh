@@ -21,6 +21,17 @@ ends()
 	check_match "$ends_name" "$ends_expected" "$status: $(tr '\n' ' ' <err)"
 }
 
+# with_slow_interrupts COMMAND...: under emulation, a PMU's interrupts take so long that
+# the kernel would lower its limit on the sampling rate, for all later tests too.
+with_slow_interrupts()
+{
+	slow_sysctl=/proc/sys/kernel/perf_cpu_time_max_percent
+	slow_percent=$(cat $slow_sysctl)
+	echo 0 >$slow_sysctl
+	"$@"
+	echo "$slow_percent" >$slow_sysctl
+}
+
 # eventually COMMAND...: tries it until it succeeds, for a minute or more.
 eventually()
 {

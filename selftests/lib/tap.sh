@@ -76,3 +76,9 @@ tap_done()
 }
 
 echo "TAP version 13"
+
+# page_size: in bytes.
+page_size()
+{
+	awk '$1 == "KernelPageSize:" { print $2 * 1024; exit }' /proc/self/smaps
+}

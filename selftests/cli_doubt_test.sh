@@ -92,7 +92,9 @@ leaving_the_cgroup()
 		perfmirror record --exact-maps -G $cgroup -o a -- sh leave
 	read -r pid <out
 	check_eq "and maps" '["unwatched","after_end"]' "$(doubts a "$pid")"
-	time=$(perfmirror dump -i a --type COMM | sed -n 's/.* \([0-9.]*\): .*COMM: before.*/\1/p')
+	# A late snapshot can have the new name too.
+	time=$(perfmirror dump -i a --type COMM | grep -vF '[syn]' |
+		sed -n 's/.* \([0-9.]*\): .*COMM: before.*/\1/p')
 	check_eq "which is exact until then" '[]' "$(doubts a "$pid" --at "$time")"
 	rmdir $cgroup/inner
 

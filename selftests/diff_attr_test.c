@@ -306,10 +306,11 @@ TEST(lost_record)
 {
 	struct actor actor = actor_start();
 	struct twin twin = twin_watch(actor.pid, ATTR(.comm = 1), PAGE);
+	const long count = 200 * (PAGE / 4096);
 	size_t size;
 	void *bytes;
 
-	actor_call(&actor, marks, 200);
+	actor_call(&actor, marks, count);
 	require(!perfmirror__perf_rings_take(twin.rings, &bytes, &size));
 	log_append(&twin.perf, bytes, size);
 	/* A reader that emptied the ring would get the LOST record at once. */
@@ -323,7 +324,7 @@ TEST(lost_record)
 		struct record *lost = FIND(log, r->type == PERF_RECORD_LOST);
 
 		ASSERT_EQ(lost + 1, FIND(log, is_mark(r, 1000)));
-		EXPECT_EQ(200, lost - log->at + lost->lost);
+		EXPECT_EQ(count, lost - log->at + lost->lost);
 		EXPECT_EQ(lost->sample.id, lost->id);
 		((__u64 *)lost->raw)[2] = 0;
 		KEEP(log, r >= lost);

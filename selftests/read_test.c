@@ -241,6 +241,8 @@ TEST(record_larger_than_the_ring_is_lost)
 					    CONFIG(.ring_size = PAGE));
 	char path[PATH_MAX];
 
+	if (PAGE > PATH_MAX)
+		SKIP(return, "the longest path fits in the smallest ring");
 	pin(0);
 	enter_scratch("/tmp");
 	map(PAGE, PROT_EXEC, MAP_PRIVATE, open_path_of_length(path, PATH_MAX - 9), 0);

@@ -47,15 +47,22 @@ image_packages()
 		sort | tail -n 1
 }
 
-# use_own_libraries ROOT FILE...: lets the programs among the files run on ROOT's glibc.
-use_own_libraries()
+# run_on_own_glibc FILE...: wraps the programs among these files of ./toolchain.
+# gcc and modpost find their parts by argv[0].
+run_on_own_glibc()
 {
-	local libs=$1/usr/lib/${triplet[$host_arch]} file
+	local home=${PWD%.partial} libs file
 
-	for file in "${@:2}"; do
-		patchelf --print-interpreter "$file" >/dev/null 2>&1 || continue
-		patchelf --set-interpreter "$libs/${loader[$host_arch]##*/}" "$file"
-		patchelf --force-rpath --set-rpath "$libs" "$file"
+	libs=$home/toolchain/usr/lib/${triplet[$host_arch]}
+	for file; do
+		[[ $(readelf -l "$file" 2>/dev/null) == *INTERP* ]] || continue
+		mv "$file" "$file.elf"
+		cat >"$file" <<-EOF
+			#!/bin/sh
+			exec "$libs/${loader[$host_arch]##*/}" --library-path "$libs" --argv0 "\$0" \\
+				"$home/$file.elf" "\$@"
+		EOF
+		chmod +x "$file"
 	done
 }
 
@@ -65,13 +72,12 @@ fetch_toolchain()
 {
 	local compiler=$3 programs
 
-	need patchelf
 	[[ $1 == "$host_arch" ]] || compiler+=-${triplet[$1]//_/-}
 	apt_open "$host_arch" "$suite"
 	apt_unpack_with_dependencies toolchain "$2" "$compiler"
 	mapfile -t programs < <(find toolchain/usr/{bin,lib/gcc*,libexec*,lib/linux-kbuild-*} \
 		-type f -executable)
-	use_own_libraries "${PWD%.partial}/toolchain" "${programs[@]}"
+	run_on_own_glibc "${programs[@]}"
 }
 
 # make_build_folder ARCH HEADERS COMMON KBUILD: Debian's own expects to be in the real /usr/src.

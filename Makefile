@@ -8,7 +8,7 @@ DEBUG_KERNELS ?= debug debug-rt
 
 other-arch := $(if $(filter aarch64,$(shell uname -m)),x86_64,arm64)
 other-kernels := 6.12-$(other-arch) rt latest
-short-tests := cli_record_test diff_mmap_test diff_task_test exact_records_test sample_diff_test
+short-tests := cli_doctor_test diff_mmap_test diff_task_test exact_records_test sample_diff_test
 
 build := $(abspath $(O))
 export PERFMIRROR_BUILD := $(build)

@@ -112,7 +112,8 @@ extract_btf()
 	[[ ! -e build/vmlinux && $1 == x86_64 ]] || return 0
 	need lz4
 	sh "$("$top/scripts/fetch" kernel-tools)/scripts/extract-vmlinux" vmlinuz >vmlinux
-	objcopy -I elf64-little --only-section=.BTF vmlinux build/vmlinux
+	# It warns of each segment that this leaves empty.
+	objcopy -I elf64-little --only-section=.BTF vmlinux build/vmlinux 2>/dev/null
 	rm vmlinux
 }
 

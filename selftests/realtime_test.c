@@ -69,6 +69,8 @@ TEST(switches_of_a_wakeup_cause_no_other)
 	ASSERT_EQ(0, try_target(stream.fd, PERFMIRROR_IOC_HOOK, PERFMIRROR_TARGET_ALL,
 				PERFMIRROR_TARGET_F_EXCLUDE_SELF, 0));
 	shell("true");
+	/* Else a thread would end poll()'s time-out on PREEMPT_RT, with a switch of its own. */
+	set_fifo(READER_PRIORITY);
 	ASSERT_EQ(POLLIN, stream_poll(&stream, PATIENCE_SECONDS * 1000));
 	wait_until(falls_quiet(&stream));
 }

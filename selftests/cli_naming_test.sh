@@ -21,6 +21,13 @@ stop()
 	wait "$@" 2>/dev/null
 }
 
+# On its way to stopping, a task still does the reads that io_uring has queued for it.
+pause_recorder()
+{
+	kill -STOP "$recorder"
+	eventually grep -q '^State:.T' "/proc/$recorder/status"
+}
+
 # record OPTION...: on the other CPU, so that the target runs during a snapshot.
 record()
 {
@@ -87,7 +94,7 @@ attaching()
 
 	mkdir /sys/fs/cgroup/naming
 	background g.data -G naming
-	kill -STOP $recorder
+	pause_recorder
 	echo $target >/sys/fs/cgroup/naming/cgroup.procs
 	sleep 0.1
 	kill -CONT $recorder
@@ -122,7 +129,7 @@ overflow()
 {
 	rm -f mapped
 	background "$1" -m 64K -p $target
-	kill -STOP $recorder
+	pause_recorder
 	: >go
 	eventually test -e mapped
 	kill -CONT $recorder

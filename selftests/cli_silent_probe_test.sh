@@ -46,7 +46,8 @@ doctor_fails()
 
 eventually rmmod perfmirror
 doctor_fails "doctor tells that the module is not loaded" 'not loaded.* to do: .*modprobe'
-doctor_fails "or is installed for another kernel" "for Linux 0.1, not for $(uname -r) .*dkms" \
+doctor_fails "or is installed for another kernel" \
+	"for Linux 0.1, not for $(uname -r | sed 's/[+.]/[&]/g') .*dkms" \
 	unshare -m sh -c 'mount -t tmpfs none /lib/modules && mkdir -p /lib/modules/0.1/updates &&
 		: >/lib/modules/0.1/updates/perfmirror.ko && exec "$@"' sh
 check "the miswired module loads" \

@@ -53,9 +53,13 @@ doctor_fails "or is installed for another kernel" \
 check "the miswired module loads" \
 	insmod "$PERFMIRROR_MODULES/perfmirror_test_miswired.ko" wrong=perf_event_mmap
 
-echo 0 >/proc/sys/kernel/ftrace_enabled
-doctor_fails "doctor tells that ftrace is off" 'to do: .*sysctl kernel.ftrace_enabled=1'
-echo 1 >/proc/sys/kernel/ftrace_enabled
+echo 0 | cat 2>ftrace.err >/proc/sys/kernel/ftrace_enabled
+if grep -q 'not supported' ftrace.err; then
+	skip "doctor tells that ftrace is off" "this kernel does not let it be turned off"
+else
+	doctor_fails "doctor tells that ftrace is off" 'to do: .*sysctl kernel.ftrace_enabled=1'
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+fi
 
 fails "record misses a mapping" perf_event_mmap perfmirror record -o a.data -- true
 check_eq "and keeps its file" "1 0 1" "$(count a.data COMM MMAP EXIT)"

@@ -11,6 +11,8 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
+#include "miswire.h"
+
 #define MAX_PROBES 32
 #define NAME_SIZE  64
 
@@ -24,12 +26,6 @@ struct wire {
 	void *callback;
 	void *data;
 };
-
-typeof(ftrace_set_filter) __real_ftrace_set_filter, __wrap_ftrace_set_filter;
-typeof(tracepoint_probe_register) __real_tracepoint_probe_register,
-	__wrap_tracepoint_probe_register;
-typeof(tracepoint_probe_unregister) __real_tracepoint_probe_unregister,
-	__wrap_tracepoint_probe_unregister;
 
 /* Guards @wires and @wrong. */
 static DEFINE_MUTEX(wires_lock);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The names that "ld --wrap" gives to each kernel function and to its wrapper. */
+#ifndef MISWIRE_H
+#define MISWIRE_H
+
+#include <linux/ftrace.h>
+#include <linux/tracepoint.h>
+
+extern typeof(ftrace_set_filter) __real_ftrace_set_filter, __wrap_ftrace_set_filter;
+extern typeof(tracepoint_probe_register) __real_tracepoint_probe_register,
+	__wrap_tracepoint_probe_register;
+extern typeof(tracepoint_probe_unregister) __real_tracepoint_probe_unregister,
+	__wrap_tracepoint_probe_unregister;
+
+#endif /* MISWIRE_H */

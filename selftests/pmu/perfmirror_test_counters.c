@@ -58,7 +58,7 @@ static int counters_add(struct perf_event *event, int flags)
 {
 	if (this_cpu_read(nr_used) == NR_COUNTERS)
 		return -EAGAIN;
-	this_cpu_inc(nr_used);
+	(*this_cpu_ptr(&nr_used))++;
 	counters_start(event, flags);
 	return 0;
 }
@@ -66,7 +66,7 @@ static int counters_add(struct perf_event *event, int flags)
 static void counters_del(struct perf_event *event, int flags)
 {
 	counters_stop(event, flags);
-	this_cpu_dec(nr_used);
+	(*this_cpu_ptr(&nr_used))--;
 }
 
 static struct pmu counters_pmu = {

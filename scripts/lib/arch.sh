@@ -31,6 +31,12 @@ split_kernel_name()
 	fi
 }
 
+# is_stock_kernel NAME: whether it names one of Debian's kernels, without an architecture.
+is_stock_kernel()
+{
+	[[ $1 =~ ^([0-9]+\.[0-9]+|latest)(-rt|-16k)?$ ]]
+}
+
 # kernel_arch KDIR
 kernel_arch()
 {

@@ -77,4 +77,9 @@ done
 : >sources.list
 PERFMIRROR_CACHE=$PWD/cache "$PERFMIRROR_SOURCE/scripts/fetch" qemu 2>stderr
 check_match "without a mirror, fetch says what to do" '^1 .*--kernel host' "$? $(<stderr)"
+for name in 6.1-arm64 6.12-rt-arm64 6.12-lowlatency 6; do
+	PERFMIRROR_CACHE=$PWD/cache "$PERFMIRROR_SOURCE/scripts/fetch" "kernel-$name" 2>stderr
+	check_match "fetch does not take $name for another kernel" \
+		"^1 .*'$name' is not a stock kernel" "$? $(<stderr)"
+done
 tap_done

@@ -49,7 +49,11 @@ $(O)/bin/example_%: workloads/example_%.c $(USER_O)/libperfmirror.a Makefile
 	$(compile) -o $@ $< $(USER_O)/libperfmirror.a -Wl,--as-needed $(libs)
 
 # For scripts/bench, and only for the host's architecture.
-bench-ebpf: $(O)/bench/bench_ebpf $(O)/bench/peer.bpf.o
+bench-tools: $(O)/bench/bench_ebpf $(O)/bench/peer.bpf.o $(O)/bench/profile_plugin.so
+
+$(O)/bench/profile_plugin.so: bench/profile_plugin.c Makefile
+	@mkdir -p $(@D)
+	$(compile) -fPIC -shared -o $@ $<
 
 $(O)/bench/bench_ebpf: bench/ebpf/peer.c Makefile
 	@mkdir -p $(@D)
@@ -113,5 +117,5 @@ print-flags:
 
 -include $(wildcard $(O)/*.d $(O)/*/*.d $(O)/fuzz/lib/*/*.d)
 
-.PHONY: guest-tests host-tests workloads bench-ebpf print-flags
+.PHONY: guest-tests host-tests workloads bench-tools print-flags
 .DELETE_ON_ERROR:

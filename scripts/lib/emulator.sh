@@ -66,7 +66,7 @@ choose_emulator()
 	fi
 	qemu+=(-accel "$tcg" -cpu "${emulated_cpu[$arch]}")
 	if [[ $icount ]]; then
-		qemu+=(-icount 'shift=0,sleep=off')
+		qemu+=(-icount 'shift=0,sleep=off' ${plugin:+-plugin "$plugin"})
 		append="norandmaps $append"
 	else
 		# Neither timer checks nor mitigations mean anything under emulation.

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# Usage: awk -f table.awk -f report.awk RUNS
 # Turns the lines of one part of suite.sh into Markdown tables. A line is
 # PART|TITLE|GOAL|WHO|COUNT|what bench_measure printed.
 
@@ -45,22 +46,6 @@ function cost_of(title, who)
 	if (part != "clock")
 		return median(title, who)
 	return (least[title, who, 1] - least[title, who, 0]) / count[title, who]
-}
-
-function commas(number,    text)
-{
-	text = sprintf("%.0f", number)
-	while (match(text, /[0-9][0-9][0-9][0-9](,|$)/))
-		text = substr(text, 1, RSTART) "," substr(text, RSTART + 1)
-	return text
-}
-
-function heading(columns,    rule)
-{
-	rule = columns
-	gsub(/[^|]+/, "--:", rule)
-	sub(/--:/, "---", rule)
-	printf "\n| %s |\n|%s|\n", columns, rule
 }
 
 function added(title, who)

@@ -1,11 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# Usage: suite.sh PART DIVISOR
+# Usage: suite.sh PART DIVISOR [TITLE]
 # The guest's side of scripts/bench. Runs one part, with every count divided by
 # DIVISOR, and prints a line per run for report.awk. The module is not loaded yet.
+# The part "profile" runs only the row with that TITLE, and saves the kernel's symbols.
 set -eu
 
-part=$1 divisor=$2
+part=$1 divisor=$2 only_title=${3-}
 data=/tmp/bench.data
 # perf is spared what perfmirror does not do: reading the file again for build ids.
 perf_options='--no-buildid --no-buildid-cache --no-bpf-event'
@@ -56,6 +57,7 @@ measure()
 # each_turn COMMAND...: contestants take turns, so a busy spell of the host hits them all.
 each_turn()
 {
+	[ "${only_title:-$title}" = "$title" ] || return 0
 	for _ in $(seq $((divisor > 1 ? 1 : rounds))); do
 		[ $linger -gt 0 ] || [ "$divisor" -gt 1 ] || sleep 1.1
 		for contestant in $contestants; do
@@ -133,7 +135,7 @@ main_table()
 	row 'One MMAP2' 0.24 30000 1 -d mprotect
 	(cd /mnt/ext4 && row 'MMAP2, file on another mount' 0.28 20000 1 -d mprotect)
 	row 'Pipe round trip, 4 switch records' 0.32 10000 4 --switch-events '-r pipe'
-	repeated 'Fork, exit and wait' 0.20 10000 2 '' '-r vfork'
+	repeated 'Fork, exit and wait' 0.20 2000 2 '' '-s 20 fork'
 	repeated 'Pipe round trip, not watched' 0.25 20000 0 '--switch-events -i' '-r -p 1 pipe'
 	# perf refuses a group read in an event that is inherited.
 	sampled '-e {page-faults,context-switches}:S -c 1' \
@@ -147,7 +149,7 @@ other_loads()
 	row 'MMAP2, 10 folders deeper' '' 20000 1 -d '-d 10 mprotect'
 	row 'MMAP2, 1,000 files in turn' '' 20000 1 -d '-f 1000 mprotect'
 	(cd /tmp && row 'MMAP2 on another mount, after a rename' '' 10000 1 -d rename)
-	repeated 'Fork that copies the address space' '' 500 2 '' fork
+	repeated 'Fork in one address space' '' 10000 2 '' '-r vfork'
 	row 'Shell pipeline of 3 programs' '' 50 18 -d shell
 	with_ours --exec-args 'The same with --exec-args' '' 50 18 -d shell
 	with_ours --exact-maps 'mmap and munmap with --exact-maps' '' 10000 1 -d mmap
@@ -206,6 +208,15 @@ instructions)
 	main_table
 	other_loads
 	with_and_without_module
+	;;
+profile)
+	load_module
+	echo 0 >/proc/sys/kernel/kptr_restrict
+	cat /proc/kallsyms >/out/kallsyms
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	sleep 8
+	main_table
+	other_loads
 	;;
 threads)
 	load_module

@@ -6,9 +6,12 @@
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"
 
+here=$PERFMIRROR_SOURCE/selftests/bench
+bench=$PERFMIRROR_SOURCE/scripts/bench
+
 report()
 {
-	awk -f "$PERFMIRROR_SOURCE/selftests/bench/report.awk"
+	awk -f "$here/table.awk" -f "$here/report.awk"
 }
 
 # runs WHO FIXED COST...: for each COST, an empty run and one of 10 calls.
@@ -37,11 +40,56 @@ table=$(printf 'storm|%s||perf|9000|1 1 0 %s 0 2000000\n' 4 3000 8 0 8 1200 16 0
 check_match "a storm's ring is the first that never loses" \
 	'^\| perf \| 16 \| 1,200 \| 4,500 \|$' "$table"
 
-"$PERFMIRROR_SOURCE/scripts/bench" --quick --parts 'instructions merge' 6.1 >tables 2>errors
+# Runs 1 and 2 are bare, and 3 to 6 are two rounds of perfmirror.
+{ runs bare 0 0; runs perfmirror 0 0 0; } >made-up-runs
+awk -f "$here/table.awk" -f "$here/profile.awk" made-up-runs - >profile <<-EOF
+	0000000000000000 3 500
+	0000000000000000 4 540
+	0000000000000000 5 500
+	0000000000000000 6 560
+	ffffffff81000000 T copy_process
+	ffffffff81000000 1 70
+	ffffffff81000000 2 1070
+	ffffffff81000010 4 900
+	ffffffff81000010 6 900
+	ffffffff81000020 d some_data
+	ffffffff81001030 2 1000
+	ffffffff81001030 4 1000
+	ffffffff81001030 6 1000
+	ffffffff81002000 T _etext
+	ffffffffc0000000 t on_fork	[perfmirror]
+	ffffffffc0000004 4 600
+	ffffffffc0000004 6 600
+	ffffffffc0000100 t perfmirror_exit	[perfmirror]
+	ffffffffc0002000 4 140
+EOF
+check_eq "a profile charges each count to its function, and ranks the differences" \
+	'| All | 200 | - | - | 62 |
+| User space | 0 | - | - | 5 |
+| The module | 0 | - | - | 60 |
+| The kernel | 200 | - | - | -3 |
+| on_fork [perfmirror] | 0 | - | - | 60 |
+| copy_process | 200 | - | - | -10 |
+| (trampolines and BPF programs) | 0 | - | - | 7 |
+| (user space) | 0 | - | - | 5 |' "$(grep '[0-9] |$' profile)"
+
+"$bench" --quick --parts 'instructions merge' 6.1 >tables 2>errors
 check_eq "the benchmark runs" 0 $?
 [ ! -s errors ] || diag "$(cat errors)"
 for row in 'One MMAP2' 'Start and stop' 'One sample with a group read' 'No stream: mprotect' 256; do
 	check_match "there are figures for: $row" "^\| $row \| [0-9][0-9,.]* \| -?[0-9]" "$(cat tables)"
 done
 check_match "the eBPF recorder has run" '^\| Start and stop( \| [0-9,]+){4} \|' "$(cat tables)"
+
+"$bench" --quick --profile 'Fork, exit and wait' 6.1 >profile 2>errors
+check_eq "a profile runs" 0 $?
+[ ! -s errors ] || diag "$(cat errors)"
+check_match "only perfmirror runs its probe on a fork" \
+	'^\| mirror_write_fork_fast \[perfmirror\] \| 0 \| 0 \| 0 \| [1-9]' "$(cat profile)"
+# Only the profile counts what the idle task does.
+by_plugin=$(awk '$2 == "All" { gsub(/,/, ""); print $4 }' profile)
+by_clock=$(report <"$PERFMIRROR_BUILD/logs/bench-6.1-profile.log" |
+	awk -F'|' '/Fork/ { gsub(/[, ]/, ""); print $3 }')
+check "its total is within 1% of the guest's own count" \
+	test $(((by_plugin - by_clock) * 100 / by_clock)) -eq 0
 tap_done

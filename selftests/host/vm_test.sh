@@ -38,6 +38,8 @@ fails "fails on a crash" 'crashed' -- sh -c 'echo c >/proc/sysrq-trigger'
 fails "fails on silence" 'without reporting' -- reboot -fn
 fails "fails on a hang" 'hung' --timeout 2 -- sleep 1000
 fails "refuses a bad option" 'positive number' --cpus x -- true
+fails "refuses a plugin that is not there" 'missing.so: no such file' --plugin missing.so,a=b -- true
+fails "refuses a plugin without --icount" 'needs --icount' --plugin "$PERFMIRROR_SOURCE/Makefile" -- true
 fails "refuses an unknown architecture" "'sparc' is not supported" --arch sparc -- true
 
 # A build folder like that of 6.1, but for two options.

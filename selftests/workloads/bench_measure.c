@@ -23,6 +23,7 @@
 #include <time.h>
 
 #include "../bench/line.h"
+#include "../bench/mark.h"
 #include "file/perf_data.h"
 
 /* Types from here on are made by the recorder. */
@@ -141,10 +142,12 @@ int main(int argc, char **argv)
 		errx(2, "give seconds, a file and a command");
 
 	idle = idle_time();
+	put_mark(MARK_START);
 	start = now();
 	pid = launch(argv + 3, &line);
 	if (load_arrives(line)) {
 		idle = idle_time();
+		put_mark(MARK_START);
 		start = now();
 		let_load_pass(line);
 	}
@@ -160,6 +163,7 @@ int main(int argc, char **argv)
 
 	sleep(strtol(argv[1], NULL, 10));
 	busy = now() - start;
+	put_mark(MARK_END);
 	busy -= idle_time() - idle;
 
 	count_records(argv[2], &records, &lost);

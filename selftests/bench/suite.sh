@@ -213,6 +213,8 @@ profile)
 	load_module
 	echo 0 >/proc/sys/kernel/kptr_restrict
 	cat /proc/kallsyms >/out/kallsyms
+	# Or else the write-back would fall into a run.
+	sync
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	sleep 8
 	main_table

@@ -81,9 +81,18 @@ for row in 'One MMAP2' 'Start and stop' 'One sample with a group read' 'No strea
 done
 check_match "the eBPF recorder has run" '^\| Start and stop( \| [0-9,]+){4} \|' "$(cat tables)"
 
+# The first holds the log while its guest boots, so the second begins in the middle of it.
+"$bench" --quick --profile 'No such row' 6.1 >first 2>first-errors &
+until [ -s first ] || ! kill -0 $! 2>/dev/null; do
+	sleep 0.1
+done
 "$bench" --quick --profile 'Fork, exit and wait' 6.1 >profile 2>errors
 check_eq "a profile runs" 0 $?
-[ ! -s errors ] || diag "$(cat errors)"
+diag "$(cat errors)"
+wait $!
+check_match "a title that no row has is refused" "^1 .*has the title 'No such row'" \
+	"$? $(tail -n 1 first-errors)"
+check "two at once take turns" grep -q 'waiting for another run that holds .*profile.log' errors
 check_match "only perfmirror runs its probe on a fork" \
 	'^\| mirror_write_fork_fast \[perfmirror\] \| 0 \| 0 \| 0 \| [1-9]' "$(cat profile)"
 # Only the profile counts what the idle task does.

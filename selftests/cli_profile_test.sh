@@ -6,10 +6,12 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 FAULTS=10000
+# What a thread counts after the last sample of its time slice goes to the next thread, and an
+# emulator's timer can be several milliseconds late. The threads must run far longer than that.
 if [ "${PERFMIRROR_SLOW-}" = 1 ]; then
-	frequency=400 seconds=8
+	frequency=400 seconds=8 group_faults=$FAULTS
 else
-	frequency=1500 seconds=3
+	frequency=1500 seconds=3 group_faults=50000
 fi
 
 # report PERF OPTION...: leaves the lines with figures in the file out.
@@ -35,14 +37,14 @@ check_match "70 to 30, within 5 points" '^(6[5-9]|7[0-4])\.' \
 profile_load faults 100000000 &
 neighbour=$!
 perfmirror record -q -o group.data -F $frequency -e '{cpu-clock,page-faults,page-faults}:S' \
-	-- profile_load faults $FAULTS
+	-- profile_load faults $group_faults
 kill $neighbour
 wait $neighbour 2>/dev/null
 
 for perf in perf perf-latest; do
 	report $perf -i group.data --group --fields period,comm
 	check_eq "$perf: each thread's faults are within 5%, by both twins" "ok ok ok ok" \
-		"$(awk -v n=$FAULTS 'function near(x) { return x > 0.95 * n && x < 1.05 * n }
+		"$(awk -v n=$group_faults 'function near(x) { return x > 0.95 * n && x < 1.05 * n }
 			/faulter/ { print near($2) && near($3) ? "ok" : $0 }' out | xargs)"
 	# A sample can fall between the increments of the two page-faults counters. The next
 	# sample evens that out, so only each CPU's last one leaves a difference.

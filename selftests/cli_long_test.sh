@@ -25,13 +25,58 @@ check_match "the window has the size asked for" '^(2[5-9]|3[0-9])[0-9]$' "$(coun
 check_eq "perf-latest names it too" "count_down " "$(symbols crash.data perf-latest) $(cat perf.err)"
 
 export HOME="$PWD"
+# Slow copies would lengthen the window, so all but prog goes to the cache beforehand.
+perfmirror record -q --overwrite=1s -e cpu-clock:u -F 500 -o warm.data -- \
+	sh -c 'rm -f none; ls >/dev/null; sleep 0; spinner_rebuilt sleep 0'
 cp "$(command -v spinner)" prog
+# The shell counts, so that there are samples right up to the signal.
 perfmirror record -q -e cpu-clock:u -F 500 --overwrite=1s -o time.data -- sh -c './prog spin 2500
-	rm prog; kill -USR2 $PPID; until ls time.data.2* >/dev/null 2>&1; do sleep 0.05; done
+	rm prog; i=0; while [ $i -lt 500 ]; do i=$((i + 1)); done
+	kill -USR2 $PPID; until ls time.data.2* >/dev/null 2>&1; do sleep 0.05; done
 	spinner_rebuilt spin 1500'
 check_eq "SIGUSR2 writes a file that stands alone" count_down "$(symbols time.data.2*)"
 check_eq "and so does the end" rebuilt_loop "$(symbols time.data)"
 check_match "each holds a second" '^([6-9]|1[0-2]) ([6-9]|1[0-2])$' "$(span time.data.2*) $(span time.data)"
+
+# record_and_freeze OPTION...: starts a flight recorder, and freezes $disk between two programs.
+record_and_freeze()
+{
+	rm -f spun frozen started finish
+	HOME=$disk perfmirror record -q -e cpu-clock:u -F 500 --overwrite=${window}s "$@" -- sh -c '
+		spinner spin 200 create spun until frozen
+		exec spinner_rebuilt create started until finish' &
+	eventually test -e spun
+	fsfreeze --freeze /mnt/ext4
+	: >frozen
+	eventually test -e started
+}
+
+thaw_after_a_window()
+{
+	sleep $window.3
+	fsfreeze --unfreeze /mnt/ext4
+}
+
+# The window must outlast the start of a program.
+window=1
+[ "${PERFMIRROR_SLOW-}" != 1 ] || window=4
+disk=$(mktemp -d /mnt/ext4/slow.XXXXXX)
+record_and_freeze -o copy.data
+kill -USR2 $!
+thaw_after_a_window
+eventually sh -c 'ls copy.data.2*'
+: >finish
+wait $!
+check_match "a slow copy to the cache does not use up the window" count_down "$(symbols copy.data.2*)"
+
+record_and_freeze -N -o "$disk/write.data"
+kill -USR2 $!
+sleep 0.2
+: >finish
+thaw_after_a_window
+wait $!
+check_match "nor does a file that is slow to write" count_down "$(symbols "$disk/write.data")"
+rm -r "$disk"
 
 # anonymous_memory: that of the recorder, in KiB, once it has read all that came before.
 echo 'sleep 0.3; awk "/RssAnon/ { print \$2 }" /proc/$1/status' >anonymous_memory
@@ -71,8 +116,14 @@ ends "--max-size ends the recording and the command" 0 'stopped at its --max-siz
 	perfmirror record -B -e cpu-clock:u -F 500 --max-size 20K -o max.data -- spinner until never
 check_match "at about that size" '^(2[0-9]|3[01])$' $(($(wc -c <max.data) / 1024))
 
-run perfmirror record -B -e cpu-clock:u -F 500 --switch-output=4K --switch-max-files 2 -o few.data -- \
-	spinner spin 800
+# The command runs until a file has been removed, and is then quiet, so as not to start another.
+perfmirror record -B -e cpu-clock:u -F 500 --switch-output=4K --switch-max-files 2 -o few.data -- \
+	spinner until enough sleep 500 2>err &
+eventually sh -c 'ls few.data.2*'
+set -- few.data.2*
+eventually test ! -e "$1"
+: >enough
+wait $!
 check_match "--switch-max-files: more files were written" '\(([3-9]|[1-9][0-9]) files\)' "$(cat err)"
 set -- few.data*
 check_eq "the last two are kept" "2 1" "$# $(count "$2" EXIT)"

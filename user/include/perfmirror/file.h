@@ -224,7 +224,8 @@ void perfmirror_append_close(struct perfmirror_append *append);
  * @overwrite_size: if not 0, be a flight recorder: keep this many of the stream's last
  *	bytes in memory, and write them at each switch and at the end. The stream needs
  *	PERFMIRROR_F_SNAPSHOT and _NOTICES.
- * @overwrite_time: with @overwrite_size, keep at most this many nanoseconds; or 0
+ * @overwrite_time: with @overwrite_size, keep at most this many nanoseconds, not counting
+ *	those spent on writing files and filling the cache; or 0
  * @compression_level: zstd's level, up to PERFMIRROR_MAX_COMPRESSION_LEVEL; 0 for none
  * @uncached_pid: a process whose files need not go to the build-id cache; or 0
  */

@@ -21,6 +21,8 @@ struct kept_batch {
 
 struct flight {
 	__u64 window_size, window_time;
+	/* When the present pause began, or 0, and how long the earlier ones took. */
+	__u64 paused_at, time_paused;
 	struct kept_batch *first, *last, *last_segment;
 	/* The stream's bytes so far. Full snapshots do not count, or they could fill the window. */
 	__u64 position;
@@ -50,6 +52,22 @@ static __u64 now(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static __u64 flight_time(const struct flight *flight)
+{
+	return (flight->paused_at ?: now()) - flight->time_paused;
+}
+
+void perfmirror__flight_pause(struct flight *flight)
+{
+	flight->paused_at = now();
+}
+
+void perfmirror__flight_resume(struct flight *flight)
+{
+	flight->time_paused += now() - flight->paused_at;
+	flight->paused_at = 0;
 }
 
 static bool is_before_window(const struct flight *flight, const struct kept_batch *batch,
@@ -134,7 +152,7 @@ int perfmirror__flight_keep(struct flight *flight, const struct batch *batch)
 
 	if (!copy)
 		return fail_no_memory();
-	*copy = (struct kept_batch){ .time = now(), .size = batch->size };
+	*copy = (struct kept_batch){ .time = flight_time(flight), .size = batch->size };
 	memcpy(copy->data, batch->data, batch->size);
 	*(flight->last ? &flight->last->next : &flight->first) = copy;
 	flight->last = copy;
@@ -193,7 +211,7 @@ int perfmirror__flight_play(struct flight *flight, int (*write)(void *context, s
 	const struct batch lasting = {
 		memcpy(flight->played, flight->lasting, flight->lasting_size), flight->lasting_size
 	};
-	const __u64 time = now();
+	const __u64 time = flight_time(flight);
 	int err = write(context, lasting);
 
 	for (const struct kept_batch *batch = flight->first; batch && !err; batch = batch->next)

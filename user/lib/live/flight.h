@@ -16,6 +16,12 @@ struct flight;
 int perfmirror__flight_open(__u64 size, __u64 time, struct flight **flight);
 /* Keeps a copy of @batch, and drops what is no longer needed. */
 int perfmirror__flight_keep(struct flight *flight, const struct batch *batch);
+/*
+ * The window's clock stands still in between. Slow work would otherwise push out the records
+ * from just before a signal or a crash that the caller has yet to notice.
+ */
+void perfmirror__flight_pause(struct flight *flight);
+void perfmirror__flight_resume(struct flight *flight);
 /* Whether the caller should ask for a full snapshot now. It says so only once. */
 bool perfmirror__flight_wants_snapshot(struct flight *flight);
 /* Calls @write for each batch of a file that stands alone. It may change the batch. */

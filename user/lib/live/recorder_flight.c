@@ -2,6 +2,7 @@
 /* A flight recorder keeps the batches, and writes them like any others when it is asked to. */
 #include <sys/mman.h>
 
+#include "file/build_id_cache.h"
 #include "live/recorder.h"
 #include "naming/mapped_file.h"
 
@@ -16,9 +17,13 @@ static void cache_now(struct perfmirror_recorder *recorder, const struct perf_ev
 	    perfmirror__decode(decoder, &recorder->stream->events, mapping) != DECODE_OK)
 		return;
 	perfmirror__join_companion(decoder, (const void *)companion);
-	if (map->file_build_id && map->pid != recorder->uncached_pid)
-		perfmirror__cache_mapped_file(map, map->pid, map->file_build_id,
-					      &recorder->info.cache_error);
+	if (!map->file_build_id || map->pid == recorder->uncached_pid ||
+	    perfmirror__cache_has(map->file_build_id, CACHED_ELF))
+		return;
+	perfmirror__flight_pause(recorder->flight);
+	perfmirror__cache_mapped_file(map, map->pid, map->file_build_id,
+				      &recorder->info.cache_error);
+	perfmirror__flight_resume(recorder->flight);
 }
 
 /* Returns whether the batch has the start of a full snapshot. */
@@ -67,9 +72,11 @@ int perfmirror__recorder_keep(struct perfmirror_recorder *recorder)
 		return err;
 	/* A switch asks for a snapshot, which comes after all that was in the rings. */
 	if (look_through(recorder, &batch) && recorder->switch_wanted) {
+		perfmirror__flight_pause(recorder->flight);
 		err = perfmirror__recorder_write_kept(recorder)		       ?:
 			      perfmirror__recorder_finish_file(recorder, true) ?:
 			      perfmirror__recorder_open_file(recorder, NULL);
+		perfmirror__flight_resume(recorder->flight);
 		recorder->switch_wanted = false;
 		return err ?: PERFMIRROR_STEP_SWITCHED;
 	}

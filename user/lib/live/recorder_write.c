@@ -167,8 +167,10 @@ static size_t scan_batch(struct perfmirror_recorder *recorder, const struct batc
 	char *const start = batch->data, *const end = start +
 						      (recorder->fork_due ? 1 : batch->size);
 	char *next = start;
-	__u64 count = 0;
+	__u64 skipped = 0, count = 0;
 
+	if (recorder->pipeline.namer && !recorder->fork_due)
+		next += perfmirror__namer_skip_samples(recorder->pipeline.namer, batch, &skipped);
 	while (next < end) {
 		const struct perf_event_header *header = (const void *)next;
 		const size_t size = header->size;
@@ -181,7 +183,7 @@ static size_t scan_batch(struct perfmirror_recorder *recorder, const struct batc
 		next += size;
 		count++;
 	}
-	*records = count;
+	*records = skipped + count;
 	return next - start;
 }
 

@@ -15,6 +15,8 @@ struct namer {
 	struct placer placer;
 	/* NULL if there are no build ids and no exact maps. */
 	struct symbols *symbols;
+	/* The bytes at the start of the next batch that need no second look. */
+	size_t skipped;
 
 	/*
 	 * To sort a record, perf walks its queue from the record before. So a process's
@@ -148,23 +150,25 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 }
 
 /*
- * Nearly all samples are of a described process, and need no decoding. Passes on
- * those from @start to the first other record, and returns their size.
+ * Nearly all samples are of a described process, and need no decoding. Takes note
+ * of those from @start to the first other record, and returns their size.
  */
-static size_t pass_named_samples(struct namer *namer, const char *start, const char *end)
+static size_t note_named_samples(struct namer *namer, const char *start, const char *end,
+				 __u64 *count)
 {
 	const struct sample_layout layout = namer->layout;
-	__u64 named_pid = ~0ULL;
+	__u64 named_pid = ~0ULL, samples = 0;
 	const char *next = start;
 
+	*count = 0;
 	if (!layout.pid)
 		return 0;
-	while (next < end) {
+	for (; next < end; samples++) {
 		const struct perf_event_header *header = (const void *)next;
 		const __u64 *words = (const void *)next;
 		__u32 pid, cpu = PERFMIRROR_NO_CPU;
 
-		if (header->type != PERF_RECORD_SAMPLE)
+		if (header->type != PERF_RECORD_SAMPLE || unlikely(!header->size))
 			break;
 		memcpy(&pid, &words[layout.pid], sizeof(pid));
 		if (unlikely(pid != named_pid)) {
@@ -181,18 +185,34 @@ static size_t pass_named_samples(struct namer *namer, const char *start, const c
 		next += header->size;
 	}
 	namer->placer.rounds.size += next - start;
-	if (next > start)
-		put_unchanged(namer, start, next - start, false);
+	*count = samples;
 	return next - start;
+}
+
+static size_t pass_named_samples(struct namer *namer, const char *start, const char *end)
+{
+	__u64 count;
+	const size_t size = note_named_samples(namer, start, end, &count);
+
+	if (size)
+		put_unchanged(namer, start, size, false);
+	return size;
+}
+
+size_t perfmirror__namer_skip_samples(struct namer *namer, const struct batch *batch, __u64 *count)
+{
+	namer->skipped = note_named_samples(namer, batch->data, batch->data + batch->size, count);
+	return namer->skipped;
 }
 
 int perfmirror__namer_rewrite(struct namer *namer, const struct batch *batch, bool caught_up,
 			      struct namer_output *output)
 {
-	const char *next = batch->data, *const end = next + batch->size;
+	const char *next = batch->data + namer->skipped, *const end = batch->data + batch->size;
 	int err = 0;
 
-	namer->out_size = 0;
+	namer->out_size = namer->skipped;
+	namer->skipped = 0;
 	namer->copying = false;
 	while (!err && (next += pass_named_samples(namer, next, end)) < end) {
 		const struct perf_event_header *header = (const void *)next;

@@ -51,6 +51,11 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer);
  */
 int perfmirror__namer_rewrite(struct namer *namer, const struct batch *batch, bool caught_up,
 			      struct namer_output *output);
+/*
+ * Deals with the plain samples at the start of @batch ahead of time, so that the caller need not
+ * walk them too. Returns their size and *@count. The next batch to be rewritten must start with them.
+ */
+size_t perfmirror__namer_skip_samples(struct namer *namer, const struct batch *batch, __u64 *count);
 /* Call this when the file ends, or makes perf process all that it has queued, at @time. */
 int perfmirror__namer_flush(struct namer *namer, __u64 time);
 /* How many bytes of the stream the first @size bytes of the last output stand for. */

@@ -17,6 +17,7 @@ static void cache_now(struct perfmirror_recorder *recorder, const struct perf_ev
 	    perfmirror__decode(decoder, &recorder->stream->events, mapping) != DECODE_OK)
 		return;
 	perfmirror__join_companion(decoder, (const void *)companion);
+	/* Only a copy may pause the window, or many quick lookups would lengthen it. */
 	if (!map->file_build_id || map->pid == recorder->uncached_pid ||
 	    perfmirror__cache_has(map->file_build_id, CACHED_ELF))
 		return;

@@ -20,7 +20,7 @@ sanitizers := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sani
 flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -I../uapi \
 	 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla \
 	 $(if $(WERROR),-Werror) -fno-strict-aliasing $(sanitizers)
-libs := -luring -lzstd
+libs := -luring -lzstd -lelf -pthread
 
 lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c)))
 cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c cli/*/*.c)))

@@ -3,8 +3,8 @@
 # A scratch Debian 12 root, in which dkms and our packages can be installed
 # without touching this machine. Needs apt.sh and root.
 
-scratch_packages=(build-essential debhelper dh-dkms dkms git liburing-dev libzstd-dev lintian
-		  pahole pkgconf udev)
+scratch_packages=(build-essential debhelper dh-dkms dkms git libelf-dev liburing-dev
+		  libzstd-dev lintian pahole pkgconf udev)
 
 # dkms and maintainer scripts may call modprobe. Without CAP_SYS_MODULE, nothing
 # below this can load a module into the running kernel, or unload one.

@@ -2,6 +2,21 @@
 /* Decodes the items of a COMPANION, and makes them part of the record before it. */
 #include "decode/decoder.h"
 
+/* It has grown since its first version. The members that an item lacks are zero. */
+static const struct perfmirror_exit_status *take_exit_status(struct decoder *decoder,
+							     struct cursor *item)
+{
+	struct perfmirror_exit_status *status = &decoder->exit_status;
+	const size_t size = min_size(item->left, sizeof(*status));
+	const void *bytes = take_bytes(item, offsetofend(struct perfmirror_exit_status, max_rss));
+
+	if (!bytes)
+		return NULL;
+	memset(status, 0, sizeof(*status));
+	memcpy(status, bytes, size);
+	return status;
+}
+
 static enum decode_result decode_item(struct decoder *decoder, __u32 type, struct cursor *item)
 {
 	struct perfmirror_companion *companion = &decoder->companion;
@@ -25,7 +40,7 @@ static enum decode_result decode_item(struct decoder *decoder, __u32 type, struc
 		companion->root = take_bytes(item, sizeof(*companion->root));
 		break;
 	case PERFMIRROR_ITEM_EXIT_STATUS:
-		companion->exit_status = take_bytes(item, sizeof(*companion->exit_status));
+		companion->exit_status = take_exit_status(decoder, item);
 		break;
 	}
 	return item->overrun ? DECODE_MALFORMED : DECODE_OK;

@@ -50,6 +50,7 @@ struct decoder {
 		struct perfmirror_exec_record exec;
 	};
 	struct perfmirror_companion companion;
+	struct perfmirror_exit_status exit_status;
 	struct perfmirror_raw_record raw_prototype;
 	bool has_clock;
 	__u64 wall_minus_clock;

@@ -16,7 +16,7 @@
 /* Rises when an ioctl or a field is added. Nothing is ever taken away. */
 #define PERFMIRROR_ABI_VERSION 3
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
-#define PERFMIRROR_RECORD_VERSION 3
+#define PERFMIRROR_RECORD_VERSION 4
 
 /* A read buffer of this size holds any record, with its companion. */
 #define PERFMIRROR_MAX_RECORD_SIZE 65528
@@ -572,6 +572,8 @@ struct perfmirror_root {
 
 /* The threads' times could not be added up, and cpu_time is 0. */
 #define PERFMIRROR_EXIT_NO_CPU_TIME 0x1U
+/* program_max_rss is not known, as this kernel frees a task's memory before its EXIT. */
+#define PERFMIRROR_EXIT_NO_PROGRAM_RSS 0x2U
 
 /**
  * struct perfmirror_exit_status - how a process has ended
@@ -579,13 +581,17 @@ struct perfmirror_root {
  * @flags: PERFMIRROR_EXIT_* bits
  * @cpu_time: nanoseconds for which its threads ran, without its children; it can lack
  *	the time since the last tick
- * @max_rss: the most bytes that it had resident, also before an exec
+ * @max_rss: the most bytes that it had resident, also before an exec, as getrusage()
+ *	gives it; so that can be the memory of its parent
+ * @program_max_rss: the same since its last exec, as VmHWM in /proc/PID/status; 0 if it
+ *	ended in its parent's memory, after a vfork(). Since record version 4.
  */
 struct perfmirror_exit_status {
 	__u32 status;
 	__u32 flags;
 	__aligned_u64 cpu_time;
 	__aligned_u64 max_rss;
+	__aligned_u64 program_max_rss;
 };
 
 /* The most bytes of arguments in an EXEC record. */

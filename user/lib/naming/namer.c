@@ -267,6 +267,8 @@ static int open_symbols(struct namer *namer)
 		.flags = namer->opts.flags,
 		.uncached_pid = namer->opts.uncached_pid,
 		.cache_error = &namer->opts.info->cache_error,
+		.find_id = namer->opts.find_id,
+		.context = namer->opts.context,
 	};
 
 	if (!opts.ids && !(namer->opts.stream_flags & PERFMIRROR_F_EXACT_MAPS))

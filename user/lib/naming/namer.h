@@ -34,6 +34,10 @@ struct namer_opts {
 	/* PERFMIRROR_RECORDER_* bits. */
 	__u64 flags;
 	__u32 uncached_pid;
+	/* Asked for the id of a mapping that has none, before its file is. May be NULL. */
+	bool (*find_id)(void *context, const struct perfmirror_mmap_record *map,
+			struct perfmirror_build_id *id);
+	void *context;
 };
 
 /* What to append to the file. It is valid until the namer's next call. */

@@ -56,9 +56,11 @@ static struct perfmirror_build_id id_of(const struct symbols *symbols,
 		return *map->file_build_id;
 	if (map->build_id)
 		memcpy(id.bytes, map->build_id, id.size);
-	else if (known && known->ino == map->ino && known->ino_generation == map->ino_generation)
+	else if (known && known->ino == map->ino &&
+		 (known->ino_generation == map->ino_generation || !known->ino_generation ||
+		  !map->ino_generation))
 		return known->id;
-	else
+	else if (!symbols->opts.find_id || !symbols->opts.find_id(symbols->opts.context, map, &id))
 		perfmirror__build_id_of_mapping(map, &id);
 	return id;
 }

@@ -19,6 +19,9 @@ struct symbols_opts {
 	__u32 uncached_pid;
 	/* Set to the first errno with which a file could not be cached. */
 	int *cache_error;
+	bool (*find_id)(void *context, const struct perfmirror_mmap_record *map,
+			struct perfmirror_build_id *id);
+	void *context;
 };
 
 /* When perf sees a mapping, and what is known of its process. */

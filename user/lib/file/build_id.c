@@ -1,27 +1,28 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Finds the GNU build id among ELF notes. */
-#include <elf.h>
+/* Finds the GNU build id among ELF notes, where perf looks and else where the kernel does. */
 #include <fcntl.h>
+#include <gelf.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "decode/cursor.h"
 #include "file/build_id.h"
 #include "print/format.h"
 
-/* The id is among the first notes, and those among the first segments. */
-#define MAX_NOTES_SIZE 4096
-#define MAX_SEGMENTS   256
+/* Notes are read whole, and a task chooses their size. */
+#define MAX_NOTES_SIZE (16 << 20)
+/* Of the kernel's, or a module's. */
+#define MAX_SYSFS_NOTES_SIZE 4096
 
 static const void *take_padded(struct cursor *notes, __u32 size)
 {
 	return take_bytes(notes, ((__u64)size + 3) & ~3ULL);
 }
 
-static bool find_in_notes(int fd, __u64 offset, __u64 size, struct perfmirror_build_id *id)
+/* Not with gelf_getnote(), which takes neither sysfs's bare notes nor a section of another type. */
+static bool find_in_notes(const void *bytes, size_t size, struct perfmirror_build_id *id)
 {
-	char bytes[MAX_NOTES_SIZE];
-	const ssize_t count = pread(fd, bytes, min_size(size, sizeof(bytes)), (off_t)offset);
-	struct cursor notes = cursor_over(bytes, count < 0 ? 0 : count);
+	struct cursor notes = cursor_over(bytes, size);
 
 	while (notes.left) {
 		const __u32 name_size = take_u32(&notes), id_size = take_u32(&notes);
@@ -30,70 +31,89 @@ static bool find_in_notes(int fd, __u64 offset, __u64 size, struct perfmirror_bu
 		const void *data = take_padded(&notes, id_size);
 
 		if (notes.overrun || type != NT_GNU_BUILD_ID || name_size != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(name, ELF_NOTE_GNU, name_size) || !id_size ||
-		    id_size > sizeof(id->bytes))
+		    memcmp(name, ELF_NOTE_GNU, name_size) || !id_size)
 			continue;
-		*id = (struct perfmirror_build_id){ .size = id_size };
-		memcpy(id->bytes, data, id_size);
+		*id = build_id_from(data, id_size);
 		return true;
 	}
 	return false;
 }
 
-static bool read_all(int fd, void *data, size_t size, __u64 offset)
+static bool find_in_data(const Elf_Data *data, struct perfmirror_build_id *id)
 {
-	return pread(fd, data, size, (off_t)offset) == (ssize_t)size;
+	return data && data->d_buf && find_in_notes(data->d_buf, data->d_size, id);
 }
 
-/* @table is where the segments' headers start. */
-static bool read_segment(int fd, bool wide, __u64 table, size_t index, Elf64_Phdr *segment)
+static bool find_in_section(Elf *elf, const char *wanted, struct perfmirror_build_id *id)
 {
-	Elf32_Phdr narrow;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
 
-	if (wide)
-		return read_all(fd, segment, sizeof(*segment), table + index * sizeof(*segment));
-	if (!read_all(fd, &narrow, sizeof(narrow), table + index * sizeof(narrow)))
+	if (elf_getshdrstrndx(elf, &names))
 		return false;
-	*segment = (Elf64_Phdr){
-		.p_type = narrow.p_type,
-		.p_offset = narrow.p_offset,
-		.p_filesz = narrow.p_filesz,
-	};
-	return true;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+
+		if (name && !strcmp(name, wanted))
+			return header.sh_size <= MAX_NOTES_SIZE &&
+			       find_in_data(elf_getdata(section, NULL), id);
+	}
+	return false;
 }
 
-bool perfmirror__build_id_of_elf(int fd, struct perfmirror_build_id *id)
+static bool find_in_segments(Elf *elf, struct perfmirror_build_id *id)
 {
-	union {
-		Elf32_Ehdr narrow;
-		Elf64_Ehdr wide;
-	} header;
-	Elf64_Phdr segment;
-	size_t count;
-	__u64 table;
-	bool wide;
+	size_t room = MAX_NOTES_SIZE;
+	GElf_Phdr header;
 
-	if (!read_all(fd, &header, sizeof(header), 0) || memcmp(&header, ELFMAG, SELFMAG))
-		return false;
-	wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
-	table = wide ? header.wide.e_phoff : header.narrow.e_phoff;
-	count = min_size(wide ? header.wide.e_phnum : header.narrow.e_phnum, MAX_SEGMENTS);
-	for (size_t i = 0; i < count && read_segment(fd, wide, table, i, &segment); i++) {
-		if (segment.p_type == PT_NOTE &&
-		    find_in_notes(fd, segment.p_offset, segment.p_filesz, id))
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+		if (header.p_type != PT_NOTE || header.p_filesz > room)
+			continue;
+		room -= header.p_filesz;
+		if (find_in_data(elf_getdata_rawchunk(elf, (int64_t)header.p_offset,
+						      header.p_filesz, ELF_T_NHDR),
+				 id))
 			return true;
 	}
 	return false;
 }
 
+static void start_libelf(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+enum elf_verdict perfmirror__examine_elf(int fd, struct perfmirror_build_id *id)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	enum elf_verdict verdict = ELF_WITHOUT_ID;
+	Elf *elf;
+
+	pthread_once(&once, start_libelf);
+	/* If it were mapped, a file that is cut short meanwhile would raise SIGBUS. */
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (elf_kind(elf) != ELF_K_ELF)
+		verdict = NOT_ELF;
+	else if (find_in_section(elf, ".note.gnu.build-id", id) ||
+		 find_in_section(elf, ".notes", id) || find_in_section(elf, ".note", id) ||
+		 find_in_segments(elf, id))
+		verdict = ELF_WITH_ID;
+	elf_end(elf);
+	return verdict;
+}
+
 bool perfmirror__build_id_of_notes(const char *path, struct perfmirror_build_id *id)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	const bool found = fd >= 0 && find_in_notes(fd, 0, MAX_NOTES_SIZE, id);
+	char bytes[MAX_SYSFS_NOTES_SIZE];
+	ssize_t count;
 
-	if (fd >= 0)
-		close(fd);
-	return found;
+	if (fd < 0)
+		return false;
+	count = read(fd, bytes, sizeof(bytes));
+	close(fd);
+	return count > 0 && find_in_notes(bytes, count, id);
 }
 
 struct build_id_text perfmirror__build_id_text(const struct perfmirror_build_id *id)

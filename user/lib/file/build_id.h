@@ -9,10 +9,32 @@ struct build_id_text {
 	char text[2 * sizeof(((struct perfmirror_build_id *)0)->bytes) + 1];
 };
 
-bool perfmirror__build_id_of_elf(int fd, struct perfmirror_build_id *id);
+enum elf_verdict {
+	NOT_ELF,
+	ELF_WITHOUT_ID,
+	ELF_WITH_ID,
+};
+
+enum elf_verdict perfmirror__examine_elf(int fd, struct perfmirror_build_id *id);
 /* For a file that holds only ELF notes, such as /sys/kernel/notes. */
 bool perfmirror__build_id_of_notes(const char *path, struct perfmirror_build_id *id);
 struct build_id_text perfmirror__build_id_text(const struct perfmirror_build_id *id);
+
+static inline bool perfmirror__build_id_of_elf(int fd, struct perfmirror_build_id *id)
+{
+	return perfmirror__examine_elf(fd, id) == ELF_WITH_ID;
+}
+
+/* perf cuts a long id, and takes a note's padding for a part of a short one. */
+static inline struct perfmirror_build_id build_id_from(const void *bytes, size_t size)
+{
+	struct perfmirror_build_id id = {};
+
+	size = min_size(size, sizeof(id.bytes));
+	memcpy(id.bytes, bytes, size);
+	id.size = (size + 3) & ~3U;
+	return id;
+}
 
 static inline bool same_build_id(const struct perfmirror_build_id *a,
 				 const struct perfmirror_build_id *b)

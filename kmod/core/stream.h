@@ -119,6 +119,8 @@ struct mirror_stream {
 	struct list_head kernel_code_node;
 	/* Pays for the rings, also for those of CPUs that come online later. */
 	struct mem_cgroup *memcg;
+	/* The limits on locked memory that the rings count against. */
+	struct mirror_memlock *memlock;
 	struct hlist_node hotplug_node;
 	/* Guards the allocation of the rings. Nests inside the CPU hotplug lock. */
 	struct mutex rings_lock;

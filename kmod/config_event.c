@@ -9,7 +9,7 @@
 #define SAMPLE_CGROUP (IS_ENABLED(CONFIG_CGROUP_PERF) ? PERF_SAMPLE_CGROUP : 0)
 #define SAMPLE_WORDS                                                                        \
 	(MIRROR_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
-	 SAMPLE_CGROUP)
+	 PERF_SAMPLE_DATA_SRC | SAMPLE_CGROUP)
 #define SAMPLE_FIELDS                                                                      \
 	(SAMPLE_WORDS | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | \
 	 PERF_SAMPLE_STACK_USER)

@@ -163,6 +163,7 @@ static void compare_sample(struct __test_metadata *_metadata, const struct recor
 	for (__u64 i = 0; i < got->nr_frames; i++)
 		EXPECT_EQ(expected->frames[i], got->frames[i]);
 	EXPECT_EQ(expected->addr, got->addr);
+	EXPECT_EQ(expected->data_src, got->data_src);
 	EXPECT_EQ(expected->cgroup, got->cgroup);
 	ASSERT_EQ(expected->abi, got->abi);
 	for (__u64 i = 0; i < got->nr_regs; i++)
@@ -269,6 +270,10 @@ TEST_F(samples, data_addresses)
 
 	compare(_metadata, self, EVENT(PAGE_FAULTS, PERF_SAMPLE_ADDR, .sample_period = 1));
 	EXPECT_EQ(0, COUNT(log, !sample_of(r)->addr));
+	compare(_metadata, self,
+		EVENT(PAGE_FAULTS, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_CGROUP,
+		      .sample_period = 1));
+	EXPECT_EQ(0, COUNT(log, !sample_of(r)->data_src));
 }
 
 TEST_F(samples, user_registers_and_stack)

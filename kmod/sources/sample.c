@@ -13,7 +13,8 @@
 /* What perf puts in hw.interrupts when it throttles an event. */
 #define THROTTLED U64_MAX
 
-#define USER_STATE (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define USER_STATE  (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define LAST_FIELDS (USER_STATE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_CGROUP)
 
 struct throttle_body {
 	u64 time;
@@ -258,6 +259,9 @@ static noinline void put_last_fields(u64 *field, const struct sample *sample,
 		*field++ = PERF_SAMPLE_REGS_ABI_NONE;
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		field = put_user_stack(field, user);
+	/* Only precise events know it, and a stream has none. */
+	if (attr->sample_type & PERF_SAMPLE_DATA_SRC)
+		*field++ = PERF_MEM_NA;
 	if (attr->sample_type & PERF_SAMPLE_CGROUP)
 		*field = mirror_cgroup_id(current);
 }
@@ -314,7 +318,7 @@ static void write_sample(struct mirror_writer *writer, const struct sample *samp
 	field = put_first_fields(writer, field, sample, false);
 	if (sample->callchain)
 		memcpy(field, sample->callchain, chain_size);
-	if (unlikely(fields & (USER_STATE | PERF_SAMPLE_CGROUP)))
+	if (unlikely(fields & LAST_FIELDS))
 		put_last_fields(field + chain_size / sizeof(u64), sample, &user);
 }
 

@@ -141,6 +141,7 @@ static void take_sample(struct words *words, const struct perf_event_attr *attr,
 	sample->stack_size = take_if(words, fields & PERF_SAMPLE_STACK_USER);
 	sample->stack = (const char *)take_words(words, sample->stack_size / 8);
 	sample->stack_used = take_if(words, sample->stack_size);
+	sample->data_src = take_if(words, fields & PERF_SAMPLE_DATA_SRC);
 	sample->cgroup = take_if(words, fields & PERF_SAMPLE_CGROUP);
 	require(words->at == words->end && sample->stack_used <= sample->stack_size);
 }

@@ -36,7 +36,7 @@ struct sample {
 		__u64 value, id;
 	} values[MAX_VALUES];
 	const __u64 *frames;
-	__u64 addr, abi, nr_regs, stack_size, stack_used, cgroup;
+	__u64 addr, abi, nr_regs, stack_size, stack_used, data_src, cgroup;
 	const __u64 *regs;
 	const char *stack;
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "signals.h"
 
 static const char help[] =
 	"Usage: perfmirror COMMAND [OPTION]...\n"
@@ -47,6 +48,8 @@ static int run_subcommand(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
 		if (strcmp(argv[1], subcommands[i].name))
 			continue;
+		if (subcommands[i].run == cmd_record || subcommands[i].run == cmd_trace)
+			signals_catch();
 		set_subcommand(argv[1]);
 		optind = 2;
 		return subcommands[i].run(argc, argv);

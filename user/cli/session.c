@@ -187,7 +187,7 @@ int session_prepare(struct session *session, const struct live_options *options)
 					  options->sampling.wants_highest_frequency);
 	err = watch_targets(session);
 	if (!err)
-		signals_catch(session->stream);
+		signals_stop_stream(session->stream);
 	return err;
 }
 

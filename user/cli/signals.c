@@ -2,6 +2,7 @@
 /* The signal handlers of record and trace. */
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -16,10 +17,15 @@
 /* How long the output may take after the second request to stop. */
 #define GRACE_SECONDS 5
 
-static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static const int caught_signals[] = { SIGUSR2, SIGINT, SIGTERM, SIGHUP };
+
+/* What we were started with, which the command gets too. */
+static struct sigaction inherited_actions[ARRAY_SIZE(caught_signals)];
+static sigset_t inherited_mask;
 
 static struct perfmirror_stream *volatile stream_to_stop;
 static struct perfmirror_recorder *volatile recorder_to_switch;
+static volatile sig_atomic_t switch_is_held;
 static volatile sig_atomic_t command_to_end;
 static volatile sig_atomic_t command_takes_signal;
 static volatile sig_atomic_t stop_signal;
@@ -101,27 +107,42 @@ static void on_switch(int number)
 	(void)number;
 	if (recorder_to_switch)
 		perfmirror_recorder_switch(recorder_to_switch);
+	else
+		switch_is_held = true;
 }
 
-static bool is_ignored(int number)
+static void restore_inherited(void)
 {
-	struct sigaction action;
-
-	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+	for (size_t i = 0; i < ARRAY_SIZE(caught_signals); i++)
+		sigaction(caught_signals[i], &inherited_actions[i], NULL);
+	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 }
 
-/* Call this after the fork, so that the command inherits none of it. */
-void signals_catch(struct perfmirror_stream *stream)
+/*
+ * Call this first of all. Until there is a stream, a request to stop ends the process, and
+ * SIGUSR2 is held. So is one that our parent had blocked for us. A child inherits none of this.
+ */
+void signals_catch(void)
+{
+	sigset_t usr2;
+
+	for (size_t i = 0; i < ARRAY_SIZE(caught_signals); i++) {
+		const int number = caught_signals[i];
+
+		sigaction(number, NULL, &inherited_actions[i]);
+		/* Respect nohup. Catch SIGINT even though a shell ignores it for background jobs. */
+		if (number != SIGHUP || inherited_actions[i].sa_handler != SIG_IGN)
+			set_handler(number, number == SIGUSR2 ? on_switch : on_stop);
+	}
+	sigemptyset(&usr2);
+	sigaddset(&usr2, SIGUSR2);
+	sigprocmask(SIG_UNBLOCK, &usr2, &inherited_mask);
+	pthread_atfork(NULL, NULL, restore_inherited);
+}
+
+void signals_stop_stream(struct perfmirror_stream *stream)
 {
 	stream_to_stop = stream;
-	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
-		/*
-		 * Respect nohup. Catch SIGINT even though a shell ignores it for
-		 * background jobs.
-		 */
-		if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP))
-			set_handler(stop_signals[i], on_stop);
-	}
 }
 
 /* While @fatal, a request to stop ends the process at once. So does one that came before. */
@@ -145,7 +166,15 @@ void signals_command_started(pid_t pid, bool takes_signal)
 void signals_switch_on_usr2(struct perfmirror_recorder *recorder)
 {
 	recorder_to_switch = recorder;
-	set_handler(SIGUSR2, on_switch);
+}
+
+/* Serves a SIGUSR2 that came before signals_switch_on_usr2(). */
+void signals_serve_held_usr2(void)
+{
+	if (!switch_is_held || !recorder_to_switch)
+		return;
+	switch_is_held = false;
+	perfmirror_recorder_switch(recorder_to_switch);
 }
 
 /* After this the handles may be closed, and a new request to stop ends the process. */

@@ -79,8 +79,6 @@ static int open_output(struct recording *recording)
 		shortfalls_warn_of_hidden_kernel(perfmirror_recorder_info(recording->recorder));
 		proto_warn_of_raw(recording->session.stream, options->live.stream.prototypes);
 	}
-	if (options->switching || options->window.bytes)
-		signals_switch_on_usr2(recording->recorder);
 	if (options->rule.seconds)
 		status = start_timer(recording, &recording->switch_timer,
 				     options->rule.seconds * 1000);
@@ -125,17 +123,21 @@ static int handle_wakeup(struct recording *recording)
 static void summarise(const struct recording *recording)
 {
 	const struct perfmirror_recorder_info *info = perfmirror_recorder_info(recording->recorder);
-	const char *path = recording->options->file.output.path ?: "standard output";
+	const struct record_options *options = recording->options;
+	const char *path = options->file.output.path ?: "standard output";
 	const bool big = info->bytes >= 1 << 20;
 	char files[48] = "";
 
-	if (recording->options->switching)
+	/* It has another name if it was removed, and a new file has taken its place. */
+	if (recording->is_complete && !options->switching)
+		path = info->last_path;
+	if (options->switching)
 		snprintf(files, sizeof(files), ".<timestamp> (%llu file%s)", info->files,
 			 plural(info->files));
 	else if (info->files > 1)
 		snprintf(files, sizeof(files), " and %llu earlier file%s", info->files - 1,
 			 plural(info->files - 1));
-	proto_summarise(recording->session.stream, recording->options->live.stream.prototypes);
+	proto_summarise(recording->session.stream, options->live.stream.prototypes);
 	if (recording->is_part)
 		return;
 	warn_of_cache_error(info->cache_error);
@@ -161,22 +163,43 @@ static void limit_files(struct recording *recording)
 	*oldest = strdup(info->last_path);
 }
 
+/* Returns 0, or an exit status after a message. */
+static int take_step(struct recording *recording, int step)
+{
+	switch (step) {
+	case PERFMIRROR_STEP_SWITCHED:
+		if (!recording->options->live.quiet)
+			say("finished %s",
+			    perfmirror_recorder_info(recording->recorder)->last_path);
+		limit_files(recording);
+		return 0;
+	case PERFMIRROR_STEP_DUMP_FAILED:
+		say("%s; the window is kept, and the recording goes on", perfmirror_last_error());
+		return 0;
+	case PERFMIRROR_STEP_WOKEN:
+		return handle_wakeup(recording) ? library_error() : 0;
+	case PERFMIRROR_STEP_CGROUP_REMOVED:
+		session_cgroup_removed(&recording->session);
+		return 0;
+	case PERFMIRROR_STEP_SNAPSHOT:
+		signals_serve_held_usr2();
+		return session_start_command(&recording->session);
+	default:
+		return 0;
+	}
+}
+
 static int record_to_the_end(struct recording *recording)
 {
 	const struct perfmirror_recorder_info *info = perfmirror_recorder_info(recording->recorder);
-	int step, status = 0;
+	int step, status;
 
+	/* A SIGUSR2 from the start-up waits for the command or the first snapshot, to fill its file. */
+	signals_switch_on_usr2(recording->recorder);
+	if (recording->session.command_started)
+		signals_serve_held_usr2();
 	while ((step = perfmirror_recorder_run(recording->recorder)) > 0) {
-		if (step == PERFMIRROR_STEP_SWITCHED && !recording->options->live.quiet)
-			say("finished %s", info->last_path);
-		if (step == PERFMIRROR_STEP_SWITCHED)
-			limit_files(recording);
-		if (step == PERFMIRROR_STEP_WOKEN && handle_wakeup(recording))
-			return library_error();
-		if (step == PERFMIRROR_STEP_CGROUP_REMOVED)
-			session_cgroup_removed(&recording->session);
-		if (step == PERFMIRROR_STEP_SNAPSHOT)
-			status = session_start_command(&recording->session);
+		status = take_step(recording, step);
 		if (status)
 			return status;
 	}

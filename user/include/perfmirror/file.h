@@ -224,8 +224,8 @@ void perfmirror_append_close(struct perfmirror_append *append);
  * @overwrite_size: if not 0, be a flight recorder: keep this many of the stream's last
  *	bytes in memory, and write them at each switch and at the end. The stream needs
  *	PERFMIRROR_F_SNAPSHOT and _NOTICES.
- * @overwrite_time: with @overwrite_size, keep at most this many nanoseconds, not counting
- *	those spent on writing files and filling the cache; or 0
+ * @overwrite_time: with @overwrite_size, keep at most this many nanoseconds before each
+ *	switch and before the end; or 0
  * @compression_level: zstd's level, up to PERFMIRROR_MAX_COMPRESSION_LEVEL; 0 for none
  * @uncached_pid: a process whose files need not go to the build-id cache; or 0
  */
@@ -305,9 +305,11 @@ int perfmirror_recorder_open(struct perfmirror_stream *stream,
  * @recorder: the recorder
  *
  * After PERFMIRROR_STEP_END the last file is finished. After an error it holds
- * the records that fitted, and is valid.
+ * the records that fitted, and is valid. A file that is removed while it is written
+ * is put back when it is finished, as "PATH.<timestamp>" if another has taken its name.
  *
- * Return: PERFMIRROR_STEP_END, _WOKEN, _SWITCHED or _SNAPSHOT, or a negative errno.
+ * Return: PERFMIRROR_STEP_END, _WOKEN, _SWITCHED, _SNAPSHOT, _CGROUP_REMOVED or
+ * _DUMP_FAILED, or a negative errno.
  */
 int perfmirror_recorder_run(struct perfmirror_recorder *recorder);
 
@@ -315,8 +317,9 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder);
  * perfmirror_recorder_switch() - ask for a new file, which starts with a snapshot
  * @recorder: one with PERFMIRROR_RECORDER_SWITCH, or a flight recorder
  *
- * A flight recorder writes what it holds, renames that file to "PATH.<timestamp>",
- * and goes on with the same memory.
+ * A flight recorder writes the window that ends at this call, renames that file to
+ * "PATH.<timestamp>", and goes on with the same memory. Calls that come close together
+ * can share a file, which then covers them all.
  *
  * This may be called from a signal handler, and so leaves errno and
  * perfmirror_last_error() alone.

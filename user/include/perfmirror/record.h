@@ -237,6 +237,9 @@ struct perfmirror_counter {
  * @callchain: addresses and PERF_CONTEXT_* marks, with PERF_SAMPLE_CALLCHAIN
  * @nr_callchain: how many
  * @cgroup: the id of the task's cgroup, with PERF_SAMPLE_CGROUP
+ * @deferred_cookie: 0, unless the kernel put off the user frames to a CALLCHAIN_DEFERRED
+ *	with this cookie. A reader adds them to @callchain, behind PERF_CONTEXT_USER. If
+ *	it does not find them, @callchain ends in PERF_CONTEXT_USER_DEFERRED.
  */
 struct perfmirror_sample_record {
 	__u64 ip;
@@ -250,6 +253,22 @@ struct perfmirror_sample_record {
 	const __u64 *callchain;
 	size_t nr_callchain;
 	__u64 cgroup;
+	__u64 deferred_cookie;
+};
+
+/* PERF_RECORD_CALLCHAIN_DEFERRED, which the system's headers may lack. */
+#define PERFMIRROR_RECORD_CALLCHAIN_DEFERRED 22
+
+/**
+ * struct perfmirror_deferred_record - CALLCHAIN_DEFERRED
+ * @cookie: the &perfmirror_sample_record.deferred_cookie of the samples that it completes
+ * @callchain: their user frames
+ * @nr_callchain: how many
+ */
+struct perfmirror_deferred_record {
+	__u64 cookie;
+	const __u64 *callchain;
+	size_t nr_callchain;
 };
 
 /**
@@ -384,6 +403,7 @@ struct perfmirror_raw_record {
  * @bpf: BPF_EVENT
  * @text_poke: TEXT_POKE
  * @exec: SYNTH: EXEC
+ * @deferred: CALLCHAIN_DEFERRED
  * @name: as from perfmirror_type_name(); for a PROTO, and for a raw record whose
  *	number has no name, its prototype's name
  * @wall_ns: @time on CLOCK_REALTIME, or 0 if that is not known
@@ -433,6 +453,7 @@ struct perfmirror_record {
 		const struct perfmirror_bpf_record *bpf;
 		const struct perfmirror_text_poke_record *text_poke;
 		const struct perfmirror_exec_record *exec;
+		const struct perfmirror_deferred_record *deferred;
 	};
 	const char *name;
 	__u64 wall_ns;
@@ -475,6 +496,8 @@ const char *perfmirror_unwatched_reason_name(__u32 reason);
  * @PERFMIRROR_STEP_SWITCHED: the recorder has finished a file and begun the next
  * @PERFMIRROR_STEP_SNAPSHOT: the recorder has written the end of a snapshot
  * @PERFMIRROR_STEP_CGROUP_REMOVED: the recorder has written that the cgroup is gone
+ * @PERFMIRROR_STEP_DUMP_FAILED: a flight recorder could not write the file that was asked
+ *	for, and goes on; perfmirror_last_error() says why
  *
  * On a positive value that you do not know, call again.
  */
@@ -486,6 +509,7 @@ enum perfmirror_step {
 	PERFMIRROR_STEP_SWITCHED = 4,
 	PERFMIRROR_STEP_SNAPSHOT = 5,
 	PERFMIRROR_STEP_CGROUP_REMOVED = 6,
+	PERFMIRROR_STEP_DUMP_FAILED = 7,
 };
 
 struct perfmirror_printer;

@@ -66,6 +66,8 @@ int perfmirror__copy_sized(void *copy, size_t copy_size, const void *given, size
 int perfmirror__copy_stream_opts(struct perfmirror_stream_opts *copy,
 				 const struct perfmirror_stream_opts *given);
 void perfmirror__read_boot_id(char boot_id[BOOT_ID_SIZE]);
+__u64 perfmirror__now(int clock);
+__s64 perfmirror__clock_shift(int clockid, __s64 time_offset);
 struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset);
 bool perfmirror__is_zero(const void *data, size_t size);
 int perfmirror__write_all(int fd, const void *data, size_t size);
@@ -73,6 +75,16 @@ int perfmirror__write_all(int fd, const void *data, size_t size);
 static inline size_t min_size(size_t a, size_t b)
 {
 	return a < b ? a : b;
+}
+
+static inline __u64 min_u64(__u64 a, __u64 b)
+{
+	return a < b ? a : b;
+}
+
+static inline __u64 max_u64(__u64 a, __u64 b)
+{
+	return a > b ? a : b;
 }
 
 static inline size_t align8(size_t size)

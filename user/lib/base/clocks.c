@@ -8,7 +8,8 @@
 
 #include "base/base.h"
 
-static __u64 now(clockid_t clock)
+/* Safe in a signal handler. */
+__u64 perfmirror__now(int clock)
 {
 	struct timespec time = { 0 };
 
@@ -61,19 +62,26 @@ static __s64 namespace_offset(clockid_t clock)
 	return offset;
 }
 
+/* How far the times in a stream's records are ahead of @clockid, as we read it. */
+__s64 perfmirror__clock_shift(int clockid, __s64 time_offset)
+{
+	return time_offset - namespace_offset(clockid);
+}
+
 /*
  * Reads @clockid, as the kernel puts it in records, and CLOCK_REALTIME at the same
  * moment. We may be preempted between the two, so the quickest of three tries is used.
  */
 struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset)
 {
-	const __s64 shift = time_offset - namespace_offset(clockid);
+	const __s64 shift = perfmirror__clock_shift(clockid, time_offset);
 	struct perfmirror_wall_clock pair = { .clockid = clockid };
 	__u64 quickest = ~0ULL;
 
 	for (int tries = 0; tries < 3; tries++) {
-		const __u64 before = now(clockid), wall = now(CLOCK_REALTIME);
-		const __u64 took = now(clockid) - before;
+		const __u64 before = perfmirror__now(clockid),
+			    wall = perfmirror__now(CLOCK_REALTIME);
+		const __u64 took = perfmirror__now(clockid) - before;
 
 		if (took > quickest)
 			continue;

@@ -74,7 +74,7 @@ static int create(struct output *output)
 {
 	int err;
 
-	output->fd = open(output->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	output->fd = open(output->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (output->fd < 0) {
 		err = not_writable(output, errno);
 		perfmirror__output_undo(output);

@@ -22,6 +22,12 @@ struct batch {
 	size_t size;
 };
 
+/* Whether the read that gave @batch had room for more. */
+static inline bool has_caught_up(const struct batch *batch)
+{
+	return LOOP_BUFFER_SIZE - batch->size >= PERFMIRROR_MAX_RECORD_SIZE;
+}
+
 struct write_request {
 	struct iovec iov[2];
 	/* -1 writes at the descriptor's current position. */
@@ -37,6 +43,8 @@ struct io_loop {
 	/* The caller's descriptors that are being waited for, and the last that was ready. */
 	unsigned int nr_wake_fds;
 	int woken_by;
+	/* The caller has other work, so next() returns PERFMIRROR_STEP_IDLE instead of waiting. */
+	bool is_busy;
 	/* ops->write() could not start a write, and is not used again. */
 	bool cannot_write;
 };

@@ -30,7 +30,7 @@ static bool take_ready_fd(struct poll_loop *self)
 static int poll_next(struct io_loop *loop, struct batch *batch)
 {
 	struct poll_loop *self = (struct poll_loop *)loop;
-	const bool waits = loop->kind != PERFMIRROR_IO_NONBLOCK;
+	const bool waits = loop->kind != PERFMIRROR_IO_NONBLOCK && !loop->is_busy;
 	ssize_t size;
 
 	for (;;) {

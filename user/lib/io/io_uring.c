@@ -152,6 +152,11 @@ static int submit_and_wait(struct uring_loop *self, unsigned int count)
 	return 0;
 }
 
+static bool has_news(const struct uring_loop *self)
+{
+	return self->nr_woken || self->nr_filled || self->ended;
+}
+
 static int uring_next(struct io_loop *loop, struct batch *batch)
 {
 	struct uring_loop *self = (struct uring_loop *)loop;
@@ -164,11 +169,13 @@ static int uring_next(struct io_loop *loop, struct batch *batch)
 		self->nr_filled--;
 		self->first_in_use = false;
 	}
-	while (!self->nr_woken && !self->nr_filled && !self->ended) {
+	while (!has_news(self)) {
 		keep_reading(self);
-		err = submit_and_wait(self, 1);
+		err = submit_and_wait(self, loop->is_busy ? 0 : 1);
 		if (err)
 			return err;
+		if (loop->is_busy && !has_news(self))
+			return PERFMIRROR_STEP_IDLE;
 	}
 
 	if (self->nr_woken) {

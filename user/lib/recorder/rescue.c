@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* A removed file lives on while it is open. It cannot get a name again, so it is copied. */
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "file/replacement.h"
+#include "recorder/rescue.h"
+
+bool perfmirror__is_at(int fd, const char *path)
+{
+	struct stat ours, named;
+
+	return !fstat(fd, &ours) && !stat(path, &named) && ours.st_dev == named.st_dev &&
+	       ours.st_ino == named.st_ino;
+}
+
+void perfmirror__make_folders_of(const char *path)
+{
+	char folder[PATH_MAX];
+
+	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+		snprintf(folder, sizeof(folder), "%.*s", (int)(slash - path), path);
+		mkdir(folder, ACCESSPERMS);
+	}
+}
+
+static int copy_contents(int to, int from)
+{
+	off_t offset = 0;
+	ssize_t count;
+
+	do {
+		count = TEMP_FAILURE_RETRY(sendfile(to, from, &offset, INT_MAX));
+	} while (count > 0);
+	return count ? -errno : 0;
+}
+
+int perfmirror__rescue(int fd, const char *path)
+{
+	struct replacement copy;
+	int err;
+
+	perfmirror__make_folders_of(path);
+	/* This works for a file that was only moved, and needs no room. */
+	if (!linkat(AT_FDCWD, link_to(fd).path, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
+		return 0;
+	err = perfmirror__replacement_open(&copy, path, false);
+	if (!err)
+		err = copy_contents(copy.fd, fd);
+	if (!err)
+		err = perfmirror__replacement_commit(&copy);
+	if (err)
+		perfmirror__replacement_discard(&copy);
+	else if (close(copy.fd))
+		err = -errno;
+	if (err)
+		return fail_with_errno(-err,
+				       "the output was removed, and cannot be written again as %s",
+				       path);
+	return 0;
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Opens and finishes each of a recorder's files. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "file/backdated.h"
+#include "file/kernel_ids.h"
+#include "recorder/rescue.h"
+#include "recorder/run_file.h"
+
+static int add_kernel_ids(struct run_file *file)
+{
+	struct series *series = file->series;
+
+	if (!(series->flags & PERFMIRROR_RECORDER_BUILD_IDS) || !has_samples(series))
+		return 0;
+	return perfmirror__kernel_ids_add(&file->pipeline.ids, series->kernel_image.start);
+}
+
+static int start_pipeline(struct run_file *file, struct perfmirror_append *append)
+{
+	struct series *series = file->series;
+	struct pipeline *pipeline = &file->pipeline;
+	struct namer_opts naming = {
+		.attr = dummy_event(series)->attr,
+		.events = &series->stream->events,
+		.decoder = &series->stream->decoder,
+		.stream_flags = series->stream->flags,
+		.info = &series->info,
+		.kernel_maps = &file->kernel_maps,
+		.ids = series->flags & PERFMIRROR_RECORDER_BUILD_IDS ? &pipeline->ids : NULL,
+		.flags = series->flags,
+		.uncached_pid = series->uncached_pid,
+	};
+	const bool names = (has_samples(series) || naming.ids) && naming.attr->mmap &&
+			   can_backdate(naming.attr);
+	int err;
+
+	if (append)
+		pipeline->ids = perfmirror__append_take_ids(append);
+	err = add_kernel_ids(file);
+	if (err)
+		return err;
+	if (append && names)
+		naming.earlier_pids = perfmirror__append_take_pids(append, &naming.earlier_end);
+	return perfmirror__pipeline_start(pipeline, names ? &naming : NULL,
+					  series->compression_level);
+}
+
+static int open_output(struct run_file *file, const struct perfmirror_output_opts *output,
+		       struct perfmirror_append *append)
+{
+	struct series *series = file->series;
+	const struct perfmirror_stream *stream = series->stream;
+	const struct perf_event_attr *attr = dummy_event(series)->attr;
+	const struct recording_info facts = {
+		.events = series->events,
+		.nr_events = series->nr_events,
+		.argv = series->output.argv,
+		.nr_cpus = stream->info.nr_cpus,
+		.compression_level = series->compression_level,
+		/* A reader that knows nothing of raw prototypes must not call the maps exact. */
+		.stream_flags = stream->flags &
+				~(stream->has_replaced_records ? PERFMIRROR_F_EXACT_MAPS : 0),
+		.clock = perfmirror__read_clocks(attr->clockid, stream->time_offset),
+	};
+	int err;
+
+	file->clock = facts.clock;
+	file->kernel_maps_due = series->kernel_image.start;
+	file->kernel_maps = (struct kernel_maps){
+		.sink = &file->pipeline.sink,
+		.event = dummy_event(series),
+		/* After an earlier run, perf has read the kernel's symbols already. */
+		.follows_changes = stream->flags & PERFMIRROR_F_KERNEL_CODE && !append,
+	};
+	file->bpf_programs_due = wants_bpf_programs(series);
+	file->fork_due = append && attr->enable_on_exec;
+	if (append)
+		err = perfmirror__append_begin(append, &file->pipeline.sink, &facts, stream->loop);
+	else
+		err = perfmirror__sink_open(&file->pipeline.sink, output, &facts, stream->loop);
+	return err ? err : start_pipeline(file, append);
+}
+
+int perfmirror__run_file_open(struct run_file *file, struct perfmirror_append *append)
+{
+	return open_output(file, &file->series->output, append);
+}
+
+int perfmirror__run_file_open_next(struct run_file *file)
+{
+	struct perfmirror_output_opts output = file->series->output;
+	struct file_name other;
+
+	perfmirror__make_folders_of(output.path);
+	/* Our last file has left that name, so what has it now is somebody else's. */
+	if (is_taken(output.path)) {
+		other = perfmirror__series_stamp(file->series);
+		output.path = other.path;
+	}
+	return open_output(file, &output, NULL);
+}
+
+/* Copying the kernel's symbols takes a while, so it waits until the rings need no reader. */
+static void cache_kernel_files(struct series *series, bool is_last)
+{
+	int err;
+
+	if (!(series->flags & PERFMIRROR_RECORDER_CACHE) || !has_samples(series))
+		return;
+	err = perfmirror__kernel_ids_cache(is_last && series->kernel_image.start);
+	series->info.cache_error = series->info.cache_error ?: err;
+}
+
+static int complete(struct run_file *file)
+{
+	struct pipeline *pipeline = &file->pipeline;
+	/* Modules may have been loaded since the file was opened. */
+	int err = add_kernel_ids(file);
+
+	if (!err)
+		err = perfmirror__ids_announce(&pipeline->ids, &pipeline->sink);
+	if (!err)
+		err = perfmirror__pipeline_finish(pipeline);
+	return err;
+}
+
+/* The pipeline closes its descriptor. Ours keeps the file alive until it has its name. */
+static int complete_and_name(struct run_file *file, bool stamp)
+{
+	const struct output *output = &file->pipeline.sink.output;
+	const int fd = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
+	int err;
+
+	if (fd < 0)
+		return fail_with_errno(errno, "cannot finish %s", output->name);
+	err = complete(file);
+	if (!err)
+		err = perfmirror__series_name(file->series, fd, output->name, stamp);
+	close(fd);
+	return err;
+}
+
+int perfmirror__run_file_finish(struct run_file *file, bool stamp, bool is_last)
+{
+	struct series *series = file->series;
+	struct sink *sink = &file->pipeline.sink;
+	const int err = sink->output.created ? complete_and_name(file, stamp) : complete(file);
+
+	if (err)
+		return err;
+	if (!sink->output.created)
+		strcpy(series->last_file.path, sink->output.name);
+	cache_kernel_files(series, is_last);
+	series->finished_size += sink->appended;
+	series->info.files++;
+	series->info.last_path = series->last_file.path;
+	perfmirror__run_file_close(file);
+	return 0;
+}
+
+void perfmirror__run_file_discard(struct run_file *file)
+{
+	const struct output *output = &file->pipeline.sink.output;
+
+	if (output->owns_fd && perfmirror__is_at(output->fd, output->name))
+		unlink(output->name);
+	perfmirror__run_file_close(file);
+}
+
+void perfmirror__run_file_close(struct run_file *file)
+{
+	perfmirror__pipeline_free(&file->pipeline);
+	free(file->kernel_maps.at);
+	*file = (struct run_file){ .series = file->series };
+}

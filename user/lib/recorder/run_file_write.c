@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Writes each batch from its read buffer, with the records that perf needs before it. */
+#include "file/own_records.h"
+#include "recorder/notices.h"
+#include "recorder/run_file.h"
+
+/* A smaller change in the offset between the two clocks is noise, not a step of the clock. */
+#define CLOCK_TOLERANCE_NS 100000
+
+static bool is_clock_step(const struct run_file *file, const struct perfmirror_synth *synth)
+{
+	const struct perfmirror_wall_clock *pair = (const void *)(synth + 1), *known = &file->clock;
+
+	return synth->subtype == PERFMIRROR_SYNTH_WALL_CLOCK && pair->clockid >= 0 &&
+	       llabs((__s64)(pair->wall_ns - pair->clock_ns - known->wall_ns + known->clock_ns)) >
+		       CLOCK_TOLERANCE_NS;
+}
+
+/* Adds what perf needs before the batch's first record. Decoding a PROTO_TYPE also learns it. */
+static int prepare_for_record(struct run_file *file, const struct batch *batch)
+{
+	struct series *series = file->series;
+	const struct perf_event_header *header = (const void *)batch->data;
+	const struct perfmirror_synth *synth = (const void *)header;
+	struct perfmirror_stream *stream = series->stream;
+	const struct perfmirror_record *record = &stream->decoder.record;
+	int err = 0;
+
+	if (!record_fits(header, batch->size) ||
+	    perfmirror__decode(&stream->decoder, &stream->events, header) == DECODE_MALFORMED)
+		return fail_bad_record();
+
+	if (header->type == PERFMIRROR_RECORD_SYNTH) {
+		if (is_clock_step(file, synth)) {
+			memcpy(&file->clock, synth + 1, sizeof(file->clock));
+			err = perfmirror__write_new_clock(&file->pipeline.sink, &file->clock);
+			if (!err && file->pipeline.namer)
+				err = perfmirror__namer_flush(file->pipeline.namer, synth->time);
+		}
+	} else if (file->fork_due && !record->synthetic && record->pid != ~0U) {
+		file->fork_due = false;
+		err = perfmirror__write_first_fork(&file->pipeline.sink, dummy_event(series),
+						   record);
+	}
+	if (!err && file->kernel_maps_due) {
+		file->kernel_maps_due = false;
+		err = perfmirror__kernel_maps_write(&file->kernel_maps, &series->kernel_image,
+						    record->time);
+	}
+	if (!err && file->bpf_programs_due) {
+		file->bpf_programs_due = false;
+		err = perfmirror__write_bpf_programs(&file->pipeline.sink, dummy_event(series),
+						     record->time);
+	}
+	return err;
+}
+
+/*
+ * Walks the record headers, up to the end of the batch or to the next notice, and wraps
+ * the SYNTH records. Returns the bytes walked. Without samples, this loop is all that
+ * the recorder does for each record.
+ */
+static size_t scan_batch(struct run_file *file, const struct batch *batch, __u64 *records)
+{
+	/* While a FORK is due, stop after one record, so that prepare_for_record() sees each. */
+	char *const start = batch->data, *const end = start + (file->fork_due ? 1 : batch->size);
+	char *next = start;
+	__u64 skipped = 0, count = 0;
+
+	if (file->pipeline.namer && !file->fork_due)
+		next += perfmirror__namer_skip_samples(file->pipeline.namer, batch, &skipped);
+	while (next < end) {
+		const struct perf_event_header *header = (const void *)next;
+		const size_t size = header->size;
+
+		if (unlikely(!size))
+			break;
+		if (unlikely(header->type == PERFMIRROR_RECORD_SYNTH)) {
+			if (next != start && is_notice((const void *)next))
+				break;
+			wrap_synth((void *)next);
+		}
+		next += size;
+		count++;
+	}
+	*records = skipped + count;
+	return next - start;
+}
+
+static __u64 count_records(const char *data, size_t size)
+{
+	__u64 count = 0;
+
+	for (size_t offset = 0; offset < size; count++)
+		offset += ((const struct perf_event_header *)(data + offset))->size;
+	return count;
+}
+
+int perfmirror__run_file_write(struct run_file *file, struct batch *batch, bool caught_up)
+{
+	struct perfmirror_recorder_info *info = &file->series->info;
+	struct batch part = { .data = batch->data };
+	int err = prepare_for_record(file, batch);
+	__u64 records;
+
+	if (err)
+		return err;
+	part.size = scan_batch(file, batch, &records);
+	if (part.size > batch->size)
+		return fail_bad_record();
+	err = perfmirror__pipeline_append(&file->pipeline, &part,
+					  caught_up && part.size == batch->size);
+	if (err)
+		records = count_records(batch->data, part.size);
+	info->records += records;
+	info->bytes += part.size;
+	batch->data += part.size;
+	batch->size -= part.size;
+	return err;
+}

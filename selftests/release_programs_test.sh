@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Each release's example programs, example prototypes and tutorial, built from
 # their frozen sources against today's headers; and the JSON of trace, list and doctor.
+# Its recordings can be appended to, and lose nothing by that.
 # shellcheck disable=SC2016 # the recorded shells expand these
 
 # shellcheck source=selftests/lib/tap.sh
@@ -71,9 +72,31 @@ check_later_prototypes()
 	check "$version: the mmap2 prototype equals perf's record" perfmirror verify --proto mmap2 -- true
 }
 
+# check_append NAME OPTION...: with the options that the file was recorded with.
+check_append()
+{
+	name=$1.data
+	shift
+	cp "$release/files/$name" .
+	{ perf_view "$name"; perfmirror dump -i "$name"; } >before
+	check "$version: $name takes another run" perfmirror record -N -A -o "$name" "$@" -- true
+	check_eq "$version: and keeps its records, build ids and registers" "" \
+		"$({ perf_view "$name"; perfmirror dump -i "$name"; } | missing before)"
+}
+
+check_appends()
+{
+	check_append build-ids -e page-faults:u -c 40
+	check_append trimmed -e cpu-clock:u -F 200
+	# Another architecture has other registers.
+	[ "$(uname -m)" != x86_64 ] ||
+		check_append registers -e page-faults:u -c 10 --call-graph dwarf,64 --sample-addr --all-cgroups
+}
+
 for release in "$releases"/*/; do
 	version=$(basename "$release")
 	check_programs
+	! has files/trimmed.data || check_appends
 
 	modules=
 	for file in "$PERFMIRROR_MODULES/releases/$version"/*.ko; do

@@ -33,11 +33,21 @@ misread()
 		end' 2>&1
 }
 
+# lost_in_merge DIR: the build ids and registers of perf's file that a merge of the pair lacks.
+lost_in_merge()
+{
+	perf_view "$1/pair-perf.data" >before.txt
+	{ perfmirror merge -q -N "$1/pair-perf.data" "$1/pair-ours.data" -o merged.data; } 2>&1
+	perf_view merged.data | missing before.txt
+	rm -f merged.data
+}
+
 for release in "$releases"/*/; do
 	version=$(basename "$release")
 	check_eq "$version: no option is lost or changed" "" "$(lost_options "$release/options.txt")"
+	cat "$release"file-fields*.txt >fields.txt
 	check_eq "$version: no JSON field is lost or changed" "" \
-		"$(file_fields "$release/files" | missing "$release/file-fields.txt")"
+		"$(file_fields "$release/files" | missing fields.txt)"
 	for file in "$release"files/*.data; do
 		check_eq "$version: ${file##*/} is read whole" "" "$(misread "$file" "${file%.data}.json")"
 	done
@@ -45,6 +55,8 @@ for release in "$releases"/*/; do
 		name=$(basename "$json" .json).data
 		check_eq "$version: $name is read whole" "" "$(misread "$PERFMIRROR_FIXTURES/$name" "$json")"
 	done
+	[ -e "$release/files/pair-perf.data" ] || continue
+	check_eq "$version: a merge keeps build ids and registers" "" "$(lost_in_merge "$release/files")"
 done
 
 first=$releases/0.1.0
@@ -82,6 +94,13 @@ ln -s "$releases/0.2.0/files" later-files
 plant '' 's/"longest_chain":/"critical":/'
 check_eq "planted: a field that a later release added" "tree .longest_chain boolean" \
 	"$(file_fields later-files | missing "$releases/0.2.0/file-fields.txt")"
+
+plant 's/-N/-B/' ''
+check_match "planted: a merge drops the build ids" '^build-id .*libc' "$(lost_in_merge later-files)"
+plant 's,later-files/pair-perf,altered,' ''
+LC_ALL=C sed 's/\x00\x00\x80\x00\x00\x00\x00\x00\x01/\x00\x00\x81\x00\x00\x00\x00\x00\x01/' \
+	later-files/pair-perf.data >altered.data
+check_match "planted: a register changes" '^registers .* AX:0x800000 ' "$(lost_in_merge later-files)"
 
 plant '' '/"UNMAP"/d'
 check_match "planted: a record is dropped" '^[0-9]+ records of' \

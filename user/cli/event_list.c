@@ -13,11 +13,16 @@
 
 #define DEFAULT_STACK_SIZE 8192
 
-/* The registers that perf asks for: all that a 64-bit kernel gives. */
+/*
+ * The registers that perf asks for. With a stack, those are all that a 64-bit kernel gives.
+ * On arm64 a leaf function has no frame, so only the link register leads to its caller.
+ */
 #ifdef __aarch64__
-#define USER_REGISTERS 0x1ffffffffULL
+#define DWARF_REGISTERS 0x1ffffffffULL
+#define FRAME_REGISTERS (1ULL << 30)
 #else
-#define USER_REGISTERS 0xff0fffULL
+#define DWARF_REGISTERS 0xff0fffULL
+#define FRAME_REGISTERS 0
 #endif
 
 #define SOFTWARE(name, config)                                   \
@@ -243,13 +248,16 @@ static void add_fields(struct perf_event_attr *attr, const struct sampling *samp
 		attr->sample_type &= ~(__u64)PERF_SAMPLE_PERIOD;
 	if (sampling->addresses)
 		attr->sample_type |= PERF_SAMPLE_ADDR;
-	if (sampling->callchains)
+	if (sampling->callchains) {
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+		attr->sample_regs_user = sampling->stack_size ? DWARF_REGISTERS : FRAME_REGISTERS;
+	}
+	if (attr->sample_regs_user)
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 	attr->sample_max_stack = sampling->max_frames;
 	if (!sampling->stack_size)
 		return;
-	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	attr->sample_regs_user = USER_REGISTERS;
+	attr->sample_type |= PERF_SAMPLE_STACK_USER;
 	attr->sample_stack_user = sampling->stack_size;
 	attr->exclude_callchain_user = 1;
 }

@@ -16,11 +16,11 @@ perfmirror-y += $(addprefix kmod/sources/, containers.o counters.o counter_value
 perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o exec.o \
 	exit_status.o file_id.o kernel_code.o mmap.o mount_cache.o proto.o root.o site.o synth.o \
 	task.o writer.o)
-perfmirror-y += $(addprefix kmod/core/, batch.o damage.o merge.o pool.o refusal.o ring.o \
-	stream_rings.o switch_demand.o wakeup.o watch.o)
+perfmirror-y += $(addprefix kmod/core/, batch.o damage.o memlock.o merge.o pool.o refusal.o \
+	ring.o stream_rings.o switch_demand.o sysctl.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/, callchain.o $(SRCARCH)/callchain.o $(SRCARCH)/syscall.o \
 	$(SRCARCH)/user_state.o)
-perfmirror-y += kmod/compat/parameters.o
+perfmirror-y += kmod/compat/parameters.o kmod/compat/perf_policy.o
 
 ifeq ($(wildcard $(src)/kmod/arch/$(SRCARCH)/),)
 $(error perfmirror does not support $(SRCARCH): there is no kmod/arch/$(SRCARCH))

@@ -11,10 +11,11 @@
 
 #include "compat/mm_calls.h"
 #include "config.h"
+#include "core/memlock.h"
 #include "record/container.h"
 #include "sources/probes.h"
 
-#define DEFAULT_RING_SIZE SZ_512K
+#define DEFAULT_RING_SIZE ((unsigned long)SZ_512K)
 
 #define KNOWN_FLAGS                                                                 \
 	(PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | \
@@ -134,8 +135,15 @@ static int choose_ring_size(struct mirror_settings *settings, u64 size,
 {
 	const struct perf_event_attr *attr = &settings->attr;
 
-	if (!size)
-		size = min_t(u64, DEFAULT_RING_SIZE, mirror_max_ring_size());
+	if (!size) {
+		const unsigned long usual = min(DEFAULT_RING_SIZE, mirror_max_ring_size());
+		const long fitting = mirror_memlock_largest_ring(usual);
+
+		if (fitting < 0)
+			return fitting;
+		/* If none fits, the charge will fail and say why. */
+		size = fitting ?: usual;
+	}
 	if (size < PAGE_SIZE || hweight64(size) != 1)
 		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "ring_size",
 				     "is %llu, but must be a power of two of at least %lu", size,

@@ -10,6 +10,7 @@
 
 #include "config.h"
 #include "control.h"
+#include "core/memlock.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "device.h"
@@ -166,7 +167,11 @@ static int ioctl_info(void __user *user)
 		.max_streams = READ_ONCE(max_streams),
 		.max_tasks = READ_ONCE(mirror_max_tasks),
 	};
+	const long lockable = mirror_memlock_largest_ring(info.max_ring_size);
 
+	if (lockable < 0)
+		return lockable;
+	info.lockable_ring_size = lockable;
 	return put_struct(user, &info, sizeof(info), INFO_MIN_SIZE);
 }
 
@@ -184,6 +189,8 @@ static int create_stream(struct mirror_file *open, const struct mirror_settings 
 	old_memcg = set_active_memcg(open->memcg);
 	stream = mirror_stream_create(settings, open->pid_ns, open->memcg, &open->readers, refusal);
 	set_active_memcg(old_memcg);
+	if (stream == ERR_PTR(-EPERM) && !refusal->message[0])
+		return mirror_policy_refuse_rings(settings->ring_size, refusal);
 	if (IS_ERR(stream))
 		return PTR_ERR(stream);
 

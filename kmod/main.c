@@ -4,6 +4,7 @@
 
 #include "core/damage.h"
 #include "core/stream_rings.h"
+#include "core/sysctl.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "device.h"
@@ -19,9 +20,12 @@ static int __init perfmirror_init(void)
 	int err;
 
 	mirror_process_end_init();
-	err = mirror_wakeups_init();
+	err = mirror_sysctls_init();
 	if (err)
 		return err;
+	err = mirror_wakeups_init();
+	if (err)
+		goto exit_sysctls;
 	err = mirror_lost_ends_init();
 	if (err)
 		goto exit_wakeups;
@@ -64,6 +68,8 @@ exit_lost_ends:
 	mirror_lost_ends_exit();
 exit_wakeups:
 	mirror_wakeups_exit();
+exit_sysctls:
+	mirror_sysctls_exit();
 	return err;
 }
 module_init(perfmirror_init);
@@ -80,6 +86,7 @@ static void __exit perfmirror_exit(void)
 	mirror_watches_exit();
 	mirror_lost_ends_exit();
 	mirror_wakeups_exit();
+	mirror_sysctls_exit();
 }
 module_exit(perfmirror_exit);
 

@@ -5,14 +5,33 @@
 #include <linux/security.h>
 
 #include "compat/perf_policy.h"
+#include "core/memlock.h"
 #include "core/refusal.h"
+#include "core/sysctl.h"
 #include "policy.h"
 #include "target.h"
 
+static int check_paranoid(void)
+{
+	int paranoid, err;
+
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN))
+		return 0;
+	err = mirror_sysctl_read(MIRROR_SYSCTL_PARANOID, &paranoid);
+	if (err)
+		return err;
+	return compat_perf_needs_sys_admin(paranoid) ? -EACCES : 0;
+}
+
 int mirror_policy_check_caller(void)
 {
+	int err;
+
 	if (!perfmon_capable())
 		return -EACCES;
+	err = check_paranoid();
+	if (err)
+		return err;
 	return security_locked_down(LOCKDOWN_PERF);
 }
 
@@ -72,48 +91,25 @@ int mirror_policy_check_prototypes(void)
 	return compat_perf_allow_tracepoint();
 }
 
-/* Returns 1 if perf accepts call chains of @depth frames, 0 if not, or an error. */
-static int stack_depth_allowed(unsigned int depth)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = PERF_SAMPLE_CALLCHAIN,
-		.sample_max_stack = depth,
-		.disabled = 1,
-	};
-	struct perf_event *event;
-
-	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
-	if (!IS_ERR(event))
-		perf_event_release_kernel(event);
-	/* perf finds that the CPU has gone offline only after it has checked the depth. */
-	if (!IS_ERR(event) || PTR_ERR(event) == -ENODEV)
-		return 1;
-	return PTR_ERR(event) == -EOVERFLOW ? 0 : PTR_ERR(event);
-}
-
-/*
- * Returns kernel.perf_event_max_stack, up to PERFMIRROR_MAX_STACK, or an error.
- * The variable is not exported, so this searches for the depth that perf starts
- * to refuse. The first two tries settle it for the default.
- */
+/* Returns kernel.perf_event_max_stack, up to PERFMIRROR_MAX_STACK, or an error. */
 int mirror_policy_max_stack(void)
 {
-	unsigned int allowed = 0, refused = PERFMIRROR_MAX_STACK + 1;
-	unsigned int depth = PERF_MAX_STACK_DEPTH;
-	int ret;
+	int depth, err;
 
-	while (allowed + 1 < refused) {
-		ret = stack_depth_allowed(depth);
-		if (ret < 0)
-			return ret;
-		if (ret)
-			allowed = depth;
-		else
-			refused = depth;
-		depth = allowed == PERF_MAX_STACK_DEPTH ? allowed + 1 : (allowed + refused) / 2;
-	}
-	return allowed;
+	err = mirror_sysctl_read(MIRROR_SYSCTL_MAX_STACK, &depth);
+	if (err)
+		return err;
+	return min(depth, PERFMIRROR_MAX_STACK);
+}
+
+/* For a stream whose rings were refused. Returns the error to give. */
+int mirror_policy_refuse_rings(unsigned long ring_size, struct perfmirror_refusal *refusal)
+{
+	const long fitting = mirror_memlock_largest_ring(ring_size / 2);
+
+	if (fitting < 0)
+		return fitting;
+	return mirror_refuse(-EPERM, refusal, PERFMIRROR_NO_EVENT, "ring_size",
+			     "is %lu KiB, but perf_event_mlock_kb and RLIMIT_MEMLOCK leave %ld KiB",
+			     ring_size / 1024, fitting / 1024);
 }

@@ -12,5 +12,6 @@ int mirror_policy_check_target(const struct mirror_settings *settings,
 			       const struct perfmirror_target *target);
 int mirror_policy_check_prototypes(void);
 int mirror_policy_max_stack(void);
+int mirror_policy_refuse_rings(unsigned long ring_size, struct perfmirror_refusal *refusal);
 
 #endif /* MIRROR_POLICY_H */

@@ -57,8 +57,11 @@ check_match "a missing privilege is named" '^1 .*module +BROKEN: no permission.*
 
 mode=$(stat -c %a /dev/perfmirror)
 chmod 666 /dev/perfmirror
+paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
+echo 2 >/proc/sys/kernel/perf_event_paranoid
 run as_nobody --inh-caps +perfmon --ambient-caps +perfmon \
 	perfmirror doctor overlay_names cgroup_leave
+echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid
 chmod "$mode" /dev/perfmirror
 check_match "what takes root is not tried, and is no failure" \
 	'^0 .*mmap +works.*overlay_names +not tried.*as root.*cgroup_leave +not tried.*as root' \

@@ -4,6 +4,7 @@
 
 #include "harness.h"
 #include "sample_log.h"
+#include "sysctl.h"
 
 #define NO_SUCH_PID	 (1 << 23)
 #define STREAMS		 80
@@ -398,7 +399,7 @@ static void make_call(struct run *run)
 	if (one_in(run, 4))
 		call.request = run->now.configured ? PERFMIRROR_IOC_HOOK : PERFMIRROR_IOC_CONFIGURE;
 	plan(run, &call, privileged);
-	set_capabilities(privileged ? 1ULL << CAP_PERFMON : 0);
+	set_capabilities(privileged ? 1ULL << CAP_PERFMON | 1ULL << CAP_IPC_LOCK : 0);
 	result = errno_of(ioctl(run->fd, call.request, call.arg));
 	set_capabilities(~0ULL);
 	if (result > EHWPOISON || !call.allowed[result])

@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 
 #include "harness.h"
+#include "sysctl.h"
 
 #define ONLY(capability) (1ULL << (capability))
 
@@ -101,4 +102,8 @@ TEST_F(privilege, handed_descriptor_controls_what_is_hooked)
 	actor_finish(&actor, NULL, 0);
 }
 
-TEST_HARNESS_MAIN
+int main(int argc, char **argv)
+{
+	let_cap_perfmon_suffice();
+	return test_harness_run(argc, argv);
+}

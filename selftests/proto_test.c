@@ -4,6 +4,7 @@
 
 #include "harness.h"
 #include "sample_log.h"
+#include "sysctl.h"
 
 #define MODULE "perfmirror_test_proto"
 /* Bytes of a "kinds" record's fields from task context, but for the blob's own. */
@@ -415,4 +416,8 @@ TEST_F(proto, enabling)
 	set_capabilities(~0ULL);
 }
 
-TEST_HARNESS_MAIN
+int main(int argc, char **argv)
+{
+	let_cap_perfmon_suffice();
+	return test_harness_run(argc, argv);
+}

@@ -27,6 +27,9 @@
 #ifndef CONFIG_PERF_EVENTS
 #error "perfmirror needs CONFIG_PERF_EVENTS: it probes perf's entry points"
 #endif
+#ifndef CONFIG_SYSCTL
+#error "perfmirror needs CONFIG_SYSCTL: it obeys the perf_event_* settings in /proc/sys"
+#endif
 #if !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) && !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
 #error "perfmirror needs CONFIG_FUNCTION_TRACER, and CONFIG_DYNAMIC_FTRACE_WITH_ARGS or _WITH_REGS"
 #endif

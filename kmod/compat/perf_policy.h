@@ -7,6 +7,20 @@
 #define MIRROR_COMPAT_PERF_POLICY_H
 
 #include <linux/perf_event.h>
+#include <linux/sched/user.h>
+
+/* Whether this kernel's perf is closed to all others at this kernel.perf_event_paranoid. */
+bool compat_perf_needs_sys_admin(int paranoid);
+
+/* What the user has locked of kernel.perf_event_mlock_kb. */
+static inline atomic_long_t *compat_perf_locked_pages(struct user_struct *user)
+{
+#ifdef HAVE_USER_PERF_MLOCK
+	return &user->perf_mlock;
+#else
+	return &user->locked_vm;
+#endif
+}
 
 static inline int compat_perf_allow_kernel(const struct perf_event_attr *attr)
 {

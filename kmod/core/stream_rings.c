@@ -7,22 +7,38 @@
 #include <linux/percpu.h>
 #include <linux/sched/mm.h>
 
+#include "core/memlock.h"
 #include "core/stream_rings.h"
 
 static int hotplug_state;
 
+static int charge_and_init(struct mirror_stream *stream, struct mirror_ring *ring, unsigned int nr)
+{
+	const unsigned long size = stream->settings.ring_size;
+	struct mem_cgroup *old_memcg;
+	int err;
+
+	/* A CPU that is about to start brings its part of the allowance. */
+	err = mirror_memlock_charge(stream->memlock, size, num_online_cpus() + !cpu_online(nr));
+	if (err)
+		return err;
+
+	old_memcg = set_active_memcg(stream->memcg);
+	err = mirror_ring_init(ring, size, cpu_to_node(nr), stream->settings.order_clock);
+	set_active_memcg(old_memcg);
+	if (err)
+		mirror_memlock_uncharge(stream->memlock, size);
+	return err;
+}
+
 static int alloc_ring(struct mirror_stream *stream, unsigned int nr)
 {
 	struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
-	struct mem_cgroup *old_memcg;
 	int err = 0;
 
 	mutex_lock(&stream->rings_lock);
 	if (!cpu->ring.size) {
-		old_memcg = set_active_memcg(stream->memcg);
-		err = mirror_ring_init(&cpu->ring, stream->settings.ring_size, cpu_to_node(nr),
-				       stream->settings.order_clock);
-		set_active_memcg(old_memcg);
+		err = charge_and_init(stream, &cpu->ring, nr);
 		WRITE_ONCE(cpu->ring_missing, !!err);
 	}
 	mutex_unlock(&stream->rings_lock);
@@ -36,12 +52,19 @@ static int prepare_cpu(unsigned int nr, struct hlist_node *node)
 	return 0;
 }
 
-/* After a failure too, the caller calls mirror_stream_rings_free(). */
+/*
+ * Fails with EPERM if the current task may not lock that much. After a failure too,
+ * the caller calls mirror_stream_rings_free().
+ */
 int mirror_stream_rings_alloc(struct mirror_stream *stream)
 {
+	struct mirror_memlock *memlock = mirror_memlock_create();
 	unsigned int nr;
 	int err;
 
+	if (IS_ERR(memlock))
+		return PTR_ERR(memlock);
+	stream->memlock = memlock;
 	mutex_init(&stream->rings_lock);
 	/* Without the calls, which would hold up hotplug and other streams while we allocate. */
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &stream->hotplug_node);
@@ -54,12 +77,14 @@ void mirror_stream_rings_free(struct mirror_stream *stream)
 {
 	unsigned int nr;
 
-	if (hlist_unhashed_lockless(&stream->hotplug_node))
+	if (!stream->memlock)
 		return;
 
-	cpuhp_state_remove_instance_nocalls(hotplug_state, &stream->hotplug_node);
+	if (!hlist_unhashed_lockless(&stream->hotplug_node))
+		cpuhp_state_remove_instance_nocalls(hotplug_state, &stream->hotplug_node);
 	for_each_possible_cpu(nr)
 		mirror_ring_destroy(&per_cpu_ptr(stream->cpus, nr)->ring);
+	mirror_memlock_destroy(stream->memlock);
 }
 
 int __init mirror_stream_rings_init(void)

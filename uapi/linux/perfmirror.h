@@ -14,7 +14,7 @@
 #define PERFMIRROR_DEVICE "/dev/perfmirror"
 
 /* Rises when an ioctl or a field is added. Nothing is ever taken away. */
-#define PERFMIRROR_ABI_VERSION 3
+#define PERFMIRROR_ABI_VERSION 4
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
 #define PERFMIRROR_RECORD_VERSION 4
 
@@ -77,6 +77,8 @@
  * @max_ring_size: greatest &perfmirror_config.ring_size on this machine
  * @max_streams: most streams that can be open at once
  * @max_tasks: most threads that one stream can watch at once
+ * @lockable_ring_size: greatest ring size for which kernel.perf_event_mlock_kb and
+ *	RLIMIT_MEMLOCK leave the caller room now; at most @max_ring_size, and 0 for none
  */
 struct perfmirror_info {
 	__u32 size;
@@ -87,6 +89,7 @@ struct perfmirror_info {
 	__aligned_u64 max_ring_size;
 	__u32 max_streams;
 	__u32 max_tasks;
+	__aligned_u64 lockable_ring_size;
 };
 
 /**
@@ -96,7 +99,8 @@ struct perfmirror_info {
  *	watermark, give or take a tick and an eighth; 0 for no such limit
  * @flags: PERFMIRROR_F_* bits
  * @attr: address of a struct perf_event_attr for the dummy software event
- * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB
+ * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB, or as
+ *	much of that as the caller may lock
  * @id_base: number the stream's ids from here; 0 for ids that no other such
  *	stream has had since the module was loaded
  * @time_offset: nanoseconds added to each time in the stream

@@ -86,6 +86,37 @@ int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned lo
 	return err;
 }
 
+/* Returns -1 if it cannot be read. */
+static long read_sysctl(const char *path)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char text[32] = "";
+	ssize_t size;
+
+	if (fd < 0)
+		return -1;
+	size = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	return size > 0 ? strtol(text, NULL, 10) : -1;
+}
+
+static int explain_no_permission(void)
+{
+	const long paranoid = read_sysctl("/proc/sys/kernel/perf_event_paranoid");
+	char level[160] = "";
+
+	if (paranoid > 2)
+		snprintf(level, sizeof(level),
+			 ". kernel.perf_event_paranoid is %ld, at which Debian's kernels and some "
+			 "others also demand CAP_SYS_ADMIN; root can lower it to 2",
+			 paranoid);
+	return fail_with(EACCES,
+			 "no permission to use " PERFMIRROR_DEVICE
+			 "; run as root, or with CAP_PERFMON and access to the device, "
+			 "outside any user namespace%s",
+			 level);
+}
+
 static int explain_open(int err)
 {
 	switch (err) {
@@ -98,10 +129,7 @@ static int explain_open(int err)
 		return fail_with(err, "the perfmirror module is not loaded; as root, run "
 				      "'modprobe perfmirror' or 'insmod perfmirror.ko'");
 	case EACCES:
-		return fail_with(err,
-				 "no permission to use " PERFMIRROR_DEVICE
-				 "; run as root, or with CAP_PERFMON and access to the device, "
-				 "outside any user namespace");
+		return explain_no_permission();
 	case EPERM:
 		return fail_with(err, "the use of " PERFMIRROR_DEVICE " is forbidden, by kernel "
 				      "lockdown (see /sys/kernel/security/lockdown) or by a "
@@ -175,20 +203,6 @@ static int check_support(const struct perfmirror_info *info,
 	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++)
 		err = require(info, needs[i].features, needs[i].what);
 	return err;
-}
-
-/* Returns -1 if it cannot be read. */
-static long read_sysctl(const char *path)
-{
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char text[32] = "";
-	ssize_t size;
-
-	if (fd < 0)
-		return -1;
-	size = read(fd, text, sizeof(text) - 1);
-	close(fd);
-	return size > 0 ? strtol(text, NULL, 10) : -1;
 }
 
 /* The kernel would throttle a faster counter, and the samples would not add up to the time. */
@@ -296,6 +310,12 @@ static int configure(struct perfmirror_stream *stream, const struct perfmirror_s
 				 "a ring of %llu KiB for each CPU is above this machine's limit "
 				 "of %llu KiB; choose a smaller one",
 				 opts->ring_size >> 10, stream->info.max_ring_size >> 10);
+	if (err == EPERM && !strcmp(refusal.field, "ring_size"))
+		return fail_with(err,
+				 "you may not lock that much memory: each CPU's ring %s; "
+				 "choose a smaller ring, end another recording, raise 'ulimit -l' "
+				 "or kernel.perf_event_mlock_kb, or run with CAP_IPC_LOCK",
+				 refusal.message);
 	if (refusal.message[0])
 		return explain_refusal(err, &refusal, opts);
 

@@ -75,6 +75,18 @@ static int open_perf(struct verification *self, pid_t pid, size_t ring_size)
 	return err ? explain_perf(err) : 0;
 }
 
+/* Both sides count against one limit, and each ring costs a page more than its size. */
+static size_t default_ring_size(void)
+{
+	struct perfmirror_info info = { .size = sizeof(info) };
+	const size_t page = sysconf(_SC_PAGESIZE);
+
+	/* Opening the stream will fail too, and give the cause. */
+	if (perfmirror_module_info(&info) || info.lockable_ring_size / 4 < page)
+		return page;
+	return min_size(info.lockable_ring_size / 4, DEFAULT_RING_SIZE);
+}
+
 static int watch_both(struct verification *self)
 {
 	const struct itimerspec period = { { 0, DRAIN_PERIOD_NS }, { 0, DRAIN_PERIOD_NS } };
@@ -82,7 +94,7 @@ static int watch_both(struct verification *self)
 	const struct perfmirror_stream_opts opts = {
 		.size = sizeof(opts),
 		.attr = &self->attr,
-		.ring_size = self->opts.ring_size ?: DEFAULT_RING_SIZE,
+		.ring_size = self->opts.ring_size ?: default_ring_size(),
 		.prototypes = self->opts.prototype ? prototypes : NULL,
 	};
 	const pid_t pid = perfmirror_command_pid(self->command);

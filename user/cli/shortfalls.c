@@ -2,14 +2,41 @@
 /* Counts and describes lost records, missed tasks and watches that ended early. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "json_output.h"
 #include "shortfalls.h"
 
+/* In a LOST_SAMPLES: perf's --filter has dropped them, as it was asked to. */
+#define MISC_FILTERED (1U << 15)
+
+/* Either account can be short: a LOST needs a later record, and the totals an orderly end. */
+static __u64 lost_in_rings(const struct shortfalls *shortfalls)
+{
+	return MAX(shortfalls->lost_by_records, shortfalls->lost_by_totals);
+}
+
+static void add_loss(struct shortfalls *shortfalls, const struct perfmirror_record *record)
+{
+	const __u64 before = lost_in_rings(shortfalls), count = record->lost->lost;
+
+	/*
+	 * The totals are the LOST_SAMPLES without a time. They cover neither those of a
+	 * PMU, nor the LOST records that a merge has added, which name no event.
+	 */
+	if (record->type == PERF_RECORD_LOST && record->lost->id)
+		shortfalls->lost_by_records += count;
+	else if (record->type == PERF_RECORD_LOST_SAMPLES && !record->time)
+		shortfalls->lost_by_totals += record->misc & MISC_FILTERED ? 0 : count;
+	else
+		shortfalls->lost += count;
+	shortfalls->lost += lost_in_rings(shortfalls) - before;
+}
+
 void shortfalls_add(struct shortfalls *shortfalls, const struct perfmirror_record *record)
 {
 	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
-		shortfalls->lost += record->lost->lost;
+		add_loss(shortfalls, record);
 	if (record->type == PERF_RECORD_THROTTLE)
 		shortfalls->throttles++;
 
@@ -48,7 +75,7 @@ struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls)
 	if (unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
 		out = stpcpy(out, ", cgroup removed");
 	if (shortfalls->missing_rings)
-		out += sprintf(out, ", no memory for the ring of %llu new CPU%s",
+		out += sprintf(out, ", no lockable memory for the ring of %llu new CPU%s",
 			       shortfalls->missing_rings, plural(shortfalls->missing_rings));
 	if (shortfalls->throttles)
 		out += sprintf(out, ", sampling throttled %llu time%s", shortfalls->throttles,

@@ -7,6 +7,9 @@
 
 struct shortfalls {
 	__u64 lost;
+	/* perf tells of a full ring twice: in LOST records, and in totals when it ends. */
+	__u64 lost_by_records;
+	__u64 lost_by_totals;
 	__u64 missed_tasks;
 	__u64 unwatched[PERFMIRROR_STATS_REASONS];
 	__u64 throttles;

@@ -87,7 +87,7 @@ ends "another boot" 1 'different boots' \
 ends "the wrong order" 1 'perfmirror wrote the first' perfmirror merge ours.data theirs.data
 check "and writes nothing then" test ! -e perf.data
 
-ends "perf's own error and status" 129 'no_such_event' perfmirror record -e no_such_event -o b.data -- true
+ends "perf's own error, with our status" 2 'no_such_event' perfmirror record -e no_such_event -o b.data -- true
 check_eq "leave no file" "" "$(find . -name 'b.data*')"
 ends "--kcore leaves the file to perf" 0 "keeps perf's own side-band" \
 	perfmirror record --kcore --dry-run "$@"

@@ -248,6 +248,8 @@ static void add_fields(struct perf_event_attr *attr, const struct sampling *samp
 		attr->sample_type &= ~(__u64)PERF_SAMPLE_PERIOD;
 	if (sampling->addresses)
 		attr->sample_type |= PERF_SAMPLE_ADDR;
+	if (sampling->data_sources)
+		attr->sample_type |= PERF_SAMPLE_DATA_SRC;
 	if (sampling->callchains) {
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attr->sample_regs_user = sampling->stack_size ? DWARF_REGISTERS : FRAME_REGISTERS;
@@ -262,7 +264,7 @@ static void add_fields(struct perf_event_attr *attr, const struct sampling *samp
 	attr->exclude_callchain_user = 1;
 }
 
-/* inherit is left off. With it, perf 7.3 would mistake a CPU's totals for one thread's. */
+/* inherit is left off. With it, the newest perf would take an id's total for one thread's. */
 static void finish_attr(struct listed_event *item, const struct sampling *sampling,
 			const struct perf_event_attr *stream)
 {

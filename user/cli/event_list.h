@@ -32,6 +32,8 @@ struct sampling {
 	/* The bytes of user stack from which perf unwinds by DWARF. */
 	__u64 stack_size;
 	bool addresses;
+	/* What has served each access, such as a cache. */
+	bool data_sources;
 };
 
 /* Returns NULL, or what is wrong with @text. */

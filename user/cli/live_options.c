@@ -6,10 +6,7 @@
 #include <unistd.h>
 
 #include "live_options.h"
-
-#define DEFAULT_RING_SIZE (512 * 1024)
-/* With their stacks, 4000 samples are 32 MiB. */
-#define DWARF_RING_SIZE (4 << 20)
+#include "ring_size.h"
 
 void live_options_init(struct live_options *options)
 {
@@ -19,7 +16,6 @@ void live_options_init(struct live_options *options)
 			.attr = &options->attr,
 			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES |
 				 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_FILE_ID,
-			.ring_size = DEFAULT_RING_SIZE,
 		},
 		.optional_flags = PERFMIRROR_F_FILE_ID,
 	};
@@ -58,7 +54,6 @@ static int take_value(struct live_options *options, int option, const char *valu
 		return check_value("--call-graph", value,
 				   parse_call_graph(value, &options->sampling));
 	case 'm':
-		options->ring_size_given = true;
 		return check_value("-m", value,
 				   parse_ring_size(value, sysconf(_SC_PAGESIZE),
 						   &options->stream.ring_size));
@@ -137,8 +132,12 @@ int live_options_take(struct live_options *options, int option, const char *valu
 		options->sampling.addresses = true;
 		break;
 	case 'd':
+		options->data = true;
+		break;
 	case OPT_DATA_MMAP:
-		options->attr.mmap_data = 1;
+	case OPT_NO_DATA_MMAP:
+		options->attr.mmap_data = option == OPT_DATA_MMAP;
+		options->no_data_mmap = option == OPT_NO_DATA_MMAP;
 		break;
 	case 'i':
 	case OPT_INHERIT:
@@ -206,16 +205,21 @@ static bool has_samples(const struct live_options *options)
 
 static int finish_events(struct live_options *options)
 {
-	const struct sampling *sampling = &options->sampling;
+	struct sampling *sampling = &options->sampling;
 
 	if (sampling->frequency && sampling->period)
 		return usage_error("-F and -c cannot be combined; choose one");
 	if (!options->events.count && has_samples(options))
 		event_list_parse(&options->events, "cpu-clock");
 	/* As in perf. An unwinder needs the mapping of each file's start. */
-	options->attr.mmap_data |= sampling->addresses || sampling->stack_size;
-	if (sampling->stack_size && !options->ring_size_given)
-		options->stream.ring_size = DWARF_RING_SIZE;
+	if (options->data || sampling->addresses || sampling->stack_size)
+		options->attr.mmap_data = !options->no_data_mmap;
+	if (options->data && options->events.count) {
+		sampling->addresses = true;
+		sampling->data_sources = true;
+	}
+	if (!options->stream.ring_size)
+		options->stream.ring_size = default_ring_size(sampling->stack_size);
 
 	event_list_finish(&options->events, sampling, &options->attr);
 	options->stream.events = options->events.events;
@@ -237,6 +241,8 @@ int live_options_finish(struct live_options *options, char **operands)
 			"nothing to watch: give a command after --, or -p, -t, -a or -G");
 	if (tasks && (options->all || options->cgroup))
 		return usage_error("-p and -t cannot be combined with -a or -G");
+	if (options->no_data_mmap && options->stream.flags & PERFMIRROR_F_EXACT_MAPS)
+		return usage_error("--exact-maps cannot be combined with --no-data-mmap");
 	if (has_own_pid(&options->processes) || has_own_pid(&options->threads))
 		return usage_error("%d is perfmirror itself; name another process", getpid());
 

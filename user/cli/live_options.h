@@ -24,9 +24,11 @@ struct live_options {
 	bool command_takes_signal;
 	/* The stream's flags that an older module may lack. */
 	__u64 optional_flags;
-	bool ring_size_given;
 	bool inherit_given;
 	bool no_bpf_event;
+	/* -d: data mappings, and the data address of each sample if there are any. */
+	bool data;
+	bool no_data_mmap;
 	/* The user has not asked for the kernel's code, so the module may refuse it. */
 	bool kernel_code_optional;
 	bool quiet;
@@ -45,6 +47,7 @@ enum live_option {
 	OPT_KERNEL_CODE,
 	OPT_NAMESPACES,
 	OPT_NO_BPF_EVENT,
+	OPT_NO_DATA_MMAP,
 	OPT_NO_HEAL,
 	OPT_NO_ITRACE_START,
 	OPT_NO_NOTICES,
@@ -85,6 +88,7 @@ enum live_option {
 	{ "kernel-code", no_argument, NULL, OPT_KERNEL_CODE },		\
 	{ "namespaces", no_argument, NULL, OPT_NAMESPACES },		\
 	{ "no-bpf-event", no_argument, NULL, OPT_NO_BPF_EVENT },	\
+	{ "no-data-mmap", no_argument, NULL, OPT_NO_DATA_MMAP },	\
 	{ "no-heal", no_argument, NULL, OPT_NO_HEAL },			\
 	{ "no-itrace-start", no_argument, NULL, OPT_NO_ITRACE_START },	\
 	{ "no-notices", no_argument, NULL, OPT_NO_NOTICES },		\
@@ -104,9 +108,10 @@ enum live_option {
 	"      --inherit           new threads and children, also with -t\n"		\
 	"\n"										\
 	"Which records:\n"								\
-	"  -d, --data              also mappings that are not executable\n"		\
-	"      --data-mmap         the same\n"						\
-	"      --exact-maps        also unmaps and remaps, for 'perfmirror maps'; implies -d\n" \
+	"  -d, --data              --data-mmap, and in any samples the data address\n"	\
+	"      --data-mmap         also mappings that are not executable\n"		\
+	"      --no-data-mmap      not those, even if another option implies them\n"	\
+	"      --exact-maps        also those, unmaps and remaps, for 'perfmirror maps'\n" \
 	"      --proto NAME[,NAME] also these record types of other modules\n"		\
 	"      --switch-events     also context switches\n"				\
 	"      --exec-args         also each exec's arguments, and each process's status,\n" \
@@ -136,7 +141,8 @@ enum live_option {
 	"  -g                      with call chains, by frame pointers\n"		\
 	"      --call-graph MODE   fp[,DEPTH] as -g, or dwarf[,BYTES] for programs without\n" \
 	"                          frame pointers: registers and 8192 bytes of stack\n"	\
-	"      --sample-addr       with the data address, as of a page fault; implies -d\n" \
+	"      --sample-addr       with the data address, as of a page fault; implies\n" \
+	"                          --data-mmap\n"						\
 	"\n"										\
 	"Other:\n"									\
 	"  -m, --mmap-pages SIZE   ring per CPU: pages (8) or size (4M); default 512K\n" \

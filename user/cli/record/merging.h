@@ -11,8 +11,8 @@ struct merging {
 	const struct file_options *file;
 	pid_t perf_pid;
 	bool quiet;
-	/* For the summary: what the side-band has lost; or NULL. */
-	const char *losses;
+	/* The two files have just been recorded, so the summary can give advice. */
+	bool is_recording;
 };
 
 /* Prints its warnings and a summary. Returns the exit status. */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "negations.h"
 #include "options.h"
 #include "perf_options.h"
 
@@ -18,6 +19,7 @@ static const struct option own_options[] = {
 	{ "append", no_argument, NULL, 'A' },
 	{ "buildid-all", no_argument, NULL, OPT_BUILDID_ALL },
 	{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
+	{ "no-no-inherit", no_argument, NULL, OPT_INHERIT },
 	{ "overwrite", optional_argument, NULL, OPT_OVERWRITE },
 	{ "sampler", required_argument, NULL, OPT_SAMPLER },
 	{ "switch-max-files", required_argument, NULL, OPT_SWITCH_MAX_FILES },
@@ -47,34 +49,59 @@ static const char *name_of(const struct option *long_options, int option)
 	return long_options->name;
 }
 
+static bool takes_back(const char *name, const struct given_option *earlier)
+{
+	/* -g is short for a --call-graph. */
+	return are_opposites(name, earlier->name ?: "call-graph");
+}
+
+static int note_option(struct record_options *options, struct given_option next)
+{
+	struct given_option *given = options->given;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < options->nr_given; i++) {
+		if (!next.name || !takes_back(next.name, &given[i]))
+			given[kept++] = given[i];
+	}
+	options->nr_given = kept;
+	if (next.option >= OPT_NEGATION_FIRST)
+		return 0;
+
+	given = reallocarray(given, kept + 1, sizeof(*given));
+	if (!given)
+		return out_of_memory();
+	options->given = given;
+	given[options->nr_given++] = next;
+	return 0;
+}
+
 int record_options_scan(struct record_options *options, int argc, char **argv)
 {
 	char letters[64 + 3 * PERF_OPTIONS_LIMIT] = "+:Ah" LIVE_LETTERS FILE_LETTERS;
-	struct option long_options[ARRAY_SIZE(own_options) + PERF_OPTIONS_LIMIT] = {};
+	struct negated_name names[ARRAY_SIZE(own_options) + PERF_OPTIONS_LIMIT];
+	struct option long_options[(1 + NEGATIONS_PER_OPTION) * ARRAY_SIZE(names)] = {};
+	const struct given_option *sampler;
 	int option;
 
 	live_options_init(&options->live);
 	file_options_init(&options->file, argv);
 	memcpy(long_options, own_options, sizeof(own_options));
 	add_perf_options(long_options, letters);
+	add_negations(long_options, names);
 
 	while ((option = next_option(argc, argv, letters, long_options)) != -1) {
-		struct given_option *given;
+		const struct given_option given = { option, name_of(long_options, option), optarg };
 
 		options->wants_help = option == 'h';
 		if (option == '?' || options->wants_help)
 			return options->wants_help ? 0 : EXIT_USAGE;
-		if (option == OPT_SAMPLER && take_sampler(options, optarg))
-			return EXIT_USAGE;
-		given = reallocarray(options->given, options->nr_given + 1, sizeof(*given));
-		if (!given)
-			return out_of_memory();
-		options->given = given;
-		given[options->nr_given++] =
-			(struct given_option){ option, name_of(long_options, option), optarg };
+		if (note_option(options, given))
+			return EXIT_FAILURE;
 	}
 	options->operands = argv + optind;
-	return 0;
+	sampler = record_options_find(options, OPT_SAMPLER);
+	return sampler ? take_sampler(options, sampler->value) : 0;
 }
 
 const struct given_option *record_options_find(const struct record_options *options, int option)
@@ -136,7 +163,6 @@ static bool is_for_sampler(const struct given_option *given)
 	case 'g':
 	case 'G':
 	case OPT_CALL_GRAPH:
-	case OPT_MAX_SIZE:
 		return true;
 	case 'm':
 		return strchr(given->value, ',');

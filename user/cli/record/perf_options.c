@@ -4,11 +4,18 @@
 
 #include "perf_options.h"
 
+/*
+ * A negated form is listed only if it does more than take back an earlier option, as
+ * where perf's default, its configuration or another option turns the thing on.
+ */
 const struct perf_option perf_options[] = {
 	{ "timestamp", 'T', no_argument, CHANGES_NOTHING, NULL },
 	{ "sample-cpu", 0, no_argument, CHANGES_NOTHING, NULL },
 	{ "sample-identifier", 0, no_argument, CHANGES_NOTHING, NULL },
+	{ "buildid", 0, no_argument, CHANGES_NOTHING, NULL },
+	{ "buildid-cache", 0, no_argument, CHANGES_NOTHING, NULL },
 	{ "no-buildid-mmap", 0, no_argument, CHANGES_NOTHING, NULL },
+	{ "no-switch-events", 0, no_argument, CHANGES_NOTHING, NULL },
 	{ "num-thread-synthesize", 0, required_argument, CHANGES_NOTHING, NULL },
 	{ "proc-map-timeout", 0, required_argument, CHANGES_NOTHING, NULL },
 	{ "tail-synthesize", 0, no_argument, CHANGES_NOTHING, NULL },
@@ -26,7 +33,6 @@ const struct perf_option perf_options[] = {
 	{ "data-page-size", 0, no_argument, NEEDS_PERF, NULL },
 	{ "debuginfod", 0, optional_argument, NEEDS_PERF, NULL },
 	{ "delay", 'D', required_argument, NEEDS_PERF, NULL },
-	{ "dry-run", 0, no_argument, NEEDS_PERF, NULL },
 	{ "exclude-perf", 0, no_argument, NEEDS_PERF, NULL },
 	{ "filter", 0, required_argument, NEEDS_PERF, NULL },
 	{ "group", 0, no_argument, NEEDS_PERF, NULL },
@@ -36,17 +42,19 @@ const struct perf_option perf_options[] = {
 	{ "mmap-flush", 0, required_argument, NEEDS_PERF, NULL },
 	{ "no-buffering", 0, no_argument, NEEDS_PERF, NULL },
 	{ "no-period", 0, no_argument, NEEDS_PERF, NULL },
+	{ "no-sample-cpu", 0, no_argument, NEEDS_PERF, NULL },
+	{ "no-sample-identifier", 0, no_argument, NEEDS_PERF, NULL },
 	{ "no-samples", 'n', no_argument, NEEDS_PERF, NULL },
 	{ "off-cpu", 0, no_argument, NEEDS_PERF, NULL },
 	{ "off-cpu-thresh", 0, required_argument, NEEDS_PERF, NULL },
 	{ "per-thread", 0, no_argument, NEEDS_PERF, NULL },
 	{ "period", 'P', no_argument, NEEDS_PERF, NULL },
+	{ "pfm-events", 0, required_argument, NEEDS_PERF, NULL },
 	{ "phys-data", 0, no_argument, NEEDS_PERF, NULL },
 	{ "raw-samples", 'R', no_argument, NEEDS_PERF, NULL },
 	{ "realtime", 'r', required_argument, NEEDS_PERF, NULL },
 	{ "running-time", 0, no_argument, NEEDS_PERF, NULL },
 	{ "sample-mem-info", 0, no_argument, NEEDS_PERF, NULL },
-	{ "setup-filter", 0, required_argument, NEEDS_PERF, NULL },
 	{ "stat", 's', no_argument, NEEDS_PERF, NULL },
 	{ "strict-freq", 0, no_argument, NEEDS_PERF, NULL },
 	{ "synth", 0, required_argument, NEEDS_PERF, NULL },
@@ -62,6 +70,9 @@ const struct perf_option perf_options[] = {
 	{ "aux-sample", 0, optional_argument, NEEDS_PERF_ALONE, NULL },
 	{ "kcore", 0, no_argument, NEEDS_PERF_ALONE, NULL },
 	{ "snapshot", 'S', optional_argument, NEEDS_PERF_ALONE, NULL },
+	{ "dry-run", 0, no_argument, RECORDS_NOTHING, NULL },
+	{ "setup-filter", 0, required_argument, RECORDS_NOTHING, NULL },
+	{ "no-clockid", 0, no_argument, REFUSED, "a module cannot read perf's own clock" },
 	{ "no-timestamp", 0, no_argument, REFUSED,
 	  "records are ordered and merged by their times" },
 	{ "switch-output-event", 0, required_argument, REFUSED,

@@ -10,6 +10,8 @@ enum perf_option_use {
 	NEEDS_PERF,
 	/* perf must write the file too, with its own side-band. */
 	NEEDS_PERF_ALONE,
+	/* perf does something else than record, and writes no file. */
+	RECORDS_NOTHING,
 	/* The module's sampler does this anyway, or has no need of it. */
 	CHANGES_NOTHING,
 	REFUSED,

@@ -24,8 +24,9 @@ static bool needs_perf_alone(const struct given_option *given)
 {
 	const struct perf_option *entry = find_perf_option(given->option);
 
-	return entry ? entry->use == NEEDS_PERF_ALONE :
-		       given->option == 'e' && is_hardware_trace(given->value);
+	if (entry)
+		return entry->use == NEEDS_PERF_ALONE || entry->use == RECORDS_NOTHING;
+	return given->option == 'e' && is_hardware_trace(given->value);
 }
 
 /* Returns NULL if the module's sampler has it, and else why not, which can be empty. */
@@ -127,6 +128,9 @@ static int check_perf(const struct record_options *options, const struct sampler
 		return refuse(choice, "but --sampler=module is given");
 	if (!perf_is_installed())
 		return refuse(choice, "but perf is not installed, or not in PATH");
+	/* perf would drop the threads. */
+	if (record_options_find(options, 'p') && record_options_find(options, 't'))
+		return refuse(choice, "which cannot combine -p and -t");
 	for (size_t i = 0; i < ARRAY_SIZE(module_only); i++) {
 		const struct given_option *given = record_options_find(options, module_only[i]);
 
@@ -154,6 +158,7 @@ int choose_sampler(const struct record_options *options, struct sampler_choice *
 		if (why || needs_perf_alone(given))
 			choose_perf(choice, given, why ?: "");
 		choice->perf_is_alone |= needs_perf_alone(given);
+		choice->records_nothing |= entry && entry->use == RECORDS_NOTHING;
 	}
 	if (options->sampler == SAMPLER_PERF && !choice->is_perf)
 		choose_perf(choice, record_options_find(options, OPT_SAMPLER), "");

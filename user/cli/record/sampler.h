@@ -12,10 +12,13 @@ struct sampler_choice {
 	char why[256];
 	/* What perf records cannot be merged, so it also writes the side-band. */
 	bool perf_is_alone;
+	/* It is not even to write a file, as with --dry-run. */
+	bool records_nothing;
 };
 
 /* These return an exit status. The first returns 0 unless it has printed a message. */
 int choose_sampler(const struct record_options *options, struct sampler_choice *choice);
 int record_through_perf(struct record_options *options, const struct sampler_choice *choice);
+int record_with_perf_alone(const struct record_options *options, bool records_nothing);
 
 #endif /* CLI_SAMPLER_H */

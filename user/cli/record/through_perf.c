@@ -1,109 +1,28 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Runs perf record as the command of a side-band recording, and merges the two files. */
-#include <ftw.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../ring_size.h"
 #include "../signals.h"
 #include "merging.h"
-#include "perf_options.h"
+#include "perf_command.h"
+#include "perf_status.h"
 #include "recording.h"
 #include "sampler.h"
 
 struct perf_run {
+	/* What the user has asked for, and a shallow copy that is changed to record perf. */
+	const struct record_options *asked;
+	struct record_options side_band;
+	struct recording recording;
+	struct part_names parts;
 	struct name_list argv;
-	bool out_of_memory;
-	char perf_part[PATH_MAX];
-	char mirror_part[PATH_MAX];
+	/* Of the side-band. */
+	__u64 ring_size;
 };
-
-static void __attribute__((format(printf, 2, 3)))
-add_word(struct perf_run *run, const char *format, ...)
-{
-	char **words = reallocarray(run->argv.names, run->argv.count + 2, sizeof(*words));
-	va_list args;
-
-	run->argv.names = words ?: run->argv.names;
-	va_start(args, format);
-	if (words && vasprintf(&words[run->argv.count], format, args) >= 0)
-		words[++run->argv.count] = NULL;
-	else
-		run->out_of_memory = true;
-	va_end(args);
-}
-
-/* Whether perf has it too, with the same meaning. The merge does the compression. */
-static bool is_passed_on(int option, bool alone)
-{
-	switch (option) {
-	case OPT_ALL_CGROUPS:
-	case OPT_BUILDID_ALL:
-	case OPT_BUILDID_MMAP:
-	case OPT_CALL_GRAPH:
-	case OPT_MAX_SIZE:
-	case OPT_NAMESPACES:
-	case OPT_NO_BPF_EVENT:
-	case OPT_SWITCH_EVENTS:
-		return true;
-	case 'k':
-	case 'o':
-	case 'z':
-		return alone;
-	default:
-		return option <= CHAR_MAX || option >= OPT_PERF_FIRST;
-	}
-}
-
-static void add_given(struct perf_run *run, const struct given_option *given, bool alone)
-{
-	if (given->option == OPT_SAMPLE_ADDR)
-		add_word(run, "--data");
-	/* In perf, a cgroup is a filter on all CPUs. */
-	if (given->option == 'G')
-		add_word(run, "--all-cpus");
-	if (!is_passed_on(given->option, alone))
-		return;
-	if (given->name)
-		add_word(run, "--%s%s%s", given->name, given->value ? "=" : "", given->value ?: "");
-	else
-		add_word(run, "-%c", given->option);
-}
-
-static int build_command(struct perf_run *run, const struct record_options *options, bool alone)
-{
-	add_word(run, "perf");
-	add_word(run, "record");
-	if (!alone) {
-		add_word(run, "--output=%s", run->perf_part);
-		add_word(run, "--clockid=%d", options->live.attr.clockid);
-		/* Our records take the sample_id of perf's, and should lose no field by it. */
-		add_word(run, "--timestamp");
-		add_word(run, "--sample-cpu");
-		add_word(run, "--sample-identifier");
-	}
-	for (size_t i = 0; i < options->nr_given; i++)
-		add_given(run, &options->given[i], alone);
-	add_word(run, "--");
-	for (char **operand = options->operands; *operand; operand++)
-		add_word(run, "%s", *operand);
-	return run->out_of_memory ? out_of_memory() : 0;
-}
-
-static int become_perf(struct perf_run *run, const struct record_options *options)
-{
-	const int status = build_command(run, options, true);
-
-	if (status)
-		return status;
-	execvp(run->argv.names[0], run->argv.names);
-	say("cannot run perf: %m");
-	return EXIT_CANNOT_RUN;
-}
 
 static bool is_given(const struct record_options *options, const char *letters)
 {
@@ -112,115 +31,97 @@ static bool is_given(const struct record_options *options, const char *letters)
 	return *letters;
 }
 
-static bool unwinds_by_dwarf(const struct record_options *options)
-{
-	for (size_t i = 0; i < options->nr_given; i++) {
-		const struct given_option *given = &options->given[i];
-
-		if ((given->option == 'e' || given->option == OPT_CALL_GRAPH) &&
-		    strstr(given->value, "dwarf"))
-			return true;
-	}
-	return false;
-}
-
 /* The stream must watch every task that perf can sample. A command is perf's child. */
-static void choose_side_band(struct record_options *options)
+static int choose_side_band(struct perf_run *run)
 {
+	struct record_options *options = &run->side_band;
 	struct live_options *live = &options->live;
 
+	*options = *run->asked;
+	live->stream.attr = &live->attr;
+	live->stream.ring_size = run->ring_size;
 	if (!live->processes.count && !live->threads.count)
 		live->all |= is_given(options, "CGu") || !options->operands[0];
 	if (!has_running_targets(live))
 		live->attr.inherit = 1;
-	live->attr.mmap_data |= unwinds_by_dwarf(options) || live->sampling.addresses;
+	live->data = implies_data_mmap(options);
 	live->sampling = (struct sampling){};
 	live->command_flags = PERFMIRROR_COMMAND_END_WITH_PARENT;
 	live->command_takes_signal = true;
+	options->operands = run->argv.names;
+	options->max_size = 0;
+	options->file.output.path = run->parts.mirror;
+	options->file.compression_level = 0;
+	return live_options_finish(live, options->operands);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int merge_parts(const struct perf_run *run)
 {
-	(void)status;
-	(void)kind;
-	(void)place;
-	return remove(path);
-}
-
-/* With --threads, perf's part is a folder. */
-static void remove_parts(const struct perf_run *run)
-{
-	nftw(run->perf_part, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
-	unlink(run->mirror_part);
-}
-
-static int name_parts(struct perf_run *run, const char *path)
-{
-	if (snprintf(run->perf_part, PATH_MAX, "%s.perf-part", path) >= PATH_MAX ||
-	    snprintf(run->mirror_part, PATH_MAX, "%s.mirror-part", path) >= PATH_MAX)
-		return usage_error("the output's name is too long");
-	if (access(run->perf_part, F_OK) && access(run->mirror_part, F_OK))
-		return 0;
-	say("%s or %s is from a recording that is under way or was killed; "
-	    "save it with 'perfmirror merge', or remove both",
-	    run->perf_part, run->mirror_part);
-	return EXIT_FAILURE;
-}
-
-/* perf has said why, if it has not. */
-static bool perf_has_recorded(const struct perf_run *run)
-{
-	struct stat status;
-
-	return !stat(run->perf_part, &status) && status.st_size;
-}
-
-static int merge_parts(const struct perf_run *run, const struct file_options *file,
-		       const struct recording *recording)
-{
-	const struct live_options *live = &recording->options->live;
+	const struct live_options *live = &run->side_band.live;
 	const struct merging merging = {
-		.perf_path = run->perf_part,
-		.mirror_path = run->mirror_part,
-		.file = file,
+		.perf_path = run->parts.perf,
+		.mirror_path = run->parts.mirror,
+		.file = &run->asked->file,
 		/* With all tasks watched, perf's own samples need its records. */
-		.perf_pid = live->all ? 0 : recording->session.command_pid,
+		.perf_pid = live->all ? 0 : run->recording.session.command_pid,
 		.quiet = live->quiet,
-		.losses = recording->losses.text,
+		.is_recording = true,
 	};
 	const int status = merge_files(&merging);
 
 	if (status)
 		say("both parts are kept");
 	else
-		remove_parts(run);
+		remove_parts(&run->parts);
 	return status;
 }
 
-static int record_both(struct perf_run *run, struct record_options *options)
+/* @status is perf's, unless the side-band's recording has failed. */
+static int conclude(const struct perf_run *run, int status)
 {
-	const struct file_options file = options->file;
-	struct recording recording = { .options = options, .is_part = true };
-	int status = name_parts(run, file.output.path) ?: build_command(run, options, false);
+	const struct session *session = &run->recording.session;
+	const struct part_names *parts = &run->parts;
+	const bool finished = perf_part_is_finished(parts->perf);
+	const bool full = ended_at_max_size(run->asked->max_size, parts->perf,
+					    session->command_signal);
+	int failure;
 
-	if (status)
+	/* perf has not run. */
+	if (!session->command_started && status) {
+		remove_parts(parts);
 		return status;
-	choose_side_band(options);
-	options->operands = run->argv.names;
-	options->file.output.path = run->mirror_part;
-	options->file.compression_level = 0;
-	status = live_options_finish(&options->live, options->operands);
-	if (status)
-		return status;
+	}
+	if (!finished && !status && !signals_stop_signal())
+		say("the targets have exited before perf could attach to them");
+	failure = finished ? 0 : discard_if_useless(run->asked, parts, status);
+	if (failure)
+		return session->command_signal ? EXIT_FAILURE : failure;
 
-	status = recording_run(&recording);
-	if (!perf_has_recorded(run))
-		remove_parts(run);
-	else if (!recording.is_complete)
-		say("%s and %s are kept for 'perfmirror merge'", run->perf_part, run->mirror_part);
-	else if (merge_parts(run, &file, &recording))
+	if (!run->recording.is_complete) {
+		say("%s and %s are kept for 'perfmirror merge'", parts->perf, parts->mirror);
 		return EXIT_FAILURE;
-	return session_exit(&recording.session, status);
+	}
+	if (full && !run->asked->live.quiet)
+		say("the recording has stopped at its --max-size");
+	if (merge_parts(run) || !finished)
+		return EXIT_FAILURE;
+	return full ? EXIT_SUCCESS : session_exit(session, status);
+}
+
+static int record_both(struct perf_run *run)
+{
+	int status = name_parts(&run->parts, run->asked->file.output.path);
+
+	if (status)
+		return status;
+	status = perf_command_build(&run->argv, run->asked, run->parts.perf, false);
+	if (status)
+		return status;
+	status = choose_side_band(run);
+	if (status)
+		return status;
+	run->recording = (struct recording){ .options = &run->side_band, .is_part = true };
+	return conclude(run, recording_run(&run->recording));
 }
 
 static void announce(const struct sampler_choice *choice, bool alone)
@@ -232,21 +133,42 @@ static void announce(const struct sampler_choice *choice, bool alone)
 		    "its samples get perfmirror's side-band");
 }
 
+/* /dev/stdout can lead to a regular file, but can be neither renamed nor have parts beside it. */
+static bool is_link_to_stdout(const char *path)
+{
+	struct stat link, target, out;
+
+	return !lstat(path, &link) && S_ISLNK(link.st_mode) && !stat(path, &target) &&
+	       !fstat(STDOUT_FILENO, &out) && target.st_dev == out.st_dev &&
+	       target.st_ino == out.st_ino;
+}
+
 int record_through_perf(struct record_options *options, const struct sampler_choice *choice)
 {
-	struct perf_run run = {};
+	struct perf_run run = { .asked = options };
 	int status = record_options_take(options, true);
 	const char *path = options->file.output.path;
 	const bool alone = choice->perf_is_alone || (path && !strcmp(path, "/dev/null"));
 
 	if (status)
 		return status;
+	if (path && is_link_to_stdout(path))
+		path = NULL;
+	options->file.output.path = path;
 	if (!alone && (!path || is_special_file(path)))
 		return usage_error("%s needs perf record, and then -o must name a regular file",
 				   choice->option);
+	status = check_command(options->operands);
+	if (status)
+		return status;
 	if (!options->live.quiet)
 		announce(choice, alone);
-	status = alone ? become_perf(&run, options) : record_both(&run, options);
+	if (alone)
+		return record_with_perf_alone(options, choice->records_nothing);
+	run.ring_size = options->live.stream.ring_size;
+	if (!record_options_find(options, 'm'))
+		share_rings_with_perf(&run.ring_size, &options->live.stream.ring_size);
+	status = record_both(&run);
 	name_list_free(&run.argv);
 	return status;
 }

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Finds out why perf has ended as it has. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../session.h"
+#include "perf_status.h"
+
+/* For an error of its own, such as a command that it could not start. */
+#define PERF_EXIT_ERROR 255
+
+int check_command(char **operands)
+{
+	struct perfmirror_command *command = NULL;
+	const int err = operands[0] ? perfmirror_command_prepare(operands, 0, &command) : 0;
+
+	perfmirror_command_close(command);
+	return err ? command_error(err) : 0;
+}
+
+/*
+ * Returns the errno of an exec of @argv, or 0. Being traced, the program is
+ * stopped before its first instruction, so nothing of it runs.
+ */
+static int try_exec(char **argv)
+{
+	const pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		sigset_t none;
+
+		/* The stop is by SIGTRAP. */
+		sigemptyset(&none);
+		if (sigprocmask(SIG_SETMASK, &none, NULL) || ptrace(PTRACE_TRACEME, 0, NULL, NULL))
+			_exit(0);
+		execvp(argv[0], argv);
+		_exit(errno);
+	}
+	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		return 0;
+	if (!WIFSTOPPED(status))
+		return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+	kill(pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+	return 0;
+}
+
+/* perf tells only the user that the exec has failed, and why. */
+int check_command_started(char **operands, int perf_status)
+{
+	const int err = operands[0] && perf_status == PERF_EXIT_ERROR ? try_exec(operands) : 0;
+
+	if (!err)
+		return 0;
+	say("cannot run %s: %s", operands[0],
+	    err == ENOENT ? "its interpreter is not found" : strerror(err));
+	if (err == ENOENT)
+		return EXIT_NOT_FOUND;
+	return err == EACCES || err == ENOEXEC ? EXIT_CANNOT_RUN : EXIT_FAILURE;
+}
+
+int status_of_failure(int perf_status)
+{
+	return perf_status == PERF_EXIT_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int discard_if_useless(const struct record_options *options, const struct part_names *parts,
+		       int perf_status)
+{
+	const int status = check_command_started(options->operands, perf_status);
+
+	if (!status && perf_part_has_samples(parts->perf))
+		return 0;
+	remove_parts(parts);
+	if (status)
+		return status;
+	say("perf record has ended before it had recorded anything, so %s is not written",
+	    options->file.output.path);
+	return status_of_failure(perf_status);
+}
+
+bool ended_at_max_size(__u64 max_size, const char *part, int signal)
+{
+	return max_size && signal == SIGTERM && perf_part_size(part) >= max_size;
+}

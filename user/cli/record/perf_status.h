@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Gives record's exit statuses where perf has others. */
+#ifndef CLI_PERF_STATUS_H
+#define CLI_PERF_STATUS_H
+
+#include "options.h"
+#include "perf_part.h"
+
+#define PERF_EXIT_USAGE 129
+
+/* These two return 0 if @operands is empty or can be run, else an exit status after a message. */
+int check_command(char **operands);
+/* It has passed the check above, but perf has ended with @perf_status. */
+int check_command_started(char **operands, int perf_status);
+
+/* For a perf that has failed, for another cause than the command. Never 0. */
+int status_of_failure(int perf_status);
+/*
+ * For a perf that has not finished its part. Returns 0 if that is worth keeping.
+ * Otherwise removes the parts, says why, and returns the exit status.
+ */
+int discard_if_useless(const struct record_options *options, const struct part_names *parts,
+		       int perf_status);
+/* Whether perf has ended the command with @signal since @part was full. That is a success. */
+bool ended_at_max_size(__u64 max_size, const char *part, int signal);
+
+#endif /* CLI_PERF_STATUS_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Creates the output file, and keeps an existing one as NAME.old. */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -40,13 +41,21 @@ static bool is_being_written(const char *path)
 	return locked;
 }
 
-static int keep_as_old(struct output *output, const struct stat *existing)
+static int check_unused(const struct output *output)
 {
-	const struct old_name old = old_name_of(output);
-
 	if (is_being_written(output->name))
 		return fail_with(EBUSY, "another recorder is writing %s; choose another output",
 				 output->name);
+	return 0;
+}
+
+static int keep_as_old(struct output *output, const struct stat *existing)
+{
+	const struct old_name old = old_name_of(output);
+	const int err = check_unused(output);
+
+	if (err)
+		return err;
 	/* Do not overwrite an older recording in NAME.old with an empty file. */
 	if (!existing->st_size)
 		return unlink(output->name) ? not_writable(output, errno) : 0;
@@ -90,13 +99,38 @@ static int create(struct output *output)
 	return 0;
 }
 
-static int open_path(struct output *output)
+static int create_unnamed(struct output *output, struct replacement *file)
+{
+	char temporary[sizeof(file->path)];
+	int err = check_unused(output);
+
+	if (err)
+		return err;
+	snprintf(temporary, sizeof(temporary), "%s" REPLACEMENT_SUFFIX, output->name);
+	err = perfmirror__replacement_open(file, output->name, !is_being_written(temporary));
+	if (err)
+		return not_writable(output, -err);
+	flock(file->fd, LOCK_EX | LOCK_NB);
+	output->unnamed = file;
+	/* Closing this one shows a write's late error, and the other gives the file its name. */
+	output->fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	if (output->fd < 0) {
+		err = not_writable(output, errno);
+		perfmirror__output_undo(output);
+		return err;
+	}
+	output->owns_fd = true;
+	output->created = true;
+	return 0;
+}
+
+static int open_path(struct output *output, struct replacement *unnamed)
 {
 	struct stat link, target;
 	int err;
 
 	if (lstat(output->name, &link))
-		return create(output);
+		return unnamed ? create_unnamed(output, unnamed) : create(output);
 	if (!stat(output->name, &target)) {
 		if (S_ISLNK(link.st_mode))
 			output->fd = standard_stream_for(&target);
@@ -108,18 +142,21 @@ static int open_path(struct output *output)
 			return output->owns_fd ? 0 : not_writable(output, errno);
 		}
 	}
+	if (unnamed)
+		return create_unnamed(output, unnamed);
 	err = keep_as_old(output, &link);
 	return err ? err : create(output);
 }
 
-int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts)
+int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts,
+			    struct replacement *unnamed)
 {
 	memset(output, 0, sizeof(*output));
 	output->fd = -1;
 	if (opts->path) {
 		if ((size_t)snprintf(output->name, PATH_MAX, "%s", opts->path) >= PATH_MAX)
 			return fail_with(ENAMETOOLONG, "the output's name is too long");
-		return open_path(output);
+		return open_path(output, unnamed);
 	}
 	output->fd = opts->fd;
 	if (opts->fd == STDOUT_FILENO)
@@ -129,15 +166,50 @@ int perfmirror__output_open(struct output *output, const struct perfmirror_outpu
 	return 0;
 }
 
+static int take_path(struct output *output)
+{
+	struct stat existing;
+	int err = lstat(output->name, &existing) ? 0 : keep_as_old(output, &existing);
+
+	if (err)
+		return err;
+	err = perfmirror__replacement_commit(output->unnamed);
+	if (err)
+		return not_writable(output, -err);
+	close(output->unnamed->fd);
+	output->unnamed = NULL;
+	return 0;
+}
+
+int perfmirror__output_publish(struct output *output)
+{
+	sigset_t all, before;
+	int err;
+
+	if (!output->unnamed)
+		return 0;
+	/* No signal may come between the old file's rename and the new one's. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	err = take_path(output);
+	if (err)
+		perfmirror__output_undo(output);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err;
+}
+
 /* Removes the new file and restores the old one, when a recording fails to start. */
 void perfmirror__output_undo(struct output *output)
 {
 	const struct old_name old = old_name_of(output);
 
-	if (output->created)
+	if (output->unnamed)
+		perfmirror__replacement_discard(output->unnamed);
+	else if (output->created)
 		unlink(output->name);
 	if (output->kept_old)
 		rename(old.path, output->name);
+	output->unnamed = NULL;
 	output->created = false;
 	output->kept_old = false;
 }

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "base/base.h"
+#include "file/replacement.h"
 
 struct output {
 	int fd;
@@ -13,11 +13,20 @@ struct output {
 	/* We created a regular file, which is written in file mode. All else gets pipe mode. */
 	bool created;
 	bool kept_old;
+	/* While the new file is not at its path yet; else NULL. */
+	struct replacement *unnamed;
 	/* The path, or a description for messages. */
 	char name[PATH_MAX];
 };
 
-int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts);
+/*
+ * With room for @unnamed, a regular file stays out of sight, and its path as it is, until
+ * perfmirror__output_publish(). That or perfmirror__output_undo() must follow.
+ */
+int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts,
+			    struct replacement *unnamed);
+/* It may be closed by now. */
+int perfmirror__output_publish(struct output *output);
 void perfmirror__output_undo(struct output *output);
 int perfmirror__output_close(struct output *output);
 

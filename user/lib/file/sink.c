@@ -15,15 +15,16 @@ int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
 	return err;
 }
 
-int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-			  const struct recording_info *facts, struct io_loop *loop)
+static int open_sink(struct sink *sink, const struct perfmirror_output_opts *opts,
+		     const struct recording_info *facts, struct io_loop *loop,
+		     struct replacement *unnamed)
 {
 	struct preamble *preamble = &sink->preamble;
 	int err;
 
 	memset(sink, 0, sizeof(*sink));
 	sink->loop = loop;
-	err = perfmirror__output_open(&sink->output, opts);
+	err = perfmirror__output_open(&sink->output, opts, unnamed);
 	if (err)
 		return err;
 
@@ -40,6 +41,33 @@ int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts
 		perfmirror__output_close(&sink->output);
 	}
 	return err;
+}
+
+int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+			  const struct recording_info *facts, struct io_loop *loop)
+{
+	return open_sink(sink, opts, facts, loop, NULL);
+}
+
+int perfmirror__sink_open_unnamed(struct sink *sink, const struct perfmirror_output_opts *opts,
+				  const struct recording_info *facts, struct replacement *unnamed)
+{
+	const int err = open_sink(sink, opts, facts, NULL, unnamed);
+
+	/* Without O_TMPFILE, a kill leaves the file behind. It must not pass for a recording. */
+	if (sink->output.unnamed)
+		sink->preamble.header.magic = 0;
+	return err;
+}
+
+int perfmirror__sink_publish(struct sink *sink)
+{
+	const struct replacement *file = sink->output.unnamed;
+	const __u64 magic = PERF_DATA_MAGIC;
+
+	if (file && pwrite(file->fd, &magic, sizeof(magic), 0) != sizeof(magic))
+		return fail_with_errno(errno, "cannot write %s", sink->output.name);
+	return perfmirror__output_publish(&sink->output);
 }
 
 static size_t table_size(const struct sink *sink)
@@ -162,7 +190,7 @@ static int append_to_pipe(struct sink *sink, const char *records, size_t size)
 static int fail_write(const struct sink *sink)
 {
 	errno = -sink->error;
-	if (sink->output.created)
+	if (sink->output.created && !sink->output.unnamed)
 		return fail_with(errno, "cannot write %s: %m; it holds the records up to here",
 				 sink->output.name);
 	return fail_with_errno(errno, "cannot write %s", sink->output.name);

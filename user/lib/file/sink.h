@@ -28,6 +28,10 @@ static inline off_t data_end(const struct sink *sink)
 
 int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
 			  const struct recording_info *facts, struct io_loop *loop);
+/* See perfmirror__output_open(). The second is for a sink that has been closed. */
+int perfmirror__sink_open_unnamed(struct sink *sink, const struct perfmirror_output_opts *opts,
+				  const struct recording_info *facts, struct replacement *unnamed);
+int perfmirror__sink_publish(struct sink *sink);
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
 /* In file mode, changes what was appended before. */
 int perfmirror__sink_patch(struct sink *sink, off_t offset, const void *data, size_t size);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "merge/merge.h"
+#include "replay/replay.h"
 
 /* Within a boot, only a step of the time of day moves it against the other clocks. */
 #define SAME_BOOT_TOLERANCE_NS ((__s64)NSEC_PER_SEC)
@@ -14,7 +15,11 @@
 /* What a pass over one file finds. */
 struct survey {
 	__u64 first_time, last_time;
+	/* Of perf's: the child of its first FORK, or 0. */
+	__u32 first_child;
+	/* Of ours: what it has in common with perf's. */
 	bool same_boot;
+	bool same_process;
 };
 
 int perfmirror__merge_advance(struct merge_input *input)
@@ -40,7 +45,7 @@ static int open_input(struct merge_input *input, const struct reader_listener *l
 static int keep_feature(void *context, __u32 id, const void *data, size_t size)
 {
 	struct merge *merge = context;
-	struct raw_feature *feature = id == FEATURE_BUILD_ID ? &merge->perf_ids :
+	struct raw_feature *feature = id == FEATURE_BUILD_ID ? &merge->id_feature :
 							       &merge->features[merge->nr_features];
 
 	/* These two tell how perf has stored its records. */
@@ -91,6 +96,28 @@ static int check_single_run(const struct merge *merge, const struct merge_input 
 	return 0;
 }
 
+/* Returns 0 if it has none: the idle task is in any recording. */
+static __u32 process_of(const struct perfmirror_record *record)
+{
+	const __u32 pid = perfmirror__subject_of(record).pid;
+
+	return pid < MAX_PIDS ? pid : 0;
+}
+
+static int note_perf_record(struct merge *merge, struct survey *survey)
+{
+	const struct perfmirror_record *record = merge->perf.record;
+	const __u32 pid = process_of(record);
+
+	note_time(survey, record->time);
+	if (record->type == PERF_RECORD_FORK && is_real_time(record->time) && !survey->first_child)
+		survey->first_child = record->task->tid;
+	merge->perf_pids[pid / 8] |= 1 << pid % 8;
+	if (!is_user_mapping(record))
+		return 0;
+	return perfmirror__perf_ids_note(&merge->perf_ids, record, false);
+}
+
 static int survey_perf(struct merge *merge, struct survey *survey)
 {
 	struct merge_input *input = &merge->perf;
@@ -100,35 +127,44 @@ static int survey_perf(struct merge *merge, struct survey *survey)
 		return refuse(merge,
 			      "the first is in pipe mode; 'perf inject -o' makes a file of it");
 	while (!err && !(err = perfmirror__merge_advance(input)) && input->record)
-		note_time(survey, input->record->time);
+		err = note_perf_record(merge, survey);
+	if (!err && !survey->first_time)
+		note_time(survey, input->reader->info.has_clock ? input->reader->info.clock_ns : 0);
+	merge->overlap.perf_start = survey->first_time;
+	merge->overlap.perf_end = survey->last_time;
 	if (!err && input->reader->info.format)
 		return refuse(merge, "perfmirror wrote the first, where perf's file is expected");
 	return err ?: check_single_run(merge, input);
 }
 
-static void note_mirror_record(struct merge *merge, struct survey *survey)
+static int note_mirror_record(struct merge *merge, struct survey *survey, __u32 first_child)
 {
 	const struct perfmirror_reader_info *perf = &merge->perf.reader->info;
 	const struct perfmirror_record *record = merge->mirror.record;
+	const __u32 pid = process_of(record);
 
 	note_time(survey, record->time);
 	if (record->wall_ns && llabs((__s64)(record->wall_ns - record->time - perf->wall_ns +
 					     perf->clock_ns)) < SAME_BOOT_TOLERANCE_NS)
 		survey->same_boot = true;
-	if (record->type == PERF_RECORD_COMM && record->comm->pid < MAX_PIDS)
-		merge->described[record->comm->pid / 8] |= 1 << record->comm->pid % 8;
-	if (record->type == PERF_RECORD_FORK && record->task->pid < MAX_PIDS)
-		merge->described[record->task->pid / 8] |= 1 << record->task->pid % 8;
+	/* perf has seen this fork too, so the child must inherit what perf knew at its start. */
+	if (record->type == PERF_RECORD_FORK && !record->synthetic &&
+	    record->task->tid == first_child && record->time <= merge->overlap.perf_start)
+		merge->overlap.perf_start = record->time - 1;
+	survey->same_process |= pid && merge->perf_pids[pid / 8] & 1 << pid % 8;
+	if (!is_user_mapping(record) || record->time > merge->overlap.perf_end)
+		return 0;
+	return perfmirror__perf_ids_note(&merge->perf_ids, record, true);
 }
 
-static int survey_mirror(struct merge *merge, struct survey *survey)
+static int survey_mirror(struct merge *merge, struct survey *survey, const struct survey *perf)
 {
 	struct merge_input *input = &merge->mirror;
 	const struct perfmirror_reader_info *info;
 	int err = open_input(input, NULL);
 
 	while (!err && !(err = perfmirror__merge_advance(input)) && input->record)
-		note_mirror_record(merge, survey);
+		err = note_mirror_record(merge, survey, perf->first_child);
 	if (err)
 		return err;
 	info = &input->reader->info;
@@ -154,11 +190,12 @@ static int check_agreement(const struct merge *merge, const struct survey *perf,
 		return refuse(merge, "they have different clocks; record both with the same -k");
 	if (merge->perf.reader->info.has_clock && mirror->first_time && !mirror->same_boot)
 		return refuse(merge, "they are from different boots or machines");
-	if (perf->first_time &&
+	/* Neither file says when it ended. That of a quiet process can go on long after its records. */
+	if (perf->first_time && !mirror->same_process && !merge->opts.perf_pid &&
 	    (perf->first_time > mirror->last_time + NSEC_PER_SEC ||
-	     perf->last_time + NSEC_PER_SEC < mirror->first_time) &&
-	    !merge->opts.perf_pid)
-		return refuse(merge, "they were not recorded at the same time");
+	     perf->last_time + NSEC_PER_SEC < mirror->first_time))
+		return refuse(merge, "they were not recorded at the same time, "
+				     "and have no process in common");
 	return 0;
 }
 
@@ -170,7 +207,16 @@ int perfmirror__merge_open_inputs(struct merge *merge,
 	struct survey perf = {}, mirror = {};
 	int err;
 
-	err = survey_perf(merge, &perf) ?: survey_mirror(merge, &mirror);
-	err = err ?: open_input(&merge->perf, &listener) ?: open_input(&merge->mirror, NULL);
-	return err ?: find_tracking_event(merge) ?: check_agreement(merge, &perf, &mirror);
+	err = survey_perf(merge, &perf);
+	if (!err)
+		err = survey_mirror(merge, &mirror, &perf);
+	if (!err)
+		err = open_input(&merge->perf, &listener);
+	if (!err)
+		err = open_input(&merge->mirror, NULL);
+	if (!err)
+		err = find_tracking_event(merge);
+	if (err)
+		return err;
+	return check_agreement(merge, &perf, &mirror);
 }

@@ -43,75 +43,31 @@ static bool is_kernel_code(const struct perfmirror_record *record)
 	return record->type == PERF_RECORD_KSYMBOL || record->type == PERF_RECORD_BPF_EVENT;
 }
 
-/* perf's own side-band stays for the processes that ours does not have. */
-static bool is_replaced(const struct merge *merge, const struct perfmirror_record *record)
-{
-	const struct perf_event_attr *ours = &merge->mirror_attr;
-
-	switch (record->type) {
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		return !is_kernel_code(record) && is_described(merge, record->mmap->pid) &&
-		       (ours->mmap_data || !(record->misc & PERF_RECORD_MISC_MMAP_DATA));
-	case PERF_RECORD_COMM:
-		return is_described(merge, record->comm->pid);
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		return is_described(merge, record->task->pid);
-	case PERF_RECORD_NAMESPACES:
-		return ours->namespaces && is_described(merge, record->namespaces->pid);
-	case PERF_RECORD_SWITCH:
-	case PERF_RECORD_SWITCH_CPU_WIDE:
-		return ours->context_switch && (!record->pid || is_described(merge, record->pid));
-	case PERF_RECORD_CGROUP:
-		return ours->cgroup;
-	default:
-		return false;
-	}
-}
-
-static int add_perf_record(struct merge *merge, const struct perfmirror_record *record)
-{
-	const int err = make_room(merge, record->raw->size);
-
-	if (err || is_replaced(merge, record))
-		return err;
-	merge->result.samples += record->type == PERF_RECORD_SAMPLE;
-	memcpy(merge->batch + merge->used, record->raw, record->raw->size);
-	merge->used += record->raw->size;
-	return 0;
-}
-
-/* Copies @raw, which is @record or its companion, with the sample_id of perf's event. */
-static int convert(struct merge *merge, const struct perf_event_header *raw,
-		   const struct perfmirror_record *record)
+/* Copies @raw, which ends in a sample_id as @attr has it, with @id as perf's event has it. */
+static int convert(struct merge *merge, const struct merge_input *input,
+		   const struct perf_event_header *raw, const struct perf_event_attr *attr,
+		   struct sample_id id)
 {
 	const struct perfmirror_event *event = merge->tracking;
-	const struct sample_id id = {
-		.pid = record->pid,
-		.tid = record->tid,
-		.time = record->time,
-		.id = event->nr_ids ? event->ids[0] : 0,
-		.cpu = record->cpu,
-	};
-	const size_t old_id_size = perfmirror__sample_id_size(&merge->mirror_attr);
+	const size_t old_id_size = perfmirror__sample_id_size(attr);
 	struct perf_event_header *copy = (void *)(merge->batch + merge->used);
 	size_t size;
 
 	if (raw->size < sizeof(*raw) + old_id_size || raw->size % sizeof(__u64))
-		return fail_with(EBADMSG, "%s has a record without a sample_id",
-				 merge->mirror.path);
+		return fail_with(EBADMSG, "%s has a record without a sample_id", input->path);
+	id.id = event->nr_ids ? event->ids[0] : 0;
 	size = (char *)perfmirror__put_sample_id(mempcpy(copy, raw, raw->size - old_id_size),
 						 event->attr, &id) -
 	       (char *)copy;
 	if (size > PERFMIRROR_MAX_RECORD_SIZE)
 		return fail_with(E2BIG, "%s has a record that is too large for perf's sample_id",
-				 merge->mirror.path);
+				 input->path);
 	copy->size = size;
 	merge->used += size;
 
+	/* None of perf's events has lost these, so their totals do not count them. */
 	if (copy->type == PERF_RECORD_LOST)
-		memcpy(copy + 1, &id.id, sizeof(id.id));
+		memset(copy + 1, 0, sizeof(id.id));
 	if (copy->type == PERFMIRROR_RECORD_SYNTH) {
 		((struct perfmirror_synth *)copy)->id = id.id;
 		wrap_synth((struct perfmirror_synth *)copy);
@@ -119,38 +75,94 @@ static int convert(struct merge *merge, const struct perf_event_header *raw,
 	return 0;
 }
 
+static int add_at_start(struct merge *merge, const struct perfmirror_record *record)
+{
+	const struct subject subject = perfmirror__subject_of(record);
+	const struct sample_id id = {
+		.pid = subject.pid,
+		.tid = subject.tid,
+		.time = merge->overlap.perf_start,
+	};
+
+	return convert(merge, &merge->perf, record->raw, record->event->attr, id);
+}
+
+static int add_perf_record(struct merge *merge, const struct perfmirror_record *record)
+{
+	/* If perf was the command of our recording, that has outlasted it. */
+	const bool ours_goes_on = merge->mirror.record || merge->opts.perf_pid;
+	const int verdict = perfmirror__overlap_judge_perfs(&merge->overlap, record, ours_goes_on);
+	int err;
+
+	merge->perf_has_started |= is_real_time(record->time);
+	if (verdict == VERDICT_DROP)
+		return 0;
+	err = make_room(merge, record->raw->size + MAX_GROWTH);
+	if (err)
+		return err;
+	/* Those of --tail-synthesize come too late for that. */
+	if (verdict == VERDICT_KEEP_AT_START && !merge->perf_has_started && record->event)
+		return add_at_start(merge, record);
+	merge->result.samples += record->type == PERF_RECORD_SAMPLE;
+	memcpy(merge->batch + merge->used, record->raw, record->raw->size);
+	merge->used += record->raw->size;
+	return 0;
+}
+
 static int add_mirror_record(struct merge *merge, const struct perfmirror_record *record)
 {
-	const struct perf_event_header *companion = record->companion ? record->companion->raw :
-									NULL;
-	int err;
+	const struct perfmirror_companion *companion = record->companion;
+	const struct sample_id id = {
+		.pid = record->pid,
+		.tid = record->tid,
+		.time = record->time,
+		.cpu = record->cpu,
+	};
+	int ret;
 
 	/* perf has listed the kernel's code itself. A loss counts whoever wrote the record. */
 	if (is_kernel_code(record) || (merge->opts.perf_pid && record->type != PERF_RECORD_LOST &&
 				       record->pid == merge->opts.perf_pid))
 		return 0;
+	ret = perfmirror__overlap_judge_ours(&merge->overlap, record);
+	if (ret < 0 || ret == VERDICT_DROP)
+		return ret < 0 ? ret : 0;
+
 	merge->result.side_band++;
-	err = make_room(merge, 2 * (size_t)RECORD_SIZE_LIMIT + MAX_GROWTH);
-	err = err ?: convert(merge, record->raw, record);
-	return err || !companion || companion == record->raw ? err :
-							       convert(merge, companion, record);
+	ret = make_room(merge, 2 * (size_t)RECORD_SIZE_LIMIT + MAX_GROWTH);
+	if (!ret)
+		ret = convert(merge, &merge->mirror, record->raw, &merge->mirror_attr, id);
+	if (ret || !companion || companion->raw == record->raw)
+		return ret;
+	return convert(merge, &merge->mirror, companion->raw, &merge->mirror_attr, id);
+}
+
+static bool is_perfs_turn(const struct merge *merge)
+{
+	const struct perfmirror_record *perf = merge->perf.record, *mirror = merge->mirror.record;
+
+	if (!perf || !mirror)
+		return perf;
+	return (is_real_time(perf->time) ? perf->time : merge->overlap.perf_start) < mirror->time;
 }
 
 static int interleave(struct merge *merge)
 {
-	struct merge_input *perf = &merge->perf, *mirror = &merge->mirror;
-	int err = perfmirror__merge_advance(perf) ?: perfmirror__merge_advance(mirror);
+	int err = perfmirror__merge_advance(&merge->perf);
 
-	while (!err && (perf->record || mirror->record)) {
-		if (perf->record && (!mirror->record || !is_real_time(perf->record->time) ||
-				     perf->record->time < mirror->record->time))
-			err = add_perf_record(merge, perf->record) ?:
-								     perfmirror__merge_advance(perf);
+	if (!err)
+		err = perfmirror__merge_advance(&merge->mirror);
+	while (!err && (merge->perf.record || merge->mirror.record)) {
+		struct merge_input *input = is_perfs_turn(merge) ? &merge->perf : &merge->mirror;
+
+		if (input == &merge->perf)
+			err = add_perf_record(merge, input->record);
 		else
-			err = add_mirror_record(merge, mirror->record) ?:
-				      perfmirror__merge_advance(mirror);
+			err = add_mirror_record(merge, input->record);
+		if (!err)
+			err = perfmirror__merge_advance(input);
 	}
-	return err ?: flush(merge);
+	return err ? err : flush(merge);
 }
 
 static int open_output(struct merge *merge)
@@ -172,9 +184,16 @@ static int open_output(struct merge *merge)
 
 	for (size_t i = 0; i < table->count && !err; i++)
 		events[i] = perfmirror__events_at(table, i);
-	err = err ?: perfmirror__sink_open(&merge->pipeline.sink, &output, &facts, NULL);
+	if (!err)
+		err = perfmirror__sink_open_unnamed(&merge->pipeline.sink, &output, &facts,
+						    &merge->file);
 	free(events);
 	return err;
+}
+
+static int read_perfs_ids(const struct merge *merge, struct build_id_table *table)
+{
+	return perfmirror__ids_read(table, merge->id_feature.data, merge->id_feature.size);
 }
 
 static int write_output(struct merge *merge)
@@ -188,15 +207,27 @@ static int write_output(struct merge *merge)
 		.info = &merge->info,
 		.ids = merge->opts.flags & PERFMIRROR_RECORDER_BUILD_IDS ? &pipeline->ids : NULL,
 		.flags = merge->opts.flags,
+		.find_id = perfmirror__perf_ids_find,
+		.context = &merge->perf_ids,
 	};
-	int err = perfmirror__pipeline_start(pipeline, &naming, (int)merge->opts.compression_level);
+	int err;
 
-	err = err ?: interleave(merge);
-	/* perf read its ids at the end. They count only for the names that ours do not have. */
-	err = err   ?:
-		      perfmirror__ids_read(&pipeline->ids, merge->perf_ids.data,
-					   merge->perf_ids.size);
-	return err ?: perfmirror__pipeline_finish(pipeline);
+	merge->overlap.ids = &merge->perf_ids;
+	merge->overlap.our_attr = &merge->mirror_attr;
+	err = perfmirror__overlap_open(&merge->overlap);
+	if (!err)
+		err = read_perfs_ids(merge, &merge->perf_ids.table);
+	if (!err && naming.ids)
+		err = perfmirror__perf_ids_reserve(&merge->perf_ids, naming.ids);
+	if (!err)
+		err = perfmirror__pipeline_start(pipeline, &naming,
+						 (int)merge->opts.compression_level);
+	if (!err)
+		err = interleave(merge);
+	/* The rest of them, such as the kernel's. */
+	if (!err)
+		err = read_perfs_ids(merge, &pipeline->ids);
+	return err ? err : perfmirror__pipeline_finish(pipeline);
 }
 
 static bool is_incomplete(const struct merge_input *input)
@@ -217,11 +248,16 @@ static int run(struct merge *merge)
 	merge->perf.path = merge->opts.perf_path;
 	merge->mirror.path = merge->opts.mirror_path;
 	err = check_compression_level(merge->opts.compression_level);
-	err = err ?: perfmirror__merge_open_inputs(merge, take_tool_record) ?: open_output(merge);
+	if (!err)
+		err = perfmirror__merge_open_inputs(merge, take_tool_record);
+	if (!err)
+		err = open_output(merge);
 	if (err)
 		return err;
 
 	err = write_output(merge);
+	if (!err)
+		err = perfmirror__sink_publish(&merge->pipeline.sink);
 	if (err)
 		perfmirror__output_undo(&merge->pipeline.sink.output);
 	merge->result.perf_incomplete = is_incomplete(&merge->perf);
@@ -247,7 +283,9 @@ int perfmirror_merge(const struct perfmirror_merge_opts *opts,
 	perfmirror_reader_close(merge->mirror.reader);
 	for (size_t i = 0; i < merge->nr_features; i++)
 		free(merge->features[i].data);
-	free(merge->perf_ids.data);
+	free(merge->id_feature.data);
+	perfmirror__perf_ids_free(&merge->perf_ids);
+	perfmirror__overlap_close(&merge->overlap);
 	free(merge);
 	return err;
 }

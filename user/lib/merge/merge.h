@@ -4,6 +4,7 @@
 #define LIB_MERGE_H
 
 #include "file/file_reader.h"
+#include "merge/overlap.h"
 #include "naming/pipeline.h"
 
 struct merge_input {
@@ -21,16 +22,23 @@ struct merge {
 	/* perf's features, in the order of their numbers, and its build ids. */
 	struct raw_feature features[MAX_FEATURES];
 	size_t nr_features;
-	struct raw_feature perf_ids;
+	struct raw_feature id_feature;
+	struct perf_ids perf_ids;
 	/* The event of perf's file whose sample_id and id our records take. */
 	const struct perfmirror_event *tracking;
 
 	/* What a first pass over our file has found. */
-	__u8 described[MAX_PIDS / 8];
 	struct perf_event_attr mirror_attr;
 	__u64 stream_flags;
 	char boot_id[BOOT_ID_SIZE];
 
+	/* The processes of perf's file, a bit for each. */
+	__u8 perf_pids[MAX_PIDS / 8];
+	struct overlap overlap;
+	/* A record that the kernel has given perf has been read. */
+	bool perf_has_started;
+
+	struct replacement file;
 	struct pipeline pipeline;
 	struct perfmirror_recorder_info info;
 	struct decoder decoder;
@@ -43,10 +51,5 @@ int perfmirror__merge_open_inputs(struct merge *merge,
 				  int (*take_tool_record)(void *merge,
 							  const struct perf_event_header *record));
 int perfmirror__merge_advance(struct merge_input *input);
-
-static inline bool is_described(const struct merge *merge, __u32 pid)
-{
-	return pid < MAX_PIDS && merge->described[pid / 8] & 1 << pid % 8;
-}
 
 #endif /* LIB_MERGE_H */

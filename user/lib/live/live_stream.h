@@ -16,6 +16,9 @@ struct perfmirror_stream {
 	__u64 claimed_attr_flags;
 	bool has_replaced_records;
 
+	/* When perfmirror_stream_stop() ended it, on CLOCK_MONOTONIC; or 0. No record tells. */
+	volatile __u64 stopped_at;
+
 	struct io_loop *loop;
 	int uring_error;
 

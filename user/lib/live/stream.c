@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Opens, controls and closes a live stream, and iterates over its records. */
+#include <poll.h>
 #include <stdint.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "live/live_stream.h"
@@ -119,8 +121,20 @@ int perfmirror_stream_event_stats(const struct perfmirror_stream *stream,
 	return control(stream, PERFMIRROR_IOC_EVENT_STATS, stats, "get an event's counts from");
 }
 
+static bool has_ended(const struct perfmirror_stream *stream)
+{
+	struct pollfd device = { .fd = stream->fd };
+	const int saved_errno = errno;
+
+	poll(&device, 1, 0);
+	errno = saved_errno;
+	return device.revents & POLLHUP;
+}
+
 int perfmirror_stream_stop(struct perfmirror_stream *stream, unsigned int flags)
 {
+	if (!stream->stopped_at && !has_ended(stream))
+		stream->stopped_at = perfmirror__now(CLOCK_MONOTONIC);
 	return perfmirror__device_ioctl(stream, PERFMIRROR_IOC_STOP, flags);
 }
 

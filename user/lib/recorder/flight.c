@@ -166,6 +166,11 @@ static void trim(struct flight *flight)
 				earliest(&flight->stalls, asked ? min_u64(asked, newest) : newest));
 }
 
+static __u64 end_of_stream(const struct flight *flight)
+{
+	return flight->series->stream->stopped_at ?: perfmirror__window_newest(flight->window);
+}
+
 static int begin_dump(struct flight *flight)
 {
 	struct window *window = flight->window;
@@ -179,7 +184,7 @@ static int begin_dump(struct flight *flight)
 		ends = (struct period){ ~0ULL, ~0ULL };
 	/* No window ends after the stream. */
 	if (flight->has_ended)
-		ends.first = min_u64(ends.first, perfmirror__window_newest(window));
+		ends.first = min_u64(ends.first, end_of_stream(flight));
 	ends.first = earliest(&flight->stalls, ends.first);
 	perfmirror__window_rewind(window, ends, flight->has_ended);
 

@@ -12,8 +12,10 @@ struct kept_batch {
 	struct kept_batch *next;
 	/* In the first batch of a segment, that of the next segment. */
 	struct kept_batch *next_segment;
-	/* The window's position and its newest moment, after this batch. */
-	__u64 end, newest;
+	/* The window's position before and after it, and the window's newest moment after it. */
+	__u64 start, end, newest;
+	/* It has some of a full snapshot. */
+	bool in_snapshot;
 	struct clock_pair read;
 	size_t size;
 	char data[] __attribute__((aligned(8)));
@@ -104,6 +106,7 @@ static void begin_segment(struct window *window, struct kept_batch *batch, size_
 
 	if (before != batch)
 		before->next_segment = batch;
+	batch->in_snapshot = true;
 	window->expects_snapshot = true;
 	window->snapshot = (struct last_snapshot){
 		.batch = batch,
@@ -117,15 +120,15 @@ static int measure(struct window *window, struct kept_batch *batch)
 {
 	const struct perf_event_header *header, *newest = NULL;
 	struct last_snapshot *snapshot = &window->snapshot;
+	size_t reader_size = 0;
 
+	batch->in_snapshot = snapshot->is_under_way;
 	for (size_t offset = 0; offset < batch->size; offset += header->size) {
 		header = (const void *)(batch->data + offset);
 		if (!record_fits(header, batch->size - offset))
 			return fail_bad_record();
-		if (snapshot->is_under_way && is_from_reader(header))
-			snapshot->size += header->size;
-		else
-			window->position += header->size;
+		if (is_from_reader(header))
+			reader_size += header->size;
 
 		/* A LOST can be made by the reader, long after the stream has ended. */
 		if (!is_from_reader(header) && header->type != PERF_RECORD_LOST) {
@@ -138,11 +141,16 @@ static int measure(struct window *window, struct kept_batch *batch)
 			snapshot->is_under_way = false;
 			snapshot->took.last = max_u64(snapshot->took.first,
 						      moment_in(window, batch, header));
-			snapshot->end = window->position;
 		}
 	}
 	if (newest)
 		window->newest = max_u64(window->newest, moment_in(window, batch, newest));
+	batch->start = window->position;
+	window->position += batch->size - (batch->in_snapshot ? reader_size : 0);
+	if (batch->in_snapshot) {
+		snapshot->size += reader_size;
+		snapshot->end = window->position;
+	}
 	batch->end = window->position;
 	batch->newest = window->newest;
 	return 0;
@@ -191,14 +199,13 @@ bool perfmirror__window_wants_snapshot(struct window *window)
 /* The position after the last batch that has nothing newer than @moment. */
 static __u64 position_at(const struct window *window, __u64 moment)
 {
-	__u64 position = 0;
+	const struct kept_batch *batch = window->first;
 
 	if (moment >= window->newest)
 		return window->position;
-	for (const struct kept_batch *batch = window->first; batch->newest <= moment;
-	     batch = batch->next)
-		position = batch->end;
-	return position;
+	while (batch->newest <= moment)
+		batch = batch->next;
+	return batch->start;
 }
 
 static struct edge start_of_window(const struct window *window, __u64 end)
@@ -269,14 +276,14 @@ static bool is_passing(const struct perf_event_header *header)
 }
 
 static bool is_wanted(const struct window *window, const struct kept_batch *batch,
-		      const struct perf_event_header *header)
+		      const struct perf_event_header *header, __u64 position)
 {
 	const struct playback *playback = &window->playback;
 	__u64 moment;
 
 	if (!is_passing(header))
 		return true;
-	if (is_before(batch, &playback->start))
+	if (position < playback->start.position || is_before(batch, &playback->start))
 		return false;
 	/* Most batches lie well within the window, and need no decoding. */
 	if (playback->has_started && batch->newest <= playback->last_moment)
@@ -292,13 +299,16 @@ static size_t play_batch(struct window *window, char *to)
 	const struct kept_batch *batch = playback->next;
 	const size_t end = batch == playback->last ? playback->last_size : batch->size;
 	const struct perf_event_header *header;
+	__u64 position = batch->start;
 	bool wanted = true;
 	size_t size = 0;
 
 	for (size_t offset = 0; offset < end; offset += header->size) {
 		header = (const void *)(batch->data + offset);
 		if (!is_companion(header))
-			wanted = is_wanted(window, batch, header);
+			wanted = is_wanted(window, batch, header, position);
+		if (!batch->in_snapshot || !is_from_reader(header))
+			position += header->size;
 		if (!wanted)
 			continue;
 		memcpy(to + size, header, header->size);

@@ -67,10 +67,13 @@ static int open_output(struct recording *recording)
 		.uncached_pid =
 			recording->is_part ? perfmirror_command_pid(recording->session.command) : 0,
 	};
+	const char *path = options->file.output.path;
 	int err, status = 0;
 
+	if (options->live.command && path && !is_special_file(path) && !recording->append)
+		spared_files_hold(&recording->spared, path);
 	/* Opening a FIFO waits for a reader, and opening a device can wait too. */
-	signals_set_fatal(is_special_file(options->file.output.path));
+	signals_set_fatal(is_special_file(path));
 	err = perfmirror_recorder_open(recording->session.stream, &opts, &recording->recorder);
 	signals_set_fatal(false);
 	if (err)
@@ -198,11 +201,14 @@ static int record_to_the_end(struct recording *recording)
 	signals_switch_on_usr2(recording->recorder);
 	if (recording->session.command_started)
 		signals_serve_held_usr2();
-	while ((step = perfmirror_recorder_run(recording->recorder)) > 0) {
+	do {
+		if (recording->session.command_started)
+			spared_files_release(&recording->spared);
+		step = perfmirror_recorder_run(recording->recorder);
 		status = take_step(recording, step);
 		if (status)
 			return status;
-	}
+	} while (step > 0);
 	if (step)
 		library_error();
 	else if (recording->options->switching)
@@ -243,6 +249,9 @@ int recording_run(struct recording *recording)
 	if (!status)
 		status = record_to_the_end(recording);
 	signals_release();
+	if (status && recording->recorder && !recording->session.command_started)
+		spared_files_restore(&recording->spared);
+	spared_files_release(&recording->spared);
 	perfmirror_recorder_close(recording->recorder);
 	for (size_t i = 0; recording->kept_files && i < options->max_files; i++)
 		free(recording->kept_files[i]);

@@ -5,6 +5,7 @@
 
 #include "../session.h"
 #include "options.h"
+#include "spared_files.h"
 
 struct recording {
 	/* The caller sets these two, and zeroes the rest. */
@@ -17,6 +18,7 @@ struct recording {
 	struct loss_text losses;
 
 	struct perfmirror_append *append;
+	struct spared_files spared;
 	struct session session;
 	struct perfmirror_recorder *recorder;
 	int progress_timer;

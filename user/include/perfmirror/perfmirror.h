@@ -102,7 +102,8 @@ enum perfmirror_io {
  * @size: size of this structure
  * @attr: what to record; see perfmirror_attr_init()
  * @flags: PERFMIRROR_F_* bits
- * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB
+ * @ring_size: bytes per CPU: a power of two, at least a page; 0 for 512 KiB, or as much of that as
+ *	the caller may lock
  * @id_base: as in &struct perfmirror_config
  * @time_offset: as in &struct perfmirror_config
  * @max_latency_ms: deliver a record at most this late; 0 for 100
@@ -440,7 +441,7 @@ void perfmirror_command_close(struct perfmirror_command *command);
  * struct perfmirror_verify_opts - the settings of a verification
  * @size: size of this structure
  * @out: gets a line for each difference; or NULL
- * @ring_size: bytes per CPU on each side; 0 for 4 MiB
+ * @ring_size: bytes per CPU on each side; 0 for 4 MiB, or less if that may not be locked
  * @flags: PERFMIRROR_VERIFY_* bits
  * @prototype: NULL, or the name of a raw prototype. The mirror then has it on, and
  *	real perf is asked for its attr bit.

@@ -50,6 +50,10 @@ perfmirror record -q -o ours.data -- \
 merge
 check "a setuid exec has ended our watch" has ours.data UNWATCHED
 check_eq "perf's side-band goes on from there" count_down "$(symbols both.data)"
+perf buildid-list -i theirs.data >theirs.ids
+check "perf has the program's build id" grep -q /prog theirs.ids
+check_eq "none of its ids is lost" "$(sort theirs.ids)" \
+	"$(perf buildid-list -i both.data | grep -xFf theirs.ids | sort)"
 
 # data_mappings FILE: how many of the page faults are in each mapping.
 data_mappings()

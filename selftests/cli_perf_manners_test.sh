@@ -49,6 +49,9 @@ for code in 129 255; do
 done
 ends "--max-size is a success" 0 'stopped at its --max-size' \
 	perfmirror record "$@" --sampler=perf -e cpu-clock -m 4 --max-size 20K -- spinner until never
+ends "perf's folder becomes one file" 0 'wrote [1-9][0-9]* samples' \
+	perfmirror record "$@" --threads -e page-faults -c 1 -- true
+check_eq "and is removed" "f f.old" "$(echo f*)"
 
 rm f f.old
 ends "perf's own file takes the output's place" 3 'wrote f' \

@@ -17,7 +17,7 @@ profile()
 }
 
 ends "a tracepoint, in one line" 3 \
-	'perfmirror: running perf record for --event=sched:sched_switch.*wrote [1-9][0-9]* samples.*0 lost' \
+	'perfmirror: running perf record for --event=sched:sched_switch; its samples.*wrote [1-9][0-9]* samples.*0 lost' \
 	perfmirror record -B --no-bpf-event -e sched:sched_switch --exec-args -o a.data -- \
 	sh -c 'sleep 0.01; exit 3'
 check_match "perf decodes its fields" 'sleep .*sched:sched_switch: .*sleep' "$(perf script -i a.data)"
@@ -87,7 +87,7 @@ ends "another boot" 1 'different boots' \
 ends "the wrong order" 1 'perfmirror wrote the first' perfmirror merge ours.data theirs.data
 check "and writes nothing then" test ! -e perf.data
 
-ends "perf's own error, with our status" 2 'no_such_event' perfmirror record -e no_such_event -o b.data -- true
+ends "perf's own error, with our status" 2 'no_such_event.*nearest: ' perfmirror record -e no_such_event -o b.data -- true
 check_eq "leave no file" "" "$(find . -name 'b.data*')"
 ends "--kcore leaves the file to perf" 0 "keeps perf's own side-band" \
 	perfmirror record --kcore --dry-run "$@"

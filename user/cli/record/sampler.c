@@ -106,10 +106,9 @@ static void check_pmu(const struct event_list *events, struct sampler_choice *ch
 	for (size_t i = 0; i < events->count && !choice->is_perf; i++) {
 		const struct given_option event = { 'e', "event", events->items[i].event.name };
 
-		if (lacks_pmu(&events->items[i]) && perf_is_installed())
-			choose_perf(
-				choice, &event,
-				"this machine has no counter for it, so perf may sample a clock");
+		choice->lacks_counter = lacks_pmu(&events->items[i]) && perf_is_installed();
+		if (choice->lacks_counter)
+			choose_perf(choice, &event, "");
 	}
 }
 

@@ -22,6 +22,8 @@ struct perf_run {
 	struct name_list argv;
 	/* Of the side-band. */
 	__u64 ring_size;
+	/* perf has found a mistake in its options. */
+	bool was_refused;
 };
 
 static bool is_given(const struct record_options *options, const char *letters)
@@ -77,7 +79,7 @@ static int merge_parts(const struct perf_run *run)
 }
 
 /* @status is perf's, unless the side-band's recording has failed. */
-static int conclude(const struct perf_run *run, int status)
+static int conclude(struct perf_run *run, int status)
 {
 	const struct session *session = &run->recording.session;
 	const struct part_names *parts = &run->parts;
@@ -94,6 +96,7 @@ static int conclude(const struct perf_run *run, int status)
 	if (!finished && !status && !signals_stop_signal())
 		say("the targets have exited before perf could attach to them");
 	failure = finished ? 0 : discard_if_useless(run->asked, parts, status);
+	run->was_refused = failure == EXIT_USAGE;
 	if (failure)
 		return session->command_signal ? EXIT_FAILURE : failure;
 
@@ -126,9 +129,9 @@ static int record_both(struct perf_run *run)
 
 static void announce(const struct sampler_choice *choice, bool alone)
 {
-	say("running perf record for %s%s%s%s; %s", choice->option,
-	    choice->why[0] ? " (in the module's sampler, " : "", choice->why,
-	    choice->why[0] ? ")" : "",
+	say("running perf record for %s%s; %s", choice->option,
+	    choice->lacks_counter ? ", which may sample a clock in place of the missing counter" :
+				    "",
 	    alone ? "the file keeps perf's own side-band" :
 		    "its samples get perfmirror's side-band");
 }
@@ -170,5 +173,8 @@ int record_through_perf(struct record_options *options, const struct sampler_cho
 		share_rings_with_perf(&run.ring_size, &options->live.stream.ring_size);
 	status = record_both(&run);
 	name_list_free(&run.argv);
+	/* perf does not know the event either, so it may be a typing error. */
+	if (run.was_refused && choice->why[0])
+		say("in the module's sampler, %s", choice->why);
 	return status;
 }

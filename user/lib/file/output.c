@@ -79,11 +79,12 @@ static int standard_stream_for(const struct stat *target)
 	return -1;
 }
 
-static int create(struct output *output)
+/* @fd is that of the new file, or -1 with errno set. */
+static int adopt(struct output *output, int fd)
 {
 	int err;
 
-	output->fd = open(output->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	output->fd = fd;
 	if (output->fd < 0) {
 		err = not_writable(output, errno);
 		perfmirror__output_undo(output);
@@ -99,6 +100,11 @@ static int create(struct output *output)
 	return 0;
 }
 
+static int create(struct output *output)
+{
+	return adopt(output, open(output->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+}
+
 static int create_unnamed(struct output *output, struct replacement *file)
 {
 	char temporary[sizeof(file->path)];
@@ -110,18 +116,9 @@ static int create_unnamed(struct output *output, struct replacement *file)
 	err = perfmirror__replacement_open(file, output->name, !is_being_written(temporary));
 	if (err)
 		return not_writable(output, -err);
-	flock(file->fd, LOCK_EX | LOCK_NB);
 	output->unnamed = file;
 	/* Closing this one shows a write's late error, and the other gives the file its name. */
-	output->fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-	if (output->fd < 0) {
-		err = not_writable(output, errno);
-		perfmirror__output_undo(output);
-		return err;
-	}
-	output->owns_fd = true;
-	output->created = true;
-	return 0;
+	return adopt(output, fcntl(file->fd, F_DUPFD_CLOEXEC, 0));
 }
 
 static int open_path(struct output *output, struct replacement *unnamed)

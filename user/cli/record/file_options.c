@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Takes the options of the output file. */
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,7 +58,8 @@ __u64 file_options_flags(const struct file_options *options)
 void warn_of_cache_error(int err)
 {
 	if (err)
-		say("warning: cannot fill the build-id cache in $HOME/.debug: %s; a program that "
-		    "changes will have no names, and -N does without the cache",
-		    strerror(err));
+		say("warning: cannot fill the build-id cache (~/.debug, or perf's buildid.dir): %s; "
+		    "a program that changes will have no names, and -N does without the cache",
+		    err == EFBIG ? "the limit is 1 GiB for a file, and 4 GiB for a recording" :
+				   strerror(err));
 }

@@ -25,7 +25,7 @@ struct file_options {
 	"  -z, --compression-level[=LEVEL]\n"						\
 	"                          compress with zstd; 1 (the default) to 22\n"		\
 	"  -B, --no-buildid        no table of build ids beside the samples\n"		\
-	"  -N, --no-buildid-cache  no copies of programs in perf's cache, ~/.debug\n"
+	"  -N, --no-buildid-cache  no copies of programs in perf's build-id cache\n"
 /* clang-format on */
 
 void file_options_init(struct file_options *options, char **argv);

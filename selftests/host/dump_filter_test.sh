@@ -12,19 +12,19 @@ dump()
 
 dump >all.txt
 dump --json >all.json
-check_eq "--type, in any case and with perf's prefix, keeps the names" \
+check_same "--type, in any case and with perf's prefix, keeps the names" \
 	"$(grep -E 'PERF_RECORD_(EXIT|MMAP2)' all.txt)" "$(dump --type exit --type PERF_RECORD_MMAP2)"
-check_eq "--pid" "$(jq -c 'select(.pid == 4002 or .sample_pid == 4002)' all.json)" \
+check_same "--pid" "$(jq -c 'select(.pid == 4002 or .sample_pid == 4002)' all.json)" \
 	"$(dump --json --pid 4002 | jq -c .)"
 check_eq "--pid and --type together" "sh stamp first" \
 	"$(dump --json --pid 4000 --type COMM | jq -r .comm | xargs)"
-check_eq "--stats --json" "$(jq -cs 'group_by(.type) | map({(.[0].type): length}) | add' all.json)" \
+check_same "--stats --json" "$(jq -cs 'group_by(.type) | map({(.[0].type): length}) | add' all.json)" \
 	"$(dump --stats --json | jq -c .types)"
 check_match "--stats" "^$(wc -l <all.txt) records in 1 run, .* 0 lost" "$(dump --stats)"
-check_eq "--tod follows the time zone" "$(TZ=UTC-24 dump --tod --type COMM | cut -c 42-60)" \
+check_same "--tod follows the time zone" "$(TZ=UTC-24 dump --tod --type COMM | cut -c 42-60)" \
 	"$(TZ=UTC dump --tod --type COMM | cut -c 42-60)"
 check "which moves the date" test "$(TZ=UTC-24 dump --tod)" != "$(TZ=UTC dump --tod)"
-check_eq "--comm" "$(grep -c '^ *stamp ' all.txt)" "$(dump --comm stamp | grep -c .)"
+check_same "--comm" "$(grep '^ *stamp ' all.txt)" "$(dump --comm stamp)"
 
 # perf script's --time chooses only among the samples.
 times_in()
@@ -34,11 +34,11 @@ times_in()
 # shellcheck disable=SC2046 # a list of words
 set -- $(dump --type SAMPLE | times_in | tr -d :)
 for range in "$2,$4" ",$3" "$3," "$1,$1 $3,$4"; do
-	check_eq "--time $range is perf script's" \
+	check_same "--time $range is perf script's" \
 		"$(perf script -f -i "$PERFMIRROR_FIXTURES/format-1-group.data" --ns -F time \
 			--time "$range" 2>&1 | times_in)" "$(dump --type SAMPLE --time "$range" | times_in)"
 done
-check_eq "and includes both ends" "$2: $3: $4:" "$(dump --type SAMPLE --time "$2,$4" | times_in)"
+check_same "and includes both ends" "$2: $3: $4:" "$(dump --type SAMPLE --time "$2,$4" | times_in)"
 ends "a range that ends before it starts" 2 "bad value '2,1' for --time" dump --time 2,1
 ends "an unknown type" 2 "no type 'MMAP3'" dump --type MMAP3
 ends "a bad pid" 2 "bad value 'x' for --pid" dump --pid x

@@ -13,12 +13,12 @@ for name in format-1 format-1-pipe; do
 	check "$name: text" diff "$expected.txt" text
 	perfmirror dump --json -i "$file" >json 2>&1
 	check "$name: JSON" diff "$expected.json" json
-	check_eq "$name: each line is a JSON object" "$(wc -l <text)" \
+	check_same "$name: each line is a JSON object" "$(wc -l <"$expected.txt")" \
 		"$(jq -R 'fromjson | .type' json | wc -l)"
 	cat "$file" | perfmirror dump -i - >piped 2>&1
-	check "$name: from a pipe" cmp text piped
+	check "$name: from a pipe" cmp "$expected.txt" piped
 	perfmirror dump -i - <"$file" >redirected 2>&1
-	check "$name: from standard input" cmp text redirected
+	check "$name: from standard input" cmp "$expected.txt" redirected
 	perf_reads "$name" "$file"
 	for perf in perf perf-latest; do
 		run $perf report -f --stats -i "$file"
@@ -30,11 +30,11 @@ done
 
 file=$PERFMIRROR_FIXTURES/format-1.data
 cat "$file" >perf.data
-check_eq "perf.data is the default" "$(count "$file" .)" "$(perfmirror dump | wc -l)"
-check_eq "unless a pipe is there" "$(wc -l <text)" \
+check_same "perf.data is the default" "$(cat "${file%.data}.txt")" "$(perfmirror dump)"
+check_same "unless a pipe is there" "$(wc -l <"$expected.txt")" \
 	"$(cat "$PERFMIRROR_FIXTURES/format-1-pipe.data" | perfmirror dump | wc -l)"
 perf inject -i perf.data -o injected
-check_eq "perf inject keeps our records" "$(perfmirror dump | grep -o 'PERF.*' | sort)" \
+check_same "perf inject keeps our records" "$(perfmirror dump | grep -o 'PERF.*' | sort)" \
 	"$(perfmirror dump -i injected | grep -o 'PERF.*' | sort)"
 
 head -c 2010 "$file" >short
@@ -53,6 +53,6 @@ ends "the other byte order" 1 "other byte order" perfmirror dump -i swapped
 printf 'PERFFILE\0\0\0\0\0\0\0\150' >swapped
 ends "the same from Linux 3.2" 1 "other byte order" perfmirror dump -i swapped
 { printf PERFFILE; tail -c +9 "$file"; } >old
-check_eq "the magic number of Linux 3.2" "$(count "$file" .)" "$(count old .)"
+check_same "the magic number of Linux 3.2" "$(cat "${file%.data}.txt")" "$(perfmirror dump -i old)"
 ends "a full output" 1 "cannot print the records: No space" sh -c 'perfmirror dump >/dev/full'
 tap_done

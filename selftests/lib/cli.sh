@@ -68,15 +68,15 @@ wait_for_unused_probe()
 	eventually sh -c '! grep -q perf_event_text_poke /sys/kernel/tracing/enabled_functions'
 }
 
-# count FILE REGEX...: how many lines of its dump match each.
+# count FILE REGEX...: how many lines of its dump match each; or nothing if dump fails.
 count()
 {
 	count_file=$1
 	shift
-	perfmirror dump -i "$count_file" | awk '
+	{ perfmirror dump -i "$count_file" || printf '\nfailed\n'; } | awk '
 		BEGIN { n = ARGC; ARGC = 1 }
-		{ for (i = 1; i < n; i++) found[i] += $0 ~ ARGV[i] }
-		END { for (i = 1; i < n; i++) printf "%d%s", found[i], i + 1 < n ? " " : "\n" }' "$@"
+		{ failed = $0 == "failed"; for (i = 1; i < n; i++) found[i] += $0 ~ ARGV[i] }
+		END { for (i = 1; i < n && !failed; i++) printf "%d%s", found[i], i + 1 < n ? " " : "\n" }' "$@"
 }
 
 # has FILE REGEX
@@ -120,10 +120,13 @@ perf_reads()
 	perf_name=$1 perf_file=$2
 	shift 2
 	[ $# -gt 0 ] || set -- perf perf-latest
-	perfmirror dump -i "$perf_file" 2>&1 | comparable >ours.txt
+	{ perfmirror dump -i "$perf_file" 2>&1; echo $? >dump.status; } | comparable >ours.txt
 	for perf_program; do
-		"$perf_program" script -f -i "$perf_file" --show-mmap-events --show-task-events \
-			--show-switch-events --show-lost-events 2>perf.err | comparable >theirs.txt
+		{
+			"$perf_program" script -f -i "$perf_file" --show-mmap-events --show-task-events \
+				--show-switch-events --show-lost-events || echo "status $?" >&2
+		} 2>perf.err | comparable >theirs.txt
+		grep -qx 0 dump.status || echo "dump has failed" >>perf.err
 		[ -s ours.txt ] || echo "dump shows no record" >>perf.err
 		check_eq "$perf_name: $perf_program agrees, silently" "" \
 			"$(cat perf.err; cmp -s ours.txt theirs.txt || diff ours.txt theirs.txt | head)"

@@ -58,6 +58,16 @@ check_eq()
 	fi
 }
 
+# check_same NAME EXPECTED ACTUAL: for the outputs of two commands, which would also be
+# equal if both had failed.
+check_same()
+{
+	case $2 in
+	*[![:space:]]*) check_eq "$@" ;;
+	*) not_ok "$1" "there is nothing to compare with" "got: $3" ;;
+	esac
+}
+
 # check_match NAME REGEX TEXT: passes if a line of TEXT matches the extended REGEX.
 check_match()
 {

@@ -4,7 +4,7 @@
 
 #include "../../user/cli/event_list.c" /* NOLINT(bugprone-suspicious-include) */
 #include "../../user/cli/parse.c" /* NOLINT(bugprone-suspicious-include) */
-#include "../../user/cli/parse_time.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../user/cli/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define PAGE 4096
 
@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!parse_ring_size(text, PAGE, &bytes))
 		check(bytes >= PAGE && !(bytes & (bytes - 1)) && bytes >= strtoull(text, NULL, 10));
 	if (!parse_switch_rule(text, &rule))
-		check(!!rule.bytes + !!rule.seconds + !strcmp(text, "signal") == 1);
+		check(!!rule.bytes + !!rule.seconds + is_word(text, "signal") == 1);
 	if (!parse_size(text, &bytes))
 		check(bytes && bytes >= strtoull(text, NULL, 10));
 	if (!parse_call_graph(text, &sampling))

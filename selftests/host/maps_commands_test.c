@@ -89,7 +89,7 @@ TEST(maps_refuses_bad_values)
 		"-p 0",
 		"-p 1,2",
 		"-p 1 --at -1",
-		"-p 1 --at 1s",
+		"-p 1 --at 1ms",
 		"-p 1 --addr -1",
 		"-p 1 --addr 0xg",
 		"-p 1 --at 1.0123456789",

@@ -48,7 +48,11 @@ void show_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 void set_subcommand(const char *name);
 int print_help(const char *text);
+
+/* getopt_long() with our messages. @letters starts with "+:" or "-:". Returns '?' after an error. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
+/* Reports argv[optind], in a subcommand that takes only options. Returns the exit status. */
+int unexpected_operand(char **argv, const char *advice);
 
 static inline const char *plural(__u64 count)
 {

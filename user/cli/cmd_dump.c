@@ -162,7 +162,7 @@ static int take_option(struct dump *dump, int option, const char *value)
 	case OPT_PID:
 		return check_value("--pid", value, parse_ids(value, &dump->filter.pids));
 	case OPT_COMM:
-		return check_value("--comm", value, parse_names(value, &dump->filter.comms));
+		return check_value("--comm", value, parse_comms(value, &dump->filter.comms));
 	case OPT_TIME:
 		return check_value("--time", value, parse_time_ranges(value, &dump->filter.times));
 	case OPT_TYPE:
@@ -184,7 +184,7 @@ int cmd_dump(int argc, char **argv)
 	if (dump.wants_help)
 		status = print_help(help);
 	else if (!status && optind < argc)
-		status = usage_error("unexpected '%s'; to read that file, use -i", argv[optind]);
+		status = unexpected_operand(argv, "to read that file, use -i");
 	else if (!status)
 		status = run(&dump);
 

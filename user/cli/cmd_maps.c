@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* perfmirror maps: replays a file, to find a process's address space at one moment. */
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -267,18 +266,6 @@ static const char *parse_pid(const char *text, __u32 *pid)
 	return problem || list.count != 1 ? "give one process id" : NULL;
 }
 
-/* Without floating point, which would lose the nanoseconds. */
-static const char *parse_address(const char *text, __u64 *address)
-{
-	char *end;
-
-	errno = 0;
-	*address = strtoull(text, &end, 16);
-	if (!isxdigit((unsigned char)*text) || *end || errno)
-		return "give a hexadecimal address, such as 0x7f3a1c028e40";
-	return NULL;
-}
-
 int cmd_maps(int argc, char **argv)
 {
 	struct query query = { .format = PERFMIRROR_FORMAT_TEXT };
@@ -316,8 +303,7 @@ int cmd_maps(int argc, char **argv)
 			return EXIT_USAGE;
 	}
 	if (optind < argc)
-		return usage_error("unexpected '%s'; name the file with -i, the process with --pid",
-				   argv[optind]);
+		return unexpected_operand(argv, "name the file with -i, the process with --pid");
 	if (!query.pid)
 		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
 	return run_query(&query);

@@ -256,6 +256,6 @@ int cmd_shared(int argc, char **argv)
 		}
 	}
 	if (optind < argc)
-		return usage_error("unexpected '%s'; to read that file, use -i", argv[optind]);
+		return unexpected_operand(argv, "to read that file, use -i");
 	return list_shared(path, format);
 }

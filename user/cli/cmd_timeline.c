@@ -123,8 +123,7 @@ int cmd_timeline(int argc, char **argv)
 	if (wants_help)
 		status = print_help(help);
 	else if (!status && optind < argc)
-		status = usage_error("unexpected '%s'; name the input with -i, the output with -o",
-				     argv[optind]);
+		status = unexpected_operand(argv, "name the input with -i, the output with -o");
 	else if (!status && !has_suffix(drawing.path, ".svg") && !has_suffix(drawing.path, ".json"))
 		status = usage_error("give -o and a file whose name ends in .svg or .json");
 	else if (!status)

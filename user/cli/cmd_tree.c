@@ -155,7 +155,7 @@ int cmd_tree(int argc, char **argv)
 	if (wants_help)
 		status = print_help(help);
 	else if (!status && optind < argc)
-		status = usage_error("unexpected '%s'; to read that file, use -i", argv[optind]);
+		status = unexpected_operand(argv, "to read that file, use -i");
 	else if (!status)
 		status = run(&selection, json);
 	free(selection.pids.ids);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Prints messages, help texts and the errors of option parsing. */
+/* Prints messages and help texts. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,23 +94,4 @@ int print_help(const char *text)
 {
 	fputs(text, stdout);
 	return finish_output();
-}
-
-/* getopt_long() with our messages. @letters must start with "+:" or "-:". Returns '?' after an error. */
-int next_option(int argc, char **argv, const char *letters, const struct option *options)
-{
-	const char *word = argv[optind];
-	const int option = getopt_long(argc, argv, letters, options, NULL);
-
-	if (option == ':')
-		usage_error("%s needs a value", word);
-	else if (option != '?')
-		return option;
-	else if (strncmp(word, "--", 2))
-		usage_error("unknown option -%c", optopt);
-	else if (optopt)
-		usage_error("%.*s takes no value", (int)strcspn(word, "="), word);
-	else
-		usage_error("unknown or ambiguous option %s", word);
-	return '?';
 }

@@ -1,112 +1,24 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Parses sizes, times, clocks and lists in the values of options. */
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
+/* Parses words, whole numbers and lists in the values of options. */
 #include <time.h>
 
-#include "cli.h"
 #include "parse.h"
-
-#define TOO_LARGE "it is too large"
+#include "scan.h"
 
 struct word {
 	const char *name;
 	int value;
 };
 
-/* Moves *@text past the digits. Unlike strtoull(), it takes no sign and no blanks. */
-static bool take_number(const char **text, __u64 *value)
-{
-	const char *start = *text;
-
-	for (*value = 0; **text >= '0' && **text <= '9'; ++*text) {
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, **text - '0', value))
-			*value = ULLONG_MAX;
-	}
-	return *text != start;
-}
-
 static bool find_word(const struct word *words, size_t count, const char *text, int *value)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (!strcasecmp(text, words[i].name)) {
+		if (is_word(text, words[i].name)) {
 			*value = words[i].value;
 			return true;
 		}
 	}
 	return false;
-}
-
-/* Returns the unit in bytes, or 0 if @text is not a unit of size. */
-static __u64 size_unit(const char *text)
-{
-	static const struct word shifts[] = {
-		{ "B", 0 },   { "K", 10 },   { "KB", 10 }, { "KiB", 10 }, { "M", 20 },
-		{ "MB", 20 }, { "MiB", 20 }, { "G", 30 },  { "GB", 30 },  { "GiB", 30 },
-	};
-	int shift;
-
-	return find_word(shifts, ARRAY_SIZE(shifts), text, &shift) ? 1ULL << shift : 0;
-}
-
-/* These are lower case only, so that 5m is minutes and 5M is a size, as in perf. */
-static __u64 time_unit(const char *text)
-{
-	static const __u64 seconds[] = { 1, 60, 60 * 60, 24 * 60 * 60 };
-	static const char letters[] = "smhd";
-	const char *letter = text[0] && !text[1] ? strchr(letters, text[0]) : NULL;
-
-	return letter ? seconds[letter - letters] : 0;
-}
-
-static const char *scale(__u64 count, __u64 unit, __u64 limit, __u64 *result)
-{
-	if (!count)
-		return "it cannot be zero";
-	return __builtin_mul_overflow(count, unit, result) || *result > limit ? TOO_LARGE : NULL;
-}
-
-/* Rounds up to a power of two and to a page, as perf does. */
-const char *parse_ring_size(const char *text, __u64 page_size, __u64 *bytes)
-{
-	const char *problem;
-	__u64 count, wanted;
-
-	if (!take_number(&text, &count) || (*text && !size_unit(text)))
-		return "give a number of pages such as 8, or a size such as 512K or 4MiB";
-	problem = scale(count, *text ? size_unit(text) : page_size, 1ULL << 62, &wanted);
-	if (problem)
-		return problem;
-	for (*bytes = page_size; *bytes < wanted;)
-		*bytes *= 2;
-	return NULL;
-}
-
-const char *parse_size(const char *text, __u64 *bytes)
-{
-	__u64 count;
-
-	if (!take_number(&text, &count) || !size_unit(text))
-		return "give a size with its unit, such as 500K or 100M";
-	return scale(count, size_unit(text), LLONG_MAX, bytes);
-}
-
-const char *parse_switch_rule(const char *text, struct switch_rule *rule)
-{
-	__u64 count;
-
-	*rule = (struct switch_rule){ 0 };
-	if (!strcmp(text, "signal"))
-		return NULL;
-	if (take_number(&text, &count)) {
-		if (time_unit(text))
-			return scale(count, time_unit(text), INT_MAX, &rule->seconds);
-		if (size_unit(text))
-			return scale(count, size_unit(text), LLONG_MAX, &rule->bytes);
-	}
-	return "give a size such as 100M, a time such as 30s, 5m, 2h or 1d, or 'signal'";
 }
 
 const char *parse_clock(const char *text, int *clock)
@@ -125,7 +37,8 @@ const char *parse_clock(const char *text, int *clock)
 	const char *end = text;
 	__u64 number;
 
-	if (take_number(&end, &number) && !*end) {
+	text = skip_blanks(text);
+	if (take_number(&end, &number) && is_word(end, "")) {
 		for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
 			if (number == (__u64)clocks[i].value)
 				text = clocks[i].name;
@@ -152,13 +65,14 @@ const char *parse_io(const char *text, int *io)
 	return "the choices are auto, multishot, rearm and poll";
 }
 
+/* pidof separates them by blanks, and pgrep by lines. */
 const char *parse_ids(const char *text, struct id_list *list)
 {
-	do {
+	for (;;) {
 		pid_t *ids;
 		__u64 id;
 
-		if (!take_number(&text, &id) || !id || (*text && *text != ','))
+		if (!take_number(&text, &id) || !id)
 			return "give positive numbers, separated by commas";
 		if (id > INT_MAX)
 			return TOO_LARGE;
@@ -167,36 +81,74 @@ const char *parse_ids(const char *text, struct id_list *list)
 			return "out of memory";
 		list->ids = ids;
 		list->ids[list->count++] = id;
-	} while (*text++);
-	return NULL;
+
+		text = skip_blanks(text);
+		if (!*text)
+			return NULL;
+		text += *text == ',';
+	}
 }
 
 const char *parse_count(const char *text, __u64 limit, __u64 *count)
 {
-	if (!take_number(&text, count) || !*count || *text)
-		return "give a positive whole number";
+	if (!take_number(&text, count) || !*count || !is_word(text, ""))
+		return "give a positive whole number, in digits and without a unit";
 	return *count > limit ? TOO_LARGE : NULL;
+}
+
+const char *parse_address(const char *text, __u64 *address)
+{
+	char *end;
+
+	text = skip_blanks(text);
+	errno = 0;
+	*address = strtoull(text, &end, 16);
+	if (!isxdigit((unsigned char)*text) || !is_word(end, "") || errno)
+		return "give a hexadecimal address, such as 0x7f3a1c028e40";
+	return NULL;
+}
+
+static const char *add_name(struct name_list *list, const char *name, size_t length)
+{
+	char **names;
+
+	if (!length)
+		return "give names, separated by commas";
+	names = reallocarray(list->names, list->count + 2, sizeof(*names));
+	if (!names)
+		return "out of memory";
+	list->names = names;
+	names[list->count] = strndup(name, length);
+	if (!names[list->count])
+		return "out of memory";
+	names[++list->count] = NULL;
+	return NULL;
+}
+
+static const char *add_names(const char *text, struct name_list *list, bool trim)
+{
+	do {
+		const char *start = trim ? skip_blanks(text) : text, *end, *problem;
+
+		text = strchrnul(start, ',');
+		for (end = text; trim && end > start && strchr(BLANKS, end[-1]);)
+			end--;
+		problem = add_name(list, start, end - start);
+		if (problem)
+			return problem;
+	} while (*text++);
+	return NULL;
 }
 
 const char *parse_names(const char *text, struct name_list *list)
 {
-	do {
-		const size_t length = strcspn(text, ",");
-		char **names;
+	return add_names(text, list, true);
+}
 
-		if (!length)
-			return "give names, separated by commas";
-		names = reallocarray(list->names, list->count + 2, sizeof(*names));
-		if (!names)
-			return "out of memory";
-		list->names = names;
-		names[list->count] = strndup(text, length);
-		if (!names[list->count])
-			return "out of memory";
-		names[++list->count] = NULL;
-		text += length;
-	} while (*text++);
-	return NULL;
+/* A thread's name can start or end with a blank, so each counts both as typed and trimmed. */
+const char *parse_comms(const char *text, struct name_list *list)
+{
+	return add_names(text, list, false) ?: add_names(text, list, true);
 }
 
 void name_list_free(struct name_list *list)

@@ -35,15 +35,18 @@ struct switch_rule {
 const char *parse_ring_size(const char *text, __u64 page_size, __u64 *bytes);
 const char *parse_size(const char *text, __u64 *bytes);
 const char *parse_switch_rule(const char *text, struct switch_rule *rule);
+const char *parse_window(const char *text, struct switch_rule *window);
 const char *parse_clock(const char *text, int *clock);
 const char *parse_io(const char *text, int *io);
 const char *parse_count(const char *text, __u64 limit, __u64 *count);
+const char *parse_address(const char *text, __u64 *address);
 /* These three give nanoseconds. The last adds to @list, whose ranges the caller frees. */
 const char *parse_time(const char *text, __u64 *time);
 const char *parse_duration(const char *text, __u64 *duration);
 const char *parse_time_ranges(const char *text, struct time_ranges *list);
-/* Adds to @list. */
+/* These two add to @list. */
 const char *parse_names(const char *text, struct name_list *list);
+const char *parse_comms(const char *text, struct name_list *list);
 void name_list_free(struct name_list *list);
 /* Adds to @list, whose ids the caller frees. */
 const char *parse_ids(const char *text, struct id_list *list);

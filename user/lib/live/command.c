@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/base.h"
+#include "live/command.h"
 
 #define DEFAULT_PATH "/bin:/usr/bin"
 #define EXIT_NO_EXEC 127
@@ -59,7 +59,7 @@ static int search_path(const char *name, char *path, size_t size)
 	}
 }
 
-static int find_program(const char *name, char *path, size_t size)
+int perfmirror__find_program(const char *name, char *path, size_t size)
 {
 	int err = -ENOENT;
 
@@ -139,7 +139,7 @@ int perfmirror_command_prepare(char *const argv[], unsigned int flags,
 		return fail_no_memory();
 	self->pidfd = -1;
 	self->channel = -1;
-	err = find_program(argv[0], self->path, sizeof(self->path));
+	err = perfmirror__find_program(argv[0], self->path, sizeof(self->path));
 	if (!err)
 		err = fork_child(self, argv, flags);
 	if (err) {

@@ -31,15 +31,15 @@ agrees()
 {
 	name=${2##*/}
 	run perfmirror dump --json -i "$2"
-	check_eq "$name: is read silently" "0 " "$status $(cat err)"
-	check_eq "$name: counts by type" "$(perf_counts "$2")" \
+	check_eq "$name: is read silently" "0 " "$status $(cat err; [ -s out ] || echo nothing)"
+	check_same "$name: counts by type" "$(perf_counts "$2")" \
 		"$(jq -r .type out | sort | uniq -c | awk '{ print $1, $2 }' | sort)"
-	check_eq "$name: samples" \
+	check_same "$name: samples" \
 		"$("$1" script -f -i "$2" --no-itrace -G --ns -F tid,time,period,ip 2>/dev/null |
 			awk '{ gsub(/[.:]/, "", $2); print $1, $2, $3, "0x" $4 }')" \
 		"$(jq -r 'select(.type == "SAMPLE") | "\(.tid) \(.time) \(.period) \(.ip)"' out)"
 	# perf prints a zero address without "0x".
-	check_eq "$name: other records" \
+	check_same "$name: other records" \
 		"$("$1" script -f -i "$2" --no-itrace --show-mmap-events --show-task-events \
 			--show-switch-events --show-lost-events 2>/dev/null |
 			comparable | sed 's/\[0(/[0x0(/')" \
@@ -61,6 +61,10 @@ check_eq "also in pipe mode" sched:sched_process_exec "$(events)"
 agrees perf "$files/arm32.data"
 agrees perf "$files/zstd-6.1.data"
 agrees perf-latest "$files/zstd-7.3.data"
+agrees perf-latest "$files/deferred.data"
+check_same "deferred call chains are joined as by perf" \
+	"$(perf-latest script -f -i "$files/deferred.data" -F ip | awk 'NF { print "0x" $1 }')" \
+	"$(jq -r 'select(.type == "SAMPLE").callchain[] | select(test("^0xf{13}") | not)' out)"
 
 agrees perf "$files/threads"
 agrees perf "$files/threads-zstd"
@@ -69,11 +73,11 @@ check_eq "a folder's records come from both its parts, in time order" "[0,1] tru
 ends "one file of a folder is refused" 1 "threads/data is one file.*name its folder" \
 	perfmirror dump -i "$files/threads/data"
 perf inject -f -i "$files/threads" -o injected 2>/dev/null
-check_eq "perf inject's folder, which has no parts" "$(perfmirror dump -i "$files/threads")" \
+check_same "perf inject's folder, which has no parts" "$(perfmirror dump -i "$files/threads")" \
 	"$(perfmirror dump -i injected)"
 mkdir -p kcore/kcore_dir
 cp "$files/two-events.data" kcore/data
-check_eq "a folder laid out as by --kcore" "$(perfmirror dump -i "$files/two-events.data")" \
+check_same "a folder laid out as by --kcore" "$(perfmirror dump -i "$files/two-events.data")" \
 	"$(perfmirror dump -i kcore)"
 cp -r "$files/threads" copy
 chmod -R u+w copy

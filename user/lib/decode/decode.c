@@ -165,6 +165,16 @@ static const void *decode_text_poke(struct decoder *decoder, struct cursor *body
 	return poke;
 }
 
+static const void *decode_deferred(struct decoder *decoder, struct cursor *body)
+{
+	struct perfmirror_deferred_record *deferred = &decoder->deferred;
+
+	deferred->cookie = take_u64(body);
+	deferred->nr_callchain = min_size(take_u64(body), RECORD_SIZE_LIMIT);
+	deferred->callchain = take_u64_array(body, deferred->nr_callchain);
+	return deferred;
+}
+
 /* Indexed by number, since the system's headers may not name the newest types. */
 static const struct record_type {
 	const char *name;
@@ -192,7 +202,7 @@ static const struct record_type {
 	[19] = { "CGROUP", decode_cgroup, true },
 	[20] = { "TEXT_POKE", decode_text_poke, false },
 	[21] = { .name = "AUX_OUTPUT_HW_ID" },
-	[22] = { .name = "CALLCHAIN_DEFERRED" },
+	[22] = { "CALLCHAIN_DEFERRED", decode_deferred, false },
 };
 
 const char *perfmirror_type_name(__u32 type, __u32 subtype)

@@ -6,6 +6,10 @@
 #define READ_FORMAT_LOST (1U << 4)
 /* And PERF_SAMPLE_BRANCH_COUNTERS. */
 #define BRANCH_COUNTERS (1U << 19)
+/* And PERF_SAMPLE_REGS_ABI_SIMD. */
+#define REGS_ABI_SIMD (1U << 2)
+/* And PERF_CONTEXT_USER_DEFERRED. */
+#define CONTEXT_USER_DEFERRED ((__u64)-640)
 
 #define SAMPLE_ID_FIELDS                                                               \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
@@ -118,6 +122,18 @@ static void take_counters(struct decoder *decoder, __u64 format, struct cursor *
 	sample->nr_counters = count;
 }
 
+static void take_callchain(struct perfmirror_sample_record *sample, struct cursor *body)
+{
+	const __u64 depth = take_u64(body);
+
+	sample->callchain = take_u64_array(body, depth);
+	sample->nr_callchain = depth;
+	/* What follows this mark is no address. */
+	if (sample->callchain && depth >= 2 &&
+	    sample->callchain[depth - 2] == CONTEXT_USER_DEFERRED)
+		sample->deferred_cookie = sample->callchain[--sample->nr_callchain];
+}
+
 static void skip_branches(struct cursor *body, __u64 branch_type)
 {
 	const __u64 count = min_size(take_u64(body), RECORD_SIZE_LIMIT);
@@ -127,11 +143,28 @@ static void skip_branches(struct cursor *body, __u64 branch_type)
 	take_u64_array(body, branch_type & BRANCH_COUNTERS ? count : 0);
 }
 
+/* The number of vector registers and the words in each, and the same for the predicates. */
+static void skip_simd_registers(struct cursor *body)
+{
+	__u64 words = 0;
+
+	for (int kind = 0; kind < 2; kind++) {
+		const __u64 count = min_size(take_u64(body), RECORD_SIZE_LIMIT);
+
+		words += count * min_size(take_u64(body), RECORD_SIZE_LIMIT);
+	}
+	take_u64_array(body, words);
+}
+
 /* The first word is the task's ABI, or 0 if there are no registers. */
 static void skip_registers(struct cursor *body, __u64 mask)
 {
-	if (take_u64(body))
+	const __u64 abi = take_u64(body);
+
+	if (abi)
 		take_bytes(body, size_of_fields(mask));
+	if (abi & REGS_ABI_SIMD)
+		skip_simd_registers(body);
 }
 
 static void skip_user_stack(struct cursor *body)
@@ -185,12 +218,8 @@ void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_
 	}
 	if (fields & PERF_SAMPLE_READ)
 		take_counters(decoder, attr->read_format, body);
-	if (fields & PERF_SAMPLE_CALLCHAIN) {
-		const __u64 depth = take_u64(body);
-
-		sample->callchain = take_u64_array(body, depth);
-		sample->nr_callchain = depth;
-	}
+	if (fields & PERF_SAMPLE_CALLCHAIN)
+		take_callchain(sample, body);
 	if (fields & PERF_SAMPLE_CGROUP) {
 		skip_to_cgroup(body, attr);
 		sample->cgroup = take_u64(body);

@@ -48,6 +48,7 @@ struct decoder {
 		struct perfmirror_bpf_record bpf;
 		struct perfmirror_text_poke_record text_poke;
 		struct perfmirror_exec_record exec;
+		struct perfmirror_deferred_record deferred;
 	};
 	struct perfmirror_companion companion;
 	struct perfmirror_exit_status exit_status;

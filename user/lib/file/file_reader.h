@@ -4,6 +4,7 @@
 #define LIB_FILE_READER_H
 
 #include "decode/decoder.h"
+#include "file/deferred.h"
 #include "file/folder.h"
 #include "file/perf_data.h"
 #include "file/sorter.h"
@@ -52,6 +53,9 @@ struct perfmirror_reader {
 	__u64 id_bytes;
 
 	struct sorter sorter;
+	/* Those inside the library that only copy records leave this off. */
+	bool joins_deferred;
+	struct deferrals deferrals;
 	/* The last call returned PERFMIRROR_STEP_IDLE, so the next one may block. */
 	bool reported_idle;
 

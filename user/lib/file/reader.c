@@ -71,7 +71,11 @@ int perfmirror__reader_open_with(const struct perfmirror_reader_opts *opts,
 int perfmirror_reader_open(const struct perfmirror_reader_opts *opts,
 			   struct perfmirror_reader **reader)
 {
-	return perfmirror__reader_open_with(opts, NULL, reader);
+	const int err = perfmirror__reader_open_with(opts, NULL, reader);
+
+	if (!err)
+		(*reader)->joins_deferred = true;
+	return err;
 }
 
 void perfmirror_reader_close(struct perfmirror_reader *reader)
@@ -81,6 +85,7 @@ void perfmirror_reader_close(struct perfmirror_reader *reader)
 	perfmirror__source_close(&reader->main);
 	perfmirror__folder_close(&reader->folder);
 	perfmirror__sorter_free(&reader->sorter);
+	perfmirror__deferrals_free(&reader->deferrals);
 	perfmirror__events_free(&reader->events);
 	for (size_t i = 0; i < reader->nr_old_events; i++)
 		perfmirror__events_free(&reader->old_events[i]);
@@ -308,6 +313,30 @@ static bool should_report_idle(struct perfmirror_reader *reader)
 	return report;
 }
 
+/* For the record that was just decoded. Returns an enum perfmirror_step to report, or 0. */
+static int hand_out(struct perfmirror_reader *reader)
+{
+	int kept = 0;
+
+	if (reader->joins_deferred)
+		kept = perfmirror__deferrals_add(&reader->deferrals, &reader->decoder.record);
+	if (kept < 0)
+		hold_error(reader, kept);
+	return kept ? 0 : PERFMIRROR_STEP_RECORD;
+}
+
+static bool take_waiting(struct perfmirror_reader *reader)
+{
+	const bool at_end = reader->recording_ended && !reader->sorter.count;
+
+	if (unlikely(reader->deferrals.first))
+		return perfmirror__deferrals_take(&reader->deferrals, &reader->decoder,
+						  &reader->events, at_end);
+	if (at_end)
+		perfmirror__deferrals_free(&reader->deferrals);
+	return false;
+}
+
 /* Takes one step through the input. Returns an enum perfmirror_step to report, or 0. */
 static int read_on(struct perfmirror_reader *reader)
 {
@@ -324,7 +353,7 @@ static int read_on(struct perfmirror_reader *reader)
 
 	if (ret < 0)
 		hold_error(reader, ret);
-	return ret > 0 ? PERFMIRROR_STEP_RECORD : 0;
+	return ret > 0 ? hand_out(reader) : 0;
 }
 
 int perfmirror_reader_next(struct perfmirror_reader *reader,
@@ -332,11 +361,14 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 {
 	*record = &reader->decoder.record;
 	for (;;) {
-		const struct perf_event_header *sorted = perfmirror__sorter_take(&reader->sorter);
+		const struct perf_event_header *sorted;
 		int step;
 
+		if (take_waiting(reader))
+			return PERFMIRROR_STEP_RECORD;
+		sorted = perfmirror__sorter_take(&reader->sorter);
 		if (sorted) {
-			if (decode(reader, sorted))
+			if (decode(reader, sorted) && hand_out(reader))
 				return PERFMIRROR_STEP_RECORD;
 			continue;
 		}

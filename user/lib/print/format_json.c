@@ -102,11 +102,11 @@ static char *put_counters(char *out, const struct perfmirror_sample_record *samp
 	return json_end_array(out);
 }
 
-static char *put_callchain(char *out, const struct perfmirror_sample_record *sample)
+static char *put_callchain(char *out, const __u64 *callchain, size_t count)
 {
 	out = json_begin_array(out, "callchain");
-	for (size_t i = 0; i < sample->nr_callchain; i++)
-		out = json_address(out, NULL, sample->callchain[i]);
+	for (size_t i = 0; i < count; i++)
+		out = json_address(out, NULL, callchain[i]);
 	return json_end_array(out);
 }
 
@@ -126,7 +126,11 @@ static char *put_sample(char *out, const struct perfmirror_record *record)
 		out = put_counters(out, sample);
 	if (record->fields & PERF_SAMPLE_CGROUP)
 		out = json_u64(out, "cgroup_id", sample->cgroup);
-	return record->fields & PERF_SAMPLE_CALLCHAIN ? put_callchain(out, sample) : out;
+	if (sample->deferred_cookie)
+		out = json_address(out, "cookie", sample->deferred_cookie);
+	if (record->fields & PERF_SAMPLE_CALLCHAIN)
+		out = put_callchain(out, sample->callchain, sample->nr_callchain);
+	return out;
 }
 
 static char *put_namespaces(char *out, const struct perfmirror_namespaces_record *namespaces)
@@ -266,6 +270,10 @@ static char *put_body(char *out, const struct perfmirror_record *record)
 		return put_text_poke(out, record->text_poke);
 	case PERF_RECORD_SAMPLE:
 		return put_sample(out, record);
+	case PERFMIRROR_RECORD_CALLCHAIN_DEFERRED:
+		out = json_address(out, "cookie", record->deferred->cookie);
+		return put_callchain(out, record->deferred->callchain,
+				     record->deferred->nr_callchain);
 	case PERFMIRROR_RECORD_SYNTH:
 		return put_synth(out, record);
 	default:

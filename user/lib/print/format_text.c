@@ -128,6 +128,15 @@ static char *put_counters(char *out, const struct perfmirror_sample_record *samp
 	return out;
 }
 
+static char *put_callchain(char *out, __u64 cookie, const __u64 *callchain, size_t count)
+{
+	if (cookie)
+		out = put_hex(put_text(out, " cookie: "), cookie);
+	for (size_t i = 0; i < count; i++)
+		out = put_hex(put_text(out, i ? "," : " callchain: "), callchain[i]);
+	return out;
+}
+
 static char *put_sample(char *out, const struct perfmirror_record *record)
 {
 	const struct perfmirror_sample_record *sample = record->sample;
@@ -143,9 +152,7 @@ static char *put_sample(char *out, const struct perfmirror_record *record)
 	if (record->fields & PERF_SAMPLE_CGROUP)
 		out = put_decimal(put_text(out, " cgroup: "), sample->cgroup);
 	out = put_counters(out, sample);
-	for (size_t i = 0; i < sample->nr_callchain; i++)
-		out = put_hex(put_text(out, i ? "," : " callchain: "), sample->callchain[i]);
-	return out;
+	return put_callchain(out, sample->deferred_cookie, sample->callchain, sample->nr_callchain);
 }
 
 static char *put_namespaces(char *out, const struct perfmirror_namespaces_record *namespaces)
@@ -314,6 +321,9 @@ static char *put_body(char *out, const struct perfmirror_record *record)
 		return put_text_poke(out, record->text_poke);
 	case PERF_RECORD_SAMPLE:
 		return put_sample(out, record);
+	case PERFMIRROR_RECORD_CALLCHAIN_DEFERRED:
+		return put_callchain(out, record->deferred->cookie, record->deferred->callchain,
+				     record->deferred->nr_callchain);
 	case PERFMIRROR_RECORD_SYNTH:
 		return put_synth(out, record);
 	default:

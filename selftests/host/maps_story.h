@@ -13,12 +13,14 @@ static struct {
 	__u32 cpu;
 	/* As in what perf makes up from /proc. */
 	bool timeless;
+	/* Set it before story_begin(), for a file as from before Linux 3.16. */
+	bool no_exec_flag;
 } story;
 
 static inline void story_begin(void)
 {
 	const struct perfmirror_output_opts output = { .size = sizeof(output), .path = STORY };
-	const struct perf_event_attr attr = usual_attr();
+	struct perf_event_attr attr = usual_attr();
 	const struct perfmirror_event event = {
 		.size = sizeof(event),
 		.attr = &attr,
@@ -27,6 +29,7 @@ static inline void story_begin(void)
 	};
 	const struct perfmirror_event *events = &event;
 
+	attr.comm_exec = !story.no_exec_flag;
 	story.time = SEC;
 	must(perfmirror_writer_open(&output, &events, 1, &story.writer));
 }
@@ -91,6 +94,11 @@ static inline void tell_items(__u64 task, const __u64 *items, size_t size)
 static inline void tell_exec(__u32 pid)
 {
 	tell(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, LEADER(pid), WORDS(LEADER(pid)), "x");
+}
+
+static inline void tell_comm(__u64 task, const char *name)
+{
+	tell(PERF_RECORD_COMM, 0, task, WORDS(task), name);
 }
 
 static inline void tell_task(__u32 type, __u16 misc, __u64 task, __u64 parent)

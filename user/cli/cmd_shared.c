@@ -199,6 +199,9 @@ static void warn_of_doubts(__u32 doubts)
 	if (doubts & PERFMIRROR_SHARING_MAY_SPLIT)
 		say("warning: the records lack file ids, so what is shared between overlayfs "
 		    "mounts, as by containers, may be missing");
+	if (doubts & PERFMIRROR_SHARING_MAYBE_EXEC)
+		say("warning: the records do not tell an exec from a change of name, so a process "
+		    "may be listed with its parent's files");
 	if (doubts & PERFMIRROR_SHARING_REPLACED)
 		say("warning: a raw prototype replaced some of the module's own records, "
 		    "so the list may be wrong");

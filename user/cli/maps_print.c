@@ -35,6 +35,8 @@ static const struct {
 	{ PERFMIRROR_DOUBT_AFTER_END, "after_end", "the recording had ended by then" },
 	{ PERFMIRROR_DOUBT_REPLACED, "replaced",
 	  "a raw prototype replaced some of the module's own records" },
+	{ PERFMIRROR_DOUBT_MAYBE_EXEC, "maybe_exec",
+	  "its new name may have come from an exec, so some mappings may be an earlier program's" },
 	{ DOUBT_DAMAGED_FILE, "damaged_file", "the file is damaged" },
 };
 

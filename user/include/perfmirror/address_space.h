@@ -26,6 +26,7 @@ struct perfmirror_address_space;
  * @PERFMIRROR_DOUBT_UNWATCHED: an UNWATCHED record says that changes may be missing
  * @PERFMIRROR_DOUBT_AFTER_END: the stream had stopped
  * @PERFMIRROR_DOUBT_REPLACED: a raw prototype replaced some of the stream's own records
+ * @PERFMIRROR_DOUBT_MAYBE_EXEC: the records do not tell whether a new name came from an exec
  *
  * More bits may be added.
  */
@@ -39,6 +40,7 @@ enum perfmirror_doubt {
 	PERFMIRROR_DOUBT_UNWATCHED = 1 << 6,
 	PERFMIRROR_DOUBT_AFTER_END = 1 << 7,
 	PERFMIRROR_DOUBT_REPLACED = 1 << 8,
+	PERFMIRROR_DOUBT_MAYBE_EXEC = 1 << 9,
 };
 
 /**
@@ -270,6 +272,8 @@ struct perfmirror_shared_range {
  * @PERFMIRROR_SHARING_MAY_SPLIT: they lack them, and a file that may be on overlayfs
  *	counts as another file under each mount
  * @PERFMIRROR_SHARING_REPLACED: a raw prototype replaced some of the stream's records
+ * @PERFMIRROR_SHARING_MAYBE_EXEC: a child counts with what it inherited, although its new name
+ *	may have come from an exec
  *
  * More bits may be added.
  */
@@ -277,6 +281,7 @@ enum perfmirror_sharing_doubt {
 	PERFMIRROR_SHARING_MAY_JOIN = 1 << 0,
 	PERFMIRROR_SHARING_MAY_SPLIT = 1 << 1,
 	PERFMIRROR_SHARING_REPLACED = 1 << 2,
+	PERFMIRROR_SHARING_MAYBE_EXEC = 1 << 3,
 };
 
 /**

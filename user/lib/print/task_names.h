@@ -3,10 +3,7 @@
 #ifndef LIB_TASK_NAMES_H
 #define LIB_TASK_NAMES_H
 
-#include "base/base.h"
-
-/* The kernel's TASK_COMM_LEN. */
-#define COMM_SIZE 16
+#include "decode/task_records.h"
 
 #define NR_EXITED_NAMES 256
 

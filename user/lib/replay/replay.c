@@ -68,6 +68,7 @@ static void free_process(void *entry)
 	tdestroy(process->threads, free_thread);
 	perfmirror__ranges_put(process->inherited);
 	vm_set(&process->vm, NULL);
+	vm_set(&process->new_program, NULL);
 	free(process);
 }
 
@@ -126,6 +127,7 @@ static bool give_empty_vm(const struct perfmirror_replay *replay, struct process
 	const struct vm empty = { .empty_at = replay->gaps.position, .doubts = doubts };
 
 	vm_set(&process->vm, vm_new(empty));
+	vm_set(&process->new_program, NULL);
 	process->uses_others_vm = false;
 	process->seen_at = replay->gaps.position;
 	return process->vm;
@@ -166,23 +168,6 @@ static void apply_sample(const struct perfmirror_replay *replay,
 		process->cgroup = record->sample->cgroup;
 }
 
-static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirror_record *record)
-{
-	const struct perfmirror_mmap_record *map = record->mmap;
-	struct process *process = get_process(replay, map->pid, map->tid);
-	struct mmap_copy *map_copy;
-	int err;
-
-	map_copy = process ? perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2) : NULL;
-	if (!map_copy)
-		return fail_no_memory();
-	note_container(process, record);
-	err = perfmirror__ranges_replace(&process->vm->ranges, map->addr,
-					 range_end(map->addr, map->len), map_copy, &replay->seed);
-	perfmirror__mmap_put(map_copy);
-	return err;
-}
-
 static void end_process_snapshot(struct perfmirror_replay *replay, bool complete)
 {
 	if (replay->snapshot_vm && complete)
@@ -190,15 +175,10 @@ static void end_process_snapshot(struct perfmirror_replay *replay, bool complete
 	vm_set(&replay->snapshot_vm, NULL);
 }
 
-static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_comm_record *comm)
+static int apply_exec(struct perfmirror_replay *replay, struct process *process)
 {
-	struct process *process = get_process(replay, comm->pid, comm->tid);
 	__u32 doubts = 0;
 
-	if (!process)
-		return fail_no_memory();
-	if (!comm->exec)
-		return 0;
 	process->has_execed = true;
 	perfmirror__ranges_put(process->inherited);
 	process->inherited = NULL;
@@ -211,6 +191,69 @@ static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_
 	if (!keep_only_leader(process) || !give_empty_vm(replay, process, doubts))
 		return fail_no_memory();
 	return 0;
+}
+
+static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	const struct perfmirror_comm_record *comm = record->comm;
+	struct process *process = get_process(replay, comm->pid, comm->tid);
+
+	if (!process)
+		return fail_no_memory();
+	process->just_forked_by = 0;
+	replay->flags_execs |= comm->exec;
+	if (comm->exec)
+		return apply_exec(replay, process);
+	if (replay->flags_execs || !may_be_unflagged_exec(record))
+		return 0;
+
+	*(char *)mempcpy(process->new_comm, comm->comm, strnlen(comm->comm, COMM_SIZE - 1)) = '\0';
+	vm_set(&process->new_program, vm_new((struct vm){ .empty_at = replay->gaps.position }));
+	return process->new_program ? 0 : fail_no_memory();
+}
+
+static int add_range(struct perfmirror_replay *replay, struct vm *vm, struct mmap_copy *copy)
+{
+	return perfmirror__ranges_replace(&vm->ranges, copy->map.addr,
+					  range_end(copy->map.addr, copy->map.len), copy,
+					  &replay->seed);
+}
+
+/* Until a mapping settles whether the last COMM was an exec, both outcomes are kept. */
+static int add_to_new_program(struct perfmirror_replay *replay, struct process *process,
+			      struct mmap_copy *copy)
+{
+	struct vm *vm = process->new_program;
+	int err = add_range(replay, vm, copy);
+
+	if (err)
+		return err;
+	if (!proves_exec(copy->map.filename, process->new_comm)) {
+		process->vm->doubts |= PERFMIRROR_DOUBT_MAYBE_EXEC;
+		return add_range(replay, process->vm, copy);
+	}
+	process->new_program = NULL;
+	err = apply_exec(replay, process);
+	vm_set(&process->vm, vm);
+	return err;
+}
+
+static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	const struct perfmirror_mmap_record *map = record->mmap;
+	struct process *process = get_process(replay, map->pid, map->tid);
+	struct mmap_copy *copy;
+	int err;
+
+	copy = process ? perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2) : NULL;
+	if (!copy)
+		return fail_no_memory();
+	note_container(process, record);
+	process->just_forked_by = 0;
+	err = process->new_program ? add_to_new_program(replay, process, copy) :
+				     add_range(replay, process->vm, copy);
+	perfmirror__mmap_put(copy);
+	return err;
 }
 
 /* A snapshot starts on this process. Records of all its threads and mappings follow. */
@@ -239,6 +282,16 @@ static int begin_process_snapshot(struct perfmirror_replay *replay,
 	return 0;
 }
 
+/* perf writes a FORK for each of its events that follows tasks. */
+static bool is_repeated_fork(const struct perfmirror_replay *replay,
+			     const struct perfmirror_task_record *task)
+{
+	const struct process *child = perfmirror__replay_find(replay, task->pid);
+
+	return child && child->just_forked_by && child->just_forked_by == task->ptid &&
+	       !replay->exact && !perfmirror__gaps_since(&replay->gaps, child->seen_at);
+}
+
 static int fork_process(struct perfmirror_replay *replay, const struct perfmirror_task_record *task)
 {
 	const int err = end_process(replay, task->pid);
@@ -253,6 +306,7 @@ static int fork_process(struct perfmirror_replay *replay, const struct perfmirro
 	if (!parent || !child)
 		return fail_no_memory();
 
+	child->just_forked_by = task->ptid;
 	child->cgroup = parent->cgroup;
 	child->mnt_ns = parent->mnt_ns;
 	forker = get_thread(parent, task->ptid);
@@ -278,9 +332,10 @@ static int apply_fork(struct perfmirror_replay *replay, const struct perfmirror_
 	struct process *child;
 	int err = 0;
 
-	if (task->pid == task->tid)
-		err = is_existing_task ? begin_process_snapshot(replay, record) :
-					 fork_process(replay, task);
+	if (task->pid == task->tid && is_existing_task)
+		err = begin_process_snapshot(replay, record);
+	else if (task->pid == task->tid && !is_repeated_fork(replay, task))
+		err = fork_process(replay, task);
 	if (err)
 		return err;
 	child = get_process(replay, task->pid, task->tid);
@@ -434,7 +489,7 @@ int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmi
 		return err;
 	switch (record->type) {
 	case PERF_RECORD_COMM:
-		return apply_comm(replay, record->comm);
+		return apply_comm(replay, record);
 	case PERF_RECORD_FORK:
 		return apply_fork(replay, record);
 	case PERF_RECORD_EXIT:
@@ -476,6 +531,7 @@ int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_f
 	perfmirror__cgroup_paths_begin_run(&replay->cgroups);
 	replay->stopped = false;
 	replay->replaced = false;
+	replay->flags_execs = false;
 	replay->all_unwatched_at = 0;
 	replay->exact = stream_flags & PERFMIRROR_F_EXACT_MAPS;
 	return 0;

@@ -6,6 +6,7 @@
 #include "replay/cgroup_paths.h"
 #include "replay/range_tree.h"
 #include "replay/replay_gaps.h"
+#include "decode/task_records.h"
 
 /* An address space as it changes. Processes share one after vfork or CLONE_VM. */
 struct vm {
@@ -31,6 +32,11 @@ struct process {
 	struct vm *vm;
 	bool uses_others_vm;
 	bool has_execed;
+	/* After a COMM that may be an exec: its name, and what has been mapped since; or NULL. */
+	char new_comm[COMM_SIZE];
+	struct vm *new_program;
+	/* The thread whose FORK made it, until it has a record of its own; or 0. */
+	__u32 just_forked_by;
 	/* The position of its first record, its last snapshot or its last exec. */
 	__u64 seen_at;
 	/* The position at which another task last ended a watch on it; or 0. */
@@ -47,6 +53,8 @@ struct perfmirror_replay {
 	struct perfmirror_replay_opts opts;
 	bool keeps_inherited;
 	bool exact;
+	/* A COMM has had the flag of an exec, so one without it is no exec. */
+	bool flags_execs;
 	/* A raw prototype writes some records in the module's place. */
 	bool replaced;
 	/* The stream has stopped, so any process may have changed unseen. */

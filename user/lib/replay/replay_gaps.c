@@ -52,10 +52,16 @@ void perfmirror__gaps_begin_run(struct gaps *gaps)
 	gaps->healing = gaps->count;
 }
 
+/* Whether a loss was reported after @position. */
+bool perfmirror__gaps_since(const struct gaps *gaps, __u64 position)
+{
+	return gaps->count && gaps->list[gaps->count - 1].reported > position;
+}
+
 /* Whether a loss that was reported after @position is not healed yet. */
 bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position)
 {
-	return gaps->count > gaps->healed && gaps->list[gaps->count - 1].reported > position;
+	return gaps->count > gaps->healed && perfmirror__gaps_since(gaps, position);
 }
 
 /* Whether records may have been missing at @position, before their LOST record came. */

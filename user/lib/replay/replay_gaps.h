@@ -29,6 +29,7 @@ struct gaps {
 
 int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *record);
 void perfmirror__gaps_begin_run(struct gaps *gaps);
+bool perfmirror__gaps_since(const struct gaps *gaps, __u64 position);
 bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position);
 bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position);
 void perfmirror__gaps_free(struct gaps *gaps);

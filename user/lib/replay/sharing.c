@@ -141,6 +141,8 @@ static int process_ended(void *context, __u32 pid)
 	int err = keep_container(sharing, process) ?:
 			  perfmirror__spans_find(finder, process->inherited);
 
+	if (!err && finder->found.count && process->vm->doubts & PERFMIRROR_DOUBT_MAYBE_EXEC)
+		sharing->doubts |= PERFMIRROR_SHARING_MAYBE_EXEC;
 	for (size_t i = 0; i < finder->found.count && !err; i++)
 		err = add_use(process, &finder->found.at[i]);
 	return err;

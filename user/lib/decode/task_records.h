@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* What a record means for a task, where its type alone does not tell. */
+#ifndef LIB_TASK_RECORDS_H
+#define LIB_TASK_RECORDS_H
+
+#include "base/base.h"
+
+/* The kernel's TASK_COMM_LEN. */
+#define COMM_SIZE 16
+
+/* The perf tool marks what it makes from /proc by a time of 0, or by this bit. */
+static inline bool describes_existing(const struct perfmirror_record *record)
+{
+	return record->synthetic ||
+	       (record->type == PERF_RECORD_FORK && record->misc & PERF_RECORD_MISC_FORK_EXEC) ||
+	       (record->fields & PERF_SAMPLE_TIME && !record->time);
+}
+
+/* Before Linux 3.16, which brought comm_exec, the COMM of an exec looks like that of a rename. */
+static inline bool may_be_unflagged_exec(const struct perfmirror_record *record)
+{
+	return !record->comm->exec && record->comm->pid == record->comm->tid &&
+	       !describes_existing(record) && record->event && !record->event->attr->comm_exec;
+}
+
+/*
+ * Whether a mapping after such a COMM shows that it was an exec: only an exec maps the
+ * dynamic loader and the vdso, and it names the task after the program.
+ */
+static inline bool proves_exec(const char *filename, const char *comm)
+{
+	const char *name = basename(filename);
+	const bool is_loader = (!strncmp(name, "ld-", 3) || !strncmp(name, "ld.so", 5)) &&
+			       strstr(name, ".so");
+
+	return is_loader || !strcmp(filename, "[vdso]") ||
+	       (filename[0] == '/' && filename[1] != '/' && !strncmp(name, comm, COMM_SIZE - 1));
+}
+
+#endif /* LIB_TASK_RECORDS_H */

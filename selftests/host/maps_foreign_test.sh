@@ -32,7 +32,14 @@ for file in "$PERFMIRROR_PERF_DATA"/perf.data.*; do
 	check "$name: shared reads it" perfmirror shared -i "$file"
 	perf_places "$file" | tee -a all_places >places
 	[ ! -s places ] ||
-		check_eq "$name: samples are in perf's files" "$(cat places)" "$(our_places "$file" <places)"
+		check_same "$name: samples are in perf's files" "$(cat places)" "$(our_places "$file" <places)"
 done
 check "there were samples to look up" [ -s all_places ]
+
+# perf became echo by an exec without a flag, and has its EXIT twice.
+file=$PERFMIRROR_PERF_DATA/perf.data.singleprocess-3.4
+check_eq "Linux 3.4: one process" echo "$(perfmirror tree --json -i "$file" | jq -r .comm)"
+check_eq "Linux 3.4: only its last program's mappings" \
+	"/lib64/libc-2.15.so /lib64/ld-2.15.so /bin/echo [vdso]" \
+	"$(perfmirror maps --json -i "$file" -p 4337 2>/dev/null | jq -r '.mappings[].filename' | xargs)"
 tap_done

@@ -4,6 +4,7 @@
 
 #include "../replay_input.h"
 #include "process_tree.h"
+#include "decode/task_records.h"
 
 struct thread {
 	/* First, as it is the key in a search tree. */
@@ -101,22 +102,49 @@ static int end_slice(struct process_tree *tree, struct process *process, struct 
 	return tree->take_slice ? tree->take_slice(tree->context, &slice) : 0;
 }
 
-/* The perf tool marks what it makes from /proc by a time of 0, or by this bit. */
-static bool describes_existing(const struct perfmirror_record *record)
+/*
+ * Finds a process that has had its EXIT, if no other can have got its pid since: that would
+ * have had a FORK, and nothing was lost.
+ */
+static struct process *find_exited(const struct process_tree *tree, __u32 pid)
 {
-	return record->synthetic ||
-	       (record->type == PERF_RECORD_FORK && record->misc & PERF_RECORD_MISC_FORK_EXEC) ||
-	       (record->fields & PERF_SAMPLE_TIME && !record->time);
+	struct process *process = find_process(tree, pid);
+
+	return process && process->ended && process->end_seen && process->end > tree->last_loss ?
+		       process :
+		       NULL;
+}
+
+/* For a record that shows @pid to be alive. At a setuid exec, perf writes an EXIT too early. */
+static struct process *get_living_process(struct process_tree *tree,
+					  const struct perfmirror_record *record, __u32 pid)
+{
+	struct process *process = find_exited(tree, pid);
+
+	if (process && !process->has_exit && !describes_existing(record))
+		process->ended = false;
+	return get_process(tree, pid);
+}
+
+/* perf writes a FORK for each of its events that follows tasks. */
+static bool is_repeated_fork(const struct process_tree *tree,
+			     const struct perfmirror_task_record *task)
+{
+	const struct process *child = find_process(tree, task->pid);
+
+	return child && !child->ended && child->start_seen && child->start > tree->last_loss &&
+	       child->parent && child->parent->pid == task->ppid && !child->has_mappings;
 }
 
 static int note_fork(struct process_tree *tree, const struct perfmirror_record *record)
 {
 	const struct perfmirror_task_record *task = record->task;
 	const bool is_new = task->pid == task->tid && !describes_existing(record);
-	struct process *process = is_new ? add_process(tree, task->pid) :
-					   get_process(tree, task->pid);
-	struct process *parent;
+	struct process *process, *parent;
 
+	if (is_new && is_repeated_fork(tree, task))
+		return 0;
+	process = is_new ? add_process(tree, task->pid) : get_process(tree, task->pid);
 	if (!get_thread(process, task->tid))
 		return fail_no_memory();
 	process->start_seen |= is_new;
@@ -134,15 +162,11 @@ static int note_fork(struct process_tree *tree, const struct perfmirror_record *
 	return 0;
 }
 
-static struct process *get_execed_process(struct process_tree *tree, __u32 pid)
+static struct process *get_execed_process(struct process_tree *tree,
+					  const struct perfmirror_record *record)
 {
-	struct process *process = find_process(tree, pid);
+	struct process *process = get_living_process(tree, record, record->comm->pid);
 
-	/* For a setuid exec, perf writes an EXIT just before the COMM. */
-	if (process && process->ended && process->end_seen && !process->has_exit &&
-	    process->end > tree->last_loss)
-		process->ended = false;
-	process = get_process(tree, pid);
 	if (!process)
 		return NULL;
 
@@ -157,7 +181,7 @@ static struct process *get_execed_process(struct process_tree *tree, __u32 pid)
 /* An exec leaves one thread, which has the process's id whichever it had before. */
 static int note_exec(struct process_tree *tree, const struct perfmirror_record *record)
 {
-	struct process *process = get_execed_process(tree, record->comm->pid);
+	struct process *process = get_execed_process(tree, record);
 	struct thread *thread = get_thread(process, record->comm->pid), kept;
 
 	if (!thread)
@@ -178,7 +202,7 @@ static int note_comm(struct process_tree *tree, const struct perfmirror_record *
 {
 	const struct perfmirror_comm_record *comm = record->comm;
 	const int err = comm->exec && !describes_existing(record) ? note_exec(tree, record) : 0;
-	struct process *process = err ? NULL : get_process(tree, comm->pid);
+	struct process *process = err ? NULL : get_living_process(tree, record, comm->pid);
 
 	if (!get_thread(process, comm->tid))
 		return fail_no_memory();
@@ -187,14 +211,15 @@ static int note_comm(struct process_tree *tree, const struct perfmirror_record *
 	return 0;
 }
 
-static int note_mapping(struct process_tree *tree, const struct perfmirror_mmap_record *map)
+static int note_mapping(struct process_tree *tree, const struct perfmirror_record *record)
 {
+	const struct perfmirror_mmap_record *map = record->mmap;
 	struct process *process;
 
 	/* Those of the kernel. */
 	if ((pid_t)map->pid <= 0)
 		return 0;
-	process = get_process(tree, map->pid);
+	process = get_living_process(tree, record, map->pid);
 	if (!get_thread(process, map->tid))
 		return fail_no_memory();
 	process->has_mappings = true;
@@ -203,17 +228,25 @@ static int note_mapping(struct process_tree *tree, const struct perfmirror_mmap_
 
 static int note_exit(struct process_tree *tree, const struct perfmirror_record *record)
 {
-	struct process *process = find_process(tree, record->task->pid);
+	const struct perfmirror_task_record *task = record->task;
+	struct process *process = find_process(tree, task->pid);
 	struct thread *thread;
 	int err;
 
 	/* Healing can repeat an EXIT. */
 	if (process && process->ended && record->synthetic)
 		return 0;
-	process = get_process(tree, record->task->pid);
-	thread = get_thread(process, record->task->tid);
+	if (process && find_exited(tree, task->pid)) {
+		/* So do old kernels, for each PMU. Else it is a thread that had no record yet. */
+		if (process->last_exited == task->tid)
+			return 0;
+		process->ended = false;
+	}
+	process = get_process(tree, task->pid);
+	thread = get_thread(process, task->tid);
 	if (!thread)
 		return fail_no_memory();
+	process->last_exited = task->tid;
 	if (record->companion && record->companion->exit_status) {
 		process->exit = *record->companion->exit_status;
 		process->has_exit = true;
@@ -309,7 +342,7 @@ static int feed(void *context, const struct perfmirror_record *record)
 		return note_comm(tree, record);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return note_mapping(tree, record->mmap);
+		return note_mapping(tree, record);
 	case PERF_RECORD_EXIT:
 		return note_exit(tree, record);
 	case PERF_RECORD_SWITCH:

@@ -56,7 +56,7 @@ for name in second third; do
 	perfmirror record -q --append -o runs.data -F 500 -e "$GROUP" -- \
 		sh -c "profile_load faults 200; exec stamp $name" >>stamps
 done
-check_eq "the first run is as it was" "$earlier" \
+check_same "the first run is as it was" "$earlier" \
 	"$(perfmirror dump -i runs.data | head -n "$(echo "$earlier" | wc -l)")"
 check_eq "all runs had one pid" "first second third" \
 	"$(perfmirror dump -i runs.data --pid 4000 | sed -n 's/.*COMM: \([a-z]*\):.*/\1/p' | xargs)"
@@ -98,6 +98,28 @@ refused "stray bytes" 'not part of the recording' joined.data
 refused "not perf.data" 'not a perf.data file' stamps
 perf record -q -e dummy -N -B --no-bpf-event -o theirs.data -- true
 refused "perf's own file" 'did not write it' theirs.data
+perf inject -i step.data -o injected.data
+refused "a file that perf has written again" 'perf wrote it' injected.data
+perfmirror record -q -N --sampler perf -e cs -o merged.data -- true
+refused "a merged file" 'perf wrote it' merged.data
+head -c -8 step.data >short.data
+refused "a file that lacks its end" 'damaged' short.data
+
+# differ REGEX FIRST SECOND: a file with the options FIRST takes them again, but not SECOND.
+# shellcheck disable=SC2086 # lists of words
+differ()
+{
+	rm -f settings.data
+	perfmirror record -q -B -o settings.data $2 -- true
+	refused "$3 after $2" "$1" settings.data $3
+	check "$2 again" perfmirror record -q -B -A -o settings.data $2 -- true
+}
+differ 'another depth' "-e cs:u --call-graph fp,4" "-e cs:u --call-graph fp,8"
+differ "stack's copy" "-e cs:u --call-graph dwarf,64" "-e cs:u --call-graph dwarf"
+differ 'other sample fields' "-e cs:u" "-e cs:u --sample-addr"
+differ 'other sample fields' "-e cs:u --all-cgroups" "-e cs:u"
+differ 'another sampling period' "-e cs:u -c 1" "-e cs:u -c 2"
+differ 'another grouping' "-e {cs:u,faults:u}:S" "-e cs:uS,faults:uS"
 
 check "a missing file is made" perfmirror record -q -A -o new.data -- stamp one
 perfmirror record -q -A -o new.data -- sh -c 'stamp two; exec sleep 600' >/dev/null &

@@ -35,6 +35,8 @@ struct perfmirror_append {
 	struct perfmirror_wall_clock first_clock;
 	__u64 last_time;
 	__u32 nr_cpus;
+	/* It has the features of a file of perf's, as after a merge. */
+	bool has_perfs_features;
 	/* The attr's bits that the raw prototypes of earlier runs claim. */
 	__u64 claimed_attr_flags;
 	struct pid_table *pids;
@@ -95,12 +97,33 @@ static int note_tool_record(void *context, const struct perf_event_header *recor
 		       0;
 }
 
+static int note_feature(void *context, __u32 id, const void *data, size_t size)
+{
+	struct perfmirror_append *append = context;
+
+	if (id == FEATURE_VERSION)
+		append->has_perfs_features = !memmem(data, size, "perfmirror", strlen("perfmirror"));
+	return 0;
+}
+
+/* perf inject keeps our format record, but puts all features behind the data, as we do not. */
+static bool is_rewritten_by_perf(const struct perfmirror_append *append)
+{
+	const struct file_section table = append->reader->recording.table;
+	struct file_section last;
+
+	return table.size > sizeof(last) &&
+	       pread(append->fd, &last, sizeof(last), table.offset + table.size - sizeof(last)) ==
+		       sizeof(last) &&
+	       last.offset > table.offset;
+}
+
 static int read_earlier_runs(struct perfmirror_append *append)
 {
 	const struct perfmirror_reader_opts opts = { .size = sizeof(opts), .path = append->name };
 	const struct perfmirror_reader_info *info;
 	const struct perfmirror_record *record;
-	const struct reader_listener listener = { append, NULL, note_tool_record };
+	const struct reader_listener listener = { append, note_feature, note_tool_record };
 	int step = perfmirror__reader_open_with(&opts, &listener, &append->reader);
 	char boot_id[BOOT_ID_SIZE];
 
@@ -133,6 +156,8 @@ static int read_earlier_runs(struct perfmirror_append *append)
 							  !strcmp(info->boot_id ?: "", boot_id));
 	} while (step);
 
+	if (append->has_perfs_features || is_rewritten_by_perf(append))
+		return refuse(append, "perf wrote it, or a part of it");
 	if (info->stray_bytes)
 		return refuse(append, "its last %llu bytes are not part of the recording",
 			      info->stray_bytes);
@@ -166,6 +191,14 @@ static const char *find_conflict(const struct perf_event_attr *old,
 	    old->sample_regs_user != new->sample_regs_user ||
 	    (old->sample_type & PERF_SAMPLE_READ && old->read_format != new->read_format))
 		return "other sample fields, such as call chains or group values";
+	if (old->sample_type & PERF_SAMPLE_STACK_USER &&
+	    old->sample_stack_user != new->sample_stack_user)
+		return "another size of the stack's copy";
+	if (old->sample_type & PERF_SAMPLE_CALLCHAIN &&
+	    (old->sample_max_stack != new->sample_max_stack ||
+	     old->exclude_callchain_kernel != new->exclude_callchain_kernel ||
+	     old->exclude_callchain_user != new->exclude_callchain_user))
+		return "another depth of call chains";
 	return NULL;
 }
 

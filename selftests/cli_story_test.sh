@@ -27,11 +27,20 @@ check_eq "a timeline has each process, and slices for each" '[5,5]' \
 		(map(select(.cat == "cpu").pid) | unique | length)]' a.json)"
 
 perf record -q -N -B --no-bpf-event -e dummy -o perf.data -- sh -c "$load" 2>/dev/null
-check_eq "perf's file gives the same tree" "$(tree a.data 'map([.depth, .comm])')" \
+check_same "perf's file gives the same tree" "$(tree a.data 'map([.depth, .comm])')" \
 	"$(tree perf.data 'map([.depth, .comm])')"
 check_eq "trace filters as dump does" '["true","a b"]' \
 	"$(perfmirror trace -q --json --exec-args --type EXEC --comm true -- sh -c "$load" 2>/dev/null |
 		jq -c .argv)"
+
+# Each child prints its own peak in kB, but for the last, whose exec fails.
+perfmirror record -q --exec-args -o spawn.data -- big_parent cat /proc/self/status |
+	awk '$1 == "VmHWM:" { print $2 }' >peaks
+# shellcheck disable=SC2016 # jq's variables
+check_eq "a child's peak memory is its own, after a vfork and after a fork" "[true,true,true,0]" \
+	"$(perfmirror tree -i spawn.data --json | jq -cs --slurpfile peaks peaks '
+		map(.max_rss | tonumber / 1024) |
+		[.[0] > 60000, (.[1] - $peaks[0] | fabs < 512), (.[2] - $peaks[1] | fabs < 512), .[3]]')"
 
 cgroup=/sys/fs/cgroup/story
 mkdir $cgroup
@@ -63,7 +72,7 @@ containers()
 	perfmirror dump -i "$1" --json --type NAMESPACES,CGROUP |
 		jq -cs 'map({ namespaces, cgroup_id, path }) | unique'
 }
-check_eq "the snapshot has the records that perf makes" "$(containers perf.data)" \
+check_same "the snapshot has the records that perf makes" "$(containers perf.data)" \
 	"$(containers b.data)"
 kill $outside $inside
 wait 2>/dev/null
@@ -79,7 +88,7 @@ done
 perf record -q -N -B --no-bpf-event -e cpu-clock -F 200 --all-cgroups --call-graph dwarf,64 -d -W \
 	-o perf.data -- sh -c "echo 0 >$cgroup/cgroup.procs; exec profile_load split 0.3" 2>/dev/null
 for file in c.data perf.data; do
-	check_eq "dump has a sample's cgroup in $file" "$(stat -c %i $cgroup)" \
+	check_same "dump has a sample's cgroup in $file" "$(stat -c %i $cgroup)" \
 		"$(perfmirror dump -i $file --json --type SAMPLE | jq -rs '.[-1].cgroup_id')"
 done
 eventually rmdir $cgroup

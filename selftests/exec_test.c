@@ -113,6 +113,67 @@ TEST(long_arguments_are_cut_and_flagged)
 	}
 }
 
+/* From "/proc/self/stat": where the arguments start, and where they and the environment end. */
+struct argument_area {
+	char *start, *end, *environment_end;
+};
+
+static struct argument_area find_argument_area(void)
+{
+	const char *field = strrchr(read_text("/proc/self/stat"), ')');
+	unsigned long values[4];
+	char *end;
+
+	for (int number = 2; number < 48; number++)
+		field = strchr(field, ' ') + 1;
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++, field = end)
+		values[i] = strtoul(field, &end, 10);
+	return (struct argument_area){ (char *)values[0], (char *)values[1], (char *)values[3] };
+}
+
+enum title {
+	SHORT_TITLE,
+	SHORT_TITLE_WITH_PADDING,
+	INTO_THE_ENVIRONMENT,
+	WITHOUT_AN_END,
+	NR_TITLES
+};
+
+static long set_title(long title)
+{
+	const struct argument_area area = find_argument_area();
+
+	require(area.environment_end > area.end + 8);
+	memset(area.start, title == SHORT_TITLE ? 0 : 'x', area.environment_end - area.start);
+	if (title == SHORT_TITLE || title == SHORT_TITLE_WITH_PADDING)
+		memcpy(area.start, "abc", sizeof("abc"));
+	if (title == INTO_THE_ENVIRONMENT)
+		area.end[7] = '\0';
+	return 0;
+}
+
+TEST(a_title_is_as_in_proc)
+{
+	for (long title = 0; title < NR_TITLES; title++) {
+		static char expected[PERFMIRROR_MAX_ARGV_SIZE];
+		struct actor actor = actor_start();
+		const struct perfmirror_exec *exec;
+		struct stream stream;
+		long size;
+		int fd;
+
+		actor_call(&actor, set_title, title);
+		stream = snapshot_of(actor.pid);
+		fd = must(open(format("/proc/%d/cmdline", actor.pid), O_RDONLY));
+		size = must(read(fd, expected, sizeof(expected)));
+		close(fd);
+		exec = exec_of(&stream.log, actor.pid);
+		EXPECT_EQ(PERFMIRROR_EXEC_SNAPSHOT, exec->flags);
+		ASSERT_EQ(size, exec->argv_size);
+		EXPECT_EQ(0, memcmp(expected, TEXT(exec, argv), size));
+	}
+}
+
 static void run_true(void *unused __attribute__((unused)))
 {
 	exec_true(0);
@@ -320,6 +381,24 @@ TEST(time_and_memory_include_dead_threads_and_earlier_programs)
 		  ending.told.cpu_time);
 	EXPECT_LE(WORK_SIZE, ending.told.max_rss);
 	EXPECT_EQ(ending.usage.ru_maxrss * 1024, ending.told.max_rss);
+	EXPECT_LT(0, ending.told.program_max_rss);
+	EXPECT_GT(WORK_SIZE / 2, ending.told.program_max_rss);
+}
+
+static void use_memory_and_free_it(void)
+{
+	munmap(map(WORK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
+		   -1, 0),
+	       WORK_SIZE);
+	_exit(0);
+}
+
+TEST(a_programs_memory_is_its_peak)
+{
+	const struct ending ending = end_of(use_memory_and_free_it);
+
+	EXPECT_LE(WORK_SIZE * 9 / 10, ending.told.program_max_rss);
+	EXPECT_EQ(ending.usage.ru_maxrss * 1024, ending.told.program_max_rss);
 }
 
 TEST_HARNESS_MAIN

@@ -22,6 +22,50 @@ static bool copy_present(void *to, struct mm_struct *mm, unsigned long from, siz
 	return true;
 }
 
+/* With its zero, and at most @limit. A missing page counts in full, so the copy is cut there. */
+static size_t string_size(struct mm_struct *mm, unsigned long start, size_t limit)
+{
+	size_t done, part, length;
+
+	for (done = 0; done < limit; done += part) {
+		struct page *page = compat_get_present_page(mm, start + done);
+		const size_t offset = offset_in_page(start + done);
+		const char *text;
+
+		if (!page)
+			break;
+		part = min_t(size_t, limit - done, PAGE_SIZE - offset);
+		text = kmap_local_page(page);
+		length = strnlen(text + offset, part);
+		kunmap_local(text);
+		put_page(page);
+		if (length < part)
+			return done + length + 1;
+	}
+	return limit;
+}
+
+/* Finds what /proc/PID/cmdline gives. Returns false while an exec is under way. */
+static bool find_arguments(struct mm_struct *mm, unsigned long *start, unsigned long *size)
+{
+	unsigned long end, title_end;
+	char last;
+
+	spin_lock(&mm->arg_lock);
+	*start = mm->arg_start;
+	end = mm->arg_end;
+	title_end = mm->env_start == end ? max(end, mm->env_end) : end;
+	spin_unlock(&mm->arg_lock);
+	if (!end || end < *start)
+		return false;
+
+	*size = end - *start;
+	/* Without its last zero, it is a title: one string that can run into the environment. */
+	if (*size && copy_present(&last, mm, end - 1, 1) && last)
+		*size = string_size(mm, *start, min(title_end - *start, PAGE_SIZE));
+	return true;
+}
+
 static void get_files(struct task_struct *task, struct mm_struct *mm,
 		      struct mirror_exec_files *files)
 {
@@ -45,17 +89,12 @@ int mirror_stage_exec(struct mirror_writer *writer, struct task_struct *task, st
 {
 	struct mirror_exec exec = { .task = task, .mm = mm };
 	struct perfmirror_exec *record;
-	unsigned long start, end;
+	unsigned long start;
 	char *buffer;
 
-	spin_lock(&mm->arg_lock);
-	start = mm->arg_start;
-	end = mm->arg_end;
-	spin_unlock(&mm->arg_lock);
-	/* An exec is under way, and its live record is still to come. */
-	if (!end || end < start)
+	/* The live record of that exec is still to come. */
+	if (!find_arguments(mm, &start, &exec.argv_size))
 		return 0;
-	exec.argv_size = end - start;
 
 	buffer = kmalloc(MIRROR_EXEC_BUFFER_SIZE, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!buffer)

@@ -26,10 +26,23 @@ static bool try_to_add_times(struct signal_struct *signal, u64 *sum)
 	return !read_seqcount_retry(releases, sequence);
 }
 
+/* The kernel's maxrss includes the memory that was left at each exec, which was the parent's. */
+static void read_memory(struct perfmirror_exit_status *status)
+{
+	const u64 earlier = (u64)READ_ONCE(current->signal->maxrss) << PAGE_SHIFT;
+	const u64 last = current->mm ? (u64)get_mm_hiwater_rss(current->mm) << PAGE_SHIFT : 0;
+
+	/* The thread that came last may not have updated the signal_struct yet. */
+	status->max_rss = max(earlier, last);
+	if (!current->mm && earlier)
+		status->flags |= PERFMIRROR_EXIT_NO_PROGRAM_RSS;
+	else if (!current->vfork_done)
+		status->program_max_rss = last;
+}
+
 bool mirror_exit_status_read(struct perfmirror_exit_status *status)
 {
 	struct signal_struct *signal = current->signal;
-	unsigned long pages;
 	unsigned int tries;
 	u64 cpu_time;
 
@@ -37,14 +50,8 @@ bool mirror_exit_status_read(struct perfmirror_exit_status *status)
 	if (atomic_read_acquire(&signal->live))
 		return false;
 
-	/* The thread that came last may not have updated the signal_struct yet. */
-	pages = READ_ONCE(signal->maxrss);
-	if (current->mm)
-		pages = max(pages, get_mm_hiwater_rss(current->mm));
-	*status = (struct perfmirror_exit_status){
-		.status = READ_ONCE(signal->group_exit_code),
-		.max_rss = (u64)pages << PAGE_SHIFT,
-	};
+	*status = (struct perfmirror_exit_status){ .status = READ_ONCE(signal->group_exit_code) };
+	read_memory(status);
 
 	for (tries = 0; tries < MAX_TRIES; tries++) {
 		if (try_to_add_times(signal, &cpu_time)) {
@@ -53,6 +60,6 @@ bool mirror_exit_status_read(struct perfmirror_exit_status *status)
 		}
 		cpu_relax();
 	}
-	status->flags = PERFMIRROR_EXIT_NO_CPU_TIME;
+	status->flags |= PERFMIRROR_EXIT_NO_CPU_TIME;
 	return true;
 }

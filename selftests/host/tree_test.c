@@ -43,8 +43,8 @@ static void tell_exec_record(__u32 pid, __u32 flags, const char *argv, size_t si
 static void tell_end(__u32 pid, __u32 status)
 {
 	tell_exit(LEADER(pid));
-	tell_items(LEADER(pid),
-		   WORDS(PAIR(PERFMIRROR_ITEM_EXIT_STATUS, 24), status, SEC / 2, 3 * MIB));
+	tell_items(LEADER(pid), WORDS(PAIR(PERFMIRROR_ITEM_EXIT_STATUS, 32), status, SEC / 2,
+				      300 * MIB, 3 * MIB));
 }
 
 static void tell_switch(__u64 task, bool out)
@@ -129,6 +129,59 @@ TEST(a_process_lives_until_its_last_thread_ends)
 	tell_exit(PAIR(10, 11));
 	tell_exec(20);
 	EXPECT_TEXT("[\"3000000000\",true]\n", JQ("tree", ".[0] | [.duration, .end_seen]"));
+}
+
+TEST(memory_that_may_be_the_parents_is_marked)
+{
+	story_begin();
+	tell_exit(LEADER(10));
+	tell_items(LEADER(10), WORDS(PAIR(PERFMIRROR_ITEM_EXIT_STATUS, 24), 0, SEC, 300 * MIB));
+	tell_end(11, 0);
+	EXPECT_TEXT(" <300.0M\n    3.0M\n", TREE("| tail -n 2 | cut -c 34-41"));
+	EXPECT_TEXT("[[\"314572800\",true],[\"3145728\",null]]\n",
+		    JQ("tree", "map([.max_rss, .max_rss_is_bound])"));
+	EXPECT_TEXT("[[\"314572800\",null],[\"314572800\",\"3145728\"]]\n",
+		    JQ("dump", "map([.max_rss, .program_max_rss])"));
+}
+
+TEST(repeated_records_make_no_other_process)
+{
+	story_begin();
+	tell_exec(10);
+	for (int i = 0; i < 2; i++)
+		tell_fork(LEADER(11), LEADER(10));
+	for (int i = 0; i < 4; i++)
+		tell_exit(LEADER(11));
+	/* Nothing has told of this thread, nor of its process. */
+	for (int i = 0; i < 4; i++)
+		tell_exit(PAIR(20, 21 - i % 2));
+	EXPECT_TEXT("[[10,\"x\",10,false],[11,\"x\",2,true],[20,null,3,true]]\n",
+		    JQ("tree", "map([.pid, .comm, (.duration | tonumber / 1e9), .end_seen])"));
+}
+
+TEST(after_a_loss_an_exit_can_be_of_another_process)
+{
+	story_begin();
+	tell_exec(10);
+	tell_exit(LEADER(10));
+	tell_lost();
+	tell_exit(LEADER(10));
+	EXPECT_TEXT("[10,10]\n", JQ("tree", "map(.pid)"));
+}
+
+/* Old kernels write its EXIT after the COMM, and newer ones before. */
+TEST(a_setuid_exec_makes_no_other_process)
+{
+	story_begin();
+	tell_comm(LEADER(10), "su");
+	tell_exit(LEADER(10));
+	tell_map(LEADER(10), 1, 2, "/su");
+	tell_exit(LEADER(10));
+	tell_exit(LEADER(11));
+	tell_exec(11);
+	tell_exit(LEADER(11));
+	EXPECT_TEXT("[\"su\",\"x\"]\n", JQ("tree", "map(.comm)"));
+	EXPECT_TEXT("\"3000000000\"\n", JQ("tree", ".[0].duration"));
 }
 
 TEST(holes_are_told)

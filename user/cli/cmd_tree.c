@@ -43,13 +43,15 @@ static void print_seconds(const char *mark, __u64 ns)
 
 static void print_end(const struct process *process)
 {
-	char status[STATUS_SIZE];
+	char memory[32], status[STATUS_SIZE];
 
-	if (process->has_exit)
-		printf("%7.1fM %-7s ", (double)process->exit.max_rss / (1 << 20),
-		       process_status(process, status));
-	else
+	if (!process->has_exit) {
 		printf("%8s %-7s ", "-", "-");
+		return;
+	}
+	snprintf(memory, sizeof(memory), "%s%.1fM", memory_is_bound(process) ? "<" : "",
+		 (double)process_memory(process) / (1 << 20));
+	printf("%8s %-7s ", memory, process_status(process, status));
 }
 
 static void print_process(const struct process_tree *tree, const struct process *process,

@@ -11,22 +11,29 @@ static char *put_argument(char *out, const char *argument)
 	return put_char(perfmirror__put_escaped_in_quotes(put_char(out, '"'), argument), '"');
 }
 
-static char *put_command(char *out, const struct process *process, bool with_folder)
+static char *put_arguments(char *out, const struct perfmirror_exec_record *exec, bool with_folder)
 {
-	const struct perfmirror_exec_record *exec = process->exec;
-	const char *end, *next;
+	const char *next = exec->argv_size ? exec->argv : exec->path;
+	const char *end = next + exec->argv_size;
 
-	if (!exec || (!exec->argv_size && !exec->path[0]))
-		return perfmirror__put_escaped(out, process->comm[0] ? process->comm : "?");
-
-	next = exec->argv_size ? exec->argv : exec->path;
-	end = next + exec->argv_size;
 	out = put_argument(out, with_folder ? next : basename(next));
 	for (next += strlen(next) + 1; next < end; next += strlen(next) + 1)
 		out = put_argument(put_char(out, ' '), next);
-	if (exec->flags & PERFMIRROR_EXEC_HIDDEN)
+	return out;
+}
+
+static char *put_command(char *out, const struct process *process, bool with_folder)
+{
+	const struct perfmirror_exec_record *exec = process->exec;
+	const __u32 flags = exec ? exec->flags : 0;
+
+	if (exec && (exec->argv_size || exec->path[0]))
+		out = put_arguments(out, exec, with_folder);
+	else
+		out = perfmirror__put_escaped(out, process->comm[0] ? process->comm : "?");
+	if (flags & PERFMIRROR_EXEC_HIDDEN)
 		return put_text(out, " (arguments hidden)");
-	return exec->flags & PERFMIRROR_EXEC_ARGV_CUT ? put_text(out, " (arguments cut)") : out;
+	return flags & PERFMIRROR_EXEC_ARGV_CUT ? put_text(out, " (arguments cut)") : out;
 }
 
 static const char *format_command(const struct process *process, bool with_folder)
@@ -62,7 +69,9 @@ char *process_json(char *out, const struct process *process)
 	if (process->has_exit) {
 		out = perfmirror__json_wait_status(out, process->exit.status);
 		out = json_bool(out, "failed", process_failed(process));
-		out = json_u64(out, "max_rss", process->exit.max_rss);
+		out = json_u64(out, "max_rss", process_memory(process));
+		if (memory_is_bound(process))
+			out = json_bool(out, "max_rss_is_bound", true);
 	}
 	out = json_bool(out, "start_seen", process->start_seen);
 	out = json_bool(out, "end_seen", process->end_seen);

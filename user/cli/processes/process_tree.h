@@ -39,6 +39,7 @@ struct process {
 	/* For building the tree. */
 	void *threads;
 	size_t visited_from;
+	__u32 last_exited;
 	/* A record was about it. Otherwise only its children have named it. */
 	bool described;
 	bool has_mappings;
@@ -93,6 +94,17 @@ static inline void process_free(struct process *process)
 static inline bool process_failed(const struct process *process)
 {
 	return process->has_exit && process->exit.status;
+}
+
+/* If so, process_memory() includes earlier programs, and can be the parent's. */
+static inline bool memory_is_bound(const struct process *process)
+{
+	return process->exit.flags & PERFMIRROR_EXIT_NO_PROGRAM_RSS;
+}
+
+static inline __u64 process_memory(const struct process *process)
+{
+	return memory_is_bound(process) ? process->exit.max_rss : process->exit.program_max_rss;
 }
 
 static inline __u64 process_duration(const struct process *process)

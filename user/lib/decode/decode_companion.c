@@ -14,6 +14,8 @@ static const struct perfmirror_exit_status *take_exit_status(struct decoder *dec
 		return NULL;
 	memset(status, 0, sizeof(*status));
 	memcpy(status, bytes, size);
+	if (size < offsetofend(struct perfmirror_exit_status, program_max_rss))
+		status->flags |= PERFMIRROR_EXIT_NO_PROGRAM_RSS;
 	return status;
 }
 

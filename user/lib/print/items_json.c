@@ -47,7 +47,10 @@ char *perfmirror__json_items(char *out, const struct perfmirror_companion *compa
 	out = perfmirror__json_wait_status(out, status->status);
 	if (!(status->flags & PERFMIRROR_EXIT_NO_CPU_TIME))
 		out = json_u64(out, "cpu_time", status->cpu_time);
-	return json_u64(out, "max_rss", status->max_rss);
+	out = json_u64(out, "max_rss", status->max_rss);
+	if (status->flags & PERFMIRROR_EXIT_NO_PROGRAM_RSS)
+		return out;
+	return json_u64(out, "program_max_rss", status->program_max_rss);
 }
 
 char *perfmirror__json_exec(char *out, const struct perfmirror_exec_record *exec)

@@ -42,7 +42,10 @@ static char *put_exit_status(char *out, const struct perfmirror_exit_status *sta
 	out = perfmirror__put_wait_status(put_text(out, " + "), status->status);
 	if (!(status->flags & PERFMIRROR_EXIT_NO_CPU_TIME))
 		out = put_seconds(put_text(out, " cpu_time: "), status->cpu_time, 0);
-	return put_decimal(put_text(out, " max_rss: "), status->max_rss);
+	out = put_decimal(put_text(out, " max_rss: "), status->max_rss);
+	if (status->flags & PERFMIRROR_EXIT_NO_PROGRAM_RSS)
+		return out;
+	return put_decimal(put_text(out, " program_max_rss: "), status->program_max_rss);
 }
 
 char *perfmirror__put_items(char *out, const struct perfmirror_companion *companion)

@@ -19,7 +19,7 @@ for status in 0 1; do
 		(PATH=$PWD/bin:$PATH && cd $test.$status &&
 			sh "$PERFMIRROR_SOURCE/selftests/host/${test}_test.sh") >log 2>&1
 		check_eq "${test}_test, with a tool that exits with $status" "" \
-			"$(grep -q '^not ok' log && grep -q '^1\.\.' log || tail log
+			"$(grep -q '^1\.\.[1-9]' log || tail log
 				grep '^ok' log | grep -Ev "$NOT_OF_THE_TOOL")"
 	done
 done

@@ -48,6 +48,6 @@ mkdir bin
 : >bin/7z
 ends "a program is no value" 126 "7z: permission denied" \
 	env PATH="$PWD/bin:$PATH" perfmirror record -z 7z
-: >1
+: >./1
 ends "nor is a file" 1 "1 is empty" perfmirror merge -o merged -z 1 perf.data
 tap_done

@@ -102,7 +102,8 @@ static int note_feature(void *context, __u32 id, const void *data, size_t size)
 	struct perfmirror_append *append = context;
 
 	if (id == FEATURE_VERSION)
-		append->has_perfs_features = !memmem(data, size, "perfmirror", strlen("perfmirror"));
+		append->has_perfs_features = !memmem(data, size, "perfmirror",
+						     strlen("perfmirror"));
 	return 0;
 }
 

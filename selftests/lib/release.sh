@@ -139,7 +139,9 @@ live_fields()
 # perf_view FILE: what only perf shows of a file: its build ids, and each sample's user registers.
 perf_view()
 {
-	perf buildid-list -f -i "$1" | sed 's/^/build-id /'
+	# Without a table, perf would list the ids of this machine's files.
+	perf report -f -i "$1" --header-only | grep -q '^# missing features:.* BUILD_ID' ||
+		perf buildid-list -f -i "$1" | sed 's/^/build-id /'
 	if perf evlist -f -v -i "$1" | grep -q REGS_USER; then
 		perf script -f -i "$1" --ns -F time,uregs | awk '$1 = "registers " $1'
 	fi

@@ -18,8 +18,8 @@ perf record "$@" --no-bpf-event --call-graph dwarf -o theirs.data -- spinner_reb
 perfmirror record "$@" --call-graph dwarf -o ours.data -- spinner_rebuilt spin 300
 expected=$(callers perf theirs.data)
 check_match "perf unwinds its own file" '^rebuilt_loop inner_caller outer_caller .*main$' "$expected"
-check_eq "dwarf: the same callers without frame pointers" "$expected" "$(callers perf ours.data)"
-check_eq "dwarf: for perf-latest too" "$expected" "$(callers perf-latest ours.data)"
+check_same "dwarf: the same callers without frame pointers" "$expected" "$(callers perf ours.data)"
+check_same "dwarf: for perf-latest too" "$expected" "$(callers perf-latest ours.data)"
 
 perfmirror record "$@" --call-graph fp -T --sample-cpu --sample-identifier -o fp.data -- \
 	spinner_rebuilt spin 100
@@ -27,7 +27,7 @@ check_eq "fp finds none of them" "" "$(callers perf fp.data | grep 'inner_caller
 check_match "fp is -g" 'CALLCHAIN\|CPU\|PERIOD\|(REGS_USER\|)?IDENT' "$(perf evlist -v -i fp.data)"
 
 perfmirror record "$@" --call-graph dwarf,65528 -z -o large.data -- spinner_rebuilt spin 200
-check_eq "the largest stack, compressed" "$expected" "$(callers perf large.data)"
+check_same "the largest stack, compressed" "$expected" "$(callers perf large.data)"
 ends "a ring that is too small for the stack" 1 'sample_stack_user is 65528, more than half of the ring' \
 	perfmirror record --call-graph dwarf,65528 -m 64K -- true
 

@@ -21,13 +21,13 @@ before=$(machine_state)
 run perfmirror doctor --json
 diag "$(jq -c '.features[] | select(.status != "works")' out)"
 check_eq "doctor finds nothing broken" "0 true" "$status $(jq .ok out)"
-check_eq "and leaves nothing behind" "$before" "$(machine_state)"
+check_same "and leaves nothing behind" "$before" "$(machine_state)"
 
 expected='clock_steps:not_tried'
 [ "$(uname -m)" = x86_64 ] || expected="ksymbol:not_tried text_poke:not_tried $expected"
 perfmirror record -q -B --sampler module -o a.data -e cycles -- true 2>/dev/null ||
 	expected="$expected hardware_events:unavailable"
-check_eq "all works that can be tried here" "$expected" \
+check_same "all works that can be tried here" "$expected" \
 	"$(jq -r '[.features[] | select(.status != "works") | .name + ":" + .status] | join(" ")' out)"
 check_eq "and was compared with perf" 0 "$(grep -c 'not compared' out)"
 check_eq "it tells where the knowledge of the mm calls is from" "$(cat $parameters/mm_calls)" \

@@ -23,7 +23,7 @@ perf record "$@" --no-bpf-event -o theirs.data -- spinner spin 200
 perfmirror record "$@" -o ours.data -- spinner spin 200
 check_eq "perf asks for the link register" "REGS_USER sample_regs_user: 0x40000000" \
 	"$(registers theirs.data)"
-check_eq "and so do we" "$(registers theirs.data)" "$(registers ours.data)"
+check_same "and so do we" "$(registers theirs.data)" "$(registers ours.data)"
 check_eq "perf finds the caller in its own file" "inner_caller outer_caller" "$(callers perf theirs.data)"
 check_eq "and in ours" "inner_caller outer_caller" "$(callers perf ours.data)"
 check_eq "as does perf-latest" "inner_caller outer_caller" "$(callers perf-latest ours.data)"

@@ -95,12 +95,16 @@ plant '' 's/"longest_chain":/"critical":/'
 check_eq "planted: a field that a later release added" "tree .longest_chain boolean" \
 	"$(file_fields later-files | missing "$releases/0.2.0/file-fields.txt")"
 
-plant 's/-N/-B/' ''
-check_match "planted: a merge drops the build ids" '^build-id .*libc' "$(lost_in_merge later-files)"
-plant 's,later-files/pair-perf,altered,' ''
-LC_ALL=C sed 's/\x00\x00\x80\x00\x00\x00\x00\x00\x01/\x00\x00\x81\x00\x00\x00\x00\x00\x01/' \
-	later-files/pair-perf.data >altered.data
-check_match "planted: a register changes" '^registers .* AX:0x800000 ' "$(lost_in_merge later-files)"
+# The merge gets other bytes in the id of libc, and in the AX of the last sample.
+for side in perf ours; do
+	LC_ALL=C sed 's/\x93\xac\x61\xec/LIBC/g; s/\x00\x00\x80\(\x00\x00\x00\x00\x00\x01\)/AAA\1/' \
+		later-files/pair-$side.data >altered-$side.data
+done
+plant 's,later-files/pair,altered,g' ''
+lost=$(lost_in_merge later-files)
+check_match "planted: a build id changes" '^build-id 93ac61ec.*libc' "$lost"
+check_match "planted: a register changes" '^registers .* AX:0x800000 ' "$lost"
+check_eq "planted: and nothing else" 2 "$(echo "$lost" | wc -l)"
 
 plant '' '/"UNMAP"/d'
 check_match "planted: a record is dropped" '^[0-9]+ records of' \

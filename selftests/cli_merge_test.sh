@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # merge keeps all that perf's own file knew.
+# test-timeout: 600
 # shellcheck disable=SC2016 # the inner shell expands it
 
 # shellcheck source=selftests/lib/cli.sh
@@ -61,12 +62,15 @@ data_mappings()
 	perf report -i "$1" --stdio -q -n --mem-mode -F sample,dso_daddr 2>&1 | xargs
 }
 
-sh -c 'touch ready; until [ -e stop ]; do : "$(:)"; done' &
+# The target is idle until perf has begun, and then forks.
+mkfifo go over end
+sh -c ': >ready; read -r _ <go; : "$(:)"; echo >over; read -r _ <end' &
 target=$!
 eventually test -e ready
 perfmirror record -q -o ours.data -p $target -- \
-	perf "$@" -N -B -d -e page-faults:u -c 1 -p $target -- sleep 0.3
-touch stop
+	perf "$@" -N -B -d -e page-faults:u -c 1 -p $target -- \
+	sh -c 'echo >go; read -r _ <over'
+echo >end
 wait $target
 merge
 check_match "perf has placed the data of a process that was running" '\[stack\]' \

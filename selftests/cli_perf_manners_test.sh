@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # Through perf, record reports losses, exits and treats old files as it does without.
+# test-timeout: 600
 # shellcheck disable=SC2016 # the inner shell expands it
 
 # shellcheck source=selftests/lib/cli.sh

@@ -37,7 +37,7 @@ perfmirror record -q -o ours.data -- perf "$@" -e cpu-clock:u -F 500 -- \
 	sh -c './prog spin 100; mv prog before; cp "$0" prog; ./prog spin 100' "$second"
 merge
 last=$(perfmirror dump -i both.data --type COMM | sed -n 's,.*exec: prog:\([0-9]*\)/.*,\1,p' | tail -n 1)
-check_eq "the id of a path goes to the last program there, and to no other" "$last" \
+check_same "the id of a path goes to the last program there, and to no other" "$last" \
 	"$(perf script -i both.data -F pid,ip,sym | awk '$3 == "rebuilt_loop" { print $1 }' | sort -u)"
 check_eq "which gets no wrong names" "" "$(perf script -i both.data -F pid,ip,sym,dso |
 	awk -v last="$last" '$1 != last && $4 ~ /prog/ && $3 != "[unknown]"')"
@@ -53,7 +53,7 @@ check "a setuid exec has ended our watch" has ours.data UNWATCHED
 check_eq "perf's side-band goes on from there" count_down "$(symbols both.data)"
 perf buildid-list -i theirs.data >theirs.ids
 check "perf has the program's build id" grep -q /prog theirs.ids
-check_eq "none of its ids is lost" "$(sort theirs.ids)" \
+check_same "none of its ids is lost" "$(sort theirs.ids)" \
 	"$(perf buildid-list -i both.data | grep -xFf theirs.ids | sort)"
 
 # data_mappings FILE: how many of the page faults are in each mapping.
@@ -75,7 +75,7 @@ wait $target
 merge
 check_match "perf has placed the data of a process that was running" '\[stack\]' \
 	"$(data_mappings theirs.data)"
-check_eq "our snapshot takes none of that away" "$(data_mappings theirs.data)" \
+check_same "our snapshot takes none of that away" "$(data_mappings theirs.data)" \
 	"$(data_mappings both.data)"
 
 rm ready
@@ -92,7 +92,7 @@ check_eq "a process that is quiet long after our last record" count_down "$(symb
 perfmirror record -q --switch-events -o ours.data -- \
 	perf "$@" -N -B --switch-events -e dummy -- sh -c 'sleep 0.01; sleep 0.01'
 merge
-check_eq "context switches are there once" "$(count theirs.data '^ *sleep .*SWITCH')" \
+check_same "context switches are there once" "$(count theirs.data '^ *sleep .*SWITCH')" \
 	"$(count both.data '^ *sleep .*SWITCH')"
 check "and there are some" has both.data '^ *sleep .*SWITCH'
 tap_done

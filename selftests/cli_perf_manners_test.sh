@@ -68,7 +68,7 @@ lost=$(perf script -i f --show-lost-events -F comm 2>perf.err |
 check "a perf that is stopped loses samples" test "$lost" -gt 100
 check "and repeats that in its totals" has f LOST_SAMPLES
 check_match "the summary has them" "to f, $lost lost" "$(cat err)"
-check_eq "and so has dump, once" "$lost" "$(perfmirror dump --stats --json -i f | jq .lost)"
+check_same "and so has dump, once" "$lost" "$(perfmirror dump --stats --json -i f | jq .lost)"
 
 for way in perf module; do
 	perfmirror record -q "$@" -e cpu-clock:u --sampler $way -i --inherit -- sh -c 'spinner spin 100; true'

@@ -78,7 +78,7 @@ mv a.data.perf-part theirs.data
 mv a.data.mirror-part ours.data
 ends "merge takes them" 0 'wrote [1-9][0-9]* samples' perfmirror merge theirs.data ours.data -o a.data
 check_eq "and its file is as good" "count_down ours" "$(profile)"
-check_eq "with each of perf's samples" "$(count theirs.data SAMPLE)" "$(count a.data SAMPLE)"
+check_same "with each of perf's samples" "$(count theirs.data SAMPLE)" "$(count a.data SAMPLE)"
 
 perfmirror record -q -k boot -o boot.data -- true
 ends "merge refuses another clock" 1 'different clocks' perfmirror merge theirs.data boot.data

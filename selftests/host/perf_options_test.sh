@@ -74,8 +74,8 @@ for word in --inherit --no-period --no-sample-cpu --no-sample-identifier --no-sw
 	check_match "$word is passed on" " $word " "$(given -d "$word")"
 done
 check_match "--no-no-inherit is --inherit" " --inherit " "$(given -i --no-no-inherit)"
-check_eq "--no-call-graph takes back -g" "$plain" "$(given -g --no-call-graph)"
-check_eq "the last word counts" "$(given -T)" "$(given --no-timestamp -T)"
+check_same "--no-call-graph takes back -g" "$plain" "$(given -g --no-call-graph)"
+check_same "the last word counts" "$(given -T)" "$(given --no-timestamp -T)"
 check_match "--no-output gives the default" " --output=perf.data.perf-part " "$(given --kcore --no-output)"
 check_match "each -p counts" " --pid=1,2,3 " "$(given -p 1 -p 2,3)"
 check_match "-p with -t is refused" "cannot combine -p and -t" "$(given -p 1 -t 2)"

@@ -2,11 +2,11 @@
 /* Turns the options of record and trace into a stream's settings. */
 #include <stdint.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "live_options.h"
 #include "ring_size.h"
+#include "scan.h"
 
 void live_options_init(struct live_options *options)
 {
@@ -27,7 +27,7 @@ static int take_frequency(struct sampling *sampling, const char *value)
 	const char *problem;
 
 	/* The library lowers it to the kernel's limit. */
-	sampling->wants_highest_frequency = !strcasecmp(value, "max");
+	sampling->wants_highest_frequency = is_word(value, "max");
 	if (sampling->wants_highest_frequency) {
 		sampling->frequency = PERFMIRROR_MAX_SAMPLE_FREQ;
 		return 0;

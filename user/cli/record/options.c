@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../scan.h"
 #include "negations.h"
 #include "options.h"
 #include "perf_options.h"
@@ -36,7 +37,7 @@ static int take_sampler(struct record_options *options, const char *value)
 	};
 
 	for (options->sampler = 0; options->sampler < ARRAY_SIZE(names); options->sampler++) {
-		if (!strcasecmp(value, names[options->sampler]))
+		if (is_word(value, names[options->sampler]))
 			return 0;
 	}
 	return check_value("--sampler", value, "the choices are auto, module and perf");
@@ -115,9 +116,10 @@ const struct given_option *record_options_find(const struct record_options *opti
 
 static int take_window(struct record_options *options, const char *value)
 {
-	if (parse_switch_rule(value, &options->window) || !strcmp(value, "signal"))
-		return check_value("--overwrite", value,
-				   "give a size such as 64M, or a time such as 10s or 5m");
+	const char *problem = parse_window(value, &options->window);
+
+	if (problem)
+		return check_value("--overwrite", value, problem);
 	options->window.bytes = options->window.bytes ?: MAX_TIMED_WINDOW;
 	return 0;
 }

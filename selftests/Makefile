@@ -68,7 +68,7 @@ $(O)/bench/peer.bpf.o: bench/ebpf/peer.bpf.c bench/ebpf/peer.h Makefile
 CC32 ?= $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)), \
 	arm-linux-gnueabihf-gcc -marm -mapcs-frame,$(CC) -m32)
 
-$(O)/bin/task32: workloads/task32.c lib/task32.h Makefile
+$(O)/bin/task32 $(O)/bin/vdso32: $(O)/bin/%: workloads/%.c lib/task32.h Makefile
 	@mkdir -p $(@D)
 	$(CC32) -O0 -Wall -Wextra $(if $(WERROR),-Werror) -Ilib -fno-omit-frame-pointer -fno-pie \
 		-fno-stack-protector -ffreestanding -nostdlib -static -Wl,-e,start -o $@ $<

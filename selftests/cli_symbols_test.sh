@@ -48,6 +48,10 @@ record -N -- ./prog spin 200
 eval "$rebuild"
 check_eq "-N: no cache, and so no name" "unknown" "$(ls .debug/*/*/prog 2>/dev/null; symbols a.data)"
 fresh
+record -N -- sh -c "./prog spin 100; $rebuild; ./prog spin 100; ./prog spin 100"
+check_eq "-N: the file that is still at the path has names" \
+	"rebuilt_loop unknown, rebuilt_loop unknown" "$(symbols a.data), $(symbols a.data perf-latest)"
+fresh
 record -B -- ./prog spin 200
 check_eq "-B: no ids and no cache" "" "$(ls .debug 2>/dev/null; perfmirror dump -i a.data | grep build_id)"
 
@@ -61,6 +65,27 @@ check_eq "dump shows the stream's mappings alone" 2 "$(count a.data 'MMAP2.*/pro
 fresh
 record -- sh -c "kill -STOP \$PPID; ./prog spin 200; $rebuild; kill -CONT \$PPID"
 check_eq "gone before it could be copied: no name" unknown "$(symbols a.data)"
+
+# As with Go's linker, the kernel finds no build id.
+for options in '' '--overwrite=60s'; do
+	fresh
+	edit_elf hide-id prog
+	# shellcheck disable=SC2086 # no option or one
+	record $options -- sh -c "./prog spin 200; until [ -e .debug$PWD/prog/*/elf ]; do sleep 0.1; done
+		$rebuild"
+	check_eq "an id that only a section has $options" count_down "$(symbols a.data)"
+done
+fresh
+edit_elf hide-id prog
+record -- sh -c "kill -STOP \$PPID; ./prog spin 200; cp $second prog; kill -CONT \$PPID"
+check_eq "such a file, overwritten before it could be read: no name" unknown "$(symbols a.data)"
+
+fresh
+edit_elf drop-id prog
+record -- ./prog spin 200
+check_eq "a file without an id has names" count_down "$(symbols a.data)"
+record -- sh -c "./prog spin 200; $rebuild; edit_elf drop-id prog; ./prog spin 200"
+check_eq "but not those of its successor" "rebuilt_loop unknown" "$(symbols a.data)"
 
 fresh
 mkdir box

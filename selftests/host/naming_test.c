@@ -337,4 +337,47 @@ TEST(rounds_end_when_a_snapshot_takes_too_long)
 	EXPECT_STREQ("1024 :10 unknown 1029 old a; 1024 of 1", end());
 }
 
+/* The CPU time that it takes to name a sample in each of many children. */
+static int64_t time_children(__u64 nr_mappings)
+{
+	struct build_id_table ids = {};
+	const struct namer_opts opts = { .attr = &attrs[1],
+					 .events = &events,
+					 .decoder = &decoder,
+					 .info = &info,
+					 .ids = &ids,
+					 .flags = PERFMIRROR_RECORDER_CACHE };
+	int64_t start;
+
+	perfmirror__namer_close(namer);
+	require(!perfmirror__namer_open(&opts, &namer));
+	comm(PERF_RECORD_MISC_COMM_EXEC, 10, "parent");
+	for (__u64 page = 0; page < nr_mappings; page++)
+		mapping(LIVE, 10, 2 * page, format("/no/%llx", page));
+	batch();
+	start = now(CLOCK_THREAD_CPUTIME_ID);
+	for (__u32 pid = 100; pid < 20100; pid++) {
+		task(PERF_RECORD_FORK, LIVE, pid, 10);
+		sample(pid, 0);
+		task(PERF_RECORD_EXIT, LIVE, pid, 10);
+		if (pid % 1000 == 0)
+			batch();
+	}
+	batch();
+	start = now(CLOCK_THREAD_CPUTIME_ID) - start;
+	perfmirror__ids_free(&ids);
+	return start;
+}
+
+TEST(a_child_costs_no_more_for_its_parents_mappings)
+{
+	int64_t few;
+
+	setenv("HOME", ".", 1);
+	begin(FLAGS);
+	few = time_children(2);
+	EXPECT_LT(time_children(2000), 10 * few);
+	perfmirror__namer_close(namer);
+}
+
 TEST_HARNESS_MAIN

@@ -14,9 +14,13 @@
 /* Of the kernel's, or a module's. */
 #define MAX_SYSFS_NOTES_SIZE 4096
 
+/* GNU ld leaves the padding out at the end of a section. */
 static const void *take_padded(struct cursor *notes, __u32 size)
 {
-	return take_bytes(notes, ((__u64)size + 3) & ~3ULL);
+	const void *bytes = take_bytes(notes, size);
+
+	take_bytes(notes, min_size(-size % 4, notes->left));
+	return bytes;
 }
 
 /* Not with gelf_getnote(), which takes neither sysfs's bare notes nor a section of another type. */

@@ -1,32 +1,44 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /*
- * A copy lies at ~/.debug/NAME/ID/KIND. perf finds that folder through a symbolic link in
- * ~/.debug/.build-id, which has a folder for the id's first two digits.
+ * A copy lies at NAME/ID/KIND in the cache. perf finds that folder through a symbolic link in
+ * .build-id, which has a folder for the id's first two digits.
  */
 #include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "file/build_id_cache.h"
+#include "file/perf_config.h"
 #include "file/replacement.h"
 
-/* Copying more would keep the recorder from its rings for too long. */
-#define MAX_COPIED_SIZE (32 << 20)
+/* A link changes if the file is overwritten in its place, so smaller files are copied. */
+#define MIN_LINKED_SIZE (32 << 20)
 
-/* Writes a path in the cache to @path, which has PATH_MAX bytes. Returns an errno. */
-static int __attribute__((format(printf, 2, 3))) in_cache(char *path, const char *format, ...)
+int perfmirror__cache_init(struct build_id_cache *cache)
 {
-	/* Not secure_getenv(), which would refuse a program that has only CAP_PERFMON. */
-	const char *home = getuid() == geteuid() && getgid() == getegid() ? getenv("HOME") : NULL;
-	size_t length;
+	const char *home = getenv("HOME");
+
+	*cache = (struct build_id_cache){};
+	if (is_setuid())
+		return EPERM;
+	perfmirror__perf_config("buildid.dir", cache->folder);
+	if (!strcmp(cache->folder, "/dev/null"))
+		cache->folder[0] = '\0';
+	else if (!cache->folder[0])
+		snprintf(cache->folder, sizeof(cache->folder), "%s/.debug", home ?: ".");
+	return 0;
+}
+
+/* Writes a path in the cache to @path, which has PATH_MAX bytes. */
+static int __attribute__((format(printf, 3, 4)))
+in_cache(const struct build_id_cache *cache, char *path, const char *format, ...)
+{
+	size_t length = snprintf(path, PATH_MAX, "%s/", cache->folder);
 	va_list args;
 
-	if (!home || !*home)
-		return ENOENT;
-	length = snprintf(path, PATH_MAX, "%s/.debug/", home);
 	if (length >= PATH_MAX)
 		return ENAMETOOLONG;
 	va_start(args, format);
@@ -35,57 +47,108 @@ static int __attribute__((format(printf, 2, 3))) in_cache(char *path, const char
 	return length < PATH_MAX ? 0 : ENAMETOOLONG;
 }
 
-bool perfmirror__cache_has(const struct perfmirror_build_id *id, const char *kind)
+static int through_link(const struct build_id_cache *cache, char *path,
+			const struct perfmirror_build_id *id, const char *kind)
 {
 	const struct build_id_text hex = perfmirror__build_id_text(id);
+
+	return in_cache(cache, path, ".build-id/%.2s/%s/%s", hex.text, hex.text + 2, kind);
+}
+
+bool perfmirror__cache_has(const struct build_id_cache *cache, const struct perfmirror_build_id *id,
+			   const char *kind)
+{
 	char path[PATH_MAX];
 
-	return !in_cache(path, ".build-id/%.2s/%s/%s", hex.text, hex.text + 2, kind) &&
-	       !access(path, F_OK);
+	return !through_link(cache, path, id, kind) && !access(path, F_OK);
 }
 
-/* A failure shows when the path is used. */
-static void make_parents(char *path)
+/* Returns why the last of them could not be made. */
+static int make_parents(char *path)
 {
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0755);
-		*slash = '/';
-	}
-}
-
-static int copy_contents(int from, int to)
-{
-	char buffer[64 << 10];
-	ssize_t count;
 	int err = 0;
 
-	while (!err && (count = TEMP_FAILURE_RETRY(read(from, buffer, sizeof(buffer)))))
-		err = count < 0 ? -errno : perfmirror__write_all(to, buffer, count);
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (!mkdir(path, 0755) || errno == EEXIST)
+			err = 0;
+		else if (!err || errno != ENOENT)
+			err = errno;
+		*slash = '/';
+	}
 	return err;
 }
 
-/* A copy is better than a link, which changes if the file is overwritten in its place. */
-static int copy_or_link(int fd, const char *path)
+static bool is_within_limits(const struct build_id_cache *cache, __u64 size, __u64 more)
+{
+	return size + more <= MAX_CACHED_FILE && cache->copied + more <= MAX_CACHED_TOTAL;
+}
+
+/* A file of /proc has a @size of 0. Returns ESTALE if another has changed its size meanwhile. */
+static int copy_contents(struct build_id_cache *cache, int from, int to, __u64 size)
+{
+	char buffer[64 << 10];
+	struct statvfs disk;
+	__u64 done = 0;
+	ssize_t count;
+	int err;
+
+	if (!is_within_limits(cache, 0, size))
+		return EFBIG;
+	/* The recording may be on this disk, and a copy that cannot fit would fill it for nothing. */
+	if (!fstatvfs(to, &disk) && disk.f_blocks && size > disk.f_bavail * disk.f_frsize)
+		return ENOSPC;
+	while ((count = TEMP_FAILURE_RETRY(pread(from, buffer, sizeof(buffer), (off_t)done))) > 0) {
+		if (!is_within_limits(cache, done, count))
+			return EFBIG;
+		err = perfmirror__write_all(to, buffer, count);
+		if (err)
+			return -err;
+		done += count;
+		cache->copied += count;
+	}
+	if (count)
+		return errno;
+	return size && done != size ? ESTALE : 0;
+}
+
+/* A compressed module and the kernel's symbols are not ELF, and cannot be checked. */
+static bool is_another_file(int fd, const struct perfmirror_build_id *id)
+{
+	struct perfmirror_build_id own = {};
+
+	return perfmirror__examine_elf(fd, &own) != NOT_ELF && !same_build_id(&own, id);
+}
+
+static int copy_or_link(struct build_id_cache *cache, int fd, const char *path,
+			const struct perfmirror_build_id *id)
 {
 	struct replacement copy;
 	struct stat status;
 	int err;
 
-	if (!fstat(fd, &status) && status.st_size > MAX_COPIED_SIZE &&
+	if (fstat(fd, &status))
+		return errno;
+	if (status.st_size > MIN_LINKED_SIZE && !is_another_file(fd, id) &&
 	    !linkat(AT_FDCWD, link_to(fd).path, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
 		return 0;
-	err = perfmirror__replacement_open(&copy, path, false) ?: copy_contents(fd, copy.fd);
-	err = err ?: perfmirror__replacement_commit(&copy);
+	err = -perfmirror__replacement_open(&copy, path, false);
+	if (err)
+		return err;
+	err = copy_contents(cache, fd, copy.fd, status.st_size);
+	if (!err && is_another_file(copy.fd, id))
+		err = ESTALE;
+	if (!err)
+		err = -perfmirror__replacement_commit(&copy);
 	if (err)
 		perfmirror__replacement_discard(&copy);
 	else
 		close(copy.fd);
-	return -err;
+	return err;
 }
 
-int perfmirror__cache_add(const struct perfmirror_build_id *id, const char *kind, const char *name,
-			  int fd)
+static int add_folder(const struct build_id_cache *cache, const struct perfmirror_build_id *id,
+		      const char *name)
 {
 	const struct build_id_text hex = perfmirror__build_id_text(id);
 	char path[PATH_MAX], target[PATH_MAX + sizeof(hex)];
@@ -95,17 +158,39 @@ int perfmirror__cache_add(const struct perfmirror_build_id *id, const char *kind
 	name += strspn(name, "/");
 	if (strstr(name, "..") || strlen(name) > PATH_MAX / 2)
 		name = "[other]";
-	err = in_cache(path, "%s/%s/%s", name, hex.text, kind);
-	if (err)
-		return err;
-	make_parents(path);
-	err = copy_or_link(fd, path) ?: in_cache(path, ".build-id/%.2s/%s", hex.text, hex.text + 2);
+	err = in_cache(cache, path, "%s/%s/", name, hex.text);
+	if (!err)
+		err = make_parents(path);
+	if (!err)
+		err = in_cache(cache, path, ".build-id/%.2s/%s", hex.text, hex.text + 2);
+	if (!err)
+		err = make_parents(path);
 	if (err)
 		return err;
 
-	make_parents(path);
 	snprintf(target, sizeof(target), "../../%s/%s", name, hex.text);
-	/* An older link leads to a folder without this copy. */
+	/* An older link leads to no folder. */
 	unlink(path);
 	return symlink(target, path) && errno != EEXIST ? errno : 0;
+}
+
+int perfmirror__cache_add(struct build_id_cache *cache, const struct perfmirror_build_id *id,
+			  const char *kind, const char *name, int fd)
+{
+	const bool has_folder = perfmirror__cache_has(cache, id, ".");
+	char path[PATH_MAX];
+	int err = through_link(cache, path, id, kind);
+
+	if (!err && !has_folder)
+		err = add_folder(cache, id, name);
+	if (err)
+		return err;
+	err = copy_or_link(cache, fd, path, id);
+	/* perf takes a link for a sign that the file is there. */
+	if (err && !has_folder && !through_link(cache, path, id, "")) {
+		*strrchr(path, '/') = '\0';
+		unlink(path);
+	}
+	/* The file that was wanted has gone, which is no fault of the cache. */
+	return err == ESTALE ? 0 : err;
 }

@@ -64,6 +64,7 @@ int perfmirror__ids_read(struct build_id_table *table, const void *records, size
 
 	while (rest.left > sizeof(fixed)) {
 		struct perfmirror_build_id id = { .size = sizeof(id.bytes) };
+		struct named_file *file;
 		const char *name;
 
 		memcpy(&fixed, take_bytes(&rest, sizeof(fixed)), sizeof(fixed));
@@ -73,11 +74,16 @@ int perfmirror__ids_read(struct build_id_table *table, const void *records, size
 		if (fixed.header.misc & MISC_HAS_SIZE)
 			id.size = min_size(fixed.size, sizeof(id.bytes));
 		memcpy(id.bytes, fixed.bytes, id.size);
-		if (fixed.pid == HOST_PID &&
-		    !perfmirror__ids_claim(table, name, &id,
-					   (fixed.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
-						   PERF_RECORD_MISC_KERNEL))
+		if (fixed.pid != HOST_PID)
+			continue;
+		file = perfmirror__ids_claim(table, name, &id,
+					     (fixed.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+						     PERF_RECORD_MISC_KERNEL);
+		if (!file)
 			return fail_no_memory();
+		/* An appended run can have another kernel. */
+		if (file->in_kernel)
+			file->id = id;
 	}
 	return 0;
 }

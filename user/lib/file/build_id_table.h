@@ -12,10 +12,9 @@ struct named_file {
 	/* Its size is 0 if the file has none. The name is taken all the same. */
 	struct perfmirror_build_id id;
 	bool in_kernel;
-	/* Those of the last mapping that had this name and this id. */
-	__u64 ino, ino_generation;
-	/* It is in the build-id cache. */
-	bool cached;
+	/* These two belong to struct file_names. */
+	bool has_version;
+	unsigned int nr_spellings;
 	struct named_file *next;
 };
 

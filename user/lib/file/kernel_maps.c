@@ -2,6 +2,7 @@
 /* Writes the kernel's maps, and changes them in place. The file is valid after each write. */
 #include <stdio.h>
 
+#include "decode/decoder.h"
 #include "file/backdated.h"
 #include "file/kernel_maps.h"
 #include "file/own_records.h"
@@ -33,9 +34,11 @@ static int write_spare(struct kernel_maps *maps)
 int perfmirror__kernel_maps_write(struct kernel_maps *maps, const struct kernel_map *image,
 				  __u64 time)
 {
-	const int count = perfmirror__list_kernel_maps("/proc/modules", image, &maps->at);
-	int err;
+	int count, err;
 
+	if (has_number(maps->raw_numbers, PERF_RECORD_MMAP))
+		return 0;
+	count = perfmirror__list_kernel_maps("/proc/modules", image, &maps->at);
 	if (count < 0)
 		return count;
 	maps->count = count;

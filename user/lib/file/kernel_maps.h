@@ -11,9 +11,11 @@
 #include "file/sink.h"
 
 struct kernel_maps {
-	/* The caller sets these three, and frees @at. */
+	/* The caller sets these four, and frees @at. */
 	struct sink *sink;
 	const struct perfmirror_event *event;
+	/* A bit for each record number that a raw prototype has taken. */
+	__u64 raw_numbers;
 	bool follows_changes;
 
 	struct kernel_map *at;

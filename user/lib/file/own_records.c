@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "decode/decoder.h"
+#include "file/backdated.h"
 #include "file/bpf_code.h"
 #include "file/own_records.h"
 
@@ -10,6 +12,8 @@
 struct batch_builder {
 	const struct perfmirror_event *event;
 	__u64 time;
+	/* Records with these numbers are left out, as they have a prototype's layout. */
+	__u64 raw_numbers;
 	FILE *out;
 	char *bytes;
 	size_t size;
@@ -82,8 +86,10 @@ static void end_record(struct batch_builder *builder, __u32 type, __u16 misc, __
 						      event->attr, &id) -
 			    builder->words;
 	header.size = sizeof(header) + builder->nr_words * sizeof(__u64);
-	fwrite(&header, sizeof(header), 1, builder->out);
-	fwrite(builder->words, sizeof(__u64), builder->nr_words, builder->out);
+	if (!has_number(builder->raw_numbers, type)) {
+		fwrite(&header, sizeof(header), 1, builder->out);
+		fwrite(builder->words, sizeof(__u64), builder->nr_words, builder->out);
+	}
 	builder->nr_words = 0;
 }
 
@@ -153,9 +159,9 @@ int perfmirror__make_kernel_map(const struct perfmirror_event *event, const stru
 }
 
 /* KSYMBOL and BPF_EVENT each have a type and flags of 16 bits. */
-static __u32 type_without_flags(__u16 type)
+static __u32 type_and_flags(__u16 type, __u16 flags)
 {
-	const __u16 halves[] = { type, 0 };
+	const __u16 halves[] = { type, flags };
 	__u32 both;
 
 	memcpy(&both, halves, sizeof(both));
@@ -165,20 +171,20 @@ static __u32 type_without_flags(__u16 type)
 static void add_bpf_code(struct batch_builder *builder, const struct bpf_code *code)
 {
 	add_word(builder, code->start);
-	add_pair(builder, code->length, type_without_flags(PERF_RECORD_KSYMBOL_TYPE_BPF));
+	add_pair(builder, code->length, type_and_flags(PERF_RECORD_KSYMBOL_TYPE_BPF, 0));
 	add_name(builder, code->name);
 	end_record(builder, PERF_RECORD_KSYMBOL, 0, -1, -1);
 	if (!code->program_id)
 		return;
-	add_pair(builder, type_without_flags(PERF_BPF_EVENT_PROG_LOAD), code->program_id);
+	add_pair(builder, type_and_flags(PERF_BPF_EVENT_PROG_LOAD, 0), code->program_id);
 	add_word(builder, code->program_tag);
 	end_record(builder, PERF_RECORD_BPF_EVENT, 0, -1, -1);
 }
 
 int perfmirror__write_bpf_programs(struct sink *sink, const struct perfmirror_event *event,
-				   __u64 time)
+				   __u64 raw_numbers, __u64 time)
 {
-	struct batch_builder builder = { .event = event, .time = time };
+	struct batch_builder builder = { .event = event, .time = time, .raw_numbers = raw_numbers };
 	struct bpf_code_list list = {};
 	int err = perfmirror__list_bpf_code(&list);
 
@@ -188,6 +194,33 @@ int perfmirror__write_bpf_programs(struct sink *sink, const struct perfmirror_ev
 		add_bpf_code(&builder, &list.at[i]);
 	free(list.at);
 	return err || !list.count ? err : end_batch(&builder, sink);
+}
+
+int perfmirror__write_unregister(struct sink *sink, const struct perfmirror_event *event,
+				 __u64 address, __u64 time)
+{
+	struct batch_builder builder = { .event = event, .time = time };
+	__u64 copy[16];
+	int err = begin_batch(&builder);
+
+	if (err)
+		return err;
+	add_word(&builder, address);
+	add_pair(&builder, 1,
+		 type_and_flags(PERF_RECORD_KSYMBOL_TYPE_UNKNOWN,
+				PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER));
+	add_name(&builder, "gone");
+	end_record(&builder, PERF_RECORD_KSYMBOL, 0, -1, -1);
+	if (close_batch(&builder))
+		err = perfmirror__sink_append(sink, (const char *)copy,
+					      perfmirror__backdate(copy,
+								   (const void *)builder.bytes,
+								   event->attr, BACKDATED_COPY,
+								   time));
+	else
+		err = fail_no_memory();
+	free(builder.bytes);
+	return err;
 }
 
 /*

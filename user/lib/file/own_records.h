@@ -23,8 +23,12 @@ int perfmirror__write_compression(struct sink *sink, __u32 level);
 /* The first of @maps is the image. It sets their offsets in the file. */
 int perfmirror__write_kernel_maps(struct sink *sink, const struct perfmirror_event *event,
 				  struct kernel_map *maps, size_t count, __u64 time);
+/* It leaves out the records that have a bit in @raw_numbers. */
 int perfmirror__write_bpf_programs(struct sink *sink, const struct perfmirror_event *event,
-				   __u64 time);
+				   __u64 raw_numbers, __u64 time);
+/* Makes perf, and only perf, forget the kernel's map that has @address. */
+int perfmirror__write_unregister(struct sink *sink, const struct perfmirror_event *event,
+				 __u64 address, __u64 time);
 int perfmirror__write_first_fork(struct sink *sink, const struct perfmirror_event *event,
 				 const struct perfmirror_record *first);
 

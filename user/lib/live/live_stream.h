@@ -14,6 +14,8 @@ struct perfmirror_stream {
 	struct event_table events;
 	/* What its raw prototypes do. */
 	__u64 claimed_attr_flags;
+	/* A bit for each record number that they have taken. */
+	__u64 raw_numbers;
 	bool has_replaced_records;
 
 	/* When perfmirror_stream_stop() ended it, on CLOCK_MONOTONIC; or 0. No record tells. */

@@ -77,6 +77,8 @@ static int enable_prototype(struct perfmirror_stream *stream, const char *name)
 
 	err = has_roles ? perfmirror_stream_proto_stats(stream, name, &stats) : 0;
 	stream->claimed_attr_flags |= claimed_attr_flag(&stats.role);
+	if (stats.role.kind == PERFMIRROR_PROTO_RAW)
+		stream->raw_numbers |= 1ULL << stats.role.record_type;
 	stream->has_replaced_records |= !!(stats.role.flags & PERFMIRROR_ROLE_REPLACES);
 	return err;
 }

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Tries the ways through /proc first, since they work for a file that is deleted or in a container. */
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "file/build_id_cache.h"
+#include "file/pid_table.h"
 #include "file/replacement.h"
 #include "naming/mapped_file.h"
-
-#define MAP_FILE "/proc/%u/map_files/%llx-%llx"
+#include "replay/range_tree.h"
 
 /* A task may have put a FIFO or a device at the path, which must not be opened. */
 static int __attribute__((format(printf, 1, 2))) open_regular(const char *format, ...)
@@ -33,59 +35,110 @@ static int __attribute__((format(printf, 1, 2))) open_regular(const char *format
 	return fd;
 }
 
-bool perfmirror__build_id_of_mapping(const struct perfmirror_mmap_record *map,
-				     struct perfmirror_build_id *id)
+int perfmirror__open_route(const struct perfmirror_mmap_record *map, __u32 pid, enum route route)
 {
-	const int fd = open_regular(MAP_FILE, map->pid, map->addr, map->addr + map->len);
-	struct stat status;
-	bool found;
+	switch (route) {
+	case ROUTE_MAP_FILES:
+		return open_regular("/proc/%u/map_files/%llx-%llx", pid, map->addr,
+				    map->addr + map->len);
+	case ROUTE_EXE:
+		return open_regular("/proc/%u/exe", pid);
+	case ROUTE_TASK_ROOT:
+		return open_regular("/proc/%u/root%s", pid, map->filename);
+	default:
+		return open_regular("%s", map->filename);
+	}
+}
 
-	if (fd < 0)
+static __u64 ns_of(struct timespec time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static struct file_stamp stamp_of(const struct stat *status)
+{
+	return (struct file_stamp){ status->st_ino, status->st_size, ns_of(status->st_mtim) };
+}
+
+/* On btrfs and overlayfs the devices differ, and on the latter so do a number's high bits. */
+static bool is_same_inode(int fd, const struct stat *status,
+			  const struct perfmirror_mmap_record *map)
+{
+	/* The ioctl is declared with a long, and writes an int. */
+	__u32 generation[2] = {};
+
+	if ((__u32)status->st_ino != (__u32)map->ino)
 		return false;
-	found = !fstat(fd, &status) && status.st_ino == map->ino &&
-		perfmirror__build_id_of_elf(fd, id);
-	close(fd);
+	return !map->ino_generation || ioctl(fd, FS_IOC_GETVERSION, generation) || !generation[0] ||
+	       generation[0] == map->ino_generation;
+}
+
+static bool has_changed_since(const struct stat *status, __u64 wall_ns)
+{
+	const __u64 changed = ns_of(status->st_ctim);
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	/* A time in the future is from another clock, and says nothing. */
+	if (!wall_ns || changed <= wall_ns || changed > ns_of(now))
+		return false;
+	/* cp -p sets the mtime back. A new link, as in perf's cache, changes only the ctime too. */
+	return ns_of(status->st_mtim) > wall_ns || status->st_nlink == 1;
+}
+
+static bool is_mapped_file(int fd, const struct stat *status, enum route route,
+			   const struct perfmirror_mmap_record *map, __u64 wall_ns)
+{
+	if (mmap_has_inode(map) ? !is_same_inode(fd, status, map) : route == ROUTE_EXE)
+		return false;
+	/* The first two routes lead to a file that is in use still. */
+	return route <= ROUTE_EXE || !has_changed_since(status, wall_ns);
+}
+
+/* perf reads no ELF file for these, and knows some of them by their exact names. */
+static bool is_special(const char *path)
+{
+	const char *suffix = strrchr(path, ' ');
+
+	return (suffix && !strcmp(suffix, " (deleted)")) || perfmirror__is_jitdump(path);
+}
+
+bool perfmirror__examine_mapping(const struct perfmirror_mmap_record *map, __u64 wall_ns,
+				 struct file_identity *identity)
+{
+	bool found = false;
+
+	*identity = (struct file_identity){};
+	for (enum route route = 0; route < NR_ROUTES && !found; route++) {
+		const int fd = perfmirror__open_route(map, map->pid, route);
+		struct stat status;
+
+		if (fd < 0)
+			continue;
+		found = !fstat(fd, &status) && is_mapped_file(fd, &status, route, map, wall_ns);
+		if (found && perfmirror__examine_elf(fd, &identity->id) == ELF_WITHOUT_ID &&
+		    !is_special(map->filename))
+			identity->stamp = stamp_of(&status);
+		close(fd);
+	}
+	if (!found && !is_special(map->filename))
+		identity->stamp.ino = map->ino;
 	return found;
 }
 
-/* Returns @fd if that has @id. Otherwise closes it, and returns -1. */
-static int keep_if_same(int fd, const struct perfmirror_build_id *id)
+bool perfmirror__is_displaced(const char *path, const struct file_stamp *stamp)
 {
-	struct perfmirror_build_id own;
+	const int fd = open_regular("%s", path);
+	struct perfmirror_build_id id;
+	struct file_stamp now = *stamp;
+	struct stat status;
+	bool displaced;
 
-	if (fd < 0 || (perfmirror__build_id_of_elf(fd, &own) && same_build_id(&own, id)))
-		return fd;
-	close(fd);
-	return -1;
-}
-
-static int open_mapped_file(const struct perfmirror_mmap_record *map, __u32 pid,
-			    const struct perfmirror_build_id *id)
-{
-	/* This takes CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE, and a mapping that has not been split. */
-	int fd = keep_if_same(open_regular(MAP_FILE, pid, map->addr, map->addr + map->len), id);
-
-	if (fd < 0)
-		fd = keep_if_same(open_regular("/proc/%u/exe", pid), id);
-	if (fd < 0)
-		fd = keep_if_same(open_regular("/proc/%u/root%s", pid, map->filename), id);
-	if (fd < 0)
-		fd = keep_if_same(open_regular("%s", map->filename), id);
-	return fd;
-}
-
-bool perfmirror__cache_mapped_file(const struct perfmirror_mmap_record *map, __u32 pid,
-				   const struct perfmirror_build_id *id, int *first_error)
-{
-	int fd, err;
-
-	if (perfmirror__cache_has(id, CACHED_ELF))
-		return true;
-	fd = open_mapped_file(map, pid, id);
 	if (fd < 0)
 		return false;
-	err = perfmirror__cache_add(id, CACHED_ELF, map->filename, fd);
+	if (!fstat(fd, &status))
+		now = stamp_of(&status);
+	displaced = memcmp(&now, stamp, sizeof(now)) && perfmirror__examine_elf(fd, &id) != NOT_ELF;
 	close(fd);
-	*first_error = *first_error ?: err;
-	return true;
+	return displaced;
 }

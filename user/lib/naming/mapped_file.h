@@ -5,14 +5,38 @@
 
 #include "file/build_id.h"
 
-/* Works only while the mapping's process has it mapped. Returns whether it has found an id. */
-bool perfmirror__build_id_of_mapping(const struct perfmirror_mmap_record *map,
-				     struct perfmirror_build_id *id);
+/* Tells one file without a build id from another. It is all zeros where that is of no use. */
+struct file_stamp {
+	__u64 ino;
+	/* Both are 0 for a file that was not found. */
+	__u64 size, mtime_ns;
+};
+
+struct file_identity {
+	/* Its size is 0 if the file has none, and only then is there a stamp. */
+	struct perfmirror_build_id id;
+	struct file_stamp stamp;
+};
+
+/* The ways to a mapped file, the best first. */
+enum route {
+	/* This takes CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE, and a mapping that is not split. */
+	ROUTE_MAP_FILES,
+	ROUTE_EXE,
+	ROUTE_TASK_ROOT,
+	ROUTE_PATH,
+	NR_ROUTES
+};
+
+/* Opens the regular file to which @route leads, or returns -1. @pid has the mapping. */
+int perfmirror__open_route(const struct perfmirror_mmap_record *map, __u32 pid, enum route route);
 /*
- * Puts the file in the build-id cache, unless it is there. The process @pid has the mapping
- * too. Returns false if no file with @id was found. A failure to copy sets *@first_error.
+ * Reads the file that was mapped at the time of day @wall_ns, which is 0 if it is not known.
+ * Returns whether that file was found.
  */
-bool perfmirror__cache_mapped_file(const struct perfmirror_mmap_record *map, __u32 pid,
-				   const struct perfmirror_build_id *id, int *first_error);
+bool perfmirror__examine_mapping(const struct perfmirror_mmap_record *map, __u64 wall_ns,
+				 struct file_identity *identity);
+/* Whether @path leads to an ELF file other than the one with @stamp. */
+bool perfmirror__is_displaced(const char *path, const struct file_stamp *stamp);
 
 #endif /* LIB_MAPPED_FILE_H */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Rewrites each batch with the times that the placer chooses. */
-#include <sys/mman.h>
-
 #include "file/backdated.h"
 #include "naming/namer.h"
 #include "naming/placer.h"
@@ -15,6 +13,7 @@ struct namer {
 	struct placer placer;
 	/* NULL if there are no build ids and no exact maps. */
 	struct symbols *symbols;
+	struct file_store *own_store;
 	/* The bytes at the start of the next batch that need no second look. */
 	size_t skipped;
 
@@ -56,12 +55,27 @@ static void put_unchanged(struct namer *namer, const void *records, size_t lengt
 	*size += length;
 }
 
-static int rewrite_synth(struct namer *namer, const struct perfmirror_synth *synth)
+/* The decoder must know the time of day, and which numbers are raw. */
+static void tell_decoder(const struct namer *namer, struct perfmirror_synth *synth)
+{
+	const struct perfmirror_synth wrapped = *synth;
+
+	if (synth->subtype != PERFMIRROR_SYNTH_WALL_CLOCK &&
+	    synth->subtype != PERFMIRROR_SYNTH_PROTO_TYPE)
+		return;
+	synth->header.type = PERFMIRROR_RECORD_SYNTH;
+	synth->reserved = 0;
+	perfmirror__decode(namer->opts.decoder, namer->opts.events, &synth->header);
+	*synth = wrapped;
+}
+
+static int rewrite_synth(struct namer *namer, struct perfmirror_synth *synth)
 {
 	/* No copy may come between a record and its companion. */
 	const bool hold = namer->held_size && synth->subtype == PERFMIRROR_SYNTH_COMPANION;
 
 	put_unchanged(namer, synth, synth->header.size, hold);
+	tell_decoder(namer, synth);
 	if (synth->subtype == PERFMIRROR_SYNTH_REMAP && namer->symbols)
 		perfmirror__symbols_note_remap(namer->symbols, synth);
 	return perfmirror__placer_note_synth(&namer->placer, synth);
@@ -86,7 +100,7 @@ static int tell_of_mapping(struct namer *namer, const struct placement *placemen
 		.sampled = pid_state_of(namer->placer.pids, record->mmap->pid)->sampled,
 	};
 
-	if (record->mmap->prot & PROT_EXEC && (const char *)next < end && is_companion(next))
+	if ((const char *)next < end && is_companion(next))
 		perfmirror__join_companion(decoder, (const void *)next);
 	return perfmirror__symbols_note_mapping(namer->symbols, record, &moment);
 }
@@ -99,10 +113,10 @@ static int tell_symbols(struct namer *namer, const struct placement *placement, 
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		if (state->sampled)
-			return 0;
+		if (!state->sampled)
+			perfmirror__symbols_note_sample(namer->symbols, record->pid);
 		state->sampled = true;
-		return perfmirror__symbols_note_sample(namer->symbols, record->pid);
+		return 0;
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
@@ -218,7 +232,7 @@ int perfmirror__namer_rewrite(struct namer *namer, const struct batch *batch, bo
 		const struct perf_event_header *header = (const void *)next;
 
 		if (header->type == TOOL_RECORD_EVENT_UPDATE)
-			err = rewrite_synth(namer, (const void *)header);
+			err = rewrite_synth(namer, (void *)header);
 		else
 			err = rewrite_record(namer, header, end);
 		next += header->size;
@@ -241,6 +255,15 @@ int perfmirror__namer_flush(struct namer *namer, __u64 time)
 	return perfmirror__placer_flush(&namer->placer, time);
 }
 
+int perfmirror__namer_finish(struct namer *namer)
+{
+	if (namer->symbols)
+		perfmirror__symbols_review(namer->symbols);
+	if (namer->own_store)
+		namer->opts.info->cache_error = perfmirror__store_finish(namer->own_store);
+	return perfmirror__namer_flush(namer, 0);
+}
+
 size_t perfmirror__namer_stream_size(struct namer *namer, size_t size)
 {
 	size_t stream_size = 0;
@@ -259,16 +282,27 @@ size_t perfmirror__namer_stream_size(struct namer *namer, size_t size)
 	return stream_size;
 }
 
+static int open_own_store(struct namer *namer)
+{
+	const struct file_store_opts opts = {
+		.flags = namer->opts.flags | PERFMIRROR_RECORDER_BUILD_IDS,
+		.find_id = namer->opts.find_id,
+		.context = namer->opts.context,
+	};
+
+	if (!namer->opts.ids || namer->opts.store)
+		return 0;
+	return perfmirror__store_open(&opts, &namer->own_store);
+}
+
 static int open_symbols(struct namer *namer)
 {
 	const struct symbols_opts opts = {
 		.attr = namer->opts.attr,
+		.decoder = namer->opts.decoder,
 		.ids = namer->opts.ids,
+		.store = namer->opts.store ?: namer->own_store,
 		.flags = namer->opts.flags,
-		.uncached_pid = namer->opts.uncached_pid,
-		.cache_error = &namer->opts.info->cache_error,
-		.find_id = namer->opts.find_id,
-		.context = namer->opts.context,
 	};
 
 	if (!opts.ids && !(namer->opts.stream_flags & PERFMIRROR_F_EXACT_MAPS))
@@ -290,7 +324,7 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 	self->placer.pids = opts->earlier_pids;
 	self->placer.kernel_maps = opts->kernel_maps;
 	self->placer.info = opts->info;
-	if (perfmirror__placer_init(&self->placer) || open_symbols(self)) {
+	if (perfmirror__placer_init(&self->placer) || open_own_store(self) || open_symbols(self)) {
 		perfmirror__namer_close(self);
 		return fail_no_memory();
 	}
@@ -305,6 +339,7 @@ void perfmirror__namer_close(struct namer *namer)
 	if (!namer)
 		return;
 	perfmirror__symbols_close(namer->symbols);
+	perfmirror__store_close(namer->own_store);
 	perfmirror__placer_free(&namer->placer);
 	free(namer);
 }

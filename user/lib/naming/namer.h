@@ -12,6 +12,7 @@
 #include "file/kernel_maps.h"
 #include "file/pid_table.h"
 #include "io/io_loop.h"
+#include "naming/file_store.h"
 
 struct namer;
 
@@ -33,8 +34,9 @@ struct namer_opts {
 	struct build_id_table *ids;
 	/* PERFMIRROR_RECORDER_* bits. */
 	__u64 flags;
-	__u32 uncached_pid;
-	/* Asked for the id of a mapping that has none, before its file is. May be NULL. */
+	/* With @ids. If it is NULL, the namer has one of its own, for records of the past. */
+	struct file_store *store;
+	/* For that one, as in struct file_store_opts. */
 	bool (*find_id)(void *context, const struct perfmirror_mmap_record *map,
 			struct perfmirror_build_id *id);
 	void *context;
@@ -62,6 +64,8 @@ int perfmirror__namer_rewrite(struct namer *namer, const struct batch *batch, bo
 size_t perfmirror__namer_skip_samples(struct namer *namer, const struct batch *batch, __u64 *count);
 /* Call this when the file ends, or makes perf process all that it has queued, at @time. */
 int perfmirror__namer_flush(struct namer *namer, __u64 time);
+/* Call this last before @ids is written. With a store of its own, it waits for the cache. */
+int perfmirror__namer_finish(struct namer *namer);
 /* How many bytes of the stream the first @size bytes of the last output stand for. */
 size_t perfmirror__namer_stream_size(struct namer *namer, size_t size);
 void perfmirror__namer_close(struct namer *namer);

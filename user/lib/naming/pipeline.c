@@ -48,7 +48,7 @@ int perfmirror__pipeline_append(struct pipeline *pipeline, struct batch *batch, 
 
 int perfmirror__pipeline_finish(struct pipeline *pipeline)
 {
-	int err = pipeline->namer ? perfmirror__namer_flush(pipeline->namer, 0) : 0;
+	int err = pipeline->namer ? perfmirror__namer_finish(pipeline->namer) : 0;
 
 	err = err ?: perfmirror__ids_finish(&pipeline->ids, &pipeline->sink);
 	err = err ?: perfmirror__sink_close(&pipeline->sink);

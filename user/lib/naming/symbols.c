@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Gives each mapped file a name with one build id, and puts it in the build-id cache. */
-#include <stdio.h>
 #include <sys/mman.h>
 
 #include "decode/decoder.h"
 #include "file/backdated.h"
-#include "naming/mapped_file.h"
+#include "naming/file_names.h"
 #include "naming/symbols.h"
 #include "replay/replay.h"
 
-/* perf takes no longer name. */
-#define MAX_NAME_LENGTH (PATH_MAX - 64)
+/* perf would give a vdso called "[vdso32]" the id of the 64-bit one. */
+#define VDSO32_NAME "[32-bit vdso]"
 /* Of an MMAP2, with its name, a note and any sample_id. */
 #define MAX_COPY_SIZE (PATH_MAX + 256)
 
 struct symbols {
 	struct symbols_opts opts;
+	struct file_names names;
 	/* The code that perf takes each process to have. It gets no UNMAP, as perf gets none. */
 	struct perfmirror_replay *replay;
 	/* The last REMAP. Its thread's next mapping is what has moved. */
@@ -33,6 +33,7 @@ int perfmirror__symbols_open(const struct symbols_opts *opts, struct symbols **s
 	if (!*symbols)
 		return fail_no_memory();
 	(*symbols)->opts = *opts;
+	(*symbols)->names.ids = opts->ids;
 	return perfmirror_replay_open(&replay_opts, &(*symbols)->replay);
 }
 
@@ -41,67 +42,20 @@ void perfmirror__symbols_close(struct symbols *symbols)
 	if (!symbols)
 		return;
 	perfmirror_replay_close(symbols->replay);
+	perfmirror__names_free(&symbols->names);
 	free(symbols->records);
 	free(symbols);
 }
 
-/* The kernel gives no id if the file's first page is not in memory. */
-static struct perfmirror_build_id id_of(const struct symbols *symbols,
-					const struct perfmirror_mmap_record *map)
-{
-	const struct named_file *known = perfmirror__ids_find(symbols->opts.ids, map->filename);
-	struct perfmirror_build_id id = { .size = map->build_id_size };
-
-	if (map->file_build_id)
-		return *map->file_build_id;
-	if (map->build_id)
-		memcpy(id.bytes, map->build_id, id.size);
-	else if (known && known->ino == map->ino &&
-		 (known->ino_generation == map->ino_generation || !known->ino_generation ||
-		  !map->ino_generation))
-		return known->id;
-	else if (!symbols->opts.find_id || !symbols->opts.find_id(symbols->opts.context, map, &id))
-		perfmirror__build_id_of_mapping(map, &id);
-	return id;
-}
-
-/* The first file with a path keeps it as its name. Returns NULL if memory runs out. */
-static struct named_file *name_file(const struct symbols *symbols,
-				    const struct perfmirror_mmap_record *map)
-{
-	const struct perfmirror_build_id id = id_of(symbols, map);
-	struct named_file *file = perfmirror__ids_claim(symbols->opts.ids, map->filename, &id,
-							false);
-	char name[PATH_MAX];
-
-	if (file && same_build_id(&file->id, &id)) {
-		file->ino = map->ino;
-		file->ino_generation = map->ino_generation;
-		return file;
-	}
-	snprintf(name, sizeof(name), "%.*s (%.12s)", MAX_NAME_LENGTH, map->filename,
-		 id.size ? perfmirror__build_id_text(&id).text : "no build id");
-	return file ? perfmirror__ids_claim(symbols->opts.ids, name, &id, false) : NULL;
-}
-
-static void cache(const struct symbols *symbols, struct named_file *file,
-		  const struct perfmirror_mmap_record *map, __u32 pid)
-{
-	if (pid && pid == symbols->opts.uncached_pid)
-		return;
-	/* If this process has gone, the file may still be found through another. */
-	if (symbols->opts.flags & PERFMIRROR_RECORDER_CACHE && !file->cached && file->id.size)
-		file->cached = perfmirror__cache_mapped_file(map, pid, &file->id,
-							     symbols->opts.cache_error);
-}
-
-/* Adds an MMAP2 for perf alone. @cause gives its sample_id. */
+/* Adds an MMAP2 for perf alone, or an MMAP if a prototype has that. @cause gives its sample_id. */
 static int add_copy(struct symbols *symbols, const struct perfmirror_mmap_record *map,
 		    const struct perfmirror_record *cause, __u64 time)
 {
 	const size_t id_size = perfmirror__sample_id_size(symbols->opts.attr);
 	const size_t length = strnlen(map->filename, PATH_MAX - 1);
-	struct {
+	const __u64 raw_numbers = symbols->opts.decoder->raw_numbers;
+	const bool is_mmap2 = !has_number(raw_numbers, PERF_RECORD_MMAP2);
+	struct mmap2_record {
 		struct perf_event_header header;
 		__u32 pid, tid;
 		__u64 addr, len, pgoff;
@@ -110,7 +64,10 @@ static int add_copy(struct symbols *symbols, const struct perfmirror_mmap_record
 		__u32 prot, flags;
 		char rest[PATH_MAX + 64];
 	} copy = {
-		{ PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER | PERFMIRROR_MISC_SYNTHETIC, 0 },
+		{ is_mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
+		  PERF_RECORD_MISC_USER | PERFMIRROR_MISC_SYNTHETIC |
+			  (map->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA),
+		  0 },
 		cause->mmap->pid,
 		cause->mmap->tid,
 		map->addr,
@@ -124,15 +81,17 @@ static int add_copy(struct symbols *symbols, const struct perfmirror_mmap_record
 		map->flags,
 		"",
 	};
-	char *records = grow_array(symbols->records, symbols->size + MAX_COPY_SIZE, &symbols->room,
-				   1);
-	char *end;
+	char *name = is_mmap2 ? copy.rest : (char *)&copy + offsetof(struct mmap2_record, maj);
+	char *records, *end;
 
+	if (has_number(raw_numbers, copy.header.type))
+		return 0;
+	records = grow_array(symbols->records, symbols->size + MAX_COPY_SIZE, &symbols->room, 1);
 	if (!records)
 		return fail_no_memory();
 	symbols->records = records;
-	memcpy(copy.rest, map->filename, length);
-	end = mempcpy(copy.rest + align8(length + 1),
+	memcpy(memset(name, 0, align8(length + 1)), map->filename, length);
+	end = mempcpy(name + align8(length + 1),
 		      (const char *)cause->raw + cause->raw->size - id_size, id_size);
 	copy.header.size = end - (char *)&copy;
 	symbols->size += perfmirror__backdate(records + symbols->size, &copy.header,
@@ -140,25 +99,62 @@ static int add_copy(struct symbols *symbols, const struct perfmirror_mmap_record
 	return 0;
 }
 
+/* Adds @renamed, which takes the place of @record in perf, unless it has the same name. */
+static int tell_perf(struct symbols *symbols, const struct perfmirror_record *record,
+		     const struct perfmirror_mmap_record *renamed,
+		     const struct mapping_moment *moment)
+{
+	int err = 0;
+
+	if (!renamed->filename)
+		return fail_no_memory();
+	if (!strcmp(renamed->filename, record->mmap->filename))
+		return 0;
+	for (size_t i = 0; i < moment->nr_times && !err; i++)
+		err = add_copy(symbols, renamed, record, moment->times[i]);
+	return err;
+}
+
 static int note_file(struct symbols *symbols, const struct perfmirror_record *record,
 		     const struct mapping_moment *moment)
 {
 	struct perfmirror_mmap_record map = *record->mmap;
-	struct named_file *file = name_file(symbols, &map);
-	int err = 0;
+	struct perfmirror_record renamed = *record;
+	struct file_identity identity;
+	int err = perfmirror__store_identify(symbols->opts.store, record, &identity);
 
-	if (!file)
-		return fail_no_memory();
+	if (err)
+		return err;
+	map.filename = perfmirror__names_get(&symbols->names, map.filename, &identity);
+	err = tell_perf(symbols, record, &map, moment);
+	if (err || !(map.prot & PROT_EXEC))
+		return err;
+
 	/* A snapshot of the whole system has many files that will never be sampled. */
 	if (!record->synthetic || moment->sampled ||
 	    symbols->opts.flags & PERFMIRROR_RECORDER_CACHE_ALL)
-		cache(symbols, file, &map, map.pid);
-	if (!strcmp(file->name, map.filename))
+		perfmirror__store_cache(symbols->opts.store, record->mmap, map.pid, &identity.id);
+	map.file_build_id = &identity.id;
+	renamed.mmap = &map;
+	return perfmirror_replay_feed(symbols->replay, &renamed);
+}
+
+/* An earlier run may have had another kernel, and so have taken the vdso's name. */
+static int note_vdso(struct symbols *symbols, const struct perfmirror_record *record,
+		     const struct mapping_moment *moment)
+{
+	struct perfmirror_mmap_record map = *record->mmap;
+	const struct vdso *vdso = perfmirror__store_find_vdso(symbols->opts.store, &map);
+
+	if (!vdso)
 		return 0;
-	map.filename = file->name;
-	for (size_t i = 0; i < moment->nr_times && !err; i++)
-		err = add_copy(symbols, &map, record, moment->times[i]);
-	return err;
+	map.pgoff = 0;
+	map.filename = perfmirror__names_get(&symbols->names,
+					     is_32_bit_vdso(&map) ? VDSO32_NAME : VDSO_NAME,
+					     &(struct file_identity){ .id = vdso->id });
+	if (map.filename)
+		perfmirror__store_cache_vdso(symbols->opts.store, vdso, map.filename);
+	return tell_perf(symbols, record, &map, moment);
 }
 
 /* The first range of a file that ends above @from, or NULL. */
@@ -186,9 +182,7 @@ static int restore_files(struct symbols *symbols, const struct perfmirror_record
 	for (; range && range->start < end && !err;
 	     range = next_file(symbols, record->mmap->pid, range->end)) {
 		struct perfmirror_mmap_record map = range->origin->map;
-		const struct named_file *file = symbols->opts.ids ? name_file(symbols, &map) : NULL;
 
-		map.filename = file ? file->name : map.filename;
 		map.addr = range->start;
 		map.len = range->end - range->start;
 		map.pgoff = range_offset(range);
@@ -219,14 +213,21 @@ int perfmirror__symbols_note_mapping(struct symbols *symbols,
 	const struct perfmirror_mmap_record *map = record->mmap;
 	int err;
 
+	/* A prototype's record may have anything where perf's has the name. */
+	if (record->raw_prototype && map->filename[0] != '/' && !is_vdso(map))
+		return 0;
 	if (!record->synthetic && is_moved_memory(symbols, map))
 		return restore_files(symbols, record);
+	/* Of the files that are mapped as data, only programs have symbols. */
+	if (symbols->opts.ids && mmap_has_file(map) &&
+	    (map->prot & PROT_EXEC || perfmirror__ids_find(symbols->opts.ids, map->filename)))
+		return note_file(symbols, record, moment);
 	if (!(map->prot & PROT_EXEC))
 		return 0;
 	err = perfmirror_replay_feed(symbols->replay, record);
-	if (err || !symbols->opts.ids || !mmap_has_file(map))
+	if (err || !symbols->opts.ids || !is_vdso(map))
 		return err;
-	return note_file(symbols, record, moment);
+	return note_vdso(symbols, record, moment);
 }
 
 int perfmirror__symbols_note_task(struct symbols *symbols, const struct perfmirror_record *record)
@@ -234,20 +235,32 @@ int perfmirror__symbols_note_task(struct symbols *symbols, const struct perfmirr
 	return perfmirror_replay_feed(symbols->replay, record);
 }
 
-int perfmirror__symbols_note_sample(struct symbols *symbols, __u32 pid)
+/* NOLINTNEXTLINE(misc-no-recursion): the tree is shallow. */
+static void cache_uncounted(const struct symbols *symbols, const struct range *range, __u32 pid)
 {
-	if (!symbols->opts.ids || !(symbols->opts.flags & PERFMIRROR_RECORDER_CACHE))
-		return 0;
-	for (const struct range *range = next_file(symbols, pid, 0); range;
-	     range = next_file(symbols, pid, range->end)) {
+	for (; range && !range->count; range = range->right) {
 		const struct perfmirror_mmap_record *map = &range->origin->map;
-		struct named_file *file = name_file(symbols, map);
 
-		if (!file)
-			return fail_no_memory();
-		cache(symbols, file, map, pid);
+		cache_uncounted(symbols, range->left, pid);
+		if (map->file_build_id)
+			perfmirror__store_cache(symbols->opts.store, map, pid, map->file_build_id);
 	}
-	return 0;
+}
+
+void perfmirror__symbols_note_sample(struct symbols *symbols, __u32 pid)
+{
+	const struct process *process = perfmirror__replay_find(symbols->replay, pid);
+
+	if (!process || !(symbols->opts.flags & PERFMIRROR_RECORDER_CACHE))
+		return;
+	/* A part of the tree keeps its count until it changes, so relatives pass over what they share. */
+	cache_uncounted(symbols, process->vm->ranges, pid);
+	perfmirror__ranges_count(process->vm->ranges);
+}
+
+void perfmirror__symbols_review(const struct symbols *symbols)
+{
+	perfmirror__names_review(&symbols->names);
 }
 
 struct batch perfmirror__symbols_take_records(struct symbols *symbols)

@@ -6,22 +6,19 @@
 #ifndef LIB_SYMBOLS_H
 #define LIB_SYMBOLS_H
 
+#include "decode/decoder.h"
 #include "file/build_id_table.h"
+#include "naming/file_store.h"
 
 struct symbols_opts {
 	/* The dummy event's attr. */
 	const struct perf_event_attr *attr;
+	const struct decoder *decoder;
 	/* NULL to do without build ids. */
 	struct build_id_table *ids;
+	struct file_store *store;
 	/* PERFMIRROR_RECORDER_* bits. */
 	__u64 flags;
-	/* The files of this process are not cached; or 0. */
-	__u32 uncached_pid;
-	/* Set to the first errno with which a file could not be cached. */
-	int *cache_error;
-	bool (*find_id)(void *context, const struct perfmirror_mmap_record *map,
-			struct perfmirror_build_id *id);
-	void *context;
 };
 
 /* When perf sees a mapping, and what is known of its process. */
@@ -43,7 +40,9 @@ int perfmirror__symbols_note_mapping(struct symbols *symbols,
 				     const struct perfmirror_record *record,
 				     const struct mapping_moment *moment);
 /* For a process's first sample since its fork or exec. */
-int perfmirror__symbols_note_sample(struct symbols *symbols, __u32 pid);
+void perfmirror__symbols_note_sample(struct symbols *symbols, __u32 pid);
+/* Call this before the table of ids is written. */
+void perfmirror__symbols_review(const struct symbols *symbols);
 /* The records that must go to the file before the current batch. Valid until the next note. */
 struct batch perfmirror__symbols_take_records(struct symbols *symbols);
 void perfmirror__symbols_close(struct symbols *symbols);

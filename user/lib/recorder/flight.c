@@ -2,8 +2,6 @@
 /* Takes turns at reading and at writing a dump, so that a dump costs the next one no records. */
 #include <stdio.h>
 
-#include "file/build_id_cache.h"
-#include "naming/mapped_file.h"
 #include "recorder/flight.h"
 #include "recorder/window.h"
 
@@ -82,35 +80,35 @@ static __u64 earliest(const struct stalls *stalls, __u64 noticed)
 }
 
 /* By the time that the record is written, its file may have gone. */
-static void cache_now(struct series *series, const struct perf_event_header *mapping,
-		      const struct perf_event_header *companion)
+static int preserve_file(struct series *series, const struct perf_event_header *mapping,
+			 const char *end)
 {
+	const struct perf_event_header *next =
+		(const void *)((const char *)mapping + mapping->size);
 	struct decoder *decoder = &series->stream->decoder;
-	const struct perfmirror_mmap_record *map = &decoder->mmap;
 
-	if (mapping->type != PERF_RECORD_MMAP2 || mapping->misc & PERF_RECORD_MISC_MMAP_DATA ||
+	if (!series->store || mapping->misc & PERF_RECORD_MISC_MMAP_DATA ||
 	    perfmirror__decode(decoder, &series->stream->events, mapping) != DECODE_OK)
-		return;
-	perfmirror__join_companion(decoder, (const void *)companion);
-	if (!map->file_build_id || map->pid == series->uncached_pid ||
-	    perfmirror__cache_has(map->file_build_id, CACHED_ELF))
-		return;
-	perfmirror__cache_mapped_file(map, map->pid, map->file_build_id, &series->info.cache_error);
+		return 0;
+	if ((const char *)next < end && is_companion(next))
+		perfmirror__join_companion(decoder, (const void *)next);
+	return perfmirror__store_preserve(series->store, &decoder->record);
 }
 
-static void look_through(struct flight *flight, const struct batch *batch)
+static int look_through(struct flight *flight, const struct batch *batch)
 {
 	struct series *series = flight->series;
-	const struct perf_event_header *header, *before = NULL;
+	const struct perf_event_header *header;
+	int err = 0;
 
-	for (size_t offset = 0; offset < batch->size; offset += header->size, before = header) {
+	for (size_t offset = 0; offset < batch->size && !err; offset += header->size) {
 		header = (const void *)(batch->data + offset);
-		if (header->type != PERFMIRROR_RECORD_SYNTH)
-			continue;
-		take_notice(flight->notices, &series->info, (const void *)header);
-		if (before && is_companion(header) && series->flags & PERFMIRROR_RECORDER_CACHE)
-			cache_now(series, before, header);
+		if (header->type == PERFMIRROR_RECORD_SYNTH)
+			take_notice(flight->notices, &series->info, (const void *)header);
+		else if (header->type == PERF_RECORD_MMAP2)
+			err = preserve_file(series, header, batch->data + batch->size);
 	}
+	return err;
 }
 
 static bool is_dump_due(struct flight *flight)
@@ -145,7 +143,9 @@ static int read_batch(struct flight *flight)
 	if (err)
 		return err;
 	began = this_moment();
-	look_through(flight, &batch);
+	err = look_through(flight, &batch);
+	if (err)
+		return err;
 	note_work(&flight->stalls, began);
 
 	if (perfmirror__window_last_snapshot(flight->window) != last_snapshot &&

@@ -210,5 +210,6 @@ void perfmirror_recorder_close(struct perfmirror_recorder *recorder)
 	perfmirror__run_file_close(&recorder->file);
 	perfmirror__rotation_close(recorder->rotation);
 	perfmirror__flight_close(recorder->flight);
+	perfmirror__store_close(recorder->series.store);
 	free(recorder);
 }

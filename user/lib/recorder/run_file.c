@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Opens and finishes each of a recorder's files. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "file/backdated.h"
+#include "file/earlier_kernel.h"
 #include "file/kernel_ids.h"
 #include "recorder/rescue.h"
 #include "recorder/run_file.h"
@@ -30,7 +32,7 @@ static int start_pipeline(struct run_file *file, struct perfmirror_append *appen
 		.kernel_maps = &file->kernel_maps,
 		.ids = series->flags & PERFMIRROR_RECORDER_BUILD_IDS ? &pipeline->ids : NULL,
 		.flags = series->flags,
-		.uncached_pid = series->uncached_pid,
+		.store = series->store,
 	};
 	const bool names = (has_samples(series) || naming.ids) && naming.attr->mmap &&
 			   can_backdate(naming.attr);
@@ -43,8 +45,12 @@ static int start_pipeline(struct run_file *file, struct perfmirror_append *appen
 		return err;
 	if (append && names)
 		naming.earlier_pids = perfmirror__append_take_pids(append, &naming.earlier_end);
-	return perfmirror__pipeline_start(pipeline, names ? &naming : NULL,
-					  series->compression_level);
+	err = perfmirror__pipeline_start(pipeline, names ? &naming : NULL,
+					 series->compression_level);
+	if (err || !append || !names || !(series->kernel_image.start || series->info.kernel_hidden))
+		return err;
+	return perfmirror__retire_earlier_kernel(&file->kernel_maps, &series->kernel_image,
+						 &pipeline->ids, naming.earlier_end);
 }
 
 static int open_output(struct run_file *file, const struct perfmirror_output_opts *output,
@@ -67,15 +73,18 @@ static int open_output(struct run_file *file, const struct perfmirror_output_opt
 	int err;
 
 	file->clock = facts.clock;
+	decoder_set_clock(&series->stream->decoder, facts.clock.clock_ns, facts.clock.wall_ns);
 	file->kernel_maps_due = series->kernel_image.start;
 	file->kernel_maps = (struct kernel_maps){
 		.sink = &file->pipeline.sink,
 		.event = dummy_event(series),
+		.raw_numbers = stream->raw_numbers,
 		/* After an earlier run, perf has read the kernel's symbols already. */
 		.follows_changes = stream->flags & PERFMIRROR_F_KERNEL_CODE && !append,
 	};
 	file->bpf_programs_due = wants_bpf_programs(series);
-	file->fork_due = append && attr->enable_on_exec;
+	file->fork_due = append && attr->enable_on_exec &&
+			 !has_number(stream->raw_numbers, PERF_RECORD_FORK);
 	if (append)
 		err = perfmirror__append_begin(append, &file->pipeline.sink, &facts, stream->loop);
 	else
@@ -100,17 +109,6 @@ int perfmirror__run_file_open_next(struct run_file *file)
 		output.path = other.path;
 	}
 	return open_output(file, &output, NULL);
-}
-
-/* Copying the kernel's symbols takes a while, so it waits until the rings need no reader. */
-static void cache_kernel_files(struct series *series, bool is_last)
-{
-	int err;
-
-	if (!(series->flags & PERFMIRROR_RECORDER_CACHE) || !has_samples(series))
-		return;
-	err = perfmirror__kernel_ids_cache(is_last && series->kernel_image.start);
-	series->info.cache_error = series->info.cache_error ?: err;
 }
 
 static int complete(struct run_file *file)
@@ -151,8 +149,12 @@ int perfmirror__run_file_finish(struct run_file *file, bool stamp, bool is_last)
 	if (err)
 		return err;
 	if (!sink->output.created)
-		strcpy(series->last_file.path, sink->output.name);
-	cache_kernel_files(series, is_last);
+		snprintf(series->last_file.path, sizeof(series->last_file.path), "%s",
+			 sink->output.name);
+	if (series->kernel_image.start)
+		perfmirror__store_cache_kernel(series->store);
+	if (is_last)
+		series->info.cache_error = perfmirror__store_finish(series->store);
 	series->finished_size += sink->appended;
 	series->info.files++;
 	series->info.last_path = series->last_file.path;

@@ -50,7 +50,7 @@ static int prepare_for_record(struct run_file *file, const struct batch *batch)
 	if (!err && file->bpf_programs_due) {
 		file->bpf_programs_due = false;
 		err = perfmirror__write_bpf_programs(&file->pipeline.sink, dummy_event(series),
-						     record->time);
+						     stream->raw_numbers, record->time);
 	}
 	return err;
 }

@@ -26,6 +26,11 @@ static void find_kernel(struct series *series)
 int perfmirror__series_init(struct series *series, struct perfmirror_stream *stream,
 			    const struct perfmirror_recorder_opts *opts)
 {
+	const struct file_store_opts store = {
+		.flags = opts->flags,
+		.uncached_pid = opts->uncached_pid,
+		.live = true,
+	};
 	int err;
 
 	series->stream = stream;
@@ -34,10 +39,11 @@ int perfmirror__series_init(struct series *series, struct perfmirror_stream *str
 		series->events[i] = perfmirror_stream_event(stream, (i + 1) % series->nr_events);
 	series->flags = opts->flags;
 	series->compression_level = (int)opts->compression_level;
-	series->uncached_pid = opts->uncached_pid;
 	find_kernel(series);
 
 	err = perfmirror__check_events(series->events, series->nr_events);
+	if (!err)
+		err = perfmirror__store_open(&store, &series->store);
 	if (err)
 		return err;
 	return perfmirror__copy_output_opts(&series->output, opts->output);

@@ -7,6 +7,7 @@
 
 #include "file/kernel_layout.h"
 #include "live/live_stream.h"
+#include "naming/file_store.h"
 
 /* A path, with room for a timestamp. */
 struct file_name {
@@ -21,7 +22,8 @@ struct series {
 	size_t nr_events;
 	__u64 flags;
 	int compression_level;
-	__u32 uncached_pid;
+	/* NULL without build ids. */
+	struct file_store *store;
 	struct kernel_map kernel_image;
 
 	struct perfmirror_recorder_info info;
@@ -48,7 +50,7 @@ static inline bool wants_bpf_programs(const struct series *series)
 	       dummy_event(series)->attr->bpf_event;
 }
 
-/* @series must be zeroed. */
+/* @series must be zeroed. The caller closes its store, even after a failure. */
 int perfmirror__series_init(struct series *series, struct perfmirror_stream *stream,
 			    const struct perfmirror_recorder_opts *opts);
 /* Returns PATH.<timestamp>, which no file has yet. */

@@ -13,14 +13,11 @@ static struct {
 	__u32 cpu;
 	/* As in what perf makes up from /proc. */
 	bool timeless;
-	/* Set it before story_begin(), for a file as from before Linux 3.16. */
-	bool no_exec_flag;
 } story;
 
-static inline void story_begin(void)
+static inline void story_begin_with(struct perf_event_attr attr)
 {
 	const struct perfmirror_output_opts output = { .size = sizeof(output), .path = STORY };
-	struct perf_event_attr attr = usual_attr();
 	const struct perfmirror_event event = {
 		.size = sizeof(event),
 		.attr = &attr,
@@ -29,9 +26,13 @@ static inline void story_begin(void)
 	};
 	const struct perfmirror_event *events = &event;
 
-	attr.comm_exec = !story.no_exec_flag;
 	story.time = SEC;
 	must(perfmirror_writer_open(&output, &events, 1, &story.writer));
+}
+
+static inline void story_begin(void)
+{
+	story_begin_with(usual_attr());
 }
 
 static inline __u64 story_time(void)

@@ -2,9 +2,7 @@
 /* What newer kernels put in samples: deferred call chains, and SIMD registers. */
 #include <kselftest_harness.h>
 
-#include "made_up.h"
-
-#define PATH "made_up.data"
+#include "maps_story.h"
 
 #define DEFERRED_MARK ((__u64)-640)
 #define ABI_64_SIMD   (PERF_SAMPLE_REGS_ABI_64 | 4)
@@ -19,35 +17,25 @@
 #define EXIT(tid, time) \
 	RECORD(PERF_RECORD_EXIT, 0, PAIR(5, 1), PAIR(tid, 1), time, PAIR(5, tid), time, 1, ID)
 
-static struct perfmirror_writer *writer;
-
 static void begin(__u64 fields)
 {
-	const struct perfmirror_output_opts output = { .size = sizeof(output), .path = PATH };
 	struct perf_event_attr attr = usual_attr();
-	const struct perfmirror_event event = {
-		.size = sizeof(event),
-		.attr = &attr,
-		.ids = &(const __u64){ ID },
-		.nr_ids = 1,
-	};
-	const struct perfmirror_event *events = &event;
 
 	attr.sample_type |= fields;
 	attr.sample_regs_user = 3;
 	attr.sample_regs_intr = 1;
-	must(perfmirror_writer_open(&output, &events, 1, &writer));
+	story_begin_with(attr);
 }
 
 static void put(const struct perf_event_header *record)
 {
-	must(perfmirror_writer_write(writer, record));
+	must(perfmirror_writer_write(story.writer, record));
 }
 
 static struct perfmirror_reader *finish(void)
 {
-	must(perfmirror_writer_close(writer));
-	return open_reader(PATH);
+	must(perfmirror_writer_close(story.writer));
+	return open_reader(STORY);
 }
 
 static char *put_frame(char *out, __u64 frame)

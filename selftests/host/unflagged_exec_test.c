@@ -17,8 +17,10 @@
 /* A shell, and its child 11. */
 static void tell_shell(bool no_exec_flag)
 {
-	story.no_exec_flag = no_exec_flag;
-	story_begin();
+	struct perf_event_attr attr = usual_attr();
+
+	attr.comm_exec = !no_exec_flag;
+	story_begin_with(attr);
 	if (no_exec_flag)
 		tell_comm(LEADER(10), "sh");
 	else

@@ -223,7 +223,7 @@ switching()
 	check_match "files switch by size" "^perfmirror: wrote .* \($(entries size) files\), 0 lost" \
 		"$(cat err)"
 	check "several times" has_files size 3
-	check_eq "their names have a timestamp" "$(entries size)" \
+	check_same "their names have a timestamp" "$(entries size)" \
 		"$(printf '%s\n' size/* | grep -Ec '^size/a\.[0-9]{16}$')"
 	check "each stands alone" stand_alone size
 	check_eq "nothing is dropped or repeated between them" 3000 "$(for file in size/*; do

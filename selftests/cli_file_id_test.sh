@@ -31,7 +31,7 @@ files()
 
 apps='[[["one/app"],2],[["two/app"],2]]'
 perfmirror record -o ours.data -- sh -c "$load" 2>summary
-check_eq "two subvolumes have two files" "$apps" "$(files ours.data app)"
+check_same "two subvolumes have two files" "$apps" "$(files ours.data app)"
 check_eq "two overlays and their layer have one" '[[["a/tool","b/tool","image/tool"],3]]' \
 	"$(files ours.data tool)"
 check_eq "there is no warning" "" "$(cat err)"
@@ -40,7 +40,7 @@ check_match "the summary counts as dump does" \
 check_match "trace prints a file id" ' file 00:.* subvolume [0-9]+\]: r-xp .*/one/app$' \
 	"$(perfmirror trace -q -- "$btrfs/one/app")"
 perfmirror record -q -o - -- sh -c "$load" | cat >piped.data
-check_eq "a pipe has them too" "$apps" "$(files - app <piped.data)"
+check_same "a pipe has them too" "$apps" "$(files - app <piped.data)"
 
 for perf in perf perf-latest; do
 	$perf script -i ours.data --show-mmap-events >out 2>err
@@ -53,7 +53,7 @@ until grep -q libc /proc/$sleeper/maps && grep -q two/app /proc/$sleeper/maps; d
 perfmirror record -q -o attached.data -e cpu-clock -p $sleeper -- true
 kill $sleeper
 wait
-check_eq "a snapshot has the same id, in a file with samples too" \
+check_same "a snapshot has the same id, in a file with samples too" \
 	"$(perfmirror dump -i ours.data --json | grep two/app | jq -cs '.[0].file_id')" \
 	"$(perfmirror dump -i attached.data --json | grep two/app | jq -c '.file_id // "none"')"
 

@@ -24,7 +24,7 @@ kill -STOP $early
 
 perf record -q -N -B -e dummy -o theirs.data -- true 2>/dev/null
 perfmirror record -q --kernel-code -o ours.data -- true
-check_eq "a program that exists has the records that perf makes for it" \
+check_same "a program that exists has the records that perf makes for it" \
 	"$(kernel_code theirs.data)" "$(kernel_code ours.data)"
 check_match "with the kernel's own name" "^[0-9a-f]+ t bpf_prog_[0-9a-f]+_early.\[bpf\]" \
 	"$(perfmirror dump -i ours.data | sed -n 's/.* name //p' | grep -Ff - /proc/kallsyms)"

@@ -129,7 +129,7 @@ exit_status()
 	check_eq "it ends with the command, though a child lives on" 3 "$status"
 	: >leave
 	view='ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status'
-	check_eq "the command inherits no descriptor and no signal setting" \
+	check_same "the command inherits no descriptor and no signal setting" \
 		"$(sh -c "$view")" "$(perfmirror record -q -o a -- sh -c "$view")"
 
 	for signal in 2 15; do
@@ -155,7 +155,7 @@ survival()
 	ends "a full disk is an error" 1 "cannot write small/a: No space left" \
 		perfmirror record -o small/a -- load churn 2000 pause
 	written=$(sed -n 's/.*wrote \([0-9]*\) records.*/\1/p' err)
-	check_eq "the file holds what the summary says, which is all that fits" "$written 1" \
+	check_same "the file holds what the summary says, which is all that fits" "$written 1" \
 		"$(count small/a .) $(($(stat -c %s small/a) - 1024 < written * 136))"
 	perf_reads "after a full disk" small/a perf
 	cp small/a kept

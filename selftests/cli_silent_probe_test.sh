@@ -126,7 +126,7 @@ doctor_blames move_page_tables move
 doctor_blames vm_stat_account grow
 doctor_blames "$(grep -E 'ldt_dup_context|uprobe_dup_mmap' $parameters/probes)" fork_copy
 # shellcheck disable=SC2086 # a list of words
-check_eq "that was every probe but the clock's" "$(sort $parameters/probes)" \
+check_same "that was every probe but the clock's" "$(sort $parameters/probes)" \
 	"$(printf '%s\n' $tested exit_fs timerfd_clock_was_set | sort)"
 
 silence none

@@ -86,7 +86,7 @@ pid=$(last_pid exact.data)
 perfmirror maps -i exact.data --pid "$pid" >ours 2>err
 check_eq "an exact recording gives no warning" "0 " "$? $(cat err)"
 same_pages "a program that loads and unloads libraries ends as /proc says" proc ours
-check_eq "a line is the same as in /proc" "$(grep 'r-xp.*libm\.so' proc)" "$(grep 'r-xp.*libm\.so' ours)"
+check_same "a line is the same as in /proc" "$(grep 'r-xp.*libm\.so' proc)" "$(grep 'r-xp.*libm\.so' ours)"
 check_eq "an unloaded library is gone" "" "$(grep libjq ours)"
 
 perfmirror dump -i exact.data | grep 'MMAP2.*r-xp.*libjq' | head -n 1 >loaded
@@ -97,7 +97,7 @@ check_match "and is found at its time" "is at offset $offset of .*libjq" \
 
 perfmirror record --exact-maps --append -o exact.data -- maps_loader >proc 2>err
 perfmirror maps -i exact.data --pid "$pid" >again 2>err
-check_eq "an appended run leaves the first as it was" "$(cat ours)" "$(cat again err)"
+check_same "an appended run leaves the first as it was" "$(cat ours)" "$(cat again err)"
 perfmirror maps -i exact.data --pid "$(last_pid exact.data)" >ours 2>&1
 same_pages "an appended run is exact too" proc ours
 

@@ -52,7 +52,7 @@ check "so has dkms.conf" grep -x "PACKAGE_VERSION=\"$version\"" "$PERFMIRROR_SOU
 
 mapfile -t functions < <(nm -D --defined-only "$usr/lib/libperfmirror.so" |
 	awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)
-check_eq "the version script lists the exports, and no more" "$(printf '%s\n' "${functions[@]}")" \
+check_same "the version script lists the exports, and no more" "$(printf '%s\n' "${functions[@]}")" \
 	"$(grep -oE 'perfmirror_[a-z_0-9]+' "$PERFMIRROR_SOURCE/user/lib/libperfmirror.map" | sort)"
 for header in "$usr"/include/{linux,perfmirror}/*.h; do
 	check "${header#"$usr/include/"} stands alone, as C++" \

@@ -11,7 +11,7 @@ check "make install" env -u MAKEFLAGS make -s -j2 -C "$PERFMIRROR_SOURCE/user" O
 	CFLAGS=-O0 SANITIZE= PREFIX="$prefix" install
 library=$prefix/lib/libperfmirror.so
 check_match "the soname" 'SONAME +libperfmirror\.so\.1$' "$(objdump -p "$library")"
-check_eq "it exports what the headers declare, with versions, and no more" \
+check_same "it exports what the headers declare, with versions, and no more" \
 	"$(sed -nE 's/^ \* (perfmirror_[a-z_]+)\(\) - .*/\1/p' "$prefix"/include/perfmirror/*.h | sort)" \
 	"$(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' |
 		sed -E 's/^([^@]*)$/\1 has no version/; s/@@PERFMIRROR_[0-9.]+$//' | sort)"
@@ -26,7 +26,7 @@ for compiler in 'cc -std=c11' 'clang++ -x c++ -std=c++11'; do
 	# shellcheck disable=SC2086 # several words
 	check "$compiler builds the example" $compiler -Wall -Wextra -Werror -o example example.c \
 		$(pkg-config --cflags --libs libperfmirror)
-	check_eq "which lists the mapped files" \
+	check_same "which lists the mapped files" \
 		"$(jq -r 'select(.type == "MMAP2") | "\(.pid) \(.filename)"' "${file%.*}.json")" \
 		"$(./example "$file")"
 done

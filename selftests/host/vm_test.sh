@@ -31,7 +31,7 @@ vm --in "$(command -v zstd)" --out results --env "WORD=it's" -- sh -c '
 check_eq "returns the command's status" 3 $?
 check_eq "keeps arguments and variables whole" "it's a \"b\"  \$c" "$(cat stdout)"
 check_eq "keeps standard error apart" complaint "$(tail -n 1 stderr)"
-check_eq "carries a program in and a result out" "$(zstd --version)" "$(cat results/version)"
+check_same "carries a program in and a result out" "$(zstd --version)" "$(cat results/version)"
 
 fails "fails on a warning" 'printed a warning' -- sh -c 'echo "<4>WARNING: planted" >/dev/kmsg'
 fails "fails on a crash" 'crashed' -- sh -c 'echo c >/proc/sysrq-trigger'

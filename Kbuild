@@ -8,11 +8,12 @@ perfmirror-y := $(addprefix kmod/, main.o device.o control.o target.o config.o c
 perfmirror-y += $(addprefix kmod/reader/, read.o snapshot.o snapshot_exec.o \
 	snapshot_mm_users.o snapshot_process.o)
 perfmirror-$(CONFIG_CGROUP_PERF) += kmod/reader/snapshot_cgroups.o
-perfmirror-y += $(addprefix kmod/sources/, containers.o counters.o counter_values.o \
-	exact_maps.o exec.o function_lookup.o kernel_code.o probe_attach.o probes.o \
-	process_end.o prototype.o prototype_check.o prototype_emit.o prototype_function.o \
-	prototype_subscribe.o prototype_tracepoint.o sample.o scope.o sideband.o unwatched.o \
-	wall_clock.o)
+perfmirror-y += $(addprefix kmod/sources/, containers.o exact_maps.o exec.o function_lookup.o \
+	kernel_code.o probe_attach.o probes.o process_end.o prototype.o prototype_check.o \
+	prototype_emit.o prototype_function.o prototype_subscribe.o prototype_tracepoint.o \
+	sample.o scope.o sideband.o unwatched.o wall_clock.o)
+perfmirror-y += $(addprefix kmod/counters/, counter_set.o counters.o cpu_counters.o event.o \
+	parking.o task_counters.o)
 perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o exec.o \
 	exit_status.o file_id.o kernel_code.o mmap.o mount_cache.o proto.o root.o site.o synth.o \
 	task.o writer.o)

@@ -208,11 +208,6 @@ static void choose_sample_layout(struct mirror_event_settings *leader, unsigned 
 		words += group + leader->nr_values * (attr->read_format & PERF_FORMAT_ID ? 2 : 1);
 	}
 	leader->sample_size = sizeof(struct perf_event_header) + words * sizeof(u64);
-
-	/* With PERF_SAMPLE_PERIOD, perf ignores the period of such an event and samples each. */
-	leader->own_period = attr->type == PERF_TYPE_SOFTWARE && !is_clock(attr) && !attr->freq &&
-			     !(attr->sample_type & PERF_SAMPLE_PERIOD);
-	leader->overflows_per_sample = leader->own_period ? attr->sample_period : 1;
 	leader->fast_path = fits_fast_path(leader);
 }
 
@@ -252,6 +247,8 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 	for (i = nr_events; i--;) {
 		events[i].is_clock = is_clock(&events[i].attr);
 		events[i].in_group = events[i].is_member || group_end - i > 1;
+		if (events[i].in_group && events[i].attr.type != PERF_TYPE_SOFTWARE)
+			settings->hardware_group = true;
 		if (events[i].is_member)
 			continue;
 		choose_sample_layout(&events[i], group_end - i);

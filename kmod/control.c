@@ -9,9 +9,9 @@
 #include "core/stream_rings.h"
 #include "core/switch_demand.h"
 #include "core/wakeup.h"
+#include "counters/counters.h"
 #include "reader/snapshot.h"
 #include "record/fast_path.h"
-#include "sources/counters.h"
 #include "sources/kernel_code.h"
 #include "sources/probes.h"
 #include "sources/prototype.h"
@@ -36,8 +36,7 @@ static unsigned long probes_for(const struct mirror_settings *settings)
 		probes |= BIT(MIRROR_PROBE_COMM);
 	if (attr->mmap || attr->mmap_data)
 		probes |= BIT(MIRROR_PROBE_MMAP);
-	if (attr->context_switch || settings->values_read ||
-	    settings->flags & PERFMIRROR_F_ITRACE_START)
+	if (attr->context_switch || settings->flags & PERFMIRROR_F_ITRACE_START)
 		probes |= BIT(MIRROR_PROBE_SWITCH);
 	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
 		probes |= BIT(MIRROR_PROBE_CLOCK);
@@ -176,8 +175,8 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 		mirror_wall_clock_begin(stream);
 	if (settings->flags & PERFMIRROR_F_KERNEL_CODE)
 		mirror_kernel_code_begin(stream);
-	err = settings->nr_events ? mirror_counters_open(stream, mirror_sample_overflow, refusal) :
-				    0;
+	if (settings->nr_events)
+		err = mirror_counters_open(stream, &mirror_sample_handlers, refusal);
 	if (err) {
 		mirror_stream_destroy(stream);
 		return ERR_PTR(err);
@@ -203,21 +202,19 @@ void mirror_stream_destroy(struct mirror_stream *stream)
 
 int mirror_stream_hook(struct mirror_stream *stream, const struct perfmirror_target *target)
 {
-	int err;
+	const int err = mirror_target_add(stream, target);
+	/* After a failure too, some threads can have been added. */
+	const int counters_err = mirror_counters_add_targets(stream);
 
-	/* The exec can come as soon as the watch is there. */
-	if (stream->settings.attr.enable_on_exec && !mirror_target_is_scope(target))
-		mirror_counters_start(stream);
-	err = mirror_target_add(stream, target);
-	mirror_counters_update(stream);
-	return err;
+	return err ?: counters_err;
 }
 
 int mirror_stream_unhook(struct mirror_stream *stream, const struct perfmirror_target *target)
 {
 	const int err = mirror_target_remove(stream, target);
 
-	mirror_counters_update(stream);
+	if (!err)
+		mirror_counters_update(stream);
 	return err;
 }
 
@@ -232,12 +229,11 @@ int mirror_stream_enable(struct mirror_stream *stream)
 	if (stream->gate == MIRROR_GATE_OPEN)
 		return 0;
 
-	err = mirror_counters_start(stream);
-	if (err) {
-		mirror_counters_update(stream);
+	err = mirror_counters_check_room(stream);
+	if (err)
 		return err;
-	}
 	set_gate(stream, MIRROR_GATE_OPEN);
+	mirror_counters_update(stream);
 	mirror_sync_running_tasks(stream);
 	if (stream->settings.flags & PERFMIRROR_F_SNAPSHOT)
 		return mirror_stream_snapshot(stream);
@@ -257,8 +253,9 @@ int mirror_stream_disable(struct mirror_stream *stream)
 	/* The gate rises above every watch's epoch, even of one that an exec has enabled. */
 	set_gate(stream, ++stream->nr_disables);
 	mirror_unwatch_end(&writer);
-	mirror_sync_ended_watches(stream);
-	mirror_watches_recount_by_exec(stream);
+	mirror_counters_update(stream);
+	synchronize_rcu();
+	/* Again, for the forks and execs that had not seen the gate yet. */
 	mirror_counters_update(stream);
 	return 0;
 }
@@ -276,8 +273,8 @@ void mirror_stream_stop(struct mirror_stream *stream, bool abandon_snapshot)
 		mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_STOP);
 		WRITE_ONCE(stream->gate, MIRROR_GATE_STOPPED);
 		mirror_unwatch_end(&writer);
-		synchronize_rcu();
 		mirror_counters_update(stream);
+		synchronize_rcu();
 		/* Pairs with the acquire in mirror_stream_ended(). */
 		smp_store_release(&stream->stopped, true);
 	}

@@ -13,10 +13,10 @@
 #include "core/memlock.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
+#include "counters/counters.h"
 #include "device.h"
 #include "policy.h"
 #include "reader/read.h"
-#include "sources/counters.h"
 #include "sources/prototype.h"
 
 /* The sizes that the structures had when they were new. */

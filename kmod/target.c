@@ -3,7 +3,9 @@
 #include <linux/cgroup.h>
 #include <linux/sched/task.h>
 
+#include "core/switch_demand.h"
 #include "core/watch.h"
+#include "counters/task_counters.h"
 #include "sources/probes.h"
 #include "sources/scope.h"
 #include "sources/sideband.h"
@@ -87,10 +89,13 @@ static int watch_thread(struct attach *attach, struct task_struct *thread)
 	 * decrement of signal->live in do_exit(), and with on_fork().
 	 */
 	smp_mb();
-	if (!(READ_ONCE(thread->flags) & PF_EXITING))
-		attach->added_some = true;
-	else if (mirror_watch_remove(watch))
-		attach->nr_exiting++;
+	if (READ_ONCE(thread->flags) & PF_EXITING) {
+		attach->nr_exiting += mirror_watch_remove(watch);
+		return 0;
+	}
+	attach->added_some = true;
+	if (stream->counters)
+		mirror_task_counters_queue(watch);
 	return 0;
 }
 
@@ -142,7 +147,7 @@ static int watch_tasks(struct mirror_stream *stream, const struct perfmirror_tar
 	mirror_watch_put(attach.spare);
 	put_task_struct(task);
 	if (attach.nr_exiting) {
-		mirror_sync_ended_watches(stream);
+		synchronize_rcu();
 		mirror_watch_uncount(stream, attach.nr_exiting);
 	}
 
@@ -198,10 +203,18 @@ static int watch_scope(struct mirror_stream *stream, const struct perfmirror_tar
 	struct mirror_scope *scope = &stream->scope;
 	struct cgroup *cgroup = NULL;
 	struct mirror_watch *watch;
+	int err;
 
 	if (scope->watch || stream->had_tasks)
 		return -EBUSY;
 
+	/* A scope's counters are parked while other tasks run. */
+	if (stream->counters) {
+		err = mirror_probes_get_for_stream(stream, BIT(MIRROR_PROBE_SWITCH));
+		if (err)
+			return err;
+		mirror_switch_demand_all(stream);
+	}
 	if (stream->settings.flags & PERFMIRROR_F_EXACT_MAPS) {
 		scope->exited = scope->exited ?: mirror_pid_bitmap_alloc();
 		if (!scope->exited)
@@ -218,7 +231,6 @@ static int watch_scope(struct mirror_stream *stream, const struct perfmirror_tar
 		return -ENOMEM;
 	}
 	watch->enable_on_exec = false;
-	watch->by_exec = false;
 
 	scope->cgroup = cgroup;
 	if (target->flags & PERFMIRROR_TARGET_F_EXCLUDE_SELF)
@@ -263,7 +275,7 @@ static unsigned int unwatch_threads(struct mirror_stream *stream, struct task_st
 	rcu_read_unlock();
 
 	if (removed) {
-		mirror_sync_ended_watches(stream);
+		synchronize_rcu();
 		mirror_watch_uncount(stream, removed);
 	}
 	return removed;

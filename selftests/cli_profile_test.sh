@@ -6,12 +6,10 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 FAULTS=10000
-# What a thread counts after the last sample of its time slice goes to the next thread, and an
-# emulator's timer can be several milliseconds late. The threads must run far longer than that.
 if [ "${PERFMIRROR_SLOW-}" = 1 ]; then
-	frequency=400 seconds=8 group_faults=$FAULTS
+	frequency=400 seconds=8
 else
-	frequency=1500 seconds=3 group_faults=50000
+	frequency=1500 seconds=3
 fi
 
 # report PERF OPTION...: leaves the lines with figures in the file out.
@@ -37,19 +35,19 @@ check_match "70 to 30, within 5 points" '^(6[5-9]|7[0-4])\.' \
 profile_load faults 100000000 &
 neighbour=$!
 perfmirror record -q -o group.data -F $frequency -e '{cpu-clock,page-faults,page-faults}:S' \
-	-- profile_load faults $group_faults
+	-- profile_load faults $FAULTS
 kill $neighbour
 wait $neighbour 2>/dev/null
 
 for perf in perf perf-latest; do
 	report $perf -i group.data --group --fields period,comm
-	check_eq "$perf: each thread's faults are within 5%, by both twins" "ok ok ok ok" \
-		"$(awk -v n=$group_faults 'function near(x) { return x > 0.95 * n && x < 1.05 * n }
+	check_eq "$perf: each thread's faults are its own, by both twins" "ok ok ok ok" \
+		"$(awk -v n=$FAULTS 'function near(x) { return x >= n && x < 1.002 * n }
 			/faulter/ { print near($2) && near($3) ? "ok" : $0 }' out | xargs)"
 	# A sample can fall between the increments of the two page-faults counters. The next
-	# sample evens that out, so only each CPU's last one leaves a difference.
-	check_eq "$perf: the twins agree" ok "$(awk -v cpus="$(nproc)" '{ a += $2; b += $3 }
-		END { print (a && a - b <= cpus && b - a <= cpus) ? "ok" : a " " b }' out)"
+	# sample evens that out, so only each thread's last one leaves a difference.
+	check_eq "$perf: the twins agree" ok "$(awk -v threads=5 '{ a += $2; b += $3 }
+		END { print (a && a - b <= threads && b - a <= threads) ? "ok" : a " " b }' out)"
 done
 
 # kinds EVENT: the processor modes that its samples have, 1 for kernel and 2 for user.
@@ -60,9 +58,7 @@ kinds()
 }
 check_eq ":u and :k" "2, 1" "$(kinds cpu-clock:u), $(kinds cpu-clock:k)"
 
-# The recorder's own faults would use up periods of the counter, if they shared a CPU.
-taskset 2 perfmirror record -q -o count.data -e page-faults:u -c 100 -- \
-	taskset 1 profile_load faults 1000
+perfmirror record -q -o count.data -e page-faults:u -c 100 -- taskset 1 profile_load faults 1000
 check_match "-c gives one sample in so many events" '^4[0-2]$' "$(count count.data SAMPLE)"
 
 # samples_like_perf EVENT: it is sampled if perf can sample it here, and refused if not.

@@ -251,4 +251,27 @@ TEST(fits_in_the_callers_loop)
 	perfmirror_stream_close(stream);
 }
 
+/* With that bit in a file, the newest perf would take the value of an id for one thread's. */
+TEST(an_event_with_values_is_not_marked_as_inherited)
+{
+	struct perf_event_attr attr, sampled;
+	const struct perfmirror_event event = { .size = sizeof(event), .attr = &sampled };
+	const struct perfmirror_event *events[] = { &event };
+	const struct perfmirror_stream_opts opts = {
+		.size = sizeof(opts),
+		.attr = &attr,
+		.events = events,
+		.nr_events = 1,
+	};
+	struct perfmirror_stream *stream;
+
+	ASSERT_EQ(0, perfmirror_attr_init(&attr, sizeof(attr)));
+	ASSERT_EQ(0, perfmirror_event_attr_init(&sampled, sizeof(sampled), &attr));
+	sampled.sample_type |= PERF_SAMPLE_READ;
+	sampled.inherit = 1;
+	ASSERT_EQ(0, perfmirror_stream_open(&opts, &stream));
+	EXPECT_EQ(0, (int)perfmirror_stream_event(stream, 1)->attr->inherit);
+	perfmirror_stream_close(stream);
+}
+
 TEST_HARNESS_MAIN

@@ -150,11 +150,8 @@ TEST_F(group, twins_agree_and_a_neighbour_is_not_counted)
 	EXPECT_EQ(PAGES, COUNT(self->log, r->sample.tid == self->actor.pid));
 	EXPECT_EQ(0, COUNT(self->log, sample_of(r)->nr_values != 3 ||
 					      sample_of(r)->values[0].id != r->sample.id));
-	/* A member may count a fault just after its leader has read it. */
-	for (int member = 0; member < 3; member++) {
-		EXPECT_GE(PAGES, total(&self->sampler, member));
-		EXPECT_LE(PAGES - (member ? 2 : 0), total(&self->sampler, member));
-	}
+	for (int member = 0; member < 3; member++)
+		EXPECT_EQ(PAGES, total(&self->sampler, member));
 	EXPECT_EQ(0,
 		  COUNT(self->log, sample_of(r)->values[1].value != sample_of(r)->values[2].value));
 }
@@ -174,7 +171,7 @@ TEST_F(group, children_and_threads_inherit)
 	EXPECT_LE(2 * PAGES, COUNT(self->log, r->sample.pid == child));
 	EXPECT_LE(2 * PAGES, COUNT(self->log, r->sample.pid == parent && r->sample.tid != parent));
 	EXPECT_EQ(self->log->nr, total(&self->sampler, 0));
-	EXPECT_GE(2, self->log->nr - total(&self->sampler, 1));
+	EXPECT_EQ(self->log->nr, total(&self->sampler, 1));
 	EXPECT_EQ(0, COUNT(&alone.stream.log, r->sample.tid != parent));
 	EXPECT_EQ(COUNT(self->log, r->sample.tid == parent), total(&alone, 0));
 }
@@ -296,7 +293,6 @@ TEST_F(group, throttling_is_reported)
 		EXPECT_EQ(id, r->sample.id);
 		EXPECT_EQ(r->sample.time, r->time);
 		EXPECT_EQ(self->actor.pid, r->sample.tid);
-		/* It comes with a sample, or as the actor finds the counter throttled already. */
 		if (r->type == PERF_RECORD_UNTHROTTLE) {
 			ASSERT_LT(r + 1, self->log->at + self->log->nr);
 			EXPECT_TRUE(is_sample(r + 1) || r[1].type == PERF_RECORD_THROTTLE);
@@ -308,67 +304,24 @@ TEST_F(group, throttling_is_reported)
 		  sampler_event_stats(&self->sampler, 1).throttles);
 }
 
-static long count_throttles_without_sample(FIXTURE_DATA(group) * self)
-{
-	const struct log *log = self->log;
-
-	actor_call(&self->actor, NULL, 0);
-	sampler_drain(&self->sampler);
-	return COUNT(log, r->type == PERF_RECORD_UNTHROTTLE && r > log->at &&
-				  r[-1].type == PERF_RECORD_THROTTLE);
-}
-
-/* The neighbour takes the one sample of each tick, and the actor runs only for moments. */
-TEST_F(group, a_neighbour_has_the_counter_throttled)
+TEST_F(group, a_neighbour_has_no_counter_throttled)
 {
 	struct actor neighbour = actor_start();
-	struct sampler blind;
 
 	write_text(MAX_RATE, "1");
-	actor_post(&neighbour, spin, PATIENCE_SECONDS * SEC);
 	watch(self, ATTR(), EVENTS(CLOCK(.sample_period = MSEC / 4)));
-	/* With no values to read, this stream does not follow task switches. */
-	blind = sampler_watch(self->actor.pid, ATTR(), CONFIG(),
-			      EVENTS(EVENT(CPU_CLOCK, 0, .sample_period = MSEC / 4)));
-
-	/* While the actor sleeps, the first stream knows that it misses nothing. */
-	wait_until(sampler_event_stats(&blind, 1).throttles >= 10);
+	actor_call(&neighbour, spin, 50 * MSEC);
 	EXPECT_EQ(0, sampler_event_stats(&self->sampler, 1).throttles);
-
-	wait_until(count_throttles_without_sample(self) >= 3);
-	EXPECT_EQ(0, COUNT(self->log, r->sample.tid != self->actor.pid));
-	EXPECT_LE(3, sampler_event_stats(&self->sampler, 1).throttles);
-
 	actor_kill(&neighbour);
-	actor_post(&self->actor, spin, PATIENCE_SECONDS * SEC);
-	wait_until((sampler_drain(&blind), COUNT(&blind.stream.log, is_sample(r))));
-	EXPECT_EQ(PERF_RECORD_THROTTLE, blind.stream.log.at[0].type);
-	EXPECT_EQ(PERF_RECORD_UNTHROTTLE, blind.stream.log.at[1].type);
 }
 
-static __u64 throttles_while_asleep(pid_t tid, const struct events *events)
-{
-	struct sampler sampler = sampler_watch(tid, ATTR(), CONFIG(), events);
-	__u64 throttles;
-
-	usleep(300000);
-	throttles = sampler_event_stats(&sampler, 1).throttles;
-	stream_close(&sampler.stream);
-	return throttles;
-}
-
-TEST_F(group, the_idle_task_is_sampled_only_if_it_is_watched)
+TEST_F(group, the_idle_task_is_sampled_if_all_are_watched)
 {
 	const struct events *events = EVENTS(EVENT(CPU_CLOCK, 0, .sample_period = MSEC));
 	struct sampler all = sampler_open(ATTR(), CONFIG(), events);
 
 	stream_hook(&all.stream, PERFMIRROR_TARGET_ALL, 0);
 	wait_until((sampler_drain(&all), COUNT(&all.stream.log, is_sample(r) && !r->sample.pid)));
-	stream_close(&all.stream);
-
-	/* A busy CPU stays below this. An idle one would not, having no tick to reset the count. */
-	write_text(MAX_RATE, "4000");
-	wait_until(!throttles_while_asleep(self->actor.pid, events));
 }
 
 static bool faults_are_sampled(struct actor *actor, struct sampler *sampler)
@@ -400,7 +353,27 @@ TEST_F(group, counters_come_back_with_their_cpu)
 	sampler_finish(&late);
 	EXPECT_EQ(self->log->nr, total(&self->sampler, 0));
 	EXPECT_EQ(late.stream.log.nr, total(&late, 0));
-	EXPECT_LE(PAGES - 1, total(&self->sampler, 1));
+	EXPECT_EQ(self->log->nr, total(&self->sampler, 1));
+}
+
+TEST_F(group, a_cgroups_counters_come_back_with_their_cpu)
+{
+	const char *cgroup = make_cgroup(NULL);
+
+	join_cgroup(cgroup, self->actor.pid);
+	self->sampler = sampler_open(ATTR(), CONFIG(), EVENTS(FAULTS(.sample_period = 1)));
+	stream_hook(&self->sampler.stream, PERFMIRROR_TARGET_CGROUP, must(open(cgroup, O_RDONLY)));
+	actor_call(&self->actor, touch_pages, PAGES);
+	write_text(ONLINE, "0");
+	write_text(ONLINE, "1");
+	actor_call(&self->actor, pin, ACTOR_CPU);
+
+	wait_until(faults_are_sampled(&self->actor, &self->sampler));
+	sampler_finish(&self->sampler);
+	join_cgroup(NULL, self->actor.pid);
+	must(rmdir(cgroup));
+	EXPECT_LE(PAGES + 10, self->log->nr);
+	EXPECT_EQ(self->log->nr, total(&self->sampler, 0));
 }
 
 TEST_F(group, lost_samples_are_counted)

@@ -5,6 +5,7 @@
 
 #define MODULE	 "perfmirror_test_counters"
 #define PMU_TYPE "/sys/bus/event_source/devices/perfmirror_counters/type"
+#define IN_USE	 "/sys/module/" MODULE "/parameters/in_use"
 #define ONLINE	 "/sys/devices/system/cpu/cpu1/online"
 #define NR_CPUS	 2
 
@@ -25,7 +26,7 @@ static struct perf_event_attr hardware(__u64 config, __u64 period)
 
 static long in_use(void)
 {
-	return read_number("/sys/module/" MODULE "/parameters/in_use");
+	return read_number(IN_USE);
 }
 
 /* Another user of CPU 1's counters, which perf puts in an error state if it finds none. */
@@ -51,6 +52,22 @@ static __u64 time_off(struct sampler *sampler, __u32 event)
 	return stats.time_enabled - stats.time_running;
 }
 
+static struct sampler watch_all(struct perf_event_attr attr, const struct events *events)
+{
+	struct sampler sampler = sampler_open(attr, CONFIG(), events);
+
+	stream_hook(&sampler.stream, PERFMIRROR_TARGET_ALL, 0);
+	return sampler;
+}
+
+static void remove_pmu(void)
+{
+	write_text(ONLINE, "1");
+	/* The case's events pin the module, which other tests would take for a real PMU. */
+	must(syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0));
+	unload_module(MODULE);
+}
+
 FIXTURE(pmu)
 {
 	struct sampler sampler;
@@ -60,24 +77,21 @@ FIXTURE(pmu)
 FIXTURE_SETUP(pmu)
 {
 	if (access(PMU_TYPE, F_OK))
-		load_module(MODULE, "");
+		load_module(MODULE, "for_tasks=0");
 	self->stream = &self->sampler.stream;
 }
 
 FIXTURE_TEARDOWN(pmu)
 {
-	write_text(ONLINE, "1");
-	/* The case's events pin the module, which other tests would take for a real PMU. */
-	must(syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0));
-	unload_module(MODULE);
+	remove_pmu();
 }
 
 TEST_F(pmu, a_disabled_stream_holds_no_counter)
 {
 	__u64 enabled;
 
-	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL,
-				      EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	self->sampler = watch_all(ATTR(.disabled = 1),
+				  EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
 	EXPECT_EQ(0, sampler_event_stats(&self->sampler, 1).time_enabled);
 	for (int i = 0; i < 2; i++) {
 		EXPECT_EQ(0, in_use());
@@ -91,68 +105,12 @@ TEST_F(pmu, a_disabled_stream_holds_no_counter)
 	EXPECT_EQ(enabled, sampler_event_stats(&self->sampler, 1).time_running);
 }
 
-static long exec_cat(long unused __attribute__((unused)))
-{
-	int ends[2];
-
-	/* It waits for good, on a pipe that it holds open itself. */
-	must(pipe(ends));
-	must(dup2(ends[0], STDIN_FILENO));
-	return execlp("cat", "cat", NULL);
-}
-
-TEST_F(pmu, a_pending_exec_holds_them_until_it_is_spent)
-{
-	struct actor actor = actor_start(), other = actor_start();
-
-	self->sampler = sampler_watch(actor.pid, ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
-	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
-	EXPECT_EQ(NR_CPUS, in_use());
-
-	actor_post(&actor, exec_cat, 0);
-	wait_until(!strcmp("cat", read_text(format("/proc/%d/comm", actor.pid))));
-	/* Any change makes the module think again. */
-	stream_hook(self->stream, PERFMIRROR_TARGET_THREAD, other.pid);
-	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, other.pid));
-	EXPECT_EQ(NR_CPUS, in_use());
-	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
-	EXPECT_EQ(0, in_use());
-
-	stream_hook(self->stream, PERFMIRROR_TARGET_THREAD, other.pid);
-	EXPECT_EQ(NR_CPUS, in_use());
-	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, other.pid));
-	EXPECT_EQ(0, in_use());
-	actor_kill(&actor);
-	actor_kill(&other);
-}
-
-TEST_F(pmu, an_exec_is_pending_until_the_last_heir_exits)
-{
-	struct actor actor = actor_start();
-	pid_t child;
-
-	self->sampler = sampler_watch(actor.pid, ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
-	child = actor_call(&actor, fork_sleeper, 0);
-	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, actor.pid));
-	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
-	EXPECT_EQ(NR_CPUS, in_use());
-	must(kill(child, SIGKILL));
-	wait_until(!in_use());
-	actor_kill(&actor);
-
-	/* enable_on_exec means nothing to a scope. */
-	self->sampler = sampler_open(ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
-	stream_hook(self->stream, PERFMIRROR_TARGET_ALL, 0);
-	EXPECT_EQ(0, in_use());
-}
-
 TEST_F(pmu, single_events_give_way_to_pinned_ones)
 {
 	int first, second;
 
-	self->sampler = sampler_watch(0, ATTR(), SMALL,
-				      EVENTS(SINGLE(CPU_CYCLES),
-					     EVENT(PAGE_FAULTS, 0, .sample_period = 1000)));
+	self->sampler = watch_all(ATTR(), EVENTS(SINGLE(CPU_CYCLES),
+						 EVENT(PAGE_FAULTS, 0, .sample_period = 1000)));
 	first = open_pinned();
 	second = open_pinned();
 	EXPECT_TRUE(is_counting(first));
@@ -170,7 +128,7 @@ TEST_F(pmu, single_events_take_turns)
 	const struct perf_event_attr event = SINGLE(CPU_CYCLES);
 	double shares = 0;
 
-	self->sampler = sampler_watch(0, ATTR(), SMALL, EVENTS(event, event, event, event));
+	self->sampler = watch_all(ATTR(), EVENTS(event, event, event, event));
 	for (__u32 i = 1; i <= 4; i++) {
 		wait_until(sampler_event_stats(&self->sampler, i).time_running > 200 * MSEC);
 		wait_until(time_off(&self->sampler, i) > 200 * MSEC);
@@ -199,7 +157,7 @@ TEST_F(pmu, a_group_needs_room_for_all_its_events)
 	close(neighbour);
 
 	/* One that comes after CONFIGURE keeps its place too. */
-	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL, group);
+	self->sampler = watch_all(ATTR(.disabled = 1), group);
 	neighbour = open_pinned();
 	EXPECT_EQ(ENOSPC, errno_of(ioctl(self->stream->fd, PERFMIRROR_IOC_ENABLE, 0)));
 	EXPECT_EQ(1, in_use());
@@ -216,8 +174,7 @@ TEST_F(pmu, a_group_that_loses_its_place_is_off_the_pmu)
 	const int older = open_pinned();
 
 	must(ioctl(older, PERF_EVENT_IOC_DISABLE, 0));
-	self->sampler = sampler_watch(0, ATTR(), SMALL,
-				      EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	self->sampler = watch_all(ATTR(), EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
 	must(ioctl(older, PERF_EVENT_IOC_ENABLE, 0));
 	wait_until(time_off(&self->sampler, 2) > 50 * MSEC);
 	EXPECT_EQ(0, time_off(&self->sampler, 1));
@@ -225,7 +182,7 @@ TEST_F(pmu, a_group_that_loses_its_place_is_off_the_pmu)
 
 TEST_F(pmu, a_new_cpu_gets_counters_only_while_they_are_needed)
 {
-	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	self->sampler = watch_all(ATTR(.disabled = 1), EVENTS(SINGLE(CPU_CYCLES)));
 	write_text(ONLINE, "0");
 	write_text(ONLINE, "1");
 	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
@@ -247,7 +204,7 @@ TEST_F(pmu, one_type_of_core_lacks_the_event)
 
 	EXPECT_EQ(ENOENT, try_configure_events(device_open(), ATTR(), SMALL,
 					       EVENTS(SINGLE(REF_CPU_CYCLES))));
-	self->sampler = sampler_watch(0, ATTR(), CONFIG(), EVENTS(faults, MEMBER(BUS_CYCLES)));
+	self->sampler = watch_all(ATTR(), EVENTS(faults, MEMBER(BUS_CYCLES)));
 	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
 		pin(cpu);
 		touch_pages(10);
@@ -261,8 +218,113 @@ TEST_F(pmu, one_type_of_core_lacks_the_event)
 	EXPECT_EQ(stats.time_enabled, stats.time_running);
 
 	/* Where the leader is missing, its member takes no counter either. */
-	sampler_open(ATTR(), SMALL, EVENTS(SINGLE(BUS_CYCLES), MEMBER(INSTRUCTIONS)));
+	watch_all(ATTR(), EVENTS(SINGLE(BUS_CYCLES), MEMBER(INSTRUCTIONS)));
 	EXPECT_EQ(2, in_use());
+}
+
+FIXTURE(threads)
+{
+	struct sampler sampler;
+	struct stream *stream;
+};
+
+FIXTURE_SETUP(threads)
+{
+	if (access(PMU_TYPE, F_OK))
+		load_module(MODULE, "");
+	self->stream = &self->sampler.stream;
+	pin(1);
+}
+
+FIXTURE_TEARDOWN(threads)
+{
+	remove_pmu();
+}
+
+TEST_F(threads, only_an_enabled_thread_that_runs_holds_counters)
+{
+	const struct events *group = EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS));
+	struct actor actor = actor_start();
+
+	self->sampler = sampler_watch(actor.pid, ATTR(), SMALL, group);
+	EXPECT_EQ(0, in_use());
+	self->sampler = sampler_watch(0, ON_EXEC, SMALL, group);
+	EXPECT_EQ(0, in_use());
+	EXPECT_EQ(0, sampler_event_stats(&self->sampler, 1).time_enabled);
+	for (int i = 0; i < 2; i++) {
+		stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
+		EXPECT_EQ(2, in_use());
+		stream_ioctl(self->stream, i ? PERFMIRROR_IOC_STOP : PERFMIRROR_IOC_DISABLE, 0);
+		EXPECT_EQ(0, in_use());
+	}
+	EXPECT_LT(0, sampler_event_stats(&self->sampler, 1).time_enabled);
+	EXPECT_EQ(0, time_off(&self->sampler, 1));
+	actor_kill(&actor);
+}
+
+/* What a child sees in use, once it has become cat. */
+static long in_use_after_exec(void)
+{
+	FILE *cat = popen("exec cat " IN_USE, "r");
+	char text[16];
+
+	require(cat && fgets(text, sizeof(text), cat) && !pclose(cat));
+	return strtol(text, NULL, 10);
+}
+
+TEST_F(threads, an_exec_starts_those_of_its_own_task)
+{
+	self->sampler = sampler_watch(0, ON_EXEC, SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(1, in_use_after_exec());
+		EXPECT_EQ(1, in_use_after_exec());
+		EXPECT_EQ(0, in_use());
+		stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
+	}
+	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, 0));
+	EXPECT_EQ(0, in_use_after_exec());
+}
+
+TEST_F(threads, a_group_that_loses_its_place_is_off_the_pmu)
+{
+	self->sampler = sampler_watch(0, ATTR(), SMALL,
+				      EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	EXPECT_TRUE(is_counting(open_pinned()));
+	wait_until(time_off(&self->sampler, 2) > 10 * MSEC);
+	EXPECT_EQ(0, time_off(&self->sampler, 1));
+}
+
+TEST_F(threads, one_type_of_core_lacks_the_event)
+{
+	const struct perf_event_attr faults = EVENT(PAGE_FAULTS, PERF_SAMPLE_READ,
+						    .sample_period = 1,
+						    .read_format = PERF_FORMAT_GROUP);
+	const struct log *log = &self->stream->log;
+
+	pin(0);
+	self->sampler = sampler_watch(0, ATTR(), CONFIG(), EVENTS(faults, MEMBER(BUS_CYCLES)));
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		pin(cpu);
+		EXPECT_EQ(cpu, in_use());
+		touch_pages(10);
+	}
+	sampler_finish(&self->sampler);
+	EXPECT_LE(10, COUNT(log, r->sample.cpu == 0 && !sample_of(r)->values[1].value));
+	EXPECT_LE(10, COUNT(log, r->sample.cpu == 1 && sample_of(r)->values[1].value));
+	EXPECT_LT(0, time_off(&self->sampler, 2));
+}
+
+/* Each kernel counter holds a reference to its PMU's module. */
+TEST_F(threads, the_counters_of_those_that_have_exited_do_not_pile_up)
+{
+	self->sampler = sampler_watch(0, ATTR(), SMALL, EVENTS(SINGLE(CPU_CYCLES)));
+	for (int i = 0; i < 20; i++) {
+		struct actor actor = actor_start();
+
+		stream_hook(self->stream, PERFMIRROR_TARGET_THREAD, actor.pid);
+		actor_kill(&actor);
+	}
+	EXPECT_GE(NR_CPUS + 4, read_number("/sys/module/" MODULE "/refcnt"));
 }
 
 TEST_HARNESS_MAIN

@@ -30,13 +30,6 @@ struct mirror_event_settings {
 	bool is_clock;
 	/* Its samples can take the fast path, if the stream has one. */
 	bool fast_path;
-	/*
-	 * The counter has a period of 1, and the module counts up to the real
-	 * period itself, so that tasks that are not watched use up none of it.
-	 */
-	bool own_period;
-	/* That real period, or 1 without @own_period. */
-	u64 overflows_per_sample;
 	/* How many counters a sample reads: this one and those that follow it. */
 	unsigned int nr_values;
 	/* Without the callchain, the user registers and the user stack. */
@@ -80,6 +73,8 @@ struct mirror_settings {
 	unsigned int nr_events;
 	/* The samples of some event have PERF_SAMPLE_READ. */
 	bool values_read;
+	/* Some group has a hardware event. */
+	bool hardware_group;
 	/* Those of some event have PERF_SAMPLE_CALLCHAIN, with at most so many frames. */
 	bool callchains;
 	unsigned int max_stack;

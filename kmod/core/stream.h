@@ -145,8 +145,6 @@ struct mirror_stream {
 	bool fast_path;
 
 	atomic_t nr_tasks ____cacheline_aligned;
-	/* How many of their watches have &mirror_watch.by_exec. */
-	atomic_t nr_by_exec;
 	atomic_long_t missed_tasks;
 	atomic_long_t unwatched[PERFMIRROR_STATS_REASONS];
 	atomic64_t own_next_id;

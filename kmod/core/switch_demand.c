@@ -25,7 +25,7 @@ void mirror_switch_demand_begin(struct mirror_stream *stream)
 {
 	unsigned int nr;
 
-	if (stream->settings.attr.context_switch || stream->settings.nr_events)
+	if (stream->settings.attr.context_switch)
 		mirror_switch_demand_all(stream);
 	if (!(stream->settings.flags & PERFMIRROR_F_ITRACE_START))
 		return;

@@ -29,7 +29,13 @@ static struct stripe {
 /* Guards changes to mirror_scope_watches. */
 static DEFINE_RAW_SPINLOCK(scope_lock);
 
-static struct mirror_pool watch_pool;
+/* By &mirror_watch.has_reported. */
+static struct mirror_pool watch_pools[2];
+
+static struct mirror_pool *pool_for(const struct mirror_stream *stream)
+{
+	return &watch_pools[stream->settings.values_read];
+}
 
 static raw_spinlock_t *lock_of(const struct task_struct *task)
 {
@@ -38,20 +44,24 @@ static raw_spinlock_t *lock_of(const struct task_struct *task)
 
 static struct mirror_watch *init_watch(struct mirror_watch *watch, struct mirror_stream *stream)
 {
-	if (watch) {
-		*watch = (struct mirror_watch){
-			.stream = stream,
-			.enable_on_exec = stream->settings.attr.enable_on_exec,
-			.by_exec = stream->settings.attr.enable_on_exec && stream->counters,
-			.refs = REFCOUNT_INIT(1),
-		};
-	}
+	if (!watch)
+		return NULL;
+
+	*watch = (struct mirror_watch){
+		.stream = stream,
+		.enable_on_exec = stream->settings.attr.enable_on_exec,
+		.refs = REFCOUNT_INIT(1),
+		.has_reported = stream->settings.values_read,
+	};
+	if (watch->has_reported)
+		memset(watch->reported, 0,
+		       flex_array_size(watch, reported, stream->settings.nr_events));
 	return watch;
 }
 
 struct mirror_watch *mirror_watch_alloc(struct mirror_stream *stream, gfp_t gfp)
 {
-	return init_watch(kmem_cache_alloc(watch_pool.cache, gfp | __GFP_NOWARN), stream);
+	return init_watch(kmem_cache_alloc(pool_for(stream)->cache, gfp | __GFP_NOWARN), stream);
 }
 
 static struct mirror_watch *alloc_in_probe(struct mirror_stream *stream)
@@ -59,7 +69,7 @@ static struct mirror_watch *alloc_in_probe(struct mirror_stream *stream)
 	struct mirror_watch *watch;
 
 	if (!compat_locking_begin())
-		return init_watch(mirror_pool_take(&watch_pool), stream);
+		return init_watch(mirror_pool_take(pool_for(stream)), stream);
 	watch = mirror_watch_alloc(stream, GFP_ATOMIC);
 	compat_locking_end();
 	return watch;
@@ -71,7 +81,7 @@ void mirror_watch_put(struct mirror_watch *watch)
 	while (watch && refcount_dec_and_test(&watch->refs)) {
 		struct mirror_watch *origin = watch->origin;
 
-		kmem_cache_free(watch_pool.cache, watch);
+		kmem_cache_free(watch_pools[watch->has_reported].cache, watch);
 		watch = origin;
 	}
 }
@@ -114,8 +124,6 @@ int mirror_watch_insert(struct mirror_watch *watch, struct task_struct *task)
 	} else if (!count_task(stream)) {
 		err = -ENOSPC;
 	} else {
-		if (watch->by_exec)
-			atomic_inc(&stream->nr_by_exec);
 		watch->task = get_task_struct(task);
 		watch->live_task = task;
 		hlist_add_head_rcu(&watch->node, &mirror_task_watches[mirror_watch_hash(task)]);
@@ -145,9 +153,7 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 	watch->epoch = parent->epoch;
 	watch->first_stream_id = mirror_stream_new_ids(stream, nr_cpu_ids);
 	watch->enable_on_exec = origin && READ_ONCE(origin->enable_on_exec);
-	/* After a DISABLE, the recount may pass this watch's place before it reaches @parent. */
-	watch->by_exec = READ_ONCE(parent->by_exec) &&
-			 (watch->enable_on_exec || mirror_watch_enabled(watch));
+	watch->counter_set = READ_ONCE(parent->counter_set);
 	if (watch->enable_on_exec) {
 		refcount_inc(&origin->refs);
 		watch->origin = origin;
@@ -161,8 +167,6 @@ int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child)
 
 static void unlink_watch(struct mirror_watch *watch)
 {
-	if (watch->by_exec && watch->live_task)
-		atomic_dec(&watch->stream->nr_by_exec);
 	hlist_del_init_rcu(&watch->node);
 	call_rcu(&watch->rcu, free_watch_rcu);
 }
@@ -192,11 +196,8 @@ bool mirror_watch_mark_exited(struct mirror_watch *watch)
 
 	raw_spin_lock(lock);
 	linked = !hlist_unhashed(&watch->node);
-	if (linked) {
-		if (watch->by_exec)
-			atomic_dec(&watch->stream->nr_by_exec);
+	if (linked)
 		WRITE_ONCE(watch->live_task, NULL);
-	}
 	raw_spin_unlock(lock);
 	return linked;
 }
@@ -209,7 +210,7 @@ void mirror_watch_uncount(struct mirror_stream *stream, unsigned int count)
 }
 
 /* A stream keeps no list of its watches: every fork and exit would contend for it. */
-static void change_watches(struct mirror_stream *stream, void (*change)(struct mirror_watch *))
+void mirror_watches_remove_stream(struct mirror_stream *stream)
 {
 	struct hlist_head *bucket = mirror_task_watches;
 	struct mirror_watch *watch;
@@ -221,7 +222,7 @@ static void change_watches(struct mirror_stream *stream, void (*change)(struct m
 		for (i = 0; i < BUCKETS_PER_STRIPE; i++, bucket++) {
 			hlist_for_each_entry_safe(watch, next, bucket, node) {
 				if (watch->stream == stream)
-					change(watch);
+					unlink_watch(watch);
 			}
 		}
 		raw_spin_unlock(&stripes[stripe].lock);
@@ -229,36 +230,11 @@ static void change_watches(struct mirror_stream *stream, void (*change)(struct m
 	}
 }
 
-void mirror_watches_remove_stream(struct mirror_stream *stream)
-{
-	change_watches(stream, unlink_watch);
-}
-
-static void recount_by_exec(struct mirror_watch *watch)
-{
-	/* Pairs with the release in enable_on_exec(): we see the flag, or the new epoch. */
-	if (!watch->by_exec || !watch->live_task || smp_load_acquire(&watch->enable_on_exec) ||
-	    mirror_watch_enabled(watch))
-		return;
-	if (watch->origin && READ_ONCE(watch->origin->enable_on_exec))
-		return;
-	WRITE_ONCE(watch->by_exec, false);
-	atomic_dec(&watch->stream->nr_by_exec);
-}
-
-/* Call this a grace period after a DISABLE, which undoes what the execs before it did. */
-void mirror_watches_recount_by_exec(struct mirror_stream *stream)
-{
-	if (atomic_read(&stream->nr_by_exec))
-		change_watches(stream, recount_by_exec);
-}
-
 /* Calls @visit under RCU for the watch of each of @stream's threads. */
-void mirror_watches_for_each(struct mirror_stream *stream,
-			     void (*visit)(const struct mirror_watch *))
+void mirror_watches_for_each(struct mirror_stream *stream, void (*visit)(struct mirror_watch *))
 {
 	const struct hlist_head *bucket = mirror_task_watches;
-	const struct mirror_watch *watch;
+	struct mirror_watch *watch;
 	unsigned int stripe, i;
 
 	for (stripe = 0; stripe < NR_STRIPES; stripe++) {
@@ -349,15 +325,26 @@ struct mirror_watch *mirror_watch_next_or_exited(struct mirror_watch *watch,
 
 int __init mirror_watches_init(void)
 {
+	const struct mirror_watch *watch;
 	unsigned int i;
+	int err;
 
 	for (i = 0; i < NR_STRIPES; i++)
 		raw_spin_lock_init(&stripes[i].lock);
-	return mirror_pool_init(&watch_pool, "perfmirror_watch", sizeof(struct mirror_watch));
+
+	err = mirror_pool_init(&watch_pools[false], "perfmirror_watch", sizeof(*watch));
+	if (err)
+		return err;
+	err = mirror_pool_init(&watch_pools[true], "perfmirror_group_watch",
+			       struct_size(watch, reported, PERFMIRROR_MAX_EVENTS));
+	if (err)
+		mirror_pool_destroy(&watch_pools[false]);
+	return err;
 }
 
 void mirror_watches_exit(void)
 {
 	rcu_barrier();
-	mirror_pool_destroy(&watch_pool);
+	mirror_pool_destroy(&watch_pools[true]);
+	mirror_pool_destroy(&watch_pools[false]);
 }

@@ -5,6 +5,7 @@
 
 #include <linux/cgroup.h>
 #include <linux/hash.h>
+#include <linux/llist.h>
 #include <linux/rculist.h>
 #include <linux/refcount.h>
 
@@ -27,16 +28,20 @@ struct mirror_watch {
 	u64 first_stream_id;
 
 	bool enable_on_exec;
-	/*
-	 * The stream has counters, and an exec has enabled this watch, or may yet
-	 * enable it or a child's. Its stripe's lock guards changes.
-	 */
-	bool by_exec;
 	/* The watch that HOOK made for an ancestor. As in perf, children copy its flag. */
 	struct mirror_watch *origin;
-	/* One for the table, and one for each watch whose origin this is. */
+	/* For the table, for each watch whose origin this is, and for the counters' queue. */
 	refcount_t refs;
 	struct rcu_head rcu;
+
+	/* The id of the set of counters that samples its thread, or 0. */
+	unsigned long counter_set;
+	/* It is in &mirror_counters.waiting. */
+	int queued;
+	struct llist_node queue_node;
+	/* With @has_reported: each event's count at the thread's last sample, which writes it. */
+	bool has_reported;
+	u64 reported[];
 };
 
 #define MIRROR_WATCH_HASH_BITS 15
@@ -59,9 +64,7 @@ bool mirror_watch_remove(struct mirror_watch *watch);
 bool mirror_watch_mark_exited(struct mirror_watch *watch);
 void mirror_watch_uncount(struct mirror_stream *stream, unsigned int count);
 void mirror_watches_remove_stream(struct mirror_stream *stream);
-void mirror_watches_recount_by_exec(struct mirror_stream *stream);
-void mirror_watches_for_each(struct mirror_stream *stream,
-			     void (*visit)(const struct mirror_watch *));
+void mirror_watches_for_each(struct mirror_stream *stream, void (*visit)(struct mirror_watch *));
 
 struct mirror_watch *mirror_scope_watch_scan(struct hlist_node __rcu *const *link,
 					     struct task_struct *task);
@@ -156,6 +159,12 @@ static __always_inline struct mirror_watch *mirror_watch_next(struct mirror_watc
 	if (unlikely(!watch->task))
 		return mirror_scope_watch_scan(&hlist_next_rcu(&watch->node), task);
 	return mirror_watch_scan(&hlist_next_rcu(&watch->node), task);
+}
+
+/* Needs RCU, and @watch->task can be used until that ends. */
+static inline bool mirror_watch_is_live(const struct mirror_watch *watch)
+{
+	return !hlist_unhashed_lockless(&watch->node) && READ_ONCE(watch->live_task);
 }
 
 static inline bool mirror_watch_enabled(const struct mirror_watch *watch)

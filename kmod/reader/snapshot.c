@@ -77,7 +77,7 @@ static void make_task_pending(struct mirror_stream *stream, const struct task_st
 	mirror_damage_make_pending(stream->damage, mirror_task_pids(stream, task).pid);
 }
 
-static void make_watched_task_pending(const struct mirror_watch *watch)
+static void make_watched_task_pending(struct mirror_watch *watch)
 {
 	make_task_pending(watch->stream, watch->task);
 }

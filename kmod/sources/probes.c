@@ -89,7 +89,7 @@ static void on_cgroup_moved(void *data, struct cgroup *cgroup, const char *path,
 			    struct task_struct *task, bool whole_process)
 {
 	preempt_disable();
-	mirror_scope_after_move(cgroup, task);
+	mirror_scope_after_move(cgroup, task, whole_process);
 	preempt_enable();
 }
 

@@ -4,14 +4,12 @@
 
 #include "arch/callchain.h"
 #include "arch/user_state.h"
+#include "counters/parking.h"
+#include "counters/task_counters.h"
 #include "record/container.h"
 #include "record/fast_path.h"
 #include "record/site.h"
-#include "sources/counters.h"
 #include "sources/sample.h"
-
-/* What perf puts in hw.interrupts when it throttles an event. */
-#define THROTTLED U64_MAX
 
 #define USER_STATE  (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 #define LAST_FIELDS (USER_STATE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_CGROUP)
@@ -23,26 +21,14 @@ struct throttle_body {
 };
 
 struct sample {
+	struct mirror_watch *watch;
 	struct mirror_counter *leader;
+	/* NULL in a scope. */
+	const struct mirror_task_counter *of_task;
 	struct pt_regs *regs;
 	const struct perf_sample_data *data;
 	const struct mirror_callchain *callchain;
 };
-
-static bool is_throttled(const struct perf_event *event)
-{
-	return READ_ONCE(event->hw.interrupts) == THROTTLED;
-}
-
-static __always_inline void open_writer(struct mirror_writer *writer,
-					const struct mirror_watch *watch,
-					const struct task_struct *task,
-					const struct mirror_counter *counter)
-{
-	mirror_writer_open(writer, watch, task);
-	writer->id = counter->id;
-	writer->stream_id = counter->id;
-}
 
 static void write_throttling(struct mirror_writer *writer, struct mirror_counter *counter,
 			     bool throttled)
@@ -61,86 +47,32 @@ static void write_throttling(struct mirror_writer *writer, struct mirror_counter
 		*body = (struct throttle_body){ writer->time, counter->id, counter->id };
 }
 
-static void write_new_throttle(struct mirror_writer *writer, struct mirror_counter *counter)
-{
-	write_throttling(writer, counter, false);
-	write_throttling(writer, counter, true);
-}
-
-static void count_throttle(struct mirror_counter *counter)
-{
-	WRITE_ONCE(counter->throttles, counter->throttles + 1);
-}
-
-/*
- * This costs samples only if a watched task runs before the next tick. A stream
- * that does not follow task switches cannot tell, and has to assume so.
- */
-static void note_unwatched_throttle(struct mirror_counter *counter)
-{
-	const struct mirror_counters *counters = counter->stream->counters;
-
-	WRITE_ONCE(counter->throttle_unreported, true);
-	if (counters->follows_switches)
-		this_cpu_write(counters->cpus->throttle_unreported, true);
-	else
-		count_throttle(counter);
-}
-
-/* Preemption is off. @task is about to run, and other tasks have had counters throttled. */
-void mirror_sample_report_throttles(const struct mirror_watch *watch,
-				    const struct task_struct *task)
-{
-	struct mirror_cpu_counters *cpu = this_cpu_ptr(watch->stream->counters->cpus);
-	struct mirror_counter *counter = cpu->counters;
-	const struct mirror_counter *end = counter + watch->stream->settings.nr_events;
-	struct mirror_writer writer;
-	unsigned long flags;
-
-	/* With no tick to restart it, a throttled counter's handler cannot interrupt us. */
-	local_irq_save(flags);
-	WRITE_ONCE(cpu->throttle_unreported, false);
-	for (; counter < end; counter++) {
-		const struct perf_event *event = READ_ONCE(counter->event);
-
-		if (!READ_ONCE(counter->throttle_unreported) || !event || !is_throttled(event))
-			continue;
-		WRITE_ONCE(counter->throttle_unreported, false);
-		count_throttle(counter);
-		open_writer(&writer, watch, task, counter);
-		write_new_throttle(&writer, counter);
-		mirror_writer_close(&writer);
-	}
-	local_irq_restore(flags);
-}
-
 /* For the overflow handler, which runs only after an earlier throttle has ended. */
 static noinline void report_throttling(struct mirror_writer *writer, struct mirror_counter *counter,
 				       bool throttled)
 {
-	if (counter->throttle_unreported && !counter->stream->counters->follows_switches)
-		write_new_throttle(writer, counter);
-	WRITE_ONCE(counter->throttle_unreported, false);
-
 	write_throttling(writer, counter, false);
 	write_throttling(writer, counter, throttled);
 	if (throttled)
-		count_throttle(counter);
+		WRITE_ONCE(counter->throttles, counter->throttles + 1);
 }
 
-static __always_inline u64 *put_values(u64 *field, struct mirror_counter *counter, bool fast)
+static __always_inline u64 *put_values(u64 *field, const struct sample *sample, bool fast)
 {
+	struct mirror_counter *counter = sample->leader;
 	const u64 format = fast ? MIRROR_FAST_READ_FORMAT : counter->settings->attr.read_format;
 	unsigned int left = counter->settings->nr_values;
 	unsigned long flags;
-	bool charging;
 
 	if (format & PERF_FORMAT_GROUP)
 		*field++ = left;
 	local_irq_save(flags);
-	charging = READ_ONCE(counter->cpu->charging);
+	/* The room for the values serves for the thread's counts first. */
+	if (sample->of_task)
+		mirror_task_counters_collect(sample->watch, sample->of_task, counter, field, !fast);
 	do {
-		*field++ = mirror_counter_value(counter, charging, !fast);
+		*field++ = sample->of_task ? counter->value :
+					     mirror_counter_scope_value(counter, !fast);
 		if (format & PERF_FORMAT_ID)
 			*field++ = counter->id;
 		counter++;
@@ -296,7 +228,7 @@ static __always_inline u64 *put_first_fields(const struct mirror_writer *writer,
 	if (fields & PERF_SAMPLE_PERIOD)
 		*field++ = sample->data->period;
 	if (fields & PERF_SAMPLE_READ)
-		field = put_values(field, sample->leader, fast);
+		field = put_values(field, sample, fast);
 	return field;
 }
 
@@ -323,9 +255,9 @@ static void write_sample(struct mirror_writer *writer, const struct sample *samp
 }
 
 /* Returns false if the caller must fall back to write_sample(). */
-static __always_inline bool write_sample_fast(const struct mirror_watch *watch,
-					      const struct sample *sample)
+static __always_inline bool write_sample_fast(const struct sample *sample)
 {
+	const struct mirror_watch *watch = sample->watch;
 	const struct mirror_event_settings *settings = sample->leader->settings;
 	struct mirror_writer writer;
 	void *body;
@@ -337,16 +269,6 @@ static __always_inline bool write_sample_fast(const struct mirror_watch *watch,
 	writer.id = sample->leader->id;
 	put_first_fields(&writer, body, sample, true);
 	mirror_writer_close(&writer);
-	return true;
-}
-
-static bool period_elapsed(struct mirror_counter *counter)
-{
-	if (likely(counter->settings->overflows_per_sample == 1))
-		return true;
-	if (++counter->since_sample < counter->settings->overflows_per_sample)
-		return false;
-	counter->since_sample = 0;
 	return true;
 }
 
@@ -363,51 +285,71 @@ static const struct mirror_callchain *take_callchain(const struct mirror_counter
 	return chain;
 }
 
-static bool has_throttling_to_report(const struct mirror_counter *counter, bool throttled)
-{
-	return unlikely(throttled || counter->throttled || counter->throttle_unreported);
-}
-
 /* A hardware interrupt can come late, and must not show a kernel address then. */
-static __always_inline bool sample_is_due(struct mirror_counter *counter, struct pt_regs *regs)
+static __always_inline bool is_wanted(const struct mirror_counter *counter, struct pt_regs *regs)
 {
-	return (!counter->settings->attr.exclude_kernel || user_mode(regs)) &&
-	       period_elapsed(counter);
+	return !counter->settings->attr.exclude_kernel || user_mode(regs);
 }
 
-static noinline void write_overflow(const struct mirror_watch *watch,
-				    struct mirror_counter *counter,
+static noinline void write_overflow(struct mirror_watch *watch, struct mirror_counter *counter,
+				    const struct mirror_task_counter *of_task,
 				    const struct perf_sample_data *data, struct pt_regs *regs,
-				    bool due, bool throttled)
+				    bool throttled)
 {
-	struct sample sample = { .leader = counter, .regs = regs, .data = data };
+	struct sample sample = { watch, counter, of_task, regs, data };
+	const bool wanted = is_wanted(counter, regs);
 	struct mirror_writer writer;
 
-	if (due && counter->settings->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+	if (wanted && counter->settings->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
 		sample.callchain = take_callchain(counter, regs);
 
-	open_writer(&writer, watch, current, counter);
-	if (has_throttling_to_report(counter, throttled))
+	mirror_writer_open(&writer, watch, current);
+	writer.id = counter->id;
+	writer.stream_id = counter->id;
+	if (unlikely(throttled || counter->throttled))
 		report_throttling(&writer, counter, throttled);
-	if (likely(due))
+	if (likely(wanted))
 		write_sample(&writer, &sample);
 	mirror_writer_close(&writer);
 }
 
-void mirror_sample_overflow(struct perf_event *event, struct perf_sample_data *data,
+static __always_inline void handle_overflow(const struct perf_event *event,
+					    const struct sample *sample)
+{
+	const bool throttled = mirror_event_is_throttled(event);
+
+	if (unlikely(throttled || sample->leader->throttled) ||
+	    (is_wanted(sample->leader, sample->regs) && !write_sample_fast(sample)))
+		write_overflow(sample->watch, sample->leader, sample->of_task, sample->data,
+			       sample->regs, throttled);
+}
+
+static void on_task_overflow(struct perf_event *event, struct perf_sample_data *data,
+			     struct pt_regs *regs)
+{
+	const struct mirror_task_counter *of_task = event->overflow_handler_context;
+	struct mirror_watch *watch = mirror_watch_find(of_task->stream, current);
+	const struct sample sample = { watch, this_cpu_ptr(of_task->counter), of_task, regs, data };
+
+	if (likely(watch && READ_ONCE(watch->counter_set) == of_task->set_id &&
+		   mirror_watch_enabled(watch)))
+		handle_overflow(event, &sample);
+}
+
+static void on_cpu_overflow(struct perf_event *event, struct perf_sample_data *data,
 			    struct pt_regs *regs)
 {
 	struct mirror_counter *counter = event->overflow_handler_context;
-	const struct mirror_watch *watch = mirror_watch_of(counter->stream, current);
-	const struct sample sample = { .leader = counter, .regs = regs, .data = data };
+	struct mirror_watch *watch = mirror_watch_of(counter->stream, current);
+	const struct sample sample = { watch, counter, NULL, regs, data };
 
-	if (!watch || !mirror_watch_enabled(watch)) {
-		if (unlikely(is_throttled(event)))
-			note_unwatched_throttle(counter);
-	} else if (unlikely(is_throttled(event))) {
-		write_overflow(watch, counter, data, regs, sample_is_due(counter, regs), true);
-	} else if (sample_is_due(counter, regs)) {
-		if (has_throttling_to_report(counter, false) || !write_sample_fast(watch, &sample))
-			write_overflow(watch, counter, data, regs, true, false);
-	}
+	if (unlikely(READ_ONCE(counter->parked)))
+		mirror_counter_park_again(counter, event);
+	else if (watch && mirror_watch_enabled(watch))
+		handle_overflow(event, &sample);
 }
+
+const struct mirror_handlers mirror_sample_handlers = {
+	.on_cpu = on_cpu_overflow,
+	.on_task = on_task_overflow,
+};

@@ -3,6 +3,7 @@
 #include <linux/cgroup.h>
 
 #include "core/damage.h"
+#include "counters/parking.h"
 #include "sources/process_end.h"
 #include "sources/scope.h"
 #include "sources/unwatched.h"
@@ -102,7 +103,16 @@ void mirror_scope_before_move(struct cgroup *to, struct task_struct *task, bool 
 	}
 }
 
-void mirror_scope_after_move(struct cgroup *to, struct task_struct *task)
+/* A task that is moved while it runs has no switch to come. */
+static void sync_counters(struct mirror_stream *stream, struct task_struct *task,
+			  bool whole_process)
+{
+	mirror_parking_sync_this_cpu(stream);
+	if (task != current || (whole_process && !thread_group_empty(task)))
+		mirror_counters_update_later(stream->counters);
+}
+
+void mirror_scope_after_move(struct cgroup *to, struct task_struct *task, bool whole_process)
 {
 	const struct mirror_watch *watch;
 	struct mirror_writer writer;
@@ -122,6 +132,8 @@ void mirror_scope_after_move(struct cgroup *to, struct task_struct *task)
 			set_leaving(scope, NULL);
 			mirror_unwatch_end(&writer);
 		}
+		if (watch->stream->counters)
+			sync_counters(watch->stream, task, whole_process);
 	}
 }
 

@@ -10,7 +10,7 @@ void mirror_scope_fork(struct mirror_watch *watch, struct task_struct *child);
 
 /* cgroup_mutex is held. */
 void mirror_scope_before_move(struct cgroup *to, struct task_struct *task, bool whole_process);
-void mirror_scope_after_move(struct cgroup *to, struct task_struct *task);
+void mirror_scope_after_move(struct cgroup *to, struct task_struct *task, bool whole_process);
 void mirror_scope_cgroup_removed(struct cgroup *cgroup);
 
 /* HOOK calls this one too, with preemption on. */

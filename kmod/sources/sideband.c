@@ -4,14 +4,14 @@
 
 #include "compat/compat.h"
 #include "core/damage.h"
+#include "counters/parking.h"
+#include "counters/task_counters.h"
 #include "record/fast_path.h"
 #include "record/record.h"
 #include "record/site.h"
 #include "sources/containers.h"
-#include "sources/counters.h"
 #include "sources/exact_maps.h"
 #include "sources/process_end.h"
-#include "sources/sample.h"
 #include "sources/sideband.h"
 #include "sources/unwatched.h"
 
@@ -38,17 +38,6 @@ static __always_inline void call_sched_in_types(const struct mirror_watch *watch
 		mirror_site_sched_in(watch, task);
 }
 
-/* @task, whose @watch is enabled, runs on this CPU from now on. */
-static __always_inline void resume_counters(const struct mirror_watch *watch,
-					    const struct task_struct *task)
-{
-	if (likely(!watch->stream->counters))
-		return;
-	mirror_counters_charge(watch->stream, true);
-	if (unlikely(this_cpu_read(watch->stream->counters->cpus->throttle_unreported)))
-		mirror_sample_report_throttles(watch, task);
-}
-
 static void sync_this_cpu(void *data)
 {
 	struct mirror_stream *stream = data;
@@ -57,30 +46,18 @@ static void sync_this_cpu(void *data)
 	if (watch && mirror_watch_enabled(watch)) {
 		call_sched_in_types(watch, current);
 		start_itrace(watch, current);
-		resume_counters(watch, current);
-	} else {
-		mirror_counters_charge(stream, false);
 	}
 }
 
 /*
- * Call this after watches were added, enabled or disabled. ITRACE_START and the
- * counters follow context switches, and a task that is running has none to come.
+ * Call this after watches were added or enabled. ITRACE_START follows a
+ * context switch, and a task that is running has none to come.
  */
 void mirror_sync_running_tasks(struct mirror_stream *stream)
 {
-	if (stream->settings.flags & PERFMIRROR_F_ITRACE_START || stream->counters ||
+	if (stream->settings.flags & PERFMIRROR_F_ITRACE_START ||
 	    mirror_site_is_used(stream, PERFMIRROR_SITE_SCHED_IN))
 		on_each_cpu(sync_this_cpu, stream, true);
-}
-
-/* Call this after watches have ended. On return, their tasks neither write nor count. */
-void mirror_sync_ended_watches(struct mirror_stream *stream)
-{
-	mirror_sync_running_tasks(stream);
-	synchronize_rcu();
-	/* A probe that was under way may have set the counters going again. */
-	mirror_sync_running_tasks(stream);
 }
 
 static __always_inline bool wants_mapping(const struct mirror_watch *watch,
@@ -132,13 +109,11 @@ static void enable_on_exec(struct mirror_watch *watch)
 		WRITE_ONCE(watch->epoch, gate);
 		call_sched_in_types(watch, current);
 		start_itrace(watch, current);
-		resume_counters(watch, current);
 		/* No snapshot describes a command, which is watched only from here on. */
 		if (watch->stream->settings.flags & PERFMIRROR_F_CONTAINER)
 			mirror_report_namespaces(watch, current);
 	}
-	/* Pairs with the acquire in recount_by_exec(). */
-	smp_store_release(&watch->enable_on_exec, false);
+	WRITE_ONCE(watch->enable_on_exec, false);
 }
 
 /* perf enables on exec before the COMM, and a SWITCH record can come in between. */
@@ -177,6 +152,15 @@ static bool child_inherits(const struct mirror_watch *watch, struct task_struct 
 
 	return watch->task && attr->inherit && !mirror_stream_stopping(watch->stream) &&
 	       (!attr->inherit_thread || same_thread_group(child, current));
+}
+
+static int inherit(struct mirror_watch *watch, struct task_struct *child)
+{
+	const int err = mirror_watch_inherit(watch, child);
+
+	if (watch->stream->counters)
+		mirror_task_counters_fork(watch, child);
+	return err;
 }
 
 static void write_missed_task(struct mirror_writer *writer, struct mirror_pids child, int err)
@@ -239,9 +223,7 @@ static noinline void write_fork(const struct mirror_watch *watch, struct task_st
 void mirror_sideband_fork(struct mirror_watch *watch, struct task_struct *child)
 {
 	for (; watch; watch = mirror_watch_next(watch, current)) {
-		const int missed = child_inherits(watch, child) ?
-					   mirror_watch_inherit(watch, child) :
-					   0;
+		const int missed = child_inherits(watch, child) ? inherit(watch, child) : 0;
 
 		mirror_process_end_note_start(watch, child);
 		if (unlikely(missed))
@@ -306,13 +288,8 @@ static void handle_exit(struct mirror_watch *watch)
 		if (watch->stream->settings.task_records && !mirror_write_exit_fast(watch))
 			write_exit(watch);
 	}
-	if (watch->task) {
-		mirror_counters_charge(watch->stream, false);
-		if (watch->by_exec && !atomic_read(&watch->stream->nr_by_exec))
-			mirror_counters_update_later(watch->stream->counters);
-		if (!keep)
-			mirror_watch_uncount(watch->stream, 1);
-	}
+	if (watch->task && !keep)
+		mirror_watch_uncount(watch->stream, 1);
 }
 
 void mirror_sideband_late_exit(void)
@@ -383,18 +360,16 @@ void mirror_sideband_switch(struct task_struct *prev, struct task_struct *next)
 	struct mirror_watch *watch;
 
 	for (watch = mirror_watch_first(prev); watch; watch = mirror_watch_next(watch, prev)) {
-		mirror_counters_charge(watch->stream, false);
 		if (watch->stream->settings.attr.context_switch && mirror_watch_enabled(watch))
 			write_switch(watch, prev, next, switch_out_misc(prev));
 	}
 	if (!hlist_empty(&mirror_scope_watches))
-		mirror_counters_pause_scopes();
+		mirror_parking_switch(prev, next);
 
 	for (watch = mirror_watch_first(next); watch; watch = mirror_watch_next(watch, next)) {
 		if (!mirror_watch_enabled(watch))
 			continue;
 		call_sched_in_types(watch, next);
-		resume_counters(watch, next);
 		if (watch->stream->settings.attr.context_switch)
 			write_switch(watch, next, prev, 0);
 		else

@@ -20,6 +20,5 @@ void mirror_sideband_late_exit(void);
 void mirror_sideband_switch(struct task_struct *prev, struct task_struct *next);
 
 void mirror_sync_running_tasks(struct mirror_stream *stream);
-void mirror_sync_ended_watches(struct mirror_stream *stream);
 
 #endif /* MIRROR_SIDEBAND_H */

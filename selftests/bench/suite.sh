@@ -130,6 +130,15 @@ with_ours()
 	row "$@"
 )
 
+# The period is never over, so these are the costs of having counters.
+while_sampling()
+(
+	rounds=$noisy_rounds
+	clock='-e cpu-clock -c 1000000000000'
+	sampled "$clock" 'Fork, exit and wait, while sampling' 1.10 2000 2 '' '-s 20 fork'
+	sampled "$clock" 'Pipe round trip, while sampling' 1.10 10000 0 '' '-r pipe'
+)
+
 main_table()
 {
 	row 'One MMAP2' 0.24 30000 1 -d mprotect
@@ -139,7 +148,8 @@ main_table()
 	repeated 'Pipe round trip, not watched' 0.25 20000 0 '--switch-events -i' '-r -p 1 pipe'
 	# perf refuses a group read in an event that is inherited.
 	sampled '-e {page-faults,context-switches}:S -c 1' \
-		'One sample with a group read' 0.45 20000 1 -i fault
+		'One sample with a group read' 0.50 20000 1 -i fault
+	while_sampling
 	start_and_stop
 }
 

@@ -12,6 +12,10 @@
 
 static DEFINE_PER_CPU(unsigned int, nr_used);
 
+static bool for_tasks = true;
+module_param(for_tasks, bool, 0444);
+MODULE_PARM_DESC(for_tasks, "Count for tasks too. Without, the kernel takes it for real hardware");
+
 static int get_in_use(char *buffer, const struct kernel_param *param)
 {
 	unsigned int cpu, total = 0;
@@ -29,7 +33,7 @@ static int counters_event_init(struct perf_event *event)
 {
 	const u64 config = event->attr.config;
 
-	if (event->attr.type != PERF_TYPE_HARDWARE || event->cpu < 0)
+	if (event->attr.type != PERF_TYPE_HARDWARE)
 		return -ENOENT;
 	if (config == PERF_COUNT_HW_REF_CPU_CYCLES ||
 	    (config == PERF_COUNT_HW_BUS_CYCLES && !event->cpu))
@@ -72,8 +76,6 @@ static void counters_del(struct perf_event *event, int flags)
 static struct pmu counters_pmu = {
 	.module = THIS_MODULE,
 	.capabilities = PERF_PMU_CAP_EXTENDED_HW_TYPE,
-	/* Linux 6.1 gives the hardware context to one PMU only, and never takes it back. */
-	.task_ctx_nr = perf_invalid_context,
 	.event_init = counters_event_init,
 	.add = counters_add,
 	.del = counters_del,
@@ -84,6 +86,8 @@ static struct pmu counters_pmu = {
 
 static int __init counters_init(void)
 {
+	/* Linux 6.1 gives the hardware context to one PMU only, and never takes it back. */
+	counters_pmu.task_ctx_nr = for_tasks ? perf_sw_context : perf_invalid_context;
 	return perf_pmu_register(&counters_pmu, "perfmirror_counters", -1);
 }
 module_init(counters_init);

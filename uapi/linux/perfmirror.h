@@ -258,10 +258,10 @@ struct perfmirror_stats {
  * struct perfmirror_event_stats - how the counters of one event have fared
  * @size: in: size of the caller's structure; out: bytes that were filled
  * @event: in: n + 1 for &perfmirror_config.events[n]
- * @time_enabled: nanoseconds for which they were meant to count, summed over the CPUs
+ * @time_enabled: nanoseconds for which they were meant to count, summed over the watched
+ *	threads, or for ALL and CGROUP over the CPUs
  * @time_running: the part of that time for which they were on the PMU
- * @throttles: how often the kernel stopped one for sampling too fast, leaving out
- *	the times when it is known that no watched task ran meanwhile
+ * @throttles: how often the kernel stopped one for sampling too fast
  * @nr_cpus: CPUs on which the event was asked for
  * @nr_cpus_lacking: those of them whose type of core has no such event
  */

@@ -18,8 +18,8 @@
 /* The kernel takes no attr that is longer than a page. */
 #define MAX_ATTR_SIZE 4096
 
-/* The caller's events, with no frequency above the kernel's limit. */
-struct capped_events {
+/* The caller's events, as the module and the file get them. */
+struct adapted_events {
 	const struct perfmirror_event *list[PERFMIRROR_MAX_EVENTS];
 	struct perfmirror_event copies[PERFMIRROR_MAX_EVENTS];
 	struct perf_event_attr *attrs[PERFMIRROR_MAX_EVENTS];
@@ -206,39 +206,54 @@ static int check_support(const struct perfmirror_info *info,
 }
 
 /* The kernel would throttle a faster counter, and the samples would not add up to the time. */
-static int cap_frequencies(struct perfmirror_stream_opts *opts, struct capped_events *capped)
+static bool is_too_fast(const struct perf_event_attr *attr, long limit)
 {
-	const long limit = opts->nr_events ?
-				   read_sysctl("/proc/sys/kernel/perf_event_max_sample_rate") :
-				   -1;
+	return attr->freq && limit > 0 && attr->sample_freq > (__u64)limit &&
+	       attr->sample_freq <= PERFMIRROR_MAX_SAMPLE_FREQ;
+}
 
-	if (limit <= 0)
+/* The module needs no such bit, and in a file it makes perf take an id's value for one thread's. */
+static bool inherits_values(const struct perf_event_attr *attr,
+			    const struct perf_event_attr *of_stream)
+{
+	return attr->sample_type & PERF_SAMPLE_READ && attr->inherit && of_stream->inherit;
+}
+
+static int adapt_events(struct perfmirror_stream_opts *opts, struct adapted_events *adapted)
+{
+	long limit;
+
+	if (!opts->nr_events)
 		return 0;
+	limit = read_sysctl("/proc/sys/kernel/perf_event_max_sample_rate");
 	for (size_t i = 0; i < opts->nr_events; i++) {
 		const struct perfmirror_event *event = opts->events[i];
 		const struct perf_event_attr *attr = event->attr;
 		const size_t size = attr_size_of(attr);
 
-		capped->list[i] = event;
+		adapted->list[i] = event;
 		/* What the module will refuse stays as it is. */
-		if (size < PERF_ATTR_SIZE_VER0 || size > MAX_ATTR_SIZE || !attr->freq ||
-		    attr->sample_freq <= (__u64)limit ||
-		    attr->sample_freq > PERFMIRROR_MAX_SAMPLE_FREQ)
+		if (size < PERF_ATTR_SIZE_VER0 || size > MAX_ATTR_SIZE)
 			continue;
 
-		capped->attrs[i] = calloc(1, MAX_ATTR_SIZE);
-		if (!capped->attrs[i])
+		adapted->attrs[i] = calloc(1, MAX_ATTR_SIZE);
+		if (!adapted->attrs[i])
 			return fail_no_memory();
-		memcpy(capped->attrs[i], attr, size);
-		capped->attrs[i]->sample_freq = limit;
-		capped->copies[i] = (struct perfmirror_event){
-			.attr = capped->attrs[i],
+		memcpy(adapted->attrs[i], attr, size);
+		if (is_too_fast(attr, limit))
+			adapted->attrs[i]->sample_freq = limit;
+		if (inherits_values(attr, opts->attr)) {
+			adapted->attrs[i]->inherit = 0;
+			adapted->attrs[i]->inherit_thread = 0;
+		}
+		adapted->copies[i] = (struct perfmirror_event){
+			.attr = adapted->attrs[i],
 			.name = event->name,
 			.flags = event->flags,
 		};
-		capped->list[i] = &capped->copies[i];
+		adapted->list[i] = &adapted->copies[i];
 	}
-	opts->events = capped->list;
+	opts->events = adapted->list;
 	return 0;
 }
 
@@ -424,7 +439,7 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 			    const struct perfmirror_stream_opts *given)
 {
 	struct perfmirror_stream_opts opts = *given;
-	struct capped_events capped = {};
+	struct adapted_events adapted = {};
 	int err;
 
 	stream->info.size = sizeof(stream->info);
@@ -432,13 +447,13 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 	if (stream->fd < 0)
 		return stream->fd;
 
-	err = check_support(&stream->info, &opts) ?: cap_frequencies(&opts, &capped);
+	err = check_support(&stream->info, &opts) ?: adapt_events(&opts, &adapted);
 	err = err ?: configure(stream, &opts);
 	err = err ?: perfmirror__enable_prototypes(stream, opts.prototypes);
 	err = err ?: add_events(stream, &opts);
 
 	for (size_t i = 0; i < opts.nr_events; i++)
-		free(capped.attrs[i]);
+		free(adapted.attrs[i]);
 	return err;
 }
 

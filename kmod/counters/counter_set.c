@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "counters/counter_set.h"
+#include "counters/cpu_counters.h"
+
+/*
+ * perf's times stand still for a pinned event that has found the PMU full. This one
+ * never does, so a set with a hardware group has it, to tell how long its threads ran.
+ */
+static const struct mirror_event_settings clock_settings = {
+	.attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY },
+};
+
+struct creation {
+	struct mirror_counters *counters;
+	struct mirror_counter_set *set;
+	struct task_struct *task;
+	bool enable_on_exec;
+};
+
+static int add_event(const struct creation *new, const struct mirror_event_settings *settings,
+		     unsigned int index, int cpu)
+{
+	const struct perf_event_attr *of_stream = &new->counters->stream->settings.attr;
+	struct perf_event_attr attr = mirror_event_attr(settings);
+	struct mirror_counter_set *set = new->set;
+	struct perf_event *event;
+
+	attr.inherit = of_stream->inherit;
+	attr.inherit_thread = of_stream->inherit_thread;
+	attr.enable_on_exec = new->enable_on_exec;
+	event = perf_event_create_kernel_counter(&attr, cpu, new->task,
+						 new->counters->handlers->on_task,
+						 &set->counters[index]);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	set->events[set->nr_events++] = event;
+	return 0;
+}
+
+/* A kernel counter has one PMU. Where the cores differ, an event needs one on each CPU. */
+static int add_events(const struct creation *new, unsigned int index)
+{
+	const struct mirror_event_settings *settings =
+		&new->counters->stream->settings.events[index];
+	unsigned int cpu;
+	int err;
+
+	if (mirror_cpus_are_alike(new->counters, index))
+		return add_event(new, settings, index, -1);
+
+	for_each_present_cpu(cpu)
+	{
+		err = add_event(new, settings, index, cpu);
+		if (err && err != -ENOENT)
+			return err;
+	}
+	return 0;
+}
+
+/*
+ * In this order, a plain event is counted by a group's members before their leader
+ * takes its sample, as in perf.
+ */
+static int add_all_events(const struct creation *new)
+{
+	const struct mirror_settings *settings = &new->counters->stream->settings;
+	unsigned int i;
+	int err = 0;
+
+	if (settings->hardware_group)
+		err = add_event(new, &clock_settings, settings->nr_events, -1);
+	for (i = 0; i < settings->nr_events && !err; i++)
+		err = add_events(new, i);
+	return err;
+}
+
+static struct mirror_counter_set *alloc_set(struct mirror_counters *counters)
+{
+	const unsigned int nr_counters = counters->stream->settings.nr_events + 1;
+	struct mirror_counter_set *set;
+	size_t most_events = 1;
+	unsigned int i;
+
+	set = kzalloc(struct_size(set, counters, nr_counters), GFP_KERNEL_ACCOUNT);
+	if (!set)
+		return NULL;
+
+	set->id = ++counters->last_set_id;
+	set->nr_counters = nr_counters;
+	for (i = 0; i < nr_counters; i++) {
+		set->counters[i] = (struct mirror_task_counter){
+			.stream = counters->stream,
+			.counter = &counters->cpus->counters[i],
+			.set_id = set->id,
+			.index = i,
+		};
+	}
+
+	/* Room for every CPU, as one can be added while the counters are made. */
+	for (i = 0; i < nr_counters - 1; i++) {
+		const u32 type = counters->stream->settings.events[i].attr.type;
+
+		most_events += type == PERF_TYPE_SOFTWARE ? 1 : nr_cpu_ids;
+	}
+	set->events = kvcalloc(most_events, sizeof(*set->events), GFP_KERNEL_ACCOUNT);
+	if (set->events)
+		return set;
+	kfree(set);
+	return NULL;
+}
+
+/* Needs events_lock. The counters start disabled. ESRCH if @task has exited. */
+struct mirror_counter_set *mirror_counter_set_create(struct mirror_counters *counters,
+						     struct task_struct *task, bool enable_on_exec)
+{
+	const struct creation new = { counters, alloc_set(counters), task, enable_on_exec };
+	int err;
+
+	if (!new.set)
+		return ERR_PTR(-ENOMEM);
+	err = add_all_events(&new);
+	if (!err && !new.set->nr_events)
+		err = -ENOENT;
+	if (!err)
+		return new.set;
+	mirror_counter_set_release(new.set);
+	return ERR_PTR(err);
+}
+
+/* Probes and handlers do not use @set->events, but can use the rest for a grace period. */
+void mirror_counter_set_release(struct mirror_counter_set *set)
+{
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events; i++)
+		perf_event_release_kernel(set->events[i]);
+	kvfree(set->events);
+	kfree_rcu(set, rcu);
+}
+
+static void copy_progress(struct perf_event *old, size_t index, void *data)
+{
+	struct perf_event *event = data;
+	struct mirror_period period;
+
+	if (old->cpu != event->cpu)
+		return;
+	local64_set(&event->count, local64_read(&old->count));
+	if (is_sampling_event(old)) {
+		period = mirror_event_period(old);
+		mirror_event_set_period(event, &period);
+	}
+}
+
+/* Needs RCU. The new @set goes on where the copy of @old in @watch's thread has got to. */
+void mirror_counter_set_take_over(struct mirror_counter_set *set,
+				  const struct mirror_counter_set *old,
+				  const struct mirror_watch *watch)
+{
+	struct perf_event *event;
+	unsigned int i;
+	size_t index;
+
+	for (i = 0; i < set->nr_events; i++) {
+		event = set->events[i];
+		index = mirror_task_counter_index(event, set->counters);
+		mirror_task_events_visit(watch->task, &old->counters[index], 1, copy_progress,
+					 event);
+	}
+}
+
+/* This leaves out the heirs. Members run whenever their leader does, and all whenever the clock. */
+void mirror_counter_set_enable(struct mirror_counter_set *set, bool enable)
+{
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events; i++) {
+		if (enable)
+			perf_event_enable(set->events[set->nr_events - 1 - i]);
+		else
+			perf_event_disable(set->events[i]);
+	}
+}
+
+bool mirror_counter_set_has_heirs(const struct mirror_counter_set *set)
+{
+	bool found = false;
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events && !found; i++) {
+		mutex_lock(&set->events[i]->child_mutex);
+		found = !list_empty(&set->events[i]->child_list);
+		mutex_unlock(&set->events[i]->child_mutex);
+	}
+	return found;
+}
+
+/* Summed over the set's threads. A counter on one CPU is enabled wherever its thread runs. */
+struct mirror_counter_times mirror_counter_set_times(const struct mirror_counter_set *set,
+						     unsigned int index)
+{
+	struct mirror_counter_times times, total = {};
+	unsigned int i;
+	size_t found;
+
+	for (i = 0; i < set->nr_events; i++) {
+		found = mirror_task_counter_index(set->events[i], set->counters);
+		if (found != index && found != set->nr_counters - 1)
+			continue;
+		times = mirror_event_times(set->events[i]);
+		total.enabled = max(total.enabled, times.enabled);
+		if (found == index)
+			total.running += times.running;
+	}
+	total.running = min(total.running, total.enabled);
+	return total;
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opens, starts, stops and closes a stream's counters, as its targets and its gate need. */
+#include <linux/cpuhotplug.h>
+#include <linux/percpu.h>
+#include <linux/slab.h>
+
+#include "arch/callchain.h"
+#include "counters/counters.h"
+#include "counters/cpu_counters.h"
+#include "counters/parking.h"
+#include "counters/task_counters.h"
+
+static int hotplug_state;
+
+/* A failure shows as time off the PMU. */
+static void update_cpus(struct mirror_counters *counters)
+{
+	struct mirror_stream *stream = counters->stream;
+	/* Pairs with the release in watch_scope(). */
+	const bool has_scope = smp_load_acquire(&stream->scope.watch);
+
+	mirror_cpu_counters_run(counters, has_scope && READ_ONCE(stream->gate) == MIRROR_GATE_OPEN,
+				NULL);
+	if (has_scope)
+		on_each_cpu(mirror_parking_sync_this_cpu, stream, true);
+}
+
+/* For a CPU that has come online, a task that has changed its cgroup, or a child in need. */
+static void run_update_work(struct work_struct *work)
+{
+	struct mirror_counters *counters = container_of(work, struct mirror_counters, update_work);
+
+	mutex_lock(&counters->events_lock);
+	mirror_task_counters_serve(counters);
+	update_cpus(counters);
+	mutex_unlock(&counters->events_lock);
+}
+
+/* Creating an event takes the hotplug lock, which is held here. */
+static int cpu_came_online(unsigned int nr, struct hlist_node *node)
+{
+	mirror_counters_update_later(hlist_entry(node, struct mirror_counters, hotplug_node));
+	return 0;
+}
+
+/* Call this after a HOOK. Fails if a thread could not get its counters. */
+int mirror_counters_add_targets(struct mirror_stream *stream)
+{
+	struct mirror_counters *counters = stream->counters;
+	int err;
+
+	if (!counters)
+		return 0;
+	mutex_lock(&counters->events_lock);
+	err = mirror_task_counters_serve(counters);
+	if (stream->scope.watch)
+		update_cpus(counters);
+	mutex_unlock(&counters->events_lock);
+	return err;
+}
+
+/* Call this after the gate has changed, or watches were removed. */
+void mirror_counters_update(struct mirror_stream *stream)
+{
+	struct mirror_counters *counters = stream->counters;
+
+	if (!counters)
+		return;
+	mutex_lock(&counters->events_lock);
+	mirror_task_counters_review(counters);
+	update_cpus(counters);
+	mutex_unlock(&counters->events_lock);
+}
+
+/* For a stream whose gate is shut. Any trouble but a full PMU shows as time off the PMU. */
+int mirror_counters_check_room(struct mirror_stream *stream)
+{
+	struct mirror_counters *counters = stream->counters;
+	int err;
+
+	if (!stream->settings.hardware_group)
+		return 0;
+	mutex_lock(&counters->events_lock);
+	err = mirror_cpu_counters_try(counters, NULL);
+	mutex_unlock(&counters->events_lock);
+	return err == -ENOSPC ? err : 0;
+}
+
+int mirror_counters_stats(struct mirror_counters *counters, unsigned int index,
+			  struct perfmirror_event_stats *stats)
+{
+	struct mirror_counter_times times;
+	unsigned int nr;
+
+	if (mutex_lock_killable(&counters->events_lock))
+		return -EINTR;
+	times = mirror_task_counters_times(counters, index);
+	*stats = (struct perfmirror_event_stats){
+		.event = index + 1,
+		.time_enabled = times.enabled,
+		.time_running = times.running,
+	};
+	for_each_possible_cpu(nr) {
+		const struct mirror_counter *counter = mirror_counter_at(counters, index, nr);
+
+		times = mirror_cpu_counter_times(counter);
+		stats->time_enabled += times.enabled;
+		stats->time_running += times.running;
+		stats->throttles += READ_ONCE(counter->throttles);
+		stats->nr_cpus += counter->event || counter->error != -ENODEV;
+		stats->nr_cpus_lacking += counter->error == -ENOENT;
+	}
+	mutex_unlock(&counters->events_lock);
+	return 0;
+}
+
+static void init_cpu(struct mirror_counters *counters, unsigned int nr)
+{
+	struct mirror_stream *stream = counters->stream;
+	unsigned int i;
+
+	for (i = 0; i < stream->settings.nr_events; i++) {
+		*mirror_counter_at(counters, i, nr) = (struct mirror_counter){
+			.stream = stream,
+			.settings = &stream->settings.events[i],
+			.id = mirror_stream_id(stream, i + 1, nr),
+			.parked = true,
+			.error = -ENODEV,
+		};
+	}
+}
+
+/* For every CPU, as a thread takes its counters along to one that has just come online. */
+static int alloc_callchains(struct mirror_counters *counters)
+{
+	const struct mirror_settings *settings = &counters->stream->settings;
+	const size_t size = PERF_NR_CONTEXTS * mirror_callchain_size(settings->max_stack);
+	struct mirror_cpu_counters *cpu;
+	unsigned int nr;
+
+	if (!settings->callchains)
+		return 0;
+	for_each_possible_cpu(nr) {
+		cpu = per_cpu_ptr(counters->cpus, nr);
+		cpu->callchains = kvmalloc_node(size, GFP_KERNEL_ACCOUNT, cpu_to_node(nr));
+		if (!cpu->callchains)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* A group is tried even if it is not needed yet: only now can the caller choose a smaller one. */
+static int open_events(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
+{
+	const int err = cpuhp_state_add_instance_nocalls(hotplug_state, &counters->hotplug_node);
+
+	if (err)
+		return err;
+	counters->follows_hotplug = true;
+	if (counters->stream->settings.hardware_group)
+		return mirror_cpu_counters_try(counters, refusal);
+	return mirror_cpu_counters_run(counters, false, refusal);
+}
+
+/* After a failure too, the caller closes and frees @stream->counters. */
+int mirror_counters_open(struct mirror_stream *stream, const struct mirror_handlers *handlers,
+			 struct perfmirror_refusal *refusal)
+{
+	const unsigned int nr_events = stream->settings.nr_events;
+	const struct mirror_cpu_counters *layout;
+	struct mirror_counters *counters;
+	unsigned int nr;
+	int err;
+
+	counters = kzalloc(struct_size(counters, past, nr_events), GFP_KERNEL_ACCOUNT);
+	if (!counters)
+		return -ENOMEM;
+	counters->cpus = __alloc_percpu_gfp(struct_size(layout, counters, nr_events),
+					    __alignof__(*layout), GFP_KERNEL_ACCOUNT);
+	if (!counters->cpus) {
+		kfree(counters);
+		return -ENOMEM;
+	}
+
+	counters->stream = stream;
+	counters->handlers = handlers;
+	mutex_init(&counters->events_lock);
+	xa_init_flags(&counters->sets, XA_FLAGS_ACCOUNT);
+	INIT_WORK(&counters->update_work, run_update_work);
+	for_each_possible_cpu(nr)
+		init_cpu(counters, nr);
+	stream->counters = counters;
+
+	err = alloc_callchains(counters);
+	if (err)
+		return err;
+	mutex_lock(&counters->events_lock);
+	err = open_events(counters, refusal);
+	mutex_unlock(&counters->events_lock);
+	return err;
+}
+
+/* The stream must be stopping. Handlers that are running go on until the end of a grace period. */
+void mirror_counters_close(struct mirror_counters *counters)
+{
+	if (counters->follows_hotplug)
+		cpuhp_state_remove_instance_nocalls(hotplug_state, &counters->hotplug_node);
+
+	mutex_lock(&counters->events_lock);
+	mirror_task_counters_review(counters);
+	mirror_cpu_counters_close(counters);
+	mutex_unlock(&counters->events_lock);
+}
+
+/* No probe may be left that can reach the stream, as one could queue a watch or the work again. */
+void mirror_counters_free(struct mirror_counters *counters)
+{
+	unsigned int nr;
+
+	if (!counters)
+		return;
+
+	cancel_work_sync(&counters->update_work);
+	/* The stream is stopping, so this only empties the queue. */
+	mutex_lock(&counters->events_lock);
+	mirror_task_counters_serve(counters);
+	mutex_unlock(&counters->events_lock);
+	for_each_possible_cpu(nr)
+		kvfree(per_cpu_ptr(counters->cpus, nr)->callchains);
+	free_percpu(counters->cpus);
+	kfree(counters);
+}
+
+int __init mirror_counters_init(void)
+{
+	hotplug_state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perfmirror:online",
+						cpu_came_online, NULL);
+	return min(hotplug_state, 0);
+}
+
+void mirror_counters_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}

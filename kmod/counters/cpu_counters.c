@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/refusal.h"
+#include "counters/cpu_counters.h"
+#include "counters/parking.h"
+
+/* perf gives up on a pinned event that finds the PMU full. */
+static bool is_broken(const struct mirror_counter *counter)
+{
+	return counter->error || READ_ONCE(counter->event->state) == PERF_EVENT_STATE_ERROR;
+}
+
+struct mirror_counter_times mirror_cpu_counter_times(const struct mirror_counter *counter)
+{
+	struct mirror_counter_times times;
+
+	if (!counter->started)
+		return counter->past;
+
+	times = mirror_event_times(counter->event);
+	times.enabled -= counter->at_start.enabled;
+	times.running -= counter->at_start.running;
+	/*
+	 * perf's clock stands still for a broken event. One that never waits for
+	 * its turn has small gaps where perf has reprogrammed the PMU.
+	 */
+	if (is_broken(counter))
+		times.enabled = max(times.enabled, ktime_get_ns() - counter->start_time);
+	else if (counter->event->attr.pinned || is_software_event(counter->event))
+		times.running = times.enabled;
+
+	times.enabled += counter->past.enabled;
+	times.running += counter->past.running;
+	return times;
+}
+
+static void stop_counter(struct mirror_counter *counter)
+{
+	if (!counter->started)
+		return;
+	if (counter->event)
+		perf_event_disable(counter->event);
+	counter->past = mirror_cpu_counter_times(counter);
+	counter->started = false;
+}
+
+/* Even if this fails, the time from now on counts as enabled. */
+static int start_counter(struct mirror_counter *counter)
+{
+	if (counter->started && !is_broken(counter))
+		return 0;
+
+	stop_counter(counter);
+	counter->at_start = mirror_event_times(counter->event);
+	counter->start_time = ktime_get_ns();
+	counter->started = true;
+	if (counter->error)
+		return counter->error;
+	perf_event_enable(counter->event);
+	return is_broken(counter) ? -ENOSPC : 0;
+}
+
+static bool needs_new_event(const struct mirror_counter *counter, bool run)
+{
+	const struct perf_event *event = counter->event;
+
+	/* perf drops a CPU's events for good when it goes offline. */
+	if (counter->error || !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+		return true;
+	/* Of pinned events the older goes first, and ours must not evict one that is running. */
+	return run && !counter->started && event->attr.pinned && !is_software_event(counter->event);
+}
+
+struct replacement {
+	struct mirror_counter *counter;
+	struct perf_event *event;
+};
+
+/* On the counter's CPU, which alone parks it. The new event takes over the old one's place. */
+static void replace_event(void *data)
+{
+	const struct replacement *new = data;
+	struct mirror_counter *counter = new->counter;
+
+	mirror_counter_park_new(counter, new->event);
+	/* Pairs with the address dependency in an NMI's mirror_counter_scope_value(). */
+	smp_store_release(&counter->event, new->event);
+}
+
+static void open_counter(struct mirror_counter *counter, unsigned int nr, bool run)
+{
+	const perf_overflow_handler_t handler = counter->stream->counters->handlers->on_cpu;
+	struct perf_event_attr attr = mirror_event_attr(counter->settings);
+	struct replacement new = { .counter = counter };
+	struct perf_event *old = counter->event;
+
+	if (!needs_new_event(counter, run))
+		return;
+
+	stop_counter(counter);
+	new.event = perf_event_create_kernel_counter(&attr, nr, NULL, handler, counter);
+	counter->error = PTR_ERR_OR_ZERO(new.event);
+	if (counter->error)
+		return;
+
+	if (smp_call_function_single(nr, replace_event, &new, true)) {
+		counter->error = -ENODEV;
+		old = new.event;
+	}
+	if (old)
+		perf_event_release_kernel(old);
+}
+
+/* ENOENT: this type of core lacks the event. ENODEV: we are called again once the CPU is up. */
+static bool is_absent(const struct mirror_counter *counter)
+{
+	return counter->error == -ENOENT || counter->error == -ENODEV;
+}
+
+static int open_event(struct mirror_counters *counters, unsigned int index, bool run)
+{
+	bool lacking = false, found = false;
+	unsigned int nr;
+	int err = 0;
+
+	for_each_online_cpu(nr) {
+		struct mirror_counter *counter = mirror_counter_at(counters, index, nr);
+
+		open_counter(counter, nr, run);
+		lacking |= counter->error == -ENOENT;
+		found |= !counter->error;
+		if (!is_absent(counter))
+			err = err ?: counter->error;
+	}
+	/* Only at first: later, the CPUs that have the event may just be offline. */
+	return lacking && !found && !counters->opened ? -ENOENT : err;
+}
+
+/* A member is of no use on a CPU that has no leader to read it. */
+static bool can_count(const struct mirror_counter *counter)
+{
+	const struct mirror_counter *leader = counter;
+
+	while (leader->settings->is_member)
+		leader--;
+	return !is_absent(counter) && !is_absent(leader);
+}
+
+static int run_event(struct mirror_counters *counters, unsigned int index, bool run)
+{
+	int err, first_err = 0;
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct mirror_counter *counter = mirror_counter_at(counters, index, nr);
+
+		if (run && cpu_online(nr) && can_count(counter)) {
+			err = start_counter(counter);
+			first_err = first_err ?: err;
+		} else {
+			stop_counter(counter);
+		}
+	}
+	return first_err;
+}
+
+static int refuse_event(int err, unsigned int index, struct perfmirror_refusal *refusal)
+{
+	switch (err) {
+	case -ENOENT:
+		return mirror_refuse(err, refusal, index + 1, "config",
+				     "names an event that this machine does not have");
+	case -ENOSPC:
+		return mirror_refuse(err, refusal, index + 1, "",
+				     "the PMU has too few free counters for its group");
+	default:
+		return mirror_refuse(err, refusal, index + 1, "",
+				     "the kernel cannot make a counter for it");
+	}
+}
+
+/* Goes on after an error, except at first, so that one event's trouble costs no other's samples. */
+int mirror_cpu_counters_run(struct mirror_counters *counters, bool run,
+			    struct perfmirror_refusal *refusal)
+{
+	const struct mirror_stream *stream = counters->stream;
+	/* Read under the lock, so that no counter is opened behind mirror_counters_close(). */
+	const bool stopping = mirror_stream_stopping(stream);
+	int err, first_err = 0;
+	unsigned int i;
+
+	for (i = 0; i < stream->settings.nr_events; i++) {
+		err = stopping ? 0 : open_event(counters, i, run);
+		if (!err || counters->opened)
+			err = run_event(counters, i, run && !stopping) ?: err;
+		if (err && !first_err)
+			first_err = refuse_event(err, i, refusal);
+		if (err && !counters->opened)
+			break;
+	}
+	counters->opened = true;
+	return first_err;
+}
+
+/* Finds out whether the PMU has room, by running the counters for a moment. They are parked. */
+int mirror_cpu_counters_try(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
+{
+	const int err = mirror_cpu_counters_run(counters, true, refusal);
+	struct mirror_counter_times past;
+	struct mirror_counter *counter;
+	unsigned int nr, i;
+
+	for_each_possible_cpu(nr) {
+		for (i = 0; i < counters->stream->settings.nr_events; i++) {
+			counter = mirror_counter_at(counters, i, nr);
+			past = counter->past;
+			stop_counter(counter);
+			counter->past = past;
+		}
+	}
+	return err;
+}
+
+/* Handlers that are running go on until the end of a grace period. */
+void mirror_cpu_counters_close(struct mirror_counters *counters)
+{
+	struct mirror_counter *counter;
+	struct perf_event *event;
+	unsigned int nr, i;
+
+	for_each_possible_cpu(nr) {
+		for (i = 0; i < counters->stream->settings.nr_events; i++) {
+			counter = mirror_counter_at(counters, i, nr);
+			counter->started = false;
+			event = xchg(&counter->event, NULL);
+			if (event)
+				perf_event_release_kernel(event);
+		}
+	}
+}
+
+/* Whether one PMU is known to count the event on all CPUs. Not so with two types of core. */
+bool mirror_cpus_are_alike(const struct mirror_counters *counters, unsigned int index)
+{
+	const struct mirror_counter *counter;
+	const struct pmu *pmu = NULL;
+	unsigned int nr;
+
+	if (counters->stream->settings.events[index].attr.type == PERF_TYPE_SOFTWARE)
+		return true;
+
+	for_each_present_cpu(nr)
+	{
+		counter = mirror_counter_at(counters, index, nr);
+		if (counter->error || (pmu && counter->event->pmu != pmu))
+			return false;
+		pmu = counter->event->pmu;
+	}
+	return true;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One of perf's kernel counters, be it a thread's or a CPU's. */
+#ifndef MIRROR_COUNTERS_EVENT_H
+#define MIRROR_COUNTERS_EVENT_H
+
+#include "counters/state.h"
+
+struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *settings);
+struct mirror_counter_times mirror_event_times(struct perf_event *event);
+struct mirror_period mirror_event_period(const struct perf_event *event);
+void mirror_event_set_period(struct perf_event *event, const struct mirror_period *period);
+
+/* Such an event has no timer and no PMU: the kernel adds to its count as things happen. */
+static inline bool mirror_event_is_plain(const struct mirror_event_settings *settings)
+{
+	return settings->attr.type == PERF_TYPE_SOFTWARE && !settings->is_clock;
+}
+
+static inline bool mirror_event_is_throttled(const struct perf_event *event)
+{
+	return READ_ONCE(event->hw.interrupts) == U64_MAX;
+}
+
+/* Interrupts are off, on @event's CPU. Only a plain event can do without @read_pmu. */
+static __always_inline u64 mirror_event_count(struct perf_event *event, bool read_pmu)
+{
+	/* An NMI can find an event that is marked as active, but that perf has yet to start. */
+	if (read_pmu && READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE &&
+	    !(in_nmi() && raw_spin_is_locked(&event->ctx->lock)))
+		event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+#endif /* MIRROR_COUNTERS_EVENT_H */

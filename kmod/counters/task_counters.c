@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/sched/task.h>
+
+#include "counters/task_counters.h"
+
+/* Needs RCU or events_lock. NULL unless the set is there to stay. */
+static struct mirror_counter_set *set_of(const struct mirror_watch *watch)
+{
+	struct mirror_counter_set *set;
+
+	set = xa_load(&watch->stream->counters->sets, READ_ONCE(watch->counter_set));
+	return set && !READ_ONCE(set->retired) ? set : NULL;
+}
+
+struct census {
+	bool enabled;
+	bool enable_on_exec;
+	unsigned int nr_right;
+};
+
+static void count_if_right(struct perf_event *event, size_t index, void *data)
+{
+	const bool enabled = READ_ONCE(event->state) > PERF_EVENT_STATE_OFF;
+	struct census *census = data;
+
+	census->nr_right += enabled == census->enabled &&
+			    (enabled || event->attr.enable_on_exec == census->enable_on_exec);
+}
+
+/* Needs RCU. Whether the thread has all of its set's counters, each in the state of its watch. */
+static bool is_counted(const struct mirror_watch *watch)
+{
+	struct census census = { mirror_watch_enabled(watch), READ_ONCE(watch->enable_on_exec) };
+	const struct mirror_counter_set *set = set_of(watch);
+
+	if (!set)
+		return false;
+	mirror_task_events_visit(watch->task, set->counters, set->nr_counters, count_if_right,
+				 &census);
+	return census.nr_right == set->nr_events;
+}
+
+/* Needs RCU. mirror_task_counters_serve() must follow. */
+void mirror_task_counters_queue(struct mirror_watch *watch)
+{
+	if (xchg(&watch->queued, 1))
+		return;
+	refcount_inc(&watch->refs);
+	llist_add(&watch->queue_node, &watch->stream->counters->waiting);
+}
+
+/*
+ * To save work in a switch, perf swaps the counters of two tasks whose contexts are
+ * copies of the same generation of one. A generation of its own prevents that. Before
+ * Linux 6.12 no attr asks for it, and on no kernel one that does only until an exec.
+ */
+static void keep_with_task(struct perf_event *event, size_t index, void *data)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&event->ctx->lock, flags);
+	event->ctx->parent_gen = ~event->id;
+	raw_spin_unlock_irqrestore(&event->ctx->lock, flags);
+}
+
+/*
+ * For the probe, once @child has inherited its watch, and before it runs. It lacks the
+ * counters if its fork had begun before the parent got them.
+ */
+void mirror_task_counters_fork(const struct mirror_watch *parent, struct task_struct *child)
+{
+	struct mirror_stream *stream = parent->stream;
+	const struct mirror_counter_set *set = set_of(parent);
+	struct mirror_watch *watch = mirror_watch_find(stream, child);
+
+	/* Values are a thread's own, and so is an exec that is still to enable it. */
+	if (set && (stream->settings.values_read || !mirror_watch_enabled(parent)))
+		mirror_task_events_visit(child, set->counters, set->nr_counters, keep_with_task,
+					 NULL);
+
+	/* We see the gate and the retired sets, or the watch is seen. Pairs with replace_sets(). */
+	smp_mb();
+	if (watch && !is_counted(watch)) {
+		mirror_task_counters_queue(watch);
+		mirror_counters_update_later(stream->counters);
+	}
+}
+
+/* An exec can enable the watch at any time. It does so before perf looks at the counters. */
+static void follow_watch(struct mirror_counter_set *set, const struct mirror_watch *watch)
+{
+	bool enabled;
+
+	do {
+		enabled = mirror_watch_enabled(watch);
+		mirror_counter_set_enable(set, enabled);
+	} while (enabled != mirror_watch_enabled(watch));
+}
+
+static int give_own_set(struct mirror_counters *counters, struct mirror_watch *watch,
+			struct task_struct *task)
+{
+	struct mirror_counter_set *set, *old = xa_load(&counters->sets, watch->counter_set);
+	int err;
+
+	set = mirror_counter_set_create(counters, task, READ_ONCE(watch->enable_on_exec));
+	if (IS_ERR(set))
+		return PTR_ERR(set);
+	err = xa_insert(&counters->sets, set->id, set, GFP_KERNEL);
+	if (err) {
+		mirror_counter_set_release(set);
+		return err;
+	}
+	counters->nr_sets++;
+
+	rcu_read_lock();
+	if (old)
+		mirror_counter_set_take_over(set, old, watch);
+	rcu_read_unlock();
+	WRITE_ONCE(watch->counter_set, set->id);
+	/* A disabled counter is left alone: an exec may be about to enable it. */
+	if (mirror_watch_enabled(watch))
+		follow_watch(set, watch);
+	return 0;
+}
+
+/* A thread that cannot have counters counts as missed. */
+static int serve_watch(struct mirror_counters *counters, struct mirror_watch *watch)
+{
+	struct task_struct *task = NULL;
+	int err;
+
+	rcu_read_lock();
+	if (!mirror_stream_stopping(counters->stream) && mirror_watch_is_live(watch) &&
+	    !is_counted(watch))
+		task = get_task_struct(watch->task);
+	rcu_read_unlock();
+	if (!task)
+		return 0;
+
+	err = give_own_set(counters, watch, task);
+	put_task_struct(task);
+	if (!err || err == -ESRCH)
+		return 0;
+	atomic_long_inc(&counters->stream->missed_tasks);
+	return err;
+}
+
+/* Parents first: until they have counters, each of their children is queued too. */
+static int serve_queue(struct mirror_counters *counters)
+{
+	struct llist_node *queue = llist_reverse_order(llist_del_all(&counters->waiting));
+	struct mirror_watch *watch, *next;
+	int err, first_err = 0;
+
+	llist_for_each_entry_safe(watch, next, queue, queue_node) {
+		/* Fully ordered: we see why it was queued. Pairs with mirror_task_counters_queue(). */
+		xchg(&watch->queued, 0);
+		err = serve_watch(counters, watch);
+		if (!first_err)
+			first_err = err;
+		mirror_watch_put(watch);
+		cond_resched();
+	}
+	return first_err;
+}
+
+static void queue_if_without_set(struct mirror_watch *watch)
+{
+	if (!set_of(watch))
+		mirror_task_counters_queue(watch);
+}
+
+static void release_set(struct mirror_counters *counters, struct mirror_counter_set *set)
+{
+	struct mirror_counter_times times;
+	unsigned int i;
+
+	for (i = 0; i < counters->stream->settings.nr_events; i++) {
+		times = mirror_counter_set_times(set, i);
+		counters->past[i].enabled += times.enabled;
+		counters->past[i].running += times.running;
+	}
+	xa_erase(&counters->sets, set->id);
+	counters->nr_sets--;
+	mirror_counter_set_release(set);
+}
+
+/* Gives each thread of a retired set one of its own, and then releases those sets. */
+static void replace_sets(struct mirror_counters *counters)
+{
+	struct mirror_counter_set *set;
+	unsigned long id;
+
+	/* Pairs with the barrier in mirror_task_counters_fork(). */
+	smp_mb();
+	if (!mirror_stream_stopping(counters->stream))
+		mirror_watches_for_each(counters->stream, queue_if_without_set);
+	serve_queue(counters);
+	xa_for_each(&counters->sets, id, set) {
+		if (set->retired)
+			release_set(counters, set);
+		cond_resched();
+	}
+}
+
+/* With a reference, or NULL. Without heirs, one task has @set, though maybe not the first. */
+static struct mirror_watch *get_only_watch(struct mirror_counters *counters,
+					   const struct mirror_counter_set *set)
+{
+	struct mirror_watch *watch;
+
+	if (mirror_stream_stopping(counters->stream) || mirror_counter_set_has_heirs(set))
+		return NULL;
+
+	rcu_read_lock();
+	watch = mirror_watch_find(counters->stream, READ_ONCE(set->events[0]->ctx->task));
+	if (watch && watch->counter_set == set->id)
+		refcount_inc(&watch->refs);
+	else
+		watch = NULL;
+	rcu_read_unlock();
+	return watch;
+}
+
+/* Puts @set in the state of its watch, if it can. */
+static bool adjust_set(struct mirror_counters *counters, struct mirror_counter_set *set)
+{
+	struct mirror_watch *watch = get_only_watch(counters, set);
+	bool adjusted = false;
+	unsigned int i;
+
+	if (!watch)
+		return false;
+
+	/* If perf has yet to act on an exec that the watch has seen, it would undo our work. */
+	for (i = 0; i < set->nr_events; i++) {
+		if (set->events[i]->attr.enable_on_exec != READ_ONCE(watch->enable_on_exec))
+			goto out;
+	}
+	follow_watch(set, watch);
+	/* A child that was forked meanwhile can have either state. */
+	adjusted = !mirror_counter_set_has_heirs(set);
+out:
+	mirror_watch_put(watch);
+	return adjusted;
+}
+
+/* For a change of the gate, or watches that were removed. A stopping stream loses all its sets. */
+void mirror_task_counters_review(struct mirror_counters *counters)
+{
+	struct mirror_counter_set *set;
+	unsigned long id;
+
+	lockdep_assert_held(&counters->events_lock);
+
+	xa_for_each(&counters->sets, id, set) {
+		if (!adjust_set(counters, set))
+			WRITE_ONCE(set->retired, true);
+		cond_resched();
+	}
+	if (counters->last_set_id)
+		replace_sets(counters);
+}
+
+/* Gives counters to the threads in the queue. */
+int mirror_task_counters_serve(struct mirror_counters *counters)
+{
+	const int err = serve_queue(counters);
+
+	lockdep_assert_held(&counters->events_lock);
+
+	/* No probe releases a set when its last thread exits, so such sets are cleared out here. */
+	if (counters->nr_sets > 2UL * atomic_read(&counters->stream->nr_tasks))
+		mirror_task_counters_review(counters);
+	return err;
+}
+
+struct mirror_counter_times mirror_task_counters_times(struct mirror_counters *counters,
+						       unsigned int index)
+{
+	struct mirror_counter_times times, total = counters->past[index];
+	struct mirror_counter_set *set;
+	unsigned long id;
+
+	xa_for_each(&counters->sets, id, set) {
+		times = mirror_counter_set_times(set, index);
+		total.enabled += times.enabled;
+		total.running += times.running;
+		cond_resched();
+	}
+	return total;
+}

@@ -35,15 +35,15 @@ check_match "and so does dump" "0 lost, sampling throttled $throttles times" \
 echo "$old_rate" >$sysctls/perf_event_max_sample_rate
 
 # With a real PMU, the test-only one gets no event that has a name. 32 fill either.
-insmod "$PERFMIRROR_MODULES/perfmirror_test_counters.ko"
-with_slow_interrupts run perfmirror record -o turns.data \
+insmod "$PERFMIRROR_MODULES/perfmirror_test_counters.ko" for_tasks=0
+with_slow_interrupts run perfmirror record -a -o turns.data \
 	-e "cycles$(printf ',cycles%.0s' $(seq 31))" -- sleep 0.5
 check_eq "the summary tells each event's time off the PMU" "0 32" "$status $(
 	grep -Eo 'cycles off the PMU for [0-9.]+ of [0-9.]+ CPU seconds \([0-9.]+%\)' err | grep -c .)"
 if [ ! -e /sys/bus/event_source/devices/cpu ]; then
 	ends "an event that one type of core lacks" 0 \
 		'bus-cycles is not counted on 1 of 2 CPUs.*0 lost' \
-		perfmirror record -o hybrid.data -e bus-cycles -- true
+		perfmirror record -a -o hybrid.data -e bus-cycles -- true
 fi
 rmmod perfmirror_test_counters
 tap_done

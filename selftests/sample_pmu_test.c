@@ -147,16 +147,9 @@ TEST_F(pmu, single_events_take_turns)
 TEST_F(pmu, a_group_needs_room_for_all_its_events)
 {
 	const struct events *group = EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS));
-	struct perfmirror_refusal why = { .size = sizeof(why) };
-	int neighbour = open_pinned();
+	int neighbour;
 
-	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(),
-					       CONFIG(.refusal = (uintptr_t)&why), group));
-	EXPECT_EQ(2, why.event);
-	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(.disabled = 1), SMALL, group));
-	close(neighbour);
-
-	/* One that comes after CONFIGURE keeps its place too. */
+	/* One that comes after CONFIGURE keeps its place. */
 	self->sampler = watch_all(ATTR(.disabled = 1), group);
 	neighbour = open_pinned();
 	EXPECT_EQ(ENOSPC, errno_of(ioctl(self->stream->fd, PERFMIRROR_IOC_ENABLE, 0)));
@@ -283,6 +276,60 @@ TEST_F(threads, an_exec_starts_those_of_its_own_task)
 	}
 	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, 0));
 	EXPECT_EQ(0, in_use_after_exec());
+}
+
+TEST_F(threads, a_group_needs_room_for_all_its_events)
+{
+	const struct events *group = EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS));
+	struct perfmirror_refusal why = { .size = sizeof(why) };
+	int neighbour = open_pinned();
+
+	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(),
+					       CONFIG(.refusal = (uintptr_t)&why), group));
+	EXPECT_EQ(2, why.event);
+	EXPECT_EQ(ENOSPC, try_configure_events(device_open(), ATTR(.disabled = 1), SMALL, group));
+	close(neighbour);
+
+	self->sampler = sampler_watch(0, ATTR(.disabled = 1), SMALL, group);
+	neighbour = open_pinned();
+	EXPECT_EQ(ENOSPC, errno_of(ioctl(self->stream->fd, PERFMIRROR_IOC_ENABLE, 0)));
+	EXPECT_EQ(1, in_use());
+	close(neighbour);
+	stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
+	EXPECT_EQ(2, in_use());
+}
+
+static long spin_for_ever(long unused __attribute__((unused)))
+{
+	while (getppid())
+		;
+	return 0;
+}
+
+TEST_F(threads, another_streams_trial_leaves_a_group_on_the_pmu)
+{
+	const struct events *group = EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS));
+	struct actor actor = actor_start();
+
+	pin(!ACTOR_CPU);
+	self->sampler = sampler_watch(actor.pid, ATTR(), SMALL, group);
+	actor_post(&actor, spin_for_ever, 0);
+	wait_until(in_use() == 2);
+	sampler_open(ATTR(), SMALL, group);
+	wait_until(in_use() == 2);
+	EXPECT_EQ(0, time_off(&self->sampler, 2));
+	actor_kill(&actor);
+}
+
+TEST_F(threads, a_group_stays_on_the_pmu_when_an_heir_is_unhooked)
+{
+	pid_t heir;
+
+	self->sampler = sampler_watch(0, ATTR(.inherit = 1), SMALL,
+				      EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	heir = fork_sleeper(0);
+	EXPECT_EQ(0, try_unhook(self->stream->fd, PERFMIRROR_TARGET_THREAD, heir));
+	EXPECT_EQ(2, in_use());
 }
 
 TEST_F(threads, a_group_that_loses_its_place_is_off_the_pmu)

@@ -184,6 +184,20 @@ void mirror_counter_set_enable(struct mirror_counter_set *set, bool enable)
 	}
 }
 
+/* Enables the counters that have found the PMU full. Returns the event of one that did again, or -1. */
+int mirror_counter_set_retry(struct mirror_counter_set *set)
+{
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events; i++) {
+		if (mirror_event_found_no_room(set->events[i]))
+			perf_event_enable(set->events[i]);
+		if (mirror_event_found_no_room(set->events[i]))
+			return mirror_task_counter_index(set->events[i], set->counters);
+	}
+	return -1;
+}
+
 bool mirror_counter_set_has_heirs(const struct mirror_counter_set *set)
 {
 	bool found = false;

@@ -72,7 +72,7 @@ void mirror_counters_update(struct mirror_stream *stream)
 	mutex_unlock(&counters->events_lock);
 }
 
-/* For a stream whose gate is shut. Any trouble but a full PMU shows as time off the PMU. */
+/* Call this just before the gate is opened. Any trouble but a full PMU shows as time off the PMU. */
 int mirror_counters_check_room(struct mirror_stream *stream)
 {
 	struct mirror_counters *counters = stream->counters;
@@ -81,7 +81,12 @@ int mirror_counters_check_room(struct mirror_stream *stream)
 	if (!stream->settings.hardware_group)
 		return 0;
 	mutex_lock(&counters->events_lock);
-	err = mirror_cpu_counters_try(counters, NULL);
+	if (stream->scope.watch)
+		err = mirror_cpu_counters_run(counters, true, NULL);
+	else
+		err = mirror_task_counters_try(counters, NULL);
+	if (err == -ENOSPC)
+		update_cpus(counters);
 	mutex_unlock(&counters->events_lock);
 	return err == -ENOSPC ? err : 0;
 }
@@ -152,14 +157,15 @@ static int alloc_callchains(struct mirror_counters *counters)
 /* A group is tried even if it is not needed yet: only now can the caller choose a smaller one. */
 static int open_events(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
 {
-	const int err = cpuhp_state_add_instance_nocalls(hotplug_state, &counters->hotplug_node);
+	int err = cpuhp_state_add_instance_nocalls(hotplug_state, &counters->hotplug_node);
 
 	if (err)
 		return err;
 	counters->follows_hotplug = true;
-	if (counters->stream->settings.hardware_group)
-		return mirror_cpu_counters_try(counters, refusal);
-	return mirror_cpu_counters_run(counters, false, refusal);
+	err = mirror_cpu_counters_run(counters, false, refusal);
+	if (err || !counters->stream->settings.hardware_group)
+		return err;
+	return mirror_task_counters_try(counters, refusal);
 }
 
 /* After a failure too, the caller closes and frees @stream->counters. */

@@ -3,10 +3,9 @@
 #include "counters/cpu_counters.h"
 #include "counters/parking.h"
 
-/* perf gives up on a pinned event that finds the PMU full. */
 static bool is_broken(const struct mirror_counter *counter)
 {
-	return counter->error || READ_ONCE(counter->event->state) == PERF_EVENT_STATE_ERROR;
+	return counter->error || mirror_event_found_no_room(counter->event);
 }
 
 struct mirror_counter_times mirror_cpu_counter_times(const struct mirror_counter *counter)
@@ -165,17 +164,11 @@ static int run_event(struct mirror_counters *counters, unsigned int index, bool 
 
 static int refuse_event(int err, unsigned int index, struct perfmirror_refusal *refusal)
 {
-	switch (err) {
-	case -ENOENT:
+	if (err == -ENOENT)
 		return mirror_refuse(err, refusal, index + 1, "config",
 				     "names an event that this machine does not have");
-	case -ENOSPC:
-		return mirror_refuse(err, refusal, index + 1, "",
-				     "the PMU has too few free counters for its group");
-	default:
-		return mirror_refuse(err, refusal, index + 1, "",
-				     "the kernel cannot make a counter for it");
-	}
+	return mirror_refuse(err, refusal, index + 1, "",
+			     "the kernel cannot make a counter for it");
 }
 
 /* Goes on after an error, except at first, so that one event's trouble costs no other's samples. */
@@ -199,25 +192,6 @@ int mirror_cpu_counters_run(struct mirror_counters *counters, bool run,
 	}
 	counters->opened = true;
 	return first_err;
-}
-
-/* Finds out whether the PMU has room, by running the counters for a moment. They are parked. */
-int mirror_cpu_counters_try(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
-{
-	const int err = mirror_cpu_counters_run(counters, true, refusal);
-	struct mirror_counter_times past;
-	struct mirror_counter *counter;
-	unsigned int nr, i;
-
-	for_each_possible_cpu(nr) {
-		for (i = 0; i < counters->stream->settings.nr_events; i++) {
-			counter = mirror_counter_at(counters, i, nr);
-			past = counter->past;
-			stop_counter(counter);
-			counter->past = past;
-		}
-	}
-	return err;
 }
 
 /* Handlers that are running go on until the end of a grace period. */

@@ -21,6 +21,12 @@ static inline bool mirror_event_is_throttled(const struct perf_event *event)
 	return READ_ONCE(event->hw.interrupts) == U64_MAX;
 }
 
+/* perf gives up on a pinned event then, until it is enabled again. */
+static inline bool mirror_event_found_no_room(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
+}
+
 /* Interrupts are off, on @event's CPU. Only a plain event can do without @read_pmu. */
 static __always_inline u64 mirror_event_count(struct perf_event *event, bool read_pmu)
 {

@@ -52,23 +52,10 @@ static void restart_event(struct perf_event *event)
 	event->pmu->pmu_enable(event->pmu);
 }
 
-static void swap_period(struct mirror_counter *counter, struct perf_event *event)
-{
-	const bool stopped = stop_event(event);
-
-	if (counter->parked) {
-		counter->parked_period = mirror_event_period(event);
-		set_parked_period(counter, event);
-	} else {
-		mirror_event_set_period(event, &counter->parked_period);
-	}
-	if (stopped)
-		restart_event(event);
-}
-
 static void set_parked(struct mirror_counter *counter, bool parked)
 {
 	struct perf_event *event = READ_ONCE(counter->event);
+	bool stopped;
 
 	if (!event || counter->parked == parked)
 		return;
@@ -77,11 +64,24 @@ static void set_parked(struct mirror_counter *counter, bool parked)
 		counter->parked_count = mirror_event_count(event, true) - counter->foreign_count;
 	else
 		counter->foreign_count = mirror_event_count(event, true) - counter->parked_count;
-	/* The flag tells an NMI which of the two to use. Pairs with mirror_counter_scope_value(). */
+	stopped = stop_event(event);
+	if (parked)
+		counter->parked_period = mirror_event_period(event);
+
+	/*
+	 * The flag tells an NMI which count to use, and that it may set the period.
+	 * Pairs with mirror_counter_scope_value() and on_cpu_overflow().
+	 */
 	barrier();
 	WRITE_ONCE(counter->parked, parked);
-	if (is_sampling_event(event))
-		swap_period(counter, event);
+	barrier();
+
+	if (is_sampling_event(event) && parked)
+		set_parked_period(counter, event);
+	else if (is_sampling_event(event))
+		mirror_event_set_period(event, &counter->parked_period);
+	if (stopped)
+		restart_event(event);
 }
 
 /* Interrupts are off. @event has never been enabled, and is to replace that of @counter. */

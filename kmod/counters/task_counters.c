@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/sched/task.h>
 
+#include "core/refusal.h"
 #include "counters/task_counters.h"
 
 /* Needs RCU or events_lock. NULL unless the set is there to stay. */
@@ -54,13 +55,22 @@ void mirror_task_counters_queue(struct mirror_watch *watch)
  * copies of the same generation of one. A generation of its own prevents that. Before
  * Linux 6.12 no attr asks for it, and on no kernel one that does only until an exec.
  */
-static void keep_with_task(struct perf_event *event, size_t index, void *data)
+static void keep_counters_with(struct task_struct *child)
 {
+	/* perf counts its own up from zero. */
+	static atomic64_t last_generation;
+	struct perf_event_context *context;
 	unsigned long flags;
+	int i;
 
-	raw_spin_lock_irqsave(&event->ctx->lock, flags);
-	event->ctx->parent_gen = ~event->id;
-	raw_spin_unlock_irqrestore(&event->ctx->lock, flags);
+	for (i = 0; i < COMPAT_NR_PERF_CONTEXTS; i++) {
+		context = compat_perf_context(child, i);
+		if (!context)
+			continue;
+		raw_spin_lock_irqsave(&context->lock, flags);
+		context->parent_gen = atomic64_dec_return(&last_generation);
+		raw_spin_unlock_irqrestore(&context->lock, flags);
+	}
 }
 
 /*
@@ -70,17 +80,17 @@ static void keep_with_task(struct perf_event *event, size_t index, void *data)
 void mirror_task_counters_fork(const struct mirror_watch *parent, struct task_struct *child)
 {
 	struct mirror_stream *stream = parent->stream;
-	const struct mirror_counter_set *set = set_of(parent);
 	struct mirror_watch *watch = mirror_watch_find(stream, child);
-
-	/* Values are a thread's own, and so is an exec that is still to enable it. */
-	if (set && (stream->settings.values_read || !mirror_watch_enabled(parent)))
-		mirror_task_events_visit(child, set->counters, set->nr_counters, keep_with_task,
-					 NULL);
+	bool in_need;
 
 	/* We see the gate and the retired sets, or the watch is seen. Pairs with replace_sets(). */
 	smp_mb();
-	if (watch && !is_counted(watch)) {
+	in_need = watch && !is_counted(watch);
+
+	/* Values are a thread's own, as are counters in another state than its parent's will be. */
+	if (stream->settings.values_read || in_need || !mirror_watch_enabled(parent))
+		keep_counters_with(child);
+	if (in_need) {
 		mirror_task_counters_queue(watch);
 		mirror_counters_update_later(stream->counters);
 	}
@@ -189,6 +199,7 @@ static void release_set(struct mirror_counters *counters, struct mirror_counter_
 /* Gives each thread of a retired set one of its own, and then releases those sets. */
 static void replace_sets(struct mirror_counters *counters)
 {
+	const unsigned long first_new = counters->last_set_id + 1;
 	struct mirror_counter_set *set;
 	unsigned long id;
 
@@ -200,6 +211,12 @@ static void replace_sets(struct mirror_counters *counters)
 	xa_for_each(&counters->sets, id, set) {
 		if (set->retired)
 			release_set(counters, set);
+		cond_resched();
+	}
+	/* A group can have found the PMU full of the one that it replaces. */
+	xa_for_each_start(&counters->sets, id, set, first_new)
+	{
+		mirror_counter_set_retry(set);
 		cond_resched();
 	}
 }
@@ -274,6 +291,27 @@ int mirror_task_counters_serve(struct mirror_counters *counters)
 	if (counters->nr_sets > 2UL * atomic_read(&counters->stream->nr_tasks))
 		mirror_task_counters_review(counters);
 	return err;
+}
+
+/*
+ * Finds out whether the PMU has room for the groups, by running them for a moment in the
+ * current task. On whole CPUs, they would push other tasks' groups off it for good.
+ */
+int mirror_task_counters_try(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
+{
+	struct mirror_counter_set *set = mirror_counter_set_create(counters, current, false);
+	int index;
+
+	/* HOOK reports that, if the stream turns out to be for threads. */
+	if (IS_ERR(set))
+		return 0;
+	mirror_counter_set_enable(set, true);
+	index = mirror_counter_set_retry(set);
+	mirror_counter_set_release(set);
+	if (index < 0)
+		return 0;
+	return mirror_refuse(-ENOSPC, refusal, index + 1, "",
+			     "the PMU has too few free counters for its group");
 }
 
 struct mirror_counter_times mirror_task_counters_times(struct mirror_counters *counters,

@@ -17,6 +17,7 @@ void mirror_task_counters_fork(const struct mirror_watch *parent, struct task_st
 /* These need &mirror_counters.events_lock. */
 int mirror_task_counters_serve(struct mirror_counters *counters);
 void mirror_task_counters_review(struct mirror_counters *counters);
+int mirror_task_counters_try(struct mirror_counters *counters, struct perfmirror_refusal *refusal);
 struct mirror_counter_times mirror_task_counters_times(struct mirror_counters *counters,
 						       unsigned int index);
 

@@ -49,8 +49,8 @@ TEST_F(refusal, fields_that_are_not_honoured)
 	for (int bit = 0; bit < 64; bit++) {
 		const __u64 fields = FULL_SAMPLE_ID | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD |
 				     PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP |
-				     PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER |
-				     PERF_SAMPLE_STACK_USER;
+				     PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR |
+				     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 
 		if (!(fields >> bit & 1))
 			EXPECT_EQ(EOPNOTSUPP, CHANGED(e.sample_type |= 1ULL << bit));

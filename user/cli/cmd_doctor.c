@@ -99,7 +99,8 @@ static void print_finding(const struct feature *feature, const struct finding *f
 		printf(" is silent\n");
 	}
 	if (finding->remedy[0])
-		printf("%*s to do: %s\n", NAME_WIDTH, "", finding->remedy);
+		printf("%*s %s: %s\n", NAME_WIDTH, "",
+		       finding->verdict == BROKEN ? "to do" : "hint", finding->remedy);
 }
 
 static void print_text(struct report *report, const struct utsname *system)

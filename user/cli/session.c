@@ -181,7 +181,7 @@ int session_prepare(struct session *session, const struct live_options *options)
 		return library_error();
 	perfmirror_stream_io(session->stream, &uring_error);
 	if (uring_error && !options->quiet)
-		say("io_uring is not available (%s); using poll and read", strerror(uring_error));
+		say("note: io_uring is not available; using poll and read, which work as well");
 	if (!options->quiet)
 		shortfalls_warn_of_events(session->stream, &options->stream,
 					  options->sampling.wants_highest_frequency);

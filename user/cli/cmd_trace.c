@@ -71,7 +71,7 @@ static int take_option(struct tracing *tracing, int option, const char *value)
 		tracing->live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
 		return 0;
 	case OPT_COMM:
-		return check_value("--comm", value, parse_names(value, &tracing->filter.comms));
+		return check_value("--comm", value, parse_comms(value, &tracing->filter.comms));
 	case OPT_TYPE:
 		return filter_add_types(&tracing->filter, value);
 	default:

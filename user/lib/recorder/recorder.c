@@ -20,6 +20,8 @@ struct perfmirror_recorder {
 	struct batch unwritten;
 	bool caught_up;
 	__u64 max_size;
+	/* What every later call returns, once it has finished or failed. */
+	int result;
 	bool finished;
 };
 
@@ -78,7 +80,7 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 	int step;
 
 	if (recorder->finished)
-		return PERFMIRROR_STEP_END;
+		return recorder->result;
 	do {
 		if (notices->snapshot_ended) {
 			notices->snapshot_ended = false;
@@ -94,6 +96,7 @@ int perfmirror_recorder_run(struct perfmirror_recorder *recorder)
 		step = recorder->flight ? perfmirror__flight_step(recorder->flight) :
 					  copy_step(recorder);
 	} while (step == PERFMIRROR_STEP_RECORD);
+	recorder->result = step;
 	recorder->finished = step <= PERFMIRROR_STEP_END;
 	return step;
 }

@@ -124,20 +124,32 @@ static int complete(struct run_file *file)
 	return err;
 }
 
-/* The pipeline closes its descriptor. Ours keeps the file alive until it has its name. */
+/* Later writes fill a truncated file up again, but leave a hole where its attrs were. */
+static bool was_truncated(const struct sink *sink)
+{
+	const off_t offset = sink->preamble.header.attrs.offset +
+			     offsetof(struct perf_event_attr, size);
+	__u32 attr_size = 0;
+
+	return pread(sink->output.fd, &attr_size, sizeof(attr_size), offset) >= 0 && !attr_size;
+}
+
 static int complete_and_name(struct run_file *file, bool stamp)
 {
 	const struct output *output = &file->pipeline.sink.output;
-	const int fd = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
 	int err;
 
-	if (fd < 0)
+	if (was_truncated(&file->pipeline.sink))
+		return fail_with(EIO, "%s was truncated while it was written, and cannot be read",
+				 output->name);
+	file->last_fd = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
+	file->has_last_fd = file->last_fd >= 0;
+	if (!file->has_last_fd)
 		return fail_with_errno(errno, "cannot finish %s", output->name);
 	err = complete(file);
-	if (!err)
-		err = perfmirror__series_name(file->series, fd, output->name, stamp);
-	close(fd);
-	return err;
+	if (err)
+		return err;
+	return perfmirror__series_name(file->series, file->last_fd, output->name, stamp);
 }
 
 int perfmirror__run_file_finish(struct run_file *file, bool stamp, bool is_last)
@@ -165,8 +177,9 @@ int perfmirror__run_file_finish(struct run_file *file, bool stamp, bool is_last)
 void perfmirror__run_file_discard(struct run_file *file)
 {
 	const struct output *output = &file->pipeline.sink.output;
+	const int fd = file->has_last_fd ? file->last_fd : output->fd;
 
-	if (output->owns_fd && perfmirror__is_at(output->fd, output->name))
+	if (output->created && perfmirror__is_at(fd, output->name))
 		unlink(output->name);
 	perfmirror__run_file_close(file);
 }
@@ -174,6 +187,8 @@ void perfmirror__run_file_discard(struct run_file *file)
 void perfmirror__run_file_close(struct run_file *file)
 {
 	perfmirror__pipeline_free(&file->pipeline);
+	if (file->has_last_fd)
+		close(file->last_fd);
 	free(file->kernel_maps.at);
 	*file = (struct run_file){ .series = file->series };
 }

@@ -17,6 +17,9 @@ struct run_file {
 	bool kernel_maps_due;
 	bool bpf_programs_due;
 	bool fork_due;
+	/* Outlives the pipeline's descriptor, and so keeps the file alive until it has its name. */
+	int last_fd;
+	bool has_last_fd;
 };
 
 /* Opens the first file. @append is NULL for a new one. */

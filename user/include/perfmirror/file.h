@@ -251,7 +251,10 @@ struct perfmirror_recorder_opts {
 #define PERFMIRROR_RECORDER_SWITCH (1U << 0)
 /* Write perf's table of build ids. The stream should have PERFMIRROR_F_BUILD_ID. */
 #define PERFMIRROR_RECORDER_BUILD_IDS (1U << 1)
-/* With that, put the files that are mapped or sampled in perf's cache, ~/.debug. */
+/*
+ * With that, put the files that are mapped or sampled in perf's build-id cache. Two threads
+ * do it, up to 1 GiB for a file and 4 GiB in all. The end of the recording waits for them.
+ */
 #define PERFMIRROR_RECORDER_CACHE (1U << 2)
 /* Also those that only a snapshot names, and whose process has no sample. */
 #define PERFMIRROR_RECORDER_CACHE_ALL (1U << 3)
@@ -271,7 +274,8 @@ struct perfmirror_recorder_opts {
  * @unnamed_processes: the processes that those belong to, counted in each file
  * @bpf_hidden: the stream has PERFMIRROR_F_KERNEL_CODE, but the BPF programs that
  *	were loaded before it cannot be listed; known once the recorder is open
- * @cache_error: the first errno with which a file could not be cached, or 0
+ * @cache_error: the first errno with which a file could not be cached, or 0; EFBIG
+ *	beyond the limits; known once the last file is finished
  * @reached_max_size: the recorder has stopped the stream for that reason
  */
 struct perfmirror_recorder_info {

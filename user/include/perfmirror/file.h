@@ -393,8 +393,8 @@ struct perfmirror_merge_result {
  * @opts: the settings
  * @result: out: the counts
  *
- * perf's side-band stays for the processes that our file does not have. After a
- * failure, the output's path is as it was before.
+ * A record of perf's side-band stays unless ours says the same. The output takes its
+ * path only when it is complete, so a failure or a kill leaves that as it was.
  *
  * Return: 0, -EINVAL if the files do not belong together, or another negative errno.
  */

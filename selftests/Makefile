@@ -23,7 +23,10 @@ compile = $(CC) $(flags) $(if $(SANITIZE),$(sanitizers)) $(CFLAGS) -MMD -MP -MF 
 names = $(notdir $(basename $(wildcard $(1))))
 wanted = $(if $(strip $(TESTS)),$(filter $(TESTS),$(1)),$(1))
 
-guest-tests := $(call wanted,$(call names,*_test.c *_test.sh))
+guest-sources := $(filter-out host/%,$(wildcard */*_test.c */*_test.sh))
+guest-tests := $(call wanted,$(call names,$(guest-sources)))
+vpath %_test.c $(sort $(dir $(guest-sources)))
+vpath %_test.sh $(sort $(dir $(guest-sources)))
 host-tests := $(call wanted,$(call names,host/*_test.c host/*_test.sh))
 workloads := $(patsubst lib%,lib%.so,$(call names,workloads/*.c))
 released := $(subst /programs/,-,$(patsubst releases/%.c,release-%,$(wildcard releases/*/programs/*.c)))

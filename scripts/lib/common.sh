@@ -96,3 +96,15 @@ kernel_release()
 		die "no kernel headers in $1; install linux-headers-$(uname -r), or give KDIR=DIR"
 	cut -d'"' -f2 "$header"
 }
+
+# test_sources host|guest: the source of each test that runs there. Names are unique over all folders.
+test_sources()
+{
+	local file place
+
+	for file in "$top"/selftests/*/*_test.{c,sh}; do
+		place=guest
+		[[ ${file%/*} != */host ]] || place=host
+		[[ $place != "$1" ]] || echo "$file"
+	done
+}

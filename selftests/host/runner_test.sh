@@ -8,7 +8,7 @@
 
 unset PERFMIRROR_PERF_DATA STRESS_SECONDS
 export PERFMIRROR_BUILD="$PWD/build"
-mkdir -p selftests/host build/san/selftests/host
+mkdir -p selftests/host selftests/device build/san/selftests/host
 cp -R "$PERFMIRROR_SOURCE/scripts" .
 echo timeout=60 >selftests/settings
 echo 'host allowed_test a?case it is planted' >selftests/expected-skips
@@ -69,7 +69,7 @@ guest()
 	outcome guest_test 6.1
 }
 
-echo '/* test-guest: --cpus 4 */' >selftests/guest_test.c
+echo '/* test-guest: --cpus 4 */' >selftests/device/guest_test.c
 begin='echo @@ begin guest_test; echo 1..1; echo ok 1'
 check_eq "accepts a good guest" '0 1 passed, 0 failed' "$(guest "$begin; echo @@ end 0 0")"
 check_match "passes on a test's options" ' --cpus 4 -- ' "$(cat vm-arguments)"

@@ -9,7 +9,7 @@
 #include <linux/irq_work.h>
 #include <linux/perfmirror_prototype.h>
 
-#include "../ring/self_nmi.h"
+#include "self_nmi.h"
 
 #define FIELD(name_, kind_)                                       \
 	{                                                         \

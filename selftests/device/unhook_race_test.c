@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * UNHOOK while the watched task is in an exec that enables the stream. The
- * module in stall/ stops the exec at one call into perfmirror.ko after another,
+ * module perfmirror_test_stall stops the exec at one call into perfmirror.ko after another,
  * so that the UNHOOK falls into every gap, whatever the functions are called.
  */
 #include "harness.h"

@@ -3,21 +3,13 @@
 
 O ?= $(or $(PERFMIRROR_BUILD),build)
 KDIR ?= /lib/modules/$(shell uname -r)/build
-KERNELS ?= 6.1 6.12
-DEBUG_KERNELS ?= debug debug-rt
 
 other-arch := $(if $(filter aarch64,$(shell uname -m)),x86_64,arm64)
 other-kernels := 6.12-$(other-arch) rt latest
-short-tests := cli_doctor_test diff_mmap_test diff_mount_test diff_task_test exact_records_test \
-	sample_diff_test
 
-# To stay short, a plain "make test" leaves these to test-rest: tests of the scripts, and on
-# the older kernel those that are mostly about user space.
-script-tests := bench_test proto_build_test proto_tutorial_test vm_loop_test vm_test
-tool-tests := cli_append_test cli_doubt_test cli_long_test cli_naming_test cli_profile_test \
-	cli_story_test cli_symbols_test cli_through_perf_test
-left-out := $(if $(TESTS)$(filter-out file,$(origin KERNELS)),, \
-	$(script-tests:%=host:%) $(tool-tests:%=6.1:%))
+KERNELS ?= $(if $(filter everywhere,$(SET)),$(other-kernels),6.1 6.12)
+# Tests or kernels that are asked for by name run in full. scripts/run-tests has the sets.
+SET ?= $(if $(TESTS)$(filter-out file,$(origin KERNELS)),,quick)
 
 build := $(abspath $(O))
 export PERFMIRROR_BUILD := $(build)
@@ -44,13 +36,9 @@ help:
 	@echo '  deps             the packages that demo, the tests and lint need'
 	@echo '  deb              Debian packages, in build/deb'
 	@echo '  demo             record a pipeline in a guest and show it; on any distribution'
-	@echo '  test             host tests, then guest tests [KERNELS=...] [TESTS=...] [ARCH=arm64]'
-	@echo '  test-rest        the few slow tests that a plain "make test" leaves out'
-	@echo '  test-short       a few guest tests on the other architecture, rt and latest'
-	@echo '  test-wide        all guest tests on those     [TESTS=...]'
-	@echo '  test-debug       guest tests with KASAN, lockdep and RT [KSRC=DIR] [DEBUG_KERNELS=...]'
+	@echo '  test             host and guest tests         [KERNELS=...] [TESTS=...] [SET=...]'
+	@echo '  test-all         every test on every kernel, the debug ones too  [KSRC=DIR]'
 	@echo "  test-perf        perf's own record.sh, with perfmirror in place of perf record"
-	@echo '  test-all         test, test-rest, test-perf, test-wide, test-debug, and more stress'
 	@echo '  test-install     as root: the packages and a clone, installed in a scratch root'
 	@echo '  kselftest-install  guest tests, for run_kselftest.sh [KDIR=DIR] [INSTALL_PATH=DIR]'
 	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
@@ -103,29 +91,17 @@ cross-deps: deps
 demo: deps
 	@scripts/demo
 
-test: deps
-	@STRESS_SECONDS=$${STRESS_SECONDS:-30} LEAVE_OUT='$(left-out)' \
-		scripts/run-tests --tests '$(TESTS)' $(KERNELS) host
-
-test-rest: deps
-	@scripts/run-tests --tests '$(script-tests) $(tool-tests)' 6.1 host
-
-test-short: cross-deps
-	@scripts/run-tests --tests '$(short-tests)' $(other-kernels)
-
-test-wide: cross-deps
-	@STRESS_SECONDS=$${STRESS_SECONDS:-30} scripts/run-tests --tests '$(TESTS)' \
-		6.1-$(other-arch) $(other-kernels)
-
-test-debug: deps
-	@scripts/deps test-debug
-	@scripts/run-tests --tests '$(TESTS)' $(DEBUG_KERNELS)
+test: $(if $(filter %-$(other-arch),$(KERNELS)),cross-deps,deps)
+	@$(if $(filter debug%,$(KERNELS)),scripts/deps debug)
+	@STRESS_SECONDS=$${STRESS_SECONDS:-30} \
+		scripts/run-tests --tests '$(TESTS)' --set '$(SET)' $(KERNELS) host
 
 test-perf: deps
 	@scripts/test-perf
 
 test-all:
-	@scripts/run-steps test test-rest test-perf test-wide test-debug 'stress SECONDS=60'
+	@KERNELS='6.1 6.12 6.1-$(other-arch) $(other-kernels) debug debug-rt' STRESS_SECONDS=60 \
+		scripts/run-steps test test-perf
 
 test-install: deps
 	@scripts/deps test-install
@@ -155,5 +131,5 @@ format:
 	@scripts/lint --format
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
-	deps cross-deps deb demo test test-rest test-short test-wide test-debug test-perf test-all test-install \
+	deps cross-deps deb demo test test-perf test-all test-install \
 	kselftest-install stress fuzz bench lint format baseline

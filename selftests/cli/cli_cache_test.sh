@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What goes to the build-id cache, where that is, and that the recording never waits for it.
 # shellcheck disable=SC2016 # the recorded shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # No recording is lost: to a slow snapshot, an early signal, a full disk, or the removal of files.
 # shellcheck disable=SC2016 # the inner shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # On arm64 a leaf function has no frame. With -g, perf finds its caller by the link register.
 # test-arch: arm64
+# test-runs: everywhere
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

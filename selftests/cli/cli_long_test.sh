@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # For long recordings: the flight recorder, compression, and the limits on size and files.
 # shellcheck disable=SC2016 # the inner shell expands it
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

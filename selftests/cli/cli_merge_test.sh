@@ -3,6 +3,7 @@
 # merge keeps all that perf's own file knew.
 # test-timeout: 600
 # shellcheck disable=SC2016 # the inner shell expands it
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What one run says of the kernel's code does not name the samples of a run that is appended.
 # The earlier run gets made-up files in /proc, as if the kernel had been somewhere else.
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -3,6 +3,7 @@
 # Through perf, record reports losses, exits and treats old files as it does without.
 # test-timeout: 600
 # shellcheck disable=SC2016 # the inner shell expands it
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the module's sampler lacks goes through perf record, and is merged with our side-band.
 # shellcheck disable=SC2016 # the inner shell expands it
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

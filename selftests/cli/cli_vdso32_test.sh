@@ -3,6 +3,7 @@
 # The vdso of a 32-bit task has its own names, beside the 64-bit one.
 # test-arch: x86_64
 # shellcheck disable=SC2016 # the recorded shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The records of PERFMIRROR_F_EXACT_MAPS, one call at a time. */
+/* test-runs: everywhere */
 #include <elf.h>
 #include <sys/ptrace.h>
 #include <sys/shm.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counters follow tasks: what one thread counts is its own, and other tasks are left alone. */
+/* test-runs: everywhere */
 #include <linux/fs.h>
 #include <linux/sched.h>
 #include <sys/resource.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* MMAP and MMAP2, against real perf. */
+/* test-runs: everywhere */
 #include <alloca.h>
 #include <linux/ioctl.h>
 #include <sys/shm.h>

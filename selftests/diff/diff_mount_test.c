@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module remembers where mounts are. No name may be stale for that, and real perf is the judge. */
+/* test-runs: everywhere */
 #include <stdatomic.h>
 
 #include "harness.h"

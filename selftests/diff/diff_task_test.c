@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* FORK, COMM, EXIT and SWITCH, against real perf. */
+/* test-runs: everywhere */
 #include <liburing.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One attr goes to real perf and to the mirror, and both sample each page fault of an actor. */
+/* test-runs: everywhere */
 #include <dlfcn.h>
 #include <sys/auxv.h>
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The benchmark runs, and its tables follow from its runs. No speed is asserted.
 # test-timeout: 900
+# test-runs: slow
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What "perfmirror new" writes and refuses, and the mistakes that the compiler finds in a prototype.
 # test-timeout: 900
+# test-runs: slow
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

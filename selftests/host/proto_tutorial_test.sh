@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Follows the code blocks of docs/prototypes.md in their order.
 # test-timeout: 900
+# test-runs: slow
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

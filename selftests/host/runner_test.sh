@@ -62,6 +62,18 @@ rejects tap_sh_test 'b' ". '$PERFMIRROR_TESTLIB/tap.sh'; check a true; check b f
 check_eq "rejects an unknown name" '1 ' "$(outcome absent_test host)"
 check_match "rejects a run of nothing" '^1 .*nothing ran' "$(outcome good_test 6.1)"
 
+# in_set SET: how many of the planted tests that set runs.
+in_set()
+{
+	scripts/run-tests --tests 'good_test lengthy_test' --set "$1" host 2>&1 | tail -n 1
+}
+
+plant lengthy_test "# test-runs: slow
+echo 1..1; echo ok 1"
+check_eq "a set leaves tests out by their own comments" \
+	'2 passed, 0 failed; 1 passed, 0 failed; 3 passed, 0 failed' \
+	"$(in_set quick); $(in_set slow); $(in_set '')"
+
 # guest SCRIPT: the outcome when scripts/vm does that.
 guest()
 {

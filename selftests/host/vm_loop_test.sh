@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # scripts/vm --watch follows a prototype through edits and a crash, and --gdb stops in it.
 # test-timeout: 900
+# test-runs: slow
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

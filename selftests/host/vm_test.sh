@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # scripts/vm carries files, output and the status, and fails on a sick guest.
 # test-timeout: 600
+# test-runs: slow
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

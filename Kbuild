@@ -3,11 +3,11 @@
 obj-m := perfmirror.o
 
 # From the top down: a folder uses only those below it.
-perfmirror-y := $(addprefix kmod/, main.o device.o control.o target.o config.o config_attr.o \
-	config_event.o policy.o)
-perfmirror-y += $(addprefix kmod/reader/, read.o snapshot.o snapshot_exec.o \
-	snapshot_mm_users.o snapshot_process.o)
-perfmirror-$(CONFIG_CGROUP_PERF) += kmod/reader/snapshot_cgroups.o
+perfmirror-y := kmod/main.o
+perfmirror-y += $(addprefix kmod/stream/, config.o config_attr.o config_event.o control.o \
+	device.o policy.o read.o snapshot.o snapshot_exec.o snapshot_mm_users.o \
+	snapshot_process.o target.o)
+perfmirror-$(CONFIG_CGROUP_PERF) += kmod/stream/snapshot_cgroups.o
 perfmirror-y += $(addprefix kmod/sources/, containers.o exact_maps.o exec.o function_lookup.o \
 	kernel_code.o probe_attach.o probes.o process_end.o prototype.o prototype_check.o \
 	prototype_emit.o prototype_function.o prototype_subscribe.o prototype_tracepoint.o \

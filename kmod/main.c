@@ -8,12 +8,12 @@
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "counters/counters.h"
-#include "device.h"
 #include "record/callback.h"
 #include "record/record.h"
 #include "sources/kernel_code.h"
 #include "sources/probes.h"
 #include "sources/process_end.h"
+#include "stream/device.h"
 
 static int __init perfmirror_init(void)
 {

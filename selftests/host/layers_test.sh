@@ -25,15 +25,15 @@ status 1"
 }
 
 check_eq 'an include that points down' \
-	"$(verdict kmod/reader/new.c '#include "core/ring.h"')" 'status 0'
-refused 'one that points up' kmod/core/new.c '#include "reader/read.h"' \
-	'reader/read.h is not in a folder below core/'
-refused 'one to the top' kmod/reader/new.c '#include "device.h"' \
-	'device.h is not in a folder below reader/'
-refused 'one in angle brackets' kmod/core/new.c '#include <reader/read.h>' \
-	'reader/read.h is not in a folder below core/'
-refused 'one through the parent folder' kmod/core/new.c '#include "core/../device.h"' \
-	'core/../device.h must be named by its path from kmod/'
+	"$(verdict kmod/stream/new.c '#include "core/ring.h"')" 'status 0'
+refused 'one that points up' kmod/core/new.c '#include "stream/read.h"' \
+	'stream/read.h is not in a folder below core/'
+refused 'one to the top' kmod/stream/new.c '#include "main.c"' \
+	'main.c is not in a folder below stream/'
+refused 'one in angle brackets' kmod/core/new.c '#include <stream/read.h>' \
+	'stream/read.h is not in a folder below core/'
+refused 'one through the parent folder' kmod/core/new.c '#include "core/../main.c"' \
+	'core/../main.c must be named by its path from kmod/'
 refused 'one to the same level' user/lib/print/new.c '#include "replay/replay.h"' \
 	'replay/replay.h is not in a folder below print/'
 refused 'a new folder' user/lib/new/new.c '' 'scripts/check-layers gives this folder no level'

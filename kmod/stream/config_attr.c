@@ -2,7 +2,7 @@
 /* Finds the fields of an attr that the module would ignore. */
 #include <linux/string.h>
 
-#include "config.h"
+#include "stream/config.h"
 
 /* Clears the fields that are honoured in a stream's attr and in an event's alike. */
 static void clear_common(struct perf_event_attr *attr)

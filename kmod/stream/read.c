@@ -4,10 +4,10 @@
 
 #include "core/batch.h"
 #include "core/wakeup.h"
-#include "reader/read.h"
-#include "reader/snapshot.h"
 #include "record/writer.h"
 #include "sources/wall_clock.h"
+#include "stream/read.h"
+#include "stream/snapshot.h"
 
 /* Stages LOST records for rings that have had no record since. False if the stage is full. */
 static bool stage_trailing_losses(struct mirror_stream *stream)

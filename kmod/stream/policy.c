@@ -8,8 +8,8 @@
 #include "core/memlock.h"
 #include "core/refusal.h"
 #include "core/sysctl.h"
-#include "policy.h"
-#include "target.h"
+#include "stream/policy.h"
+#include "stream/target.h"
 
 static int check_paranoid(void)
 {

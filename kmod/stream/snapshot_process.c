@@ -8,13 +8,13 @@
 
 #include "compat/compat.h"
 #include "core/batch.h"
-#include "reader/snapshot_exec.h"
-#include "reader/snapshot_mm_users.h"
-#include "reader/snapshot_process.h"
 #include "record/container.h"
 #include "record/record.h"
 #include "sources/exact_maps.h"
 #include "sources/unwatched.h"
+#include "stream/snapshot_exec.h"
+#include "stream/snapshot_mm_users.h"
+#include "stream/snapshot_process.h"
 
 /* Bounds the time under a process's mmap lock when few of its VMAs get a record. */
 #define MAX_VISITS_PER_STEP 1024

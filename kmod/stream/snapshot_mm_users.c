@@ -3,9 +3,9 @@
 #include <linux/sched/task.h>
 #include <linux/timekeeping.h>
 
-#include "reader/snapshot_mm_users.h"
 #include "sources/exact_maps.h"
 #include "sources/unwatched.h"
+#include "stream/snapshot_mm_users.h"
 
 struct users {
 	bool some_watched;

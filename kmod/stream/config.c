@@ -10,10 +10,10 @@
 #include <linux/timekeeping.h>
 
 #include "compat/mm_calls.h"
-#include "config.h"
 #include "core/memlock.h"
 #include "record/container.h"
 #include "sources/probes.h"
+#include "stream/config.h"
 
 #define DEFAULT_RING_SIZE ((unsigned long)SZ_512K)
 

@@ -4,8 +4,8 @@
 #include <linux/sched/task.h>
 
 #include "core/batch.h"
-#include "reader/snapshot_cgroups.h"
 #include "record/container.h"
+#include "stream/snapshot_cgroups.h"
 
 void mirror_cgroup_walk_begin(struct mirror_cgroup_walk *walk)
 {

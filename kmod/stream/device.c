@@ -8,16 +8,16 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "config.h"
-#include "control.h"
 #include "core/memlock.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "counters/counters.h"
-#include "device.h"
-#include "policy.h"
-#include "reader/read.h"
 #include "sources/prototype.h"
+#include "stream/config.h"
+#include "stream/control.h"
+#include "stream/device.h"
+#include "stream/policy.h"
+#include "stream/read.h"
 
 /* The sizes that the structures had when they were new. */
 #define INFO_MIN_SIZE	      offsetofend(struct perfmirror_info, max_tasks)

@@ -8,11 +8,11 @@
 #include "core/batch.h"
 #include "core/damage.h"
 #include "core/wakeup.h"
-#include "reader/snapshot.h"
-#include "reader/snapshot_cgroups.h"
-#include "reader/snapshot_mm_users.h"
-#include "reader/snapshot_process.h"
 #include "record/record.h"
+#include "stream/snapshot.h"
+#include "stream/snapshot_cgroups.h"
+#include "stream/snapshot_mm_users.h"
+#include "stream/snapshot_process.h"
 
 /*
  * Healing keeps the reader from the rings, and could cause the next loss. So a

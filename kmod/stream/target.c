@@ -10,7 +10,7 @@
 #include "sources/scope.h"
 #include "sources/sideband.h"
 #include "sources/unwatched.h"
-#include "target.h"
+#include "stream/target.h"
 
 /* The progress of adding a watch to each thread of one target. */
 struct attach {

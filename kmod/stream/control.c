@@ -3,14 +3,12 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
-#include "control.h"
 #include "core/damage.h"
 #include "core/refusal.h"
 #include "core/stream_rings.h"
 #include "core/switch_demand.h"
 #include "core/wakeup.h"
 #include "counters/counters.h"
-#include "reader/snapshot.h"
 #include "record/fast_path.h"
 #include "sources/kernel_code.h"
 #include "sources/probes.h"
@@ -19,7 +17,9 @@
 #include "sources/sideband.h"
 #include "sources/unwatched.h"
 #include "sources/wall_clock.h"
-#include "target.h"
+#include "stream/control.h"
+#include "stream/snapshot.h"
+#include "stream/target.h"
 
 static atomic64_t shared_next_id = ATOMIC64_INIT(1);
 

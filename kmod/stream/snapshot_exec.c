@@ -3,8 +3,8 @@
 #include <linux/highmem.h>
 
 #include "compat/compat.h"
-#include "reader/snapshot_exec.h"
 #include "record/exec.h"
+#include "stream/snapshot_exec.h"
 
 static_assert(sizeof(struct perfmirror_synth) + sizeof(struct perfmirror_exec) +
 		      MIRROR_EXEC_BUFFER_SIZE + PERFMIRROR_MAX_ARGV_SIZE + 512 <

@@ -3,8 +3,8 @@
 #include <linux/perf_event.h>
 
 #include "arch/user_state.h"
-#include "config.h"
-#include "policy.h"
+#include "stream/config.h"
+#include "stream/policy.h"
 
 #define SAMPLE_CGROUP (IS_ENABLED(CONFIG_CGROUP_PERF) ? PERF_SAMPLE_CGROUP : 0)
 #define SAMPLE_WORDS                                                                        \

@@ -12,7 +12,7 @@
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "counters/counters.h"
-#include "sources/prototype.h"
+#include "proto/registry.h"
 #include "stream/config.h"
 #include "stream/control.h"
 #include "stream/device.h"

@@ -7,8 +7,8 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
+#include "proto/registry.h"
 #include "sources/function_lookup.h"
-#include "sources/prototype.h"
 
 #ifdef CONFIG_KRETPROBES
 

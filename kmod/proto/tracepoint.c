@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
+#include "proto/registry.h"
 #include "sources/probes.h"
-#include "sources/prototype.h"
 
 struct tracepoint_attachment {
 	struct mirror_attachment base;

@@ -4,9 +4,9 @@
 #include <linux/slab.h>
 
 #include "core/switch_demand.h"
-#include "record/proto.h"
+#include "proto/registry.h"
+#include "proto/write.h"
 #include "sources/probes.h"
-#include "sources/prototype.h"
 #include "sources/sideband.h"
 
 /* What a type needs beyond the probes of the records that the stream asks for anyway. */

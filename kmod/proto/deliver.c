@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the streams that want a prototype's record of the current task. It can be an NMI. */
+#include "proto/write.h"
 #include "record/path.h"
-#include "record/proto.h"
 #include "record/record.h"
 
 /* Preemption is off. The first watch after @watch, or after NULL, whose stream wants the type. */

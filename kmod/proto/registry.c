@@ -5,8 +5,8 @@
 #include <linux/nospec.h>
 #include <linux/slab.h>
 
+#include "proto/registry.h"
 #include "record/callback.h"
-#include "sources/prototype.h"
 
 /* Guards the slots, and the subscriptions to them. */
 DEFINE_MUTEX(mirror_slots_lock);

@@ -8,8 +8,8 @@ perfmirror-y += $(addprefix kmod/stream/, config.o config_attr.o config_event.o 
 	device.o policy.o read.o snapshot.o snapshot_exec.o snapshot_mm_users.o \
 	snapshot_process.o target.o)
 perfmirror-$(CONFIG_CGROUP_PERF) += kmod/stream/snapshot_cgroups.o
-perfmirror-y += $(addprefix kmod/proto/, check.o deliver.o function.o registry.o subscribe.o \
-	tracepoint.o write.o)
+perfmirror-y += $(addprefix kmod/proto/, check.o deliver.o function.o helpers.o registry.o \
+	subscribe.o tracepoint.o write.o)
 perfmirror-y += $(addprefix kmod/sources/, containers.o exact_maps.o exec.o function_lookup.o \
 	kernel_code.o probe_attach.o probes.o process_end.o sample.o scope.o sideband.o \
 	unwatched.o wall_clock.o)
@@ -19,7 +19,7 @@ perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o exec
 	exit_status.o file_id.o kernel_code.o mmap.o mount_cache.o root.o site.o synth.o task.o \
 	writer.o)
 perfmirror-y += $(addprefix kmod/core/, batch.o damage.o memlock.o merge.o pool.o refusal.o \
-	ring.o stream_rings.o switch_demand.o sysctl.o wakeup.o watch.o)
+	ring.o stream_rings.o switch_demand.o sysctl.o user_copy.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/, callchain.o $(SRCARCH)/callchain.o $(SRCARCH)/syscall.o \
 	$(SRCARCH)/user_state.o)
 perfmirror-y += kmod/compat/parameters.o kmod/compat/perf_policy.o

@@ -5,7 +5,7 @@
 #include <linux/ctype.h>
 #include <linux/kallsyms.h>
 
-#include "proto/registry.h"
+#include "proto/check.h"
 
 #define MAX_RAW_NUMBER 63
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the streams that want a prototype's record of the current task. It can be an NMI. */
 #include "proto/write.h"
-#include "record/path.h"
-#include "record/record.h"
 
 /* Preemption is off. The first watch after @watch, or after NULL, whose stream wants the type. */
 static struct mirror_watch *next_wanting(struct mirror_watch *watch, struct perfmirror_output *out)
@@ -97,22 +95,3 @@ bool perfmirror_watched(const struct perfmirror_prototype *prototype)
 	return watched;
 }
 EXPORT_SYMBOL_GPL(perfmirror_watched);
-
-char *perfmirror_path(const struct path *path, char *buffer, unsigned int size)
-{
-	char *name;
-
-	if (!size)
-		return ERR_PTR(-ENAMETOOLONG);
-	if (!in_task() || !current->fs)
-		return ERR_PTR(-EAGAIN);
-	/* d_path() waits for umount, which in turn can wait for a runqueue lock that we hold. */
-	if (COMPAT_LOCKS_SLEEP ? preemptible() : !irqs_disabled())
-		return d_path(path, buffer, size);
-
-	rcu_read_lock();
-	name = mirror_path_on_root_mount(path, buffer, size);
-	rcu_read_unlock();
-	return name ?: ERR_PTR(-EAGAIN);
-}
-EXPORT_SYMBOL_GPL(perfmirror_path);

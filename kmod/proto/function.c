@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
-#include "proto/registry.h"
+#include "proto/attachment.h"
 #include "sources/function_lookup.h"
 
 #ifdef CONFIG_KRETPROBES

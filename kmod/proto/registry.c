@@ -5,6 +5,8 @@
 #include <linux/nospec.h>
 #include <linux/slab.h>
 
+#include "proto/attachment.h"
+#include "proto/check.h"
 #include "proto/registry.h"
 #include "record/callback.h"
 

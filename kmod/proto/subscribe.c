@@ -5,6 +5,7 @@
 
 #include "core/switch_demand.h"
 #include "proto/registry.h"
+#include "proto/subscribe.h"
 #include "proto/write.h"
 #include "sources/probes.h"
 #include "sources/sideband.h"

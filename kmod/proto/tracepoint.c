@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
-#include "proto/registry.h"
+#include "proto/attachment.h"
 #include "sources/probes.h"
 
 struct tracepoint_attachment {

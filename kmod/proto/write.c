@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* PROTO_TYPE and PROTO records, PROTO items, and raw records. All this can run in an NMI. */
 #include "proto/write.h"
-#include "record/record.h"
+#include "record/synth.h"
 
 int mirror_note_mistake(int err, const struct perfmirror_prototype *prototype, const char *format,
 			...)

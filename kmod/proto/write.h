@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The encoders of prototypes' records. Preemption is off. */
-#ifndef MIRROR_PROTO_H
-#define MIRROR_PROTO_H
+#ifndef MIRROR_PROTO_WRITE_H
+#define MIRROR_PROTO_WRITE_H
 
 #include "record/callback.h"
 
@@ -16,4 +16,4 @@ bool mirror_describe_once(struct mirror_writer *writer, struct mirror_subscripti
 void mirror_write_proto(const struct perfmirror_output *out, const struct perfmirror_value *values,
 			unsigned int size);
 
-#endif /* MIRROR_PROTO_H */
+#endif /* MIRROR_PROTO_WRITE_H */

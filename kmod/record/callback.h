@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Calls a prototype's callback, and gives it memory. All this can run in an NMI. */
+/* What a prototype's callback runs with. All this can run in an NMI. */
 #ifndef MIRROR_CALLBACK_H
 #define MIRROR_CALLBACK_H
 
@@ -34,16 +34,32 @@ struct perfmirror_output {
 	bool has_extended;
 };
 
+/* Task, softirq, hardirq and NMI. */
+#define MIRROR_NR_CONTEXTS 4
+
+struct mirror_buffers {
+	u64 scratch[PERFMIRROR_MAX_SCRATCH / sizeof(u64)];
+	u64 additions[PERFMIRROR_MAX_SITE_SIZE / sizeof(u64)];
+};
+
+extern struct mirror_buffers __percpu *mirror_buffers[MIRROR_NR_CONTEXTS];
+
 int mirror_callbacks_prepare(void);
 void mirror_callbacks_exit(void);
-
-/* Takes no page fault, and returns false where it would have to. */
-bool mirror_copy_from_current(void *to, const void __user *from, size_t size);
 
 /* Preemption is off. The rest need a successful mirror_callbacks_enter(). */
 bool mirror_callbacks_enter(void);
 void mirror_callbacks_leave(void);
-void *mirror_additions_buffer(void);
+
+static inline struct mirror_buffers *mirror_own_buffers(void)
+{
+	return this_cpu_ptr(mirror_buffers[interrupt_context_level()]);
+}
+
+static inline void *mirror_additions_buffer(void)
+{
+	return mirror_own_buffers()->additions;
+}
 
 static inline void mirror_count_missed(struct mirror_subscription *subscription)
 {

@@ -7,7 +7,7 @@
 
 #include "compat/locking.h"
 #include "record/build_id.h"
-#include "record/writer.h"
+#include "record/synth.h"
 
 /* What MMAP2 says of a VMA. It is the same for every stream. */
 struct mirror_mapping {
@@ -87,19 +87,6 @@ void mirror_write_switch(struct mirror_writer *writer, u16 misc, struct task_str
 			 struct task_struct *other);
 void mirror_write_cpu_switch(struct mirror_writer *writer, u16 misc, struct task_struct *task,
 			     struct task_struct *other);
-
-void *mirror_add_synth(struct mirror_writer *writer, u32 subtype, unsigned int payload_size);
-bool mirror_write_synth(struct mirror_writer *writer, u32 subtype, const void *payload,
-			unsigned int payload_size);
-void *mirror_add_with_companion(struct mirror_writer *writer, u32 type, u16 misc,
-				unsigned int body_size, unsigned int items_size, void **items);
-void *mirror_put_item(void *room, u32 type, const void *data, unsigned int size);
-
-/* The room that an item with @size bytes of data takes in a companion. */
-static inline unsigned int mirror_item_size(unsigned int size)
-{
-	return sizeof(struct perfmirror_item) + ALIGN(size, sizeof(u64));
-}
 
 /* Needs RCU. perf names the parent's process in both of an EXIT's parent fields. */
 static inline struct mirror_pids mirror_parent_pids(const struct mirror_stream *stream,

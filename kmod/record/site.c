@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Calls the prototypes at a site, and puts the record together. All this can run in an NMI. */
 #include "record/callback.h"
-#include "record/record.h"
 #include "record/site.h"
+#include "record/synth.h"
 
 /* A task's FORK and COMM, with all that can be added to them and a description of each type. */
 #define MAX_DESCRIPTION_RECORD                                                    \

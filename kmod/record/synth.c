@@ -2,7 +2,7 @@
 /* SYNTH, the one record type for all that perf has no record for. */
 #include <linux/string.h>
 
-#include "record/record.h"
+#include "record/synth.h"
 
 static unsigned int synth_body_size(unsigned int payload_size)
 {

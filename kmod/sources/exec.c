@@ -3,7 +3,7 @@
 #include "compat/compat.h"
 #include "compat/locking.h"
 #include "core/damage.h"
-#include "record/callback.h"
+#include "core/user_copy.h"
 #include "record/exec.h"
 #include "sources/exec.h"
 

@@ -9,7 +9,7 @@
 #include "core/switch_demand.h"
 #include "core/wakeup.h"
 #include "counters/counters.h"
-#include "proto/registry.h"
+#include "proto/subscribe.h"
 #include "record/fast_path.h"
 #include "sources/kernel_code.h"
 #include "sources/probes.h"

@@ -13,6 +13,7 @@
 #include "core/watch.h"
 #include "counters/counters.h"
 #include "proto/registry.h"
+#include "proto/subscribe.h"
 #include "stream/config.h"
 #include "stream/control.h"
 #include "stream/device.h"

@@ -19,67 +19,75 @@ static __always_inline bool has_subscribers(const struct perfmirror_prototype *p
 	return READ_ONCE(prototype->slot->subscribers);
 }
 
-int perfmirror_emit_values(const struct perfmirror_prototype *prototype,
-			   const struct perfmirror_value *values, unsigned int nr_values)
+/* Calls @callback for each stream that wants the type. Within a callback it counts misses. */
+static __always_inline int deliver(const struct perfmirror_prototype *prototype,
+				   typeof(prototype->callback) callback, const void *arguments)
 {
 	struct perfmirror_output out = { .prototype = prototype, .task = current };
 	struct mirror_watch *watch;
 	bool entered;
-	int size;
 
-	if (prototype->slot->role.kind == PERFMIRROR_PROTO_PLAIN)
-		size = mirror_proto_size(prototype, values, nr_values);
-	else
-		size = mirror_note_mistake(-EINVAL, prototype, "only its callback can write it");
-	if (!has_subscribers(prototype))
-		return min(size, 0);
 	if (!rcu_is_watching())
-		return size < 0 ? size : -EBUSY;
-
-	preempt_disable_notrace();
-	entered = mirror_callbacks_enter();
-	for (watch = next_wanting(NULL, &out); watch; watch = next_wanting(watch, &out)) {
-		if (size < 0)
-			this_cpu_inc(out.subscription->cpus->refused);
-		else if (entered)
-			mirror_write_proto(&out, values, size);
-		else
-			mirror_count_missed(out.subscription);
-	}
-	if (entered)
-		mirror_callbacks_leave();
-	preempt_enable_notrace();
-	return size < 0 ? size : entered ? 0 : -EBUSY;
-}
-EXPORT_SYMBOL_GPL(perfmirror_emit_values);
-
-void perfmirror_call(const struct perfmirror_prototype *prototype, const void *arguments)
-{
-	struct perfmirror_output out = { .prototype = prototype, .task = current };
-	struct mirror_watch *watch;
-	bool entered;
-
-	if (!has_subscribers(prototype) || !rcu_is_watching())
-		return;
-	if (!prototype->callback || prototype->slot->site) {
-		mirror_note_mistake(0, prototype, "it is called, but has a site or no callback");
-		return;
-	}
+		return -EBUSY;
 
 	preempt_disable_notrace();
 	entered = mirror_callbacks_enter();
 	for (watch = next_wanting(NULL, &out); watch; watch = next_wanting(watch, &out)) {
 		out.scratch_used = 0;
 		if (entered)
-			prototype->callback(&out, arguments);
+			callback(&out, arguments);
 		else
 			mirror_count_missed(out.subscription);
 	}
 	if (entered)
 		mirror_callbacks_leave();
 	preempt_enable_notrace();
+	return entered ? 0 : -EBUSY;
+}
+
+void perfmirror_call(const struct perfmirror_prototype *prototype, const void *arguments)
+{
+	if (!has_subscribers(prototype))
+		return;
+	if (!prototype->callback || prototype->slot->site)
+		mirror_note_mistake(0, prototype, "it is called, but has a site or no callback");
+	else
+		deliver(prototype, prototype->callback, arguments);
 }
 EXPORT_SYMBOL_GPL(perfmirror_call);
+
+struct emission {
+	const struct perfmirror_value *values;
+	/* Or why they are refused. */
+	int size;
+};
+
+static void write_emission(struct perfmirror_output *out, const void *arguments)
+{
+	const struct emission *emission = arguments;
+
+	if (emission->size < 0)
+		this_cpu_inc(out->subscription->cpus->refused);
+	else
+		mirror_write_proto(out, emission->values, emission->size);
+}
+
+int perfmirror_emit_values(const struct perfmirror_prototype *prototype,
+			   const struct perfmirror_value *values, unsigned int nr_values)
+{
+	struct emission emission = { .values = values };
+	int err = 0;
+
+	if (prototype->slot->role.kind == PERFMIRROR_PROTO_PLAIN)
+		emission.size = mirror_proto_size(prototype, values, nr_values);
+	else
+		emission.size = mirror_note_mistake(-EINVAL, prototype,
+						    "only its callback can write it");
+	if (has_subscribers(prototype))
+		err = deliver(prototype, write_emission, &emission);
+	return emission.size < 0 ? emission.size : err;
+}
+EXPORT_SYMBOL_GPL(perfmirror_emit_values);
 
 bool perfmirror_watched(const struct perfmirror_prototype *prototype)
 {

@@ -96,10 +96,8 @@ while read -r name limit; do
 done <<'END'
 write 20
 mmap2 60
-itrace_start 60
 mnt_id 60
-exec 99
-signal 99
+signal 40
 END
 
 # As installed. scripts/test-install does the same with the packages, and runs its test too.

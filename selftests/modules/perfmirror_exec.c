@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An "exec" record: what a profiler would otherwise read from /proc, too late. */
+/* An "exec" record, made with the plain functions in place of the macros. */
 #include <linux/binfmts.h>
 #include <linux/fs.h>
 #include <linux/percpu.h>

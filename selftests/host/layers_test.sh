@@ -36,5 +36,9 @@ refused 'one through the parent folder' kmod/core/new.c '#include "core/../main.
 	'core/../main.c must be named by its path from kmod/'
 refused 'one to the same level' user/lib/print/new.c '#include "replay/replay.h"' \
 	'replay/replay.h is not in a folder below print/'
+refused 'an encoder that needs proto/' kmod/record/new.c '#include "proto/write.h"' \
+	'proto/write.h is not in a folder below record/'
+check_match 'a circle within a folder' 'contains a loop.* proto/registry .*status 1' \
+	"$(LC_ALL=C verdict kmod/proto/check.c '#include "proto/registry.h"' | tr '\n' ' ')"
 refused 'a new folder' user/lib/new/new.c '' 'scripts/check-layers gives this folder no level'
 tap_done

@@ -26,7 +26,7 @@ int ioctl(int fd, unsigned long request, ...)
 		before_hook();
 	ret = syscall(SYS_ioctl, fd, request, argument);
 	if (request == PERFMIRROR_IOC_INFO && pretend_old_abi)
-		((struct perfmirror_info *)argument)->abi_version = 0;
+		((struct perfmirror_info *)argument)->abi_version--;
 	return ret;
 }
 

@@ -2,7 +2,7 @@
 /* Warns of raw prototypes, and of those that gave no records or fewer than they should. */
 #include "proto_report.h"
 
-/* Gets the counts of the first of *@names, and moves on. An older module has no counts. */
+/* Gets the counts of the first of *@names, and moves on. */
 static bool next_stats(const struct perfmirror_stream *stream, const char *const **names,
 		       struct perfmirror_proto_stats *stats)
 {

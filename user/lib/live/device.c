@@ -9,12 +9,8 @@
 
 #include "live/live_stream.h"
 
-/* The oldest ABI that has all that this library needs. */
-#define MIN_ABI_VERSION	   1
 #define DEFAULT_LATENCY_MS 100
 #define DEFAULT_FREQUENCY  4000
-/* The first ABI that says why it refuses a configuration. */
-#define REFUSAL_ABI_VERSION 2
 /* The kernel takes no attr that is longer than a page. */
 #define MAX_ATTR_SIZE 4096
 
@@ -148,7 +144,7 @@ static int require(const struct perfmirror_info *info, __u64 features, const cha
 		return 0;
 	return fail_with(EOPNOTSUPP,
 			 "the loaded module does not support %s; "
-			 "do without, or load one that is newer or built for this kernel",
+			 "do without, or load one that is built for this kernel",
 			 what);
 }
 
@@ -195,11 +191,6 @@ static int check_support(const struct perfmirror_info *info,
 	};
 	int err = 0;
 
-	if (info->abi_version < MIN_ABI_VERSION)
-		return fail_with(EPROTO,
-				 "the module's ABI is too old: version %u, where %u is needed; "
-				 "load the module that came with libperfmirror " PERFMIRROR_VERSION,
-				 info->abi_version, MIN_ABI_VERSION);
 	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++)
 		err = require(info, needs[i].features, needs[i].what);
 	return err;
@@ -305,7 +296,7 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 		.time_offset = opts->time_offset,
 		.events = opts->nr_events ? (uintptr_t)events : 0,
 		.nr_events = opts->nr_events,
-		.refusal = stream->info.abi_version >= REFUSAL_ABI_VERSION ? (uintptr_t)refusal : 0,
+		.refusal = (uintptr_t)refusal,
 	};
 
 	for (size_t i = 0; i < opts->nr_events; i++) {
@@ -423,13 +414,15 @@ int perfmirror__device_open_only(struct perfmirror_info *info)
 
 	if (fd < 0)
 		return explain_open(errno);
-	if (!ioctl(fd, PERFMIRROR_IOC_INFO, info))
+	if (ioctl(fd, PERFMIRROR_IOC_INFO, info))
+		err = fail_with_errno(errno, PERFMIRROR_DEVICE " is not the module's device");
+	else if (info->abi_version < PERFMIRROR_ABI_VERSION)
+		err = fail_with(EPROTO,
+				"the module's ABI is too old: version %u, where %u is needed; "
+				"load the module that came with libperfmirror " PERFMIRROR_VERSION,
+				info->abi_version, PERFMIRROR_ABI_VERSION);
+	else
 		return fd;
-
-	err = fail_with_errno(errno,
-			      PERFMIRROR_DEVICE " is not the module's device, or its "
-						"ABI is too old; load the module that came with "
-						"libperfmirror " PERFMIRROR_VERSION);
 	close(fd);
 	return err;
 }

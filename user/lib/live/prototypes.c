@@ -7,9 +7,6 @@
 
 #include "live/live_stream.h"
 
-/* The first ABI with roles, PROTO_STATS and PERFMIRROR_PROTO_F_DESCRIBE. */
-#define ROLES_ABI_VERSION 3
-
 static bool copy_name(char copy[PERFMIRROR_NAME_SIZE], const char *name)
 {
 	return snprintf(copy, PERFMIRROR_NAME_SIZE, "%s", name) < PERFMIRROR_NAME_SIZE;
@@ -61,10 +58,9 @@ static int explain_enable(int err, const char *name)
 
 static int enable_prototype(struct perfmirror_stream *stream, const char *name)
 {
-	const bool has_roles = stream->info.abi_version >= ROLES_ABI_VERSION;
 	struct perfmirror_proto_enable enable = {
 		.size = sizeof(enable),
-		.flags = has_roles ? PERFMIRROR_PROTO_F_DESCRIBE : 0,
+		.flags = PERFMIRROR_PROTO_F_DESCRIBE,
 	};
 	struct perfmirror_proto_stats stats = { .size = sizeof(stats) };
 	int err = -ENOENT;
@@ -75,7 +71,7 @@ static int enable_prototype(struct perfmirror_stream *stream, const char *name)
 	if (err)
 		return explain_enable(-err, name);
 
-	err = has_roles ? perfmirror_stream_proto_stats(stream, name, &stats) : 0;
+	err = perfmirror_stream_proto_stats(stream, name, &stats);
 	stream->claimed_attr_flags |= claimed_attr_flag(&stats.role);
 	if (stats.role.kind == PERFMIRROR_PROTO_RAW)
 		stream->raw_numbers |= 1ULL << stats.role.record_type;

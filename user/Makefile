@@ -28,7 +28,7 @@ headers := $(addprefix include/perfmirror/,perfmirror.h \
 	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
 pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
 
-all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(O)/new $(pages)
+all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(O)/new
 
 $(lib-objects): flags += -fPIC -fvisibility=hidden -fno-semantic-interposition
 
@@ -65,10 +65,13 @@ $(O)/man/perfmirror.1: ../docs/cli.md
 $(O)/man/libperfmirror.3: ../docs/library.md $(headers)
 $(O)/man/perfmirror.4: ../docs/abi.md ../uapi/linux/perfmirror.h
 
-$(pages): $(O)/man/%: man/%.in man/markdown.awk man/kernel-doc.awk include/perfmirror/perfmirror.h
+$(pages): $(O)/man/%: man/%.in $(wildcard man/*.awk man/*.sed) include/perfmirror/perfmirror.h
 	@mkdir -p $(@D)
 	awk -f man/kernel-doc.awk /dev/null $(page-headers) >$@.md
-	awk -f man/markdown.awk $(filter %.md,$^) $@.md >$@.body
+	awk -f man/outline.awk $(filter %.md,$^) $@.md >$@.outline
+	lowdown -Tman --nroff-nolinks --nroff-no-skiphtml --out-no-smarty --parse-no-autolink \
+		--parse-no-intraemph --parse-no-metadata --parse-no-super -o $@.roff $@.outline
+	sed -f man/lowdown.sed $@.roff >$@.body
 	sed -e 's/@VERSION@/$(version)/' -e 's/@DATE@/$(date)/' \
 		-e '/^@BODY@$$/{r $@.body' -e 'd;}' $< >$@
 
@@ -82,7 +85,7 @@ kit := $(DESTDIR)$(DATADIR)/perfmirror/new
 guest-sources := Kbuild Makefile LICENSES docs kmod scripts uapi user \
 	selftests/Makefile selftests/config selftests/lib selftests/workloads
 
-install: all
+install: all $(pages)
 	install -D -t $(DESTDIR)$(BINDIR) $(O)/perfmirror
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libperfmirror.a $(O)/$(soname)
 	ln -sf $(soname) $(DESTDIR)$(LIBDIR)/libperfmirror.so

@@ -4,7 +4,7 @@
 # without touching this machine. Needs apt.sh and root.
 
 scratch_packages=(build-essential debhelper dh-dkms dkms git libelf-dev liburing-dev
-		  libzstd-dev lintian pahole pkgconf udev)
+		  libzstd-dev lintian lowdown pahole pkgconf udev)
 
 # dkms and maintainer scripts may call modprobe. Without CAP_SYS_MODULE, nothing
 # below this can load a module into the running kernel, or unload one.

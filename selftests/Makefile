@@ -11,7 +11,7 @@ top := $(abspath ..)
 CFLAGS ?= -O2 -g
 flags := -std=gnu11 -D_GNU_SOURCE= -Wall -Wextra $(if $(WERROR),-Werror) \
 	 -pthread -fno-omit-frame-pointer \
-	 -I$(top)/uapi -I$(top)/user/include -I$(top)/user/lib -I$(top)/selftests/lib
+	 -I$(top)/uapi -I$(top)/user/include -I$(top)/user/lib -I$(top)/user/cli -I$(top)/selftests/lib
 sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all
 libs := -luring -lzstd -lelf
 
@@ -101,7 +101,7 @@ $(O)/%_test: %_test.sh
 # The library is compiled again for fuzzing, with coverage feedback. It is an
 # archive so that a fuzzer may #include one of its files.
 fuzz-compile = clang $(flags) $(sanitizers) -O1 -g -MMD -MP -MF $@.d
-fuzz-objects := $(patsubst ../user/%.c,$(O)/fuzz/%.o,$(wildcard ../user/lib/*/*.c))
+fuzz-objects := $(patsubst ../user/%.c,$(O)/fuzz/%.o,$(wildcard ../user/lib/*/*.c ../user/lib/*/*/*.c))
 
 $(O)/fuzz/lib/%.o: ../user/lib/%.c Makefile
 	@mkdir -p $(@D)
@@ -118,7 +118,7 @@ $(O)/fuzz/%_fuzz: fuzz/%_fuzz.c $(O)/fuzz/libperfmirror.a
 print-flags:
 	@echo $(flags) $(harness)
 
--include $(wildcard $(O)/*.d $(O)/*/*.d $(O)/fuzz/lib/*/*.d)
+-include $(wildcard $(O)/*.d $(O)/*/*.d $(O)/fuzz/lib/*/*.d $(O)/fuzz/lib/*/*/*.d)
 
 .PHONY: guest-tests host-tests workloads bench-tools print-flags
 .DELETE_ON_ERROR:

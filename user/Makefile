@@ -22,7 +22,7 @@ flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -I../u
 	 $(if $(WERROR),-Werror) -fno-strict-aliasing $(sanitizers)
 libs := -luring -lzstd -lelf -pthread
 
-lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c)))
+lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c cli/*/*.c)))
 headers := $(addprefix include/perfmirror/,perfmirror.h \
 	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
@@ -31,6 +31,7 @@ pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
 all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(O)/new
 
 $(lib-objects): flags += -fPIC -fvisibility=hidden -fno-semantic-interposition
+$(cli-objects): flags += -Icli
 
 # So that the call chains that doctor compares have some of its own frames.
 $(filter $(O)/cli/doctor/%,$(cli-objects)): flags += -fno-omit-frame-pointer

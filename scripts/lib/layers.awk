@@ -1,9 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Checks the includes of the files under root, for scripts/check-layers.
 
+# A folder within another belongs to that one, unless it has a level of its own.
 function folder_of(path)
 {
-	return index(path, "/") ? substr(path, 1, index(path, "/") - 1) : "."
+	if (!index(path, "/"))
+		return "."
+	do
+		sub(/\/[^\/]*$/, "", path)
+	while (index(path, "/") && !(path in depth))
+	return path
+}
+
+function is_file(path,    line, found)
+{
+	found = (getline line <path) >= 0
+	close(path)
+	return found
 }
 
 function complain(message)
@@ -28,10 +41,9 @@ FNR == 1 {
 	split($0, parts, /["<>]/)
 	header = parts[2]
 	# The root is on the include path, so <> finds our headers too.
-	exists = (getline line <(root header)) >= 0
-	close(root header)
+	exists = is_file(root header)
 	to = folder_of(header)
-	if (exists ? header ~ /(^|\/)\.\.?\// : index($0, "\"" header))
+	if (exists || (library && is_file(library header)) ? header ~ /(^|\/)\.\.?\// : index($0, "\"" header))
 		complain(header " must be named by its path from " root)
 	else if (exists && to != from && !(to in depth && depth[to] > depth[from]))
 		complain(header " is not in a folder below " from "/")

@@ -2,9 +2,9 @@
 /* Any text as the value of each option. What is accepted must make sense. */
 #include <stdint.h>
 
-#include "../../user/cli/event_list.c" /* NOLINT(bugprone-suspicious-include) */
-#include "../../user/cli/parse.c" /* NOLINT(bugprone-suspicious-include) */
-#include "../../user/cli/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
+#include "options/event_list.c" /* NOLINT(bugprone-suspicious-include) */
+#include "options/parse.c" /* NOLINT(bugprone-suspicious-include) */
+#include "options/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define PAGE 4096
 

@@ -6,8 +6,8 @@
 
 #include <kselftest_harness.h>
 
-#include "file/build_id_cache.h"
-#include "file/perf_config.h"
+#include "symbols/build_id_cache.h"
+#include "symbols/perf_config.h"
 #include "system.h"
 
 #define LINK(options) "echo 'void _start(void) {}' | cc -xc - -nostdlib -static -o a " options

@@ -2,9 +2,9 @@
 /* Stock perf finds no module or BPF program of an earlier run in a later one. */
 #include <kselftest_harness.h>
 
-#include "file/deflater.h"
-#include "file/earlier_kernel.h"
-#include "file/own_records.h"
+#include "file/write/deflater.h"
+#include "symbols/earlier_kernel.h"
+#include "symbols/own_records.h"
 #include "made_up.h"
 
 #define MODULE	0xffffffffe0000000ULL

@@ -2,7 +2,7 @@
 /* The kernel's maps, from made-up copies of /proc/kallsyms and /proc/modules. */
 #include <kselftest_harness.h>
 
-#include "file/kernel_layout.h"
+#include "symbols/kernel_layout.h"
 #include "system.h"
 
 /* Each map's name and the low halves of its addresses. */

@@ -10,7 +10,7 @@ verdict()
 	rm -rf tree
 	mkdir -p tree/user
 	cp -R "$PERFMIRROR_SOURCE/kmod" tree
-	cp -R "$PERFMIRROR_SOURCE/user/lib" tree/user
+	cp -R "$PERFMIRROR_SOURCE/user/lib" "$PERFMIRROR_SOURCE/user/cli" tree/user
 	mkdir -p "tree/${1%/*}"
 	echo "$2" >>"tree/$1"
 	"$PERFMIRROR_SOURCE/scripts/check-layers" tree 2>&1
@@ -41,4 +41,10 @@ refused 'an encoder that needs proto/' kmod/record/new.c '#include "proto/write.
 check_match 'a circle within a folder' 'contains a loop.* proto/registry .*status 1' \
 	"$(LC_ALL=C verdict kmod/proto/check.c '#include "proto/registry.h"' | tr '\n' ' ')"
 refused 'a new folder' user/lib/new/new.c '' 'scripts/check-layers gives this folder no level'
+refused 'one between two parts of a folder' user/lib/file/read/new.c '#include "file/write/sink.h"' \
+	'file/write/sink.h is not in a folder below file/read/'
+refused 'one that points up in the tool' user/cli/options/new.c '#include "session/session.h"' \
+	'session/session.h is not in a folder below options/'
+refused 'one from the library to the tool' user/lib/print/new.c '#include "common/cli.h"' \
+	'common/cli.h must be named by its path from user/lib/'
 tap_done

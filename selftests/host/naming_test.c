@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "file/backdated.h"
-#include "file/sink.h"
+#include "file/write/sink.h"
 #include "made_up.h"
 #include "naming/namer.h"
 #include "naming/rounds.h"

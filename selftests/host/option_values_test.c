@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values that the tool's options take. */
-#include "../../user/cli/parse.c" /* NOLINT(bugprone-suspicious-include) */
-#include "../../user/cli/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
+#include "options/parse.c" /* NOLINT(bugprone-suspicious-include) */
+#include "options/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <kselftest_harness.h>
 

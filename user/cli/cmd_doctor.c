@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "cli.h"
+#include "common/cli.h"
 #include "doctor/checks.h"
 #include "doctor/feature_list.h"
 #include "doctor/trial.h"
-#include "json_output.h"
+#include "output/json_output.h"
 
 #define NAME_WIDTH 16
 

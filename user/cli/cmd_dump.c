@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dump_stats.h"
-#include "input_file.h"
-#include "record_filter.h"
+#include "input/input_file.h"
+#include "input/record_filter.h"
+#include "output/dump_stats.h"
 
 static const char help[] =
 	"Usage: perfmirror dump [OPTION]...\n"

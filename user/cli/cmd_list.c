@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli.h"
-#include "json_output.h"
+#include "common/cli.h"
+#include "output/json_output.h"
 
 static const char help[] =
 	"Usage: perfmirror list [OPTION]...\n"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "maps_print.h"
-#include "parse.h"
-#include "replay_input.h"
+#include "input/replay_input.h"
+#include "options/parse.h"
+#include "output/maps_print.h"
 
 #define NSEC_PER_SEC 1000000000ULL
 

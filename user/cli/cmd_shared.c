@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "container_print.h"
-#include "json_output.h"
-#include "print_name.h"
-#include "replay_input.h"
-#include "shortfalls.h"
+#include "input/replay_input.h"
+#include "output/container_print.h"
+#include "output/json_output.h"
+#include "output/print_name.h"
+#include "output/shortfalls.h"
 
 static const char help[] =
 	"Usage: perfmirror shared [OPTION]...\n"

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "proto_report.h"
-#include "record_filter.h"
-#include "session.h"
+#include "input/record_filter.h"
+#include "output/proto_report.h"
+#include "session/session.h"
 
 static const char help[] =
 	"Usage: perfmirror trace [OPTION]... -- CMD [ARGUMENT]...\n"

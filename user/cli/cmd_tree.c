@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* perfmirror tree: prints the processes of a recording as a tree. */
-#include "json_output.h"
+#include "output/json_output.h"
 #include "processes/process_print.h"
 #include "processes/selection.h"
 

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "parse.h"
-#include "session.h"
+#include "options/parse.h"
+#include "session/session.h"
 
 static const char help[] =
 	"Usage: perfmirror verify [OPTION]... -- CMD [ARGUMENT]...\n"

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli.h"
-#include "signals.h"
+#include "common/cli.h"
+#include "session/signals.h"
 
 static const char help[] =
 	"Usage: perfmirror COMMAND [OPTION]...\n"

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 /* The child works on an area of a memfd. Its second half is unmapped, to leave room. */
 #define AREA_PAGES 16

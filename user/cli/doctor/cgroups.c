@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 /* The stream watches this cgroup, which is inside an outer one that is inside doctor's own. */
 #define INNER "watched"

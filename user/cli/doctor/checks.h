@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "finding.h"
+#include "doctor/finding.h"
 
 #define PARAMETERS "/sys/module/perfmirror/parameters/"
 

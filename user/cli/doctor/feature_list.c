@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "base/base.h"
-#include "checks.h"
-#include "feature_list.h"
+#include "doctor/checks.h"
+#include "doctor/feature_list.h"
 
 #define EXACT_MAPS PERFMIRROR_F_EXACT_MAPS
 #define CGROUP	   PERFMIRROR_FEATURE_TARGET_CGROUP

@@ -6,7 +6,7 @@
 #include <linux/types.h>
 #include <stddef.h>
 
-#include "finding.h"
+#include "doctor/finding.h"
 
 #define MAX_PROBES 2
 #define MAX_NEEDS  2

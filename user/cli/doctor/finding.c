@@ -6,7 +6,7 @@
 
 #include <perfmirror/perfmirror.h>
 
-#include "finding.h"
+#include "doctor/finding.h"
 
 bool conclude(struct finding *finding, enum verdict verdict, const char *format, ...)
 {

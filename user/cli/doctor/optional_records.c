@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 static void compare_arguments(struct trial *trial, const struct side *side,
 			      const struct perfmirror_record *record, bool kept)

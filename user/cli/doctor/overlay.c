@@ -8,8 +8,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 /* Covered only in the child's own namespace. It is sure to exist, as the device is there. */
 #define SCRATCH "/dev"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 /* Few samples: many slow ones would make the kernel lower perf_event_max_sample_rate. */
 #define SPIN_NS 40000000

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 #define NR_NAPS 3
 

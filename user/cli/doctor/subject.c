@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "subject.h"
+#include "doctor/subject.h"
 
 void subject_pause(struct notes *notes)
 {

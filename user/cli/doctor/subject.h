@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
-#include "finding.h"
+#include "doctor/finding.h"
 
 /* Only a fault makes anything take this long. */
 #define PATIENCE_SECONDS 10

@@ -9,8 +9,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "checks.h"
-#include "trial.h"
+#include "doctor/checks.h"
+#include "doctor/trial.h"
 
 #define MODULES "/lib/modules/"
 #define SYSCTLS "/proc/sys/kernel/"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "decode/decoder.h"
-#include "trial.h"
+#include "doctor/trial.h"
 #include "verify/compare.h"
 #include "verify/perf_rings.h"
 

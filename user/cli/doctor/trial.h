@@ -8,7 +8,7 @@
 
 #include <perfmirror/perfmirror.h>
 
-#include "subject.h"
+#include "doctor/subject.h"
 
 /* The records of the trial's type that the mirror, or perf, wrote for the child's work. */
 struct side {

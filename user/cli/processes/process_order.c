@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Links the processes into a tree, and finds its longest chain. Trees can be too deep to recurse. */
-#include "process_tree.h"
+#include "processes/process_tree.h"
 
 static int compare_numbers(__u64 a, __u64 b)
 {

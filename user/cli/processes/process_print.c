@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Formats a process's command line and its status. */
 #include "print/json.h"
-#include "process_print.h"
+#include "processes/process_print.h"
 
 /* Quotes show where an argument ends. They do not make it safe to paste into a shell. */
 static char *put_argument(char *out, const char *argument)

@@ -3,7 +3,7 @@
 #ifndef CLI_PROCESS_PRINT_H
 #define CLI_PROCESS_PRINT_H
 
-#include "process_tree.h"
+#include "processes/process_tree.h"
 
 #define STATUS_SIZE 32
 

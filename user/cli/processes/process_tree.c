@@ -2,9 +2,9 @@
 /* Follows FORK, COMM, EXIT and switch records, to know each process's life. */
 #include <search.h>
 
-#include "../replay_input.h"
-#include "process_tree.h"
 #include "decode/task_records.h"
+#include "input/replay_input.h"
+#include "processes/process_tree.h"
 
 struct thread {
 	/* First, as it is the key in a search tree. */

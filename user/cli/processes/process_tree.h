@@ -3,7 +3,7 @@
 #ifndef CLI_PROCESS_TREE_H
 #define CLI_PROCESS_TREE_H
 
-#include "../shortfalls.h"
+#include "output/shortfalls.h"
 #include "print/task_names.h"
 
 struct process {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Chooses processes by their pids and by how long they lived. */
-#include "selection.h"
+#include "processes/selection.h"
 
 int selection_take(struct selection *selection, int option, const char *value)
 {

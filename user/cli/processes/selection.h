@@ -3,9 +3,9 @@
 #ifndef CLI_SELECTION_H
 #define CLI_SELECTION_H
 
-#include "../input_file.h"
-#include "../parse.h"
-#include "process_tree.h"
+#include "input/input_file.h"
+#include "options/parse.h"
+#include "processes/process_tree.h"
 
 enum {
 	OPT_MIN_TIME = 256,

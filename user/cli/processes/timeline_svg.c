@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Draws a timeline as an SVG that needs no other file, and has no script. */
 #include "print/format.h"
-#include "process_print.h"
-#include "timeline.h"
+#include "processes/process_print.h"
+#include "processes/timeline.h"
 
 /* In pixels. */
 #define WIDTH	     960

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Writes a timeline in the Trace Event format, which Perfetto opens. */
 #include "print/json.h"
-#include "process_print.h"
-#include "timeline.h"
+#include "processes/process_print.h"
+#include "processes/timeline.h"
 
 /* No task has so high an id. */
 #define PID_LIMIT (1U << 22)

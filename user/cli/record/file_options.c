@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../parse.h"
-#include "file_options.h"
+#include "options/parse.h"
+#include "record/file_options.h"
 
 void file_options_init(struct file_options *options, char **argv)
 {

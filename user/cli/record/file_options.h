@@ -3,7 +3,7 @@
 #ifndef CLI_FILE_OPTIONS_H
 #define CLI_FILE_OPTIONS_H
 
-#include "../cli.h"
+#include "common/cli.h"
 
 struct file_options {
 	struct perfmirror_output_opts output;

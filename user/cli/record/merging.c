@@ -2,9 +2,9 @@
 /* Calls the library's merge, and reports on it. */
 #include <stdio.h>
 
-#include "../shortfalls.h"
-#include "merging.h"
-#include "recording.h"
+#include "output/shortfalls.h"
+#include "record/merging.h"
+#include "record/recording.h"
 
 static void warn_if_incomplete(bool incomplete, const char *path)
 {

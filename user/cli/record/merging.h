@@ -3,7 +3,7 @@
 #ifndef CLI_MERGING_H
 #define CLI_MERGING_H
 
-#include "file_options.h"
+#include "record/file_options.h"
 
 struct merging {
 	const char *perf_path;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "negations.h"
+#include "record/negations.h"
 
 #define PREFIX "no-"
 

@@ -3,7 +3,7 @@
 #ifndef CLI_NEGATIONS_H
 #define CLI_NEGATIONS_H
 
-#include "../cli.h"
+#include "common/cli.h"
 
 /* What getopt_long() returns for an option that add_negations() has made: this, plus its index. */
 #define OPT_NEGATION_FIRST 2048

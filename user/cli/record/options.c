@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../scan.h"
-#include "negations.h"
-#include "options.h"
-#include "perf_options.h"
+#include "options/scan.h"
+#include "record/negations.h"
+#include "record/options.h"
+#include "record/perf_options.h"
 
 #define DEFAULT_WINDOW "64M"
 /* The most that a window of time keeps. */

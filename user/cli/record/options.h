@@ -3,8 +3,8 @@
 #ifndef CLI_RECORD_OPTIONS_H
 #define CLI_RECORD_OPTIONS_H
 
-#include "../live_options.h"
-#include "file_options.h"
+#include "options/live_options.h"
+#include "record/file_options.h"
 
 enum record_option {
 	OPT_BUILDID_ALL = OPT_LIVE_END,

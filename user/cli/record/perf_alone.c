@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "../signals.h"
-#include "perf_command.h"
-#include "perf_part.h"
-#include "perf_status.h"
-#include "recording.h"
-#include "sampler.h"
+#include "record/perf_command.h"
+#include "record/perf_part.h"
+#include "record/perf_status.h"
+#include "record/recording.h"
+#include "record/sampler.h"
+#include "session/signals.h"
 
 /* How perf has ended. @status is as a shell gives it. */
 struct ending {

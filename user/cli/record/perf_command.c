@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "perf_command.h"
-#include "perf_options.h"
+#include "record/perf_command.h"
+#include "record/perf_options.h"
 
 struct builder {
 	const struct record_options *options;

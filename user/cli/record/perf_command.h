@@ -3,7 +3,7 @@
 #ifndef CLI_PERF_COMMAND_H
 #define CLI_PERF_COMMAND_H
 
-#include "options.h"
+#include "record/options.h"
 
 /*
  * With @alone, perf's file is the result, and is not merged. Returns 0, or an exit status

@@ -2,7 +2,7 @@
 /* Lists them with their syntax, so that their values are not taken for the command. */
 #include <string.h>
 
-#include "perf_options.h"
+#include "record/perf_options.h"
 
 /*
  * A negated form is listed only if it does more than take back an earlier option, as

@@ -3,7 +3,7 @@
 #ifndef CLI_PERF_OPTIONS_H
 #define CLI_PERF_OPTIONS_H
 
-#include "../cli.h"
+#include "common/cli.h"
 
 enum perf_option_use {
 	/* perf must take the samples. */

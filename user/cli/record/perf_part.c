@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "file/perf_data.h"
-#include "perf_part.h"
+#include "record/perf_part.h"
 
 int name_parts(struct part_names *parts, const char *output)
 {

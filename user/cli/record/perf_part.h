@@ -8,7 +8,7 @@
 
 #include <limits.h>
 
-#include "../cli.h"
+#include "common/cli.h"
 
 struct part_names {
 	char perf[PATH_MAX];

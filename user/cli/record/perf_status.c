@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../session.h"
-#include "perf_status.h"
+#include "record/perf_status.h"
+#include "session/session.h"
 
 /* For an error of its own, such as a command that it could not start. */
 #define PERF_EXIT_ERROR 255

@@ -3,8 +3,8 @@
 #ifndef CLI_PERF_STATUS_H
 #define CLI_PERF_STATUS_H
 
-#include "options.h"
-#include "perf_part.h"
+#include "record/options.h"
+#include "record/perf_part.h"
 
 #define PERF_EXIT_USAGE 129
 

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "../proto_report.h"
-#include "../shortfalls.h"
-#include "../signals.h"
-#include "recording.h"
+#include "output/proto_report.h"
+#include "output/shortfalls.h"
+#include "record/recording.h"
+#include "session/signals.h"
 
 #define PROGRESS_MS 250
 

@@ -3,9 +3,9 @@
 #ifndef CLI_RECORDING_H
 #define CLI_RECORDING_H
 
-#include "../session.h"
-#include "options.h"
-#include "spared_files.h"
+#include "record/options.h"
+#include "record/spared_files.h"
+#include "session/session.h"
 
 struct recording {
 	/* The caller sets these two, and zeroes the rest. */

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "perf_options.h"
-#include "sampler.h"
+#include "record/perf_options.h"
+#include "record/sampler.h"
 
 static bool is_hardware_trace(const char *events)
 {

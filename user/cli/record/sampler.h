@@ -3,7 +3,7 @@
 #ifndef CLI_SAMPLER_H
 #define CLI_SAMPLER_H
 
-#include "options.h"
+#include "record/options.h"
 
 struct sampler_choice {
 	bool is_perf;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "../cli.h"
-#include "spared_files.h"
+#include "common/cli.h"
+#include "record/spared_files.h"
 
 static void hold(struct spared_file *file, const char *output, const char *suffix)
 {

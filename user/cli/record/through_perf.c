@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../ring_size.h"
-#include "../signals.h"
-#include "merging.h"
-#include "perf_command.h"
-#include "perf_status.h"
-#include "recording.h"
-#include "sampler.h"
+#include "options/ring_size.h"
+#include "record/merging.h"
+#include "record/perf_command.h"
+#include "record/perf_status.h"
+#include "record/recording.h"
+#include "record/sampler.h"
+#include "session/signals.h"
 
 struct perf_run {
 	/* What the user has asked for, and a shallow copy that is changed to record perf. */

@@ -3,8 +3,8 @@
  * Merges perf's samples and our side-band by time. The result has perf's events and
  * features unchanged, so our records are given the sample_id of one of those events.
  */
-#include "file/own_records.h"
 #include "merge/merge.h"
+#include "symbols/own_records.h"
 
 #define KNOWN_FLAGS (PERFMIRROR_RECORDER_BUILD_IDS | PERFMIRROR_RECORDER_CACHE)
 

@@ -3,7 +3,7 @@
 #ifndef LIB_MERGE_H
 #define LIB_MERGE_H
 
-#include "file/file_reader.h"
+#include "file/read/file_reader.h"
 #include "merge/overlap.h"
 #include "naming/pipeline.h"
 

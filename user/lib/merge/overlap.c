@@ -6,7 +6,7 @@
  */
 #include <search.h>
 
-#include "file/folder.h"
+#include "file/read/folder.h"
 #include "merge/overlap.h"
 #include "replay/replay.h"
 

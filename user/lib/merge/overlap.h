@@ -6,8 +6,8 @@
 #ifndef LIB_OVERLAP_H
 #define LIB_OVERLAP_H
 
-#include "file/pid_table.h"
 #include "merge/perf_ids.h"
+#include "tasks/pid_table.h"
 
 /* What the records so far have shown of one pid or tid. */
 struct task_marks {

@@ -6,7 +6,7 @@
 #ifndef LIB_PERF_IDS_H
 #define LIB_PERF_IDS_H
 
-#include "file/build_id_table.h"
+#include "symbols/build_id_table.h"
 
 /* All zeros is empty. */
 struct perf_ids {

@@ -3,7 +3,7 @@
 #ifndef LIB_CHANGE_LOG_H
 #define LIB_CHANGE_LOG_H
 
-#include "file/pid_table.h"
+#include "tasks/pid_table.h"
 
 struct change {
 	__u64 time;

@@ -8,11 +8,11 @@
 #define LIB_NAMER_H
 
 #include "decode/decoder.h"
-#include "file/build_id_table.h"
-#include "file/kernel_maps.h"
-#include "file/pid_table.h"
 #include "io/io_loop.h"
-#include "naming/file_store.h"
+#include "symbols/build_id_table.h"
+#include "symbols/file_store.h"
+#include "symbols/kernel_maps.h"
+#include "tasks/pid_table.h"
 
 struct namer;
 

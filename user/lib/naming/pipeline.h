@@ -3,7 +3,7 @@
 #ifndef LIB_PIPELINE_H
 #define LIB_PIPELINE_H
 
-#include "file/deflater.h"
+#include "file/write/deflater.h"
 #include "naming/namer.h"
 
 /* The caller zeroes it, and opens @sink. It may put names in @ids before the start. */

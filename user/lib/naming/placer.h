@@ -6,11 +6,11 @@
 #ifndef LIB_PLACER_H
 #define LIB_PLACER_H
 
-#include "file/kernel_maps.h"
-#include "file/pid_table.h"
 #include "naming/change_log.h"
 #include "naming/rounds.h"
 #include "naming/unnamed.h"
+#include "symbols/kernel_maps.h"
+#include "tasks/pid_table.h"
 
 /* The snapshot of one process. */
 struct description {

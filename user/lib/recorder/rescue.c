@@ -4,7 +4,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "file/replacement.h"
+#include "io/replacement.h"
 #include "recorder/rescue.h"
 
 bool perfmirror__is_at(int fd, const char *path)

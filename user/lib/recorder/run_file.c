@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "file/backdated.h"
-#include "file/earlier_kernel.h"
-#include "file/kernel_ids.h"
 #include "recorder/rescue.h"
 #include "recorder/run_file.h"
+#include "symbols/earlier_kernel.h"
+#include "symbols/kernel_ids.h"
 
 static int add_kernel_ids(struct run_file *file)
 {

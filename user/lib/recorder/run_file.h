@@ -3,8 +3,8 @@
 #ifndef LIB_RUN_FILE_H
 #define LIB_RUN_FILE_H
 
-#include "file/append.h"
 #include "naming/pipeline.h"
+#include "recorder/append.h"
 #include "recorder/series.h"
 
 struct run_file {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Writes each batch from its read buffer, with the records that perf needs before it. */
-#include "file/own_records.h"
 #include "recorder/notices.h"
 #include "recorder/run_file.h"
+#include "symbols/own_records.h"
 
 /* A smaller change in the offset between the two clocks is noise, not a step of the clock. */
 #define CLOCK_TOLERANCE_NS 100000

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "file/bpf_code.h"
-#include "file/sink.h"
+#include "file/write/sink.h"
 #include "recorder/rescue.h"
 #include "recorder/series.h"
+#include "symbols/bpf_code.h"
 
 #define NSEC_PER_CENTISEC 10000000
 

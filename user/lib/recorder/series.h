@@ -5,9 +5,9 @@
 
 #include <limits.h>
 
-#include "file/kernel_layout.h"
 #include "live/live_stream.h"
-#include "naming/file_store.h"
+#include "symbols/file_store.h"
+#include "symbols/kernel_layout.h"
 
 /* A path, with room for a timestamp. */
 struct file_name {

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Prints messages and help texts. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/cli.h"
+
+#define ERASE_LINE "\r\033[K"
+
+static const char *subcommand;
+static bool status_shown;
+
+void set_subcommand(const char *name)
+{
+	subcommand = name;
+}
+
+/* One write, so that the command's own output cannot split the line. */
+static void put_line(const char *format, va_list args, const char *end)
+{
+	char text[8192];
+
+	vsnprintf(text, sizeof(text), format, args);
+	fprintf(stderr, "%sperfmirror: %s%s", status_shown ? ERASE_LINE : "", text, end);
+	status_shown = false;
+}
+
+void say(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_line(format, args, "\n");
+	va_end(args);
+}
+
+void show_status(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_line(format, args, "\r");
+	va_end(args);
+	status_shown = true;
+}
+
+int usage_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_line(format, args, "\n");
+	va_end(args);
+	fprintf(stderr, "Try 'perfmirror %s%s--help'.\n", subcommand ? subcommand : "",
+		subcommand ? " " : "");
+	return EXIT_USAGE;
+}
+
+int library_error(void)
+{
+	say("%s", perfmirror_last_error());
+	return EXIT_FAILURE;
+}
+
+int out_of_memory(void)
+{
+	say("out of memory");
+	return EXIT_FAILURE;
+}
+
+void say_skipped(__u64 count)
+{
+	if (count)
+		say("skipped %llu record%s of a type that this version does not know", count,
+		    plural(count));
+}
+
+int check_value(const char *option, const char *value, const char *problem)
+{
+	return problem ? usage_error("bad value '%s' for %s: %s", value, option, problem) : 0;
+}
+
+int finish_output(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return EXIT_SUCCESS;
+	say("cannot write standard output: %m");
+	return EXIT_FAILURE;
+}
+
+int print_help(const char *text)
+{
+	fputs(text, stdout);
+	return finish_output();
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Tells whether a record is of a wanted type, process, name and time. */
+#include "input/record_filter.h"
+
+/* Above the numbers of all types and sub-types that have a name. */
+#define TYPE_LIMIT 256
+
+static bool names_type(const char *given, const char *type)
+{
+	return type && !strcasecmp(without_type_prefix(given), type);
+}
+
+int filter_add_types(struct record_filter *filter, const char *value)
+{
+	return check_value("--type", value,
+			   parse_names(value, &filter->types) ?:
+				   parse_names(value, &filter->unmatched_types));
+}
+
+void filter_note_type(struct record_filter *filter, const char *type)
+{
+	for (size_t i = 0; i < filter->unmatched_types.count; i++) {
+		if (names_type(filter->unmatched_types.names[i], type))
+			filter->unmatched_types.names[i][0] = '\0';
+	}
+}
+
+const char *filter_unknown_type(struct record_filter *filter)
+{
+	for (__u32 i = 0; i < TYPE_LIMIT; i++) {
+		filter_note_type(filter, perfmirror_type_name(i, 0));
+		filter_note_type(filter, perfmirror_type_name(PERFMIRROR_RECORD_SYNTH, i));
+	}
+	for (size_t i = 0; i < filter->unmatched_types.count; i++) {
+		if (filter->unmatched_types.names[i][0])
+			return filter->unmatched_types.names[i];
+	}
+	return NULL;
+}
+
+static bool synth_is_about_pid(const struct perfmirror_record *record, __u32 pid)
+{
+	if (record->pid == pid)
+		return true;
+	switch (record->subtype) {
+	case PERFMIRROR_SYNTH_MISSED_TASK:
+		return record->missed_task->pid == pid;
+	case PERFMIRROR_SYNTH_SHARE_VM:
+		return record->share_vm->pid == pid || record->share_vm->owner == pid;
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		/* It is about every process. */
+		return record->pid == ~0U;
+	default:
+		return false;
+	}
+}
+
+static bool is_about_pid(const struct perfmirror_record *record, __u32 pid)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return record->mmap->pid == pid;
+	case PERF_RECORD_COMM:
+		return record->comm->pid == pid;
+	case PERF_RECORD_NAMESPACES:
+		return record->namespaces->pid == pid || record->pid == pid;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_ITRACE_START:
+		return record->task->pid == pid || record->pid == pid;
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		/* The lost records can be any process's. */
+		return true;
+	case PERFMIRROR_RECORD_SYNTH:
+		return synth_is_about_pid(record, pid);
+	default:
+		return record->pid == pid;
+	}
+}
+
+/* A record counts as of its prototypes' types too. */
+static bool is_of_type(const struct perfmirror_record *record, const char *given)
+{
+	const struct perfmirror_companion *companion = record->companion;
+
+	for (size_t i = 0; companion && i < companion->nr_extensions; i++) {
+		if (names_type(given, companion->extensions[i]->type->name))
+			return true;
+	}
+	return names_type(given, record->name) || (companion && names_type(given, "COMPANION")) ||
+	       (record->raw_prototype && names_type(given, record->raw_prototype->type->name));
+}
+
+/* The kernel cuts a name short, and the user need not. A loss can be any thread's. */
+static bool has_comm(struct record_filter *filter, const struct perfmirror_record *record)
+{
+	const char *comm = perfmirror__names_of_record(&filter->names, record);
+
+	for (size_t i = 0; comm && i < filter->comms.count; i++) {
+		if (!strncmp(filter->comms.names[i], comm, COMM_SIZE - 1))
+			return true;
+	}
+	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES;
+}
+
+/* As in perf script, a record without a time is in every range. */
+static bool is_in_time(const struct time_ranges *times, __u64 time)
+{
+	for (size_t i = 0; i < times->count; i++) {
+		if (times->ranges[i].start <= time && time <= times->ranges[i].end)
+			return true;
+	}
+	return !times->count || !time;
+}
+
+int filter_apply(struct record_filter *filter, const struct perfmirror_record *record)
+{
+	const int err = filter->comms.count ? perfmirror__names_follow(&filter->names, record) : 0;
+	bool pid_fits = !filter->pids.count, type_fits = !filter->types.count;
+
+	if (err)
+		return err;
+	if (record->subtype == PERFMIRROR_SYNTH_PROTO_TYPE)
+		filter_note_type(filter, record->proto_type->name);
+
+	for (size_t i = 0; i < filter->pids.count; i++)
+		pid_fits |= is_about_pid(record, filter->pids.ids[i]);
+	for (size_t i = 0; i < filter->types.count; i++)
+		type_fits |= is_of_type(record, filter->types.names[i]);
+	return pid_fits && type_fits && is_in_time(&filter->times, record->time) &&
+	       (!filter->comms.count || has_comm(filter, record));
+}
+
+void filter_begin_run(struct record_filter *filter)
+{
+	perfmirror__names_clear(&filter->names);
+}
+
+void filter_free(struct record_filter *filter)
+{
+	name_list_free(&filter->types);
+	free(filter->pids.ids);
+	name_list_free(&filter->comms);
+	free(filter->times.ranges);
+	name_list_free(&filter->unmatched_types);
+	perfmirror__names_clear(&filter->names);
+}

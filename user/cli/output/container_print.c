@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* A container as text and as JSON. */
+#include <stdio.h>
+
+#include "output/container_print.h"
+#include "output/print_name.h"
+#include "print/json.h"
+
+void print_container(const struct perfmirror_process_container *container)
+{
+	if (container->mnt_ns)
+		printf("mnt:[%llu]%s", container->mnt_ns, container->cgroup ? ", " : "");
+	if (container->cgroup_path) {
+		printf("cgroup ");
+		print_name(container->cgroup_path);
+	} else if (container->cgroup) {
+		printf("cgroup with id %llu", container->cgroup);
+	}
+	puts(is_known_container(container) ? "" : "not known");
+}
+
+char *json_container(char *out, const struct perfmirror_process_container *container)
+{
+	if (container->cgroup_path)
+		out = json_string(out, "cgroup", container->cgroup_path);
+	return perfmirror__json_container(out, container->cgroup, container->mnt_ns);
+}

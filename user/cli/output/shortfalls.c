@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Counts and describes lost records, missed tasks and watches that ended early. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "output/json_output.h"
+#include "output/shortfalls.h"
+
+/* In a LOST_SAMPLES: perf's --filter has dropped them, as it was asked to. */
+#define MISC_FILTERED (1U << 15)
+
+/* Either account can be short: a LOST needs a later record, and the totals an orderly end. */
+static __u64 lost_in_rings(const struct shortfalls *shortfalls)
+{
+	return MAX(shortfalls->lost_by_records, shortfalls->lost_by_totals);
+}
+
+static void add_loss(struct shortfalls *shortfalls, const struct perfmirror_record *record)
+{
+	const __u64 before = lost_in_rings(shortfalls), count = record->lost->lost;
+
+	/*
+	 * The totals are the LOST_SAMPLES without a time. They cover neither those of a
+	 * PMU, nor the LOST records that a merge has added, which name no event.
+	 */
+	if (record->type == PERF_RECORD_LOST && record->lost->id)
+		shortfalls->lost_by_records += count;
+	else if (record->type == PERF_RECORD_LOST_SAMPLES && !record->time)
+		shortfalls->lost_by_totals += record->misc & MISC_FILTERED ? 0 : count;
+	else
+		shortfalls->lost += count;
+	shortfalls->lost += lost_in_rings(shortfalls) - before;
+}
+
+void shortfalls_add(struct shortfalls *shortfalls, const struct perfmirror_record *record)
+{
+	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
+		add_loss(shortfalls, record);
+	if (record->type == PERF_RECORD_THROTTLE)
+		shortfalls->throttles++;
+
+	switch (record->subtype) {
+	case PERFMIRROR_SYNTH_MISSED_TASK:
+		shortfalls->missed_tasks++;
+		break;
+	case PERFMIRROR_SYNTH_UNWATCHED:
+		if (record->unwatched->reason < ARRAY_SIZE(shortfalls->unwatched))
+			shortfalls->unwatched[record->unwatched->reason]++;
+		break;
+	case PERFMIRROR_SYNTH_SNAPSHOT_END:
+		shortfalls->abandoned |= !!(record->snapshot->flags &
+					    PERFMIRROR_SNAPSHOT_ABANDONED);
+		break;
+	default:
+		break;
+	}
+}
+
+static char *put_tasks(char *out, __u64 count, const char *fate)
+{
+	return count ? out + sprintf(out, ", %llu task%s %s", count, plural(count), fate) : out;
+}
+
+struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls)
+{
+	const __u64 *unwatched = shortfalls->unwatched;
+	struct shortfalls_text result = { "" };
+	char *out = result.text;
+
+	out = put_tasks(out, shortfalls->missed_tasks, "missed");
+	out = put_tasks(out, unwatched[PERFMIRROR_UNWATCHED_EXEC],
+			"not watched after a setuid exec");
+	out = put_tasks(out, unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP], "left the cgroup");
+	if (unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
+		out = stpcpy(out, ", cgroup removed");
+	if (shortfalls->missing_rings)
+		out += sprintf(out, ", no lockable memory for the ring of %llu new CPU%s",
+			       shortfalls->missing_rings, plural(shortfalls->missing_rings));
+	if (shortfalls->throttles)
+		out += sprintf(out, ", sampling throttled %llu time%s", shortfalls->throttles,
+			       plural(shortfalls->throttles));
+	if (shortfalls->abandoned)
+		stpcpy(out, ", snapshot abandoned");
+	return result;
+}
+
+struct shortfalls_text shortfalls_describe_unnamed(const struct perfmirror_recorder_info *info)
+{
+	struct shortfalls_text result = { "" };
+
+	if (info->unnamed_samples)
+		snprintf(result.text, sizeof(result.text),
+			 ", %llu sample%s of %llu process%s unnamed (no snapshot came in time)",
+			 info->unnamed_samples, plural(info->unnamed_samples),
+			 info->unnamed_processes, info->unnamed_processes == 1 ? "" : "es");
+	return result;
+}
+
+void shortfalls_warn_of_hidden_kernel(const struct perfmirror_recorder_info *info)
+{
+	if (info->kernel_hidden)
+		say("warning: /proc/kallsyms does not show the kernel's addresses, so kernel "
+		    "samples will have no names; that takes kernel.kptr_restrict below 2, and "
+		    "CAP_SYSLOG");
+	else if (info->bpf_hidden)
+		say("warning: BPF programs that are loaded already will have no names, as listing "
+		    "them takes CAP_SYS_ADMIN; --no-bpf-event does without");
+}
+
+struct shortfalls_text shortfalls_describe_event(const char *name,
+						 const struct perfmirror_event_stats *stats)
+{
+	const __u64 off = stats->time_enabled - stats->time_running;
+	struct shortfalls_text result = { "" };
+
+	/* Less would show as 0.0%, and perf loses that much in programming the PMU. */
+	if (off > stats->time_enabled / 2000)
+		snprintf(result.text, sizeof(result.text),
+			 ", %s off the PMU for %.3f of %.3f CPU seconds (%.1f%%)", name,
+			 (double)off / NSEC_PER_SEC, (double)stats->time_enabled / NSEC_PER_SEC,
+			 100.0 * (double)off / (double)stats->time_enabled);
+	return result;
+}
+
+void shortfalls_warn_of_events(const struct perfmirror_stream *stream,
+			       const struct perfmirror_stream_opts *wanted, bool any_rate)
+{
+	bool told_rate = any_rate;
+
+	for (__u32 i = 1; i <= wanted->nr_events; i++) {
+		const struct perfmirror_event *event = perfmirror_stream_event(stream, i);
+		const __u64 frequency = wanted->events[i - 1]->attr->sample_freq;
+		struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = i };
+
+		/* All events have the same frequency. */
+		if (event->attr->sample_freq != frequency && !told_rate) {
+			say("warning: lowering the frequency from %llu to %llu Hz, "
+			    "the limit in kernel.perf_event_max_sample_rate",
+			    frequency, event->attr->sample_freq);
+			told_rate = true;
+		}
+		if (!perfmirror_stream_event_stats(stream, &stats) && stats.nr_cpus_lacking)
+			say("warning: %s is not counted on %u of %u CPUs, whose type of core lacks it",
+			    event->name, stats.nr_cpus_lacking, stats.nr_cpus);
+	}
+}
+
+void shortfalls_warn(const struct shortfalls *shortfalls, const char *consequence)
+{
+	const struct shortfalls_text rest = shortfalls_describe(shortfalls);
+
+	if (shortfalls->lost)
+		say("warning: %llu record%s lost%s; %s", shortfalls->lost, plural(shortfalls->lost),
+		    rest.text, consequence);
+	else if (rest.text[0])
+		say("warning: %s; %s", rest.text + strlen(", "), consequence);
+}
+
+char *shortfalls_json(char *out, const struct shortfalls *shortfalls)
+{
+	out = json_number(out, "lost", shortfalls->lost);
+	out = json_number(out, "missed_tasks", shortfalls->missed_tasks);
+	out = json_number(out, "throttles", shortfalls->throttles);
+	out = json_begin_object(out, "unwatched");
+	for (__u32 reason = 0; reason < ARRAY_SIZE(shortfalls->unwatched); reason++) {
+		const char *name = perfmirror_unwatched_reason_name(reason);
+
+		if (name && shortfalls->unwatched[reason])
+			out = json_number(out, name, shortfalls->unwatched[reason]);
+	}
+	return json_end_object(out);
+}

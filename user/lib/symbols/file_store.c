@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Takes a mapping's build id from the kernel, or else from its file, and remembers it by inode. */
+#include <search.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "replay/replay.h"
+#include "symbols/build_id_cache.h"
+#include "symbols/cacher.h"
+#include "symbols/file_store.h"
+
+/* What an inode has held for a while. A file can be overwritten, and a number used again. */
+struct sighting {
+	struct file_identity identity;
+	__u64 generation;
+	/* On the records' clock. */
+	__u64 from, until;
+	bool by_kernel;
+};
+
+struct inode_key {
+	__u32 maj, min;
+	__u64 ino;
+};
+
+/* Only one that has had a build id. */
+struct known_inode {
+	/* First, as it is the key in a search tree. */
+	struct inode_key key;
+	/* In time order. */
+	struct sighting *sightings;
+	size_t count, room;
+};
+
+struct file_store {
+	struct file_store_opts opts;
+	void *inodes;
+	/* The last file without an id, which its process may well map many times in a row. */
+	struct inode_key last_key;
+	struct sighting last;
+	__u32 last_pid;
+
+	struct vdso own_vdso, vdso32;
+	bool has_run_helper;
+	struct cacher *cacher;
+	int cache_error;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct inode_key));
+}
+
+/* perf's records from /proc have no generation. */
+static bool has_generation(const struct sighting *sighting, __u64 generation)
+{
+	return !generation || !sighting->generation || generation == sighting->generation;
+}
+
+static bool covers(const struct sighting *sighting, const struct perfmirror_record *record)
+{
+	return has_generation(sighting, record->mmap->ino_generation) &&
+	       sighting->from <= record->time && record->time <= sighting->until;
+}
+
+/* The last that began at or before @time, or else the first. NULL if there is none. */
+static const struct sighting *sighting_at(const struct file_store *store,
+					  const struct inode_key *key, __u64 time)
+{
+	struct known_inode **inode = tfind(key, &store->inodes, compare_keys);
+	size_t low = 0, high = inode ? (*inode)->count : 0;
+
+	if (!high)
+		return NULL;
+	while (high - low > 1) {
+		const size_t middle = low + (high - low) / 2;
+
+		*((*inode)->sightings[middle].from <= time ? &low : &high) = middle;
+	}
+	return &(*inode)->sightings[low];
+}
+
+static struct known_inode *get_inode(struct file_store *store, const struct inode_key *key)
+{
+	struct known_inode **known = tfind(key, &store->inodes, compare_keys), *inode;
+
+	if (known)
+		return *known;
+	inode = calloc(1, sizeof(*inode));
+	if (!inode)
+		return NULL;
+	inode->key = *key;
+	if (tsearch(inode, &store->inodes, compare_keys))
+		return inode;
+	free(inode);
+	return NULL;
+}
+
+static int remember(struct file_store *store, const struct inode_key *key,
+		    const struct sighting *new)
+{
+	struct known_inode *inode = get_inode(store, key);
+	struct sighting *last, *grown;
+
+	if (!inode)
+		return fail_no_memory();
+	last = inode->count ? &inode->sightings[inode->count - 1] : NULL;
+	/* A flight recorder comes by the same records again. */
+	if (last && new->from < last->from)
+		return 0;
+	if (last && same_build_id(&last->identity.id, &new->identity.id) &&
+	    has_generation(last, new->generation)) {
+		last->until = last->until > new->until ? last->until : new->until;
+		last->by_kernel |= new->by_kernel;
+		return 0;
+	}
+	grown = grow_array(inode->sightings, inode->count, &inode->room, sizeof(*grown));
+	if (!grown)
+		return fail_no_memory();
+	inode->sightings = grown;
+	grown[inode->count++] = *new;
+	return 0;
+}
+
+static bool take_kernel_id(const struct perfmirror_mmap_record *map, struct perfmirror_build_id *id)
+{
+	if (map->file_build_id)
+		*id = build_id_from(map->file_build_id->bytes, map->file_build_id->size);
+	else if (map->build_id)
+		*id = build_id_from(map->build_id, map->build_id_size);
+	return id->size;
+}
+
+/* Without the time of day, no change to a file can be dated. */
+static __u64 now_on_clock_of(const struct perfmirror_record *record)
+{
+	const __u64 now = perfmirror__read_clocks(CLOCK_REALTIME, 0).wall_ns;
+
+	if (!record->wall_ns)
+		return ~0ULL;
+	return record->time + (now > record->wall_ns ? now - record->wall_ns : 0);
+}
+
+/* The kernel gives no id that is long, outside the segments of notes, or not in memory. */
+static int find_missing_id(struct file_store *store, const struct perfmirror_record *record,
+			   const struct inode_key *key, struct sighting *new)
+{
+	const struct perfmirror_mmap_record *map = record->mmap;
+	const struct sighting *known = sighting_at(store, key, record->time);
+	const struct file_store_opts *opts = &store->opts;
+	const bool kernel_knew = known && known->by_kernel &&
+				 has_generation(known, map->ino_generation);
+
+	/* Long after the recording, what the kernel said then is worth more than the file. */
+	if (known && (covers(known, record) || (kernel_knew && !opts->live))) {
+		*new = *known;
+		return 0;
+	}
+	if (opts->find_id && opts->find_id(opts->context, map, &new->identity.id))
+		return 0;
+	if (key->ino && store->last_pid == map->pid && !compare_keys(key, &store->last_key) &&
+	    covers(&store->last, record)) {
+		*new = store->last;
+		return 0;
+	}
+
+	new->until = now_on_clock_of(record);
+	if (!perfmirror__examine_mapping(map, record->wall_ns, &new->identity) && kernel_knew)
+		*new = *known;
+	else if (new->identity.id.size && key->ino)
+		return remember(store, key, new);
+	store->last_key = *key;
+	store->last = *new;
+	store->last_pid = map->pid;
+	return 0;
+}
+
+int perfmirror__store_identify(struct file_store *store, const struct perfmirror_record *record,
+			       struct file_identity *identity)
+{
+	const struct perfmirror_mmap_record *map = record->mmap;
+	const struct inode_key key = { map->maj, map->min, map->ino };
+	struct sighting new = {
+		.generation = map->ino_generation,
+		.from = record->time,
+		.until = record->time,
+	};
+	int err = 0;
+
+	new.by_kernel = take_kernel_id(map, &new.identity.id);
+	if (!new.by_kernel)
+		err = find_missing_id(store, record, &key, &new);
+	else if (key.ino)
+		err = remember(store, &key, &new);
+	*identity = new.identity;
+	return err;
+}
+
+const struct vdso *perfmirror__store_find_vdso(struct file_store *store,
+					       const struct perfmirror_mmap_record *map)
+{
+	if (!store->opts.live)
+		return NULL;
+	if (!is_32_bit_vdso(map))
+		return &store->own_vdso;
+	if (!perfmirror__vdso_of_mapping(&store->vdso32, map) && !store->vdso32.id.size &&
+	    !store->has_run_helper) {
+		store->has_run_helper = true;
+		perfmirror__vdso_of_helper(&store->vdso32);
+	}
+	return &store->vdso32;
+}
+
+int perfmirror__store_preserve(struct file_store *store, const struct perfmirror_record *record)
+{
+	const struct perfmirror_mmap_record *map = record->mmap;
+	struct file_identity identity;
+	int err;
+
+	if (!store || !is_user_mapping(record) || !(map->prot & PROT_EXEC))
+		return 0;
+	if (is_vdso(map))
+		perfmirror__store_find_vdso(store, map);
+	if (!mmap_has_file(map))
+		return 0;
+	err = perfmirror__store_identify(store, record, &identity);
+	perfmirror__store_cache(store, map, map->pid, &identity.id);
+	return err;
+}
+
+void perfmirror__store_cache(struct file_store *store, const struct perfmirror_mmap_record *map,
+			     __u32 pid, const struct perfmirror_build_id *id)
+{
+	if (store && (!pid || pid != store->opts.uncached_pid))
+		perfmirror__cacher_add_mapping(store->cacher, map, pid, id);
+}
+
+void perfmirror__store_cache_vdso(struct file_store *store, const struct vdso *vdso,
+				  const char *name)
+{
+	/* Under another name, perf takes it for any ELF file. */
+	if (store && vdso->id.size)
+		perfmirror__cacher_add_file(store->cacher, &vdso->id,
+					    strcmp(name, VDSO_NAME) ? CACHED_ELF : CACHED_VDSO,
+					    name, vdso->fd);
+}
+
+void perfmirror__store_cache_kernel(struct file_store *store)
+{
+	if (store)
+		perfmirror__cacher_add_kernel(store->cacher);
+}
+
+int perfmirror__store_open(const struct file_store_opts *opts, struct file_store **store)
+{
+	struct file_store *self;
+
+	*store = NULL;
+	if (!(opts->flags & PERFMIRROR_RECORDER_BUILD_IDS))
+		return 0;
+	self = calloc(1, sizeof(*self));
+	if (!self)
+		return fail_no_memory();
+	self->opts = *opts;
+	if (opts->live)
+		perfmirror__vdso_of_self(&self->own_vdso);
+	if (opts->flags & PERFMIRROR_RECORDER_CACHE)
+		self->cacher = perfmirror__cacher_open(&self->cache_error);
+	*store = self;
+	return 0;
+}
+
+int perfmirror__store_finish(struct file_store *store)
+{
+	if (!store)
+		return 0;
+	if (store->cacher)
+		store->cache_error = perfmirror__cacher_close(store->cacher);
+	store->cacher = NULL;
+	return store->cache_error;
+}
+
+static void free_inode(void *inode)
+{
+	free(((struct known_inode *)inode)->sightings);
+	free(inode);
+}
+
+void perfmirror__store_close(struct file_store *store)
+{
+	if (!store)
+		return;
+	perfmirror__store_finish(store);
+	perfmirror__vdso_free(&store->own_vdso);
+	perfmirror__vdso_free(&store->vdso32);
+	tdestroy(store->inodes, free_inode);
+	free(store);
+}

@@ -17,7 +17,6 @@ void live_options_init(struct live_options *options)
 			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES |
 				 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_FILE_ID,
 		},
-		.optional_flags = PERFMIRROR_F_FILE_ID,
 	};
 	perfmirror_attr_init(&options->attr, sizeof(options->attr));
 }

@@ -22,8 +22,6 @@ struct live_options {
 	unsigned int command_flags;
 	/* It is perf, which must finish its file before the stream stops. */
 	bool command_takes_signal;
-	/* The stream's flags that an older module may lack. */
-	__u64 optional_flags;
 	bool inherit_given;
 	bool no_bpf_event;
 	/* -d: data mappings, and the data address of each sample if there are any. */

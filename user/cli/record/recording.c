@@ -228,10 +228,8 @@ int recording_run(struct recording *recording)
 
 	recording->progress_timer = -1;
 	recording->switch_timer = -1;
-	if (recorder_flags(recording) & PERFMIRROR_RECORDER_BUILD_IDS) {
-		options->live.optional_flags |= PERFMIRROR_F_BUILD_ID & ~options->live.stream.flags;
+	if (recorder_flags(recording) & PERFMIRROR_RECORDER_BUILD_IDS)
 		options->live.stream.flags |= PERFMIRROR_F_BUILD_ID;
-	}
 	if (options->appending && perfmirror_append_open(options->file.output.path,
 							 &options->live.stream, &recording->append))
 		return library_error();

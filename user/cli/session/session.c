@@ -123,26 +123,13 @@ static int watch_targets(struct session *session)
 	return ret < 0 ? library_error() : 0;
 }
 
-/* An older module has no file ids or build ids. The file then says so, and 'shared' warns. */
-static int open_with_or_without_ids(struct session *session, struct perfmirror_stream_opts opts)
-{
-	const int err = perfmirror_stream_open(&opts, &session->stream);
-	struct perfmirror_info info = { .size = sizeof(info) };
-	const __u64 wanted = opts.flags;
-
-	if (err != -EOPNOTSUPP || perfmirror_module_info(&info))
-		return err;
-	opts.flags &= info.features | ~session->options->optional_flags;
-	return opts.flags == wanted ? err : perfmirror_stream_open(&opts, &session->stream);
-}
-
 /* A raw prototype may have the number of KSYMBOL or BPF_EVENT, which gives EBUSY. */
 static int open_stream(struct session *session)
 {
 	const struct live_options *options = session->options;
 	struct perfmirror_stream_opts opts = options->stream;
 	struct perf_event_attr attr = options->attr;
-	int err = open_with_or_without_ids(session, opts);
+	int err = perfmirror_stream_open(&opts, &session->stream);
 
 	if ((err != -EOPNOTSUPP && err != -EBUSY && err != -EACCES) || !attr.ksymbol ||
 	    !options->kernel_code_optional)
@@ -151,7 +138,7 @@ static int open_stream(struct session *session)
 	attr.bpf_event = 0;
 	opts.attr = &attr;
 	opts.flags &= ~PERFMIRROR_F_KERNEL_CODE;
-	err = open_with_or_without_ids(session, opts);
+	err = perfmirror_stream_open(&opts, &session->stream);
 	if (!err && !options->quiet)
 		say("warning: BPF programs and new modules will have no names; "
 		    "--kernel-code tells why");
@@ -328,9 +315,7 @@ struct loss_text session_losses(const struct session *session, bool abandoned)
 	}
 	if (lost)
 		append_text(&loss, stats.missing_rings ? ")" : "; try a larger -m)");
-	/* An older module counts only its THROTTLE records. */
-	shortfalls.throttles = append_events(&loss, session) ?:
-							       stats.produced[PERF_RECORD_THROTTLE];
+	shortfalls.throttles = append_events(&loss, session);
 	shortfalls.missing_rings = stats.missing_rings;
 	shortfalls.missed_tasks = stats.missed_tasks;
 	memcpy(shortfalls.unwatched, stats.unwatched, sizeof(shortfalls.unwatched));

@@ -8,14 +8,12 @@
 . "$PERFMIRROR_TESTLIB/tap.sh"
 
 abi=$PERFMIRROR_SOURCE/scripts/abi
-library=${PERFMIRROR_BUILD:-$PERFMIRROR_SOURCE/build}/user/libperfmirror.so
 
 for release in "$PERFMIRROR_SOURCE"/selftests/releases/*/; do
 	version=$(basename "$release")
 	for part in uapi library prototype; do
 		check "$version: $part" "$abi" check $part "$PERFMIRROR_SOURCE" "$release/$part.txt"
 	done
-	check "$version: symbols" "$abi" check symbols "$library" "$release/symbols.xml"
 done
 
 # The rest plants changes in a copy, and compares that with the first release.
@@ -47,13 +45,7 @@ grow()
 # compare PART: leaves the status and the report, on one line, in $verdict.
 compare()
 {
-	if [ "$1" = symbols ]; then
-		env -u MAKEFLAGS make -s -j"$(nproc)" -C copy/user O="$PWD/copy/out" CFLAGS='-g -w' \
-			"$PWD/copy/out/libperfmirror.so" >report 2>&1 &&
-			"$abi" check symbols copy/out/libperfmirror.so "$first/symbols.xml" >report 2>&1
-	else
-		"$abi" check "$1" copy "$first/$1.txt" >report 2>&1
-	fi
+	"$abi" check "$1" copy "$first/$1.txt" >report 2>&1
 	verdict="$?: $(tr '\n' ' ' <report)"
 }
 
@@ -73,14 +65,10 @@ plant uapi 's/(define PERFMIRROR_(ABI_VERSION|MAX_EVENTS))\s.*/\1 0x1000/'
 plant uapi 's/^#define PERFMIRROR_IOC_MAGIC.*/&\n#define PERFMIRROR_PLANTED 1/'
 plant user/include 's/PERFMIRROR_STEP_END = 0,/& PERFMIRROR_STEP_PLANTED = 99,/'
 plant user/include 's/const void \*body;/& const struct perfmirror_planted *planted_body;/'
-plant user/lib 's/^struct perfmirror_(stream|reader|printer) \{/& long planted;/'
-plant user/lib 's/^const char \*perfmirror_version\(void\)$/int perfmirror_planted(void) { return 0; }\n&/'
 plant user/include 's/^const char \*perfmirror_version\(void\);/& int perfmirror_planted(void);/'
-echo 'PLANTED { global: perfmirror_planted; };' >>"$(find copy/user -name libperfmirror.map)"
-file=$(grep -rl perfmirror_planted copy/user/lib --include='*.c')
-mv "$file" "${file%/*}/planted.c"
+printf 'PLANTED {\nglobal:\n\tperfmirror_planted;\n};\n' >>copy/user/lib/libperfmirror.map
 plant kmod 's/^struct perfmirror_type \{/& long planted;/'
-for part in uapi library prototype symbols; do
+for part in uapi library prototype; do
 	compare $part
 	check_match "growth passes: $part" "^0: " "$verdict"
 done
@@ -113,15 +101,16 @@ grow user/include perfmirror_reader_info
 grow user/include perfmirror_counter
 plant user 's/^__u64 (perfmirror_stream_skipped\()/__u32 \1/'
 plant user/lib '/^\sperfmirror_escape;$/d'
+plant user/lib 's/^PERFMIRROR_0\.1 \{/PLANTED {/'
 compare library
 finds "a flag of the library" 'PRINT_TOD was 0x1, and is 0x80'
 finds "an enum that no function takes" 'DOUBT_GAP was 2'
 finds "a narrower member in a structure that also grew" 'first_malformed_at \} is gone'
-compare symbols
-finds "a function no longer exported" 'Removed function.*perfmirror_escape'
-finds "a function's type" 'perfmirror_stream_skipped.*return type changed'
-finds "a member in front" "struct perfmirror_task_record' changed"
-finds "a structure that may not grow" "struct perfmirror_counter' changed"
+finds "a function no longer exported" 'export perfmirror_escape is gone'
+finds "a symbol's version" 'export perfmirror_version was PERFMIRROR_0.1, and is PLANTED'
+finds "a function's type" 'function perfmirror_stream_skipped was'
+finds "a member in front" 'perfmirror_task_record \{ [^}]* \} was 0, and is 8'
+finds "a structure that may not grow" 'size perfmirror_counter was'
 
 plant kmod 's/const char \*tracepoint;/const char *planted;/'
 plant kmod 's/^bool perfmirror_watched\(/&int planted, /'

@@ -18,6 +18,12 @@ has()
 	[ -e "$release/$1" ]
 }
 
+# if_example TYPE: ",TYPE" if the release came with that prototype.
+if_example()
+{
+	! has "prototypes/perfmirror_$1.c" || echo ",$1"
+}
+
 check_programs()
 {
 	"release-$version-live" /bin/sh -c "$script" >live
@@ -44,8 +50,9 @@ check_programs()
 
 check_prototypes()
 {
-	traced=$(perfmirror trace --proto exec,signal,rename -- env dash -c 'kill -WINCH $$' 2>&1)
-	check_match "$version: the exec prototype" \
+	traced=$(perfmirror trace --proto "signal,rename$(if_example exec)" -- \
+		env dash -c 'kill -WINCH $$' 2>&1)
+	! has prototypes/perfmirror_exec.c || check_match "$version: the exec prototype" \
 		'_exec path="[a-z/]*/dash" argv=\["dash", "-c", "kill -WINCH \$\$"\] argv_cut=0 ns_pid=[1-9]' \
 		"$traced"
 	check_match "$version: the signal prototype" \
@@ -58,13 +65,13 @@ check_later_prototypes()
 {
 	mkdir -p box && mount -t tmpfs box box && cp /usr/bin/dash box && chown 7 box/dash
 	box_id=$(awk -v path="$PWD/box" '$5 == path { print $1 }' /proc/self/mountinfo)
-	traced=$(perfmirror trace --proto write,mnt_id,owner,oldname,itrace_start -- \
+	traced=$(perfmirror trace --proto "write,mnt_id,owner,oldname$(if_example itrace_start)" -- \
 		env box/dash -c 'printf hello >written' 2>&1)
 	umount box
 	check_match "$version: the write prototype" \
 		"_write inode=$(stat -c %i written) result=5 start=\"hello\"\$" "$traced"
 	check_match "$version: the mnt_id prototype" "/box/dash .*\\+ mnt_id: id=$box_id( |\$)" "$traced"
-	check_match "$version: the itrace_start prototype" \
+	! has prototypes/perfmirror_itrace_start.c || check_match "$version: the itrace_start prototype" \
 		'ITRACE_START.* \+ raw itrace_start: misc=0x0 body=([0-9a-f]{8})\1$' "$traced"
 	check_match "$version: the tutorial's extension" '/box/dash .*\+ owner: uid=7( |$)' "$traced"
 	check_match "$version: the tutorial's raw record" \

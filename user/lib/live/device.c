@@ -445,7 +445,7 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 	err = err ?: perfmirror__enable_prototypes(stream, opts.prototypes);
 	err = err ?: add_events(stream, &opts);
 
-	for (size_t i = 0; i < opts.nr_events; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(adapted.attrs); i++)
 		free(adapted.attrs[i]);
 	return err;
 }

@@ -459,6 +459,7 @@ int main(int argc, char **argv)
 	int status;
 	pid_t pid;
 
+	let_cap_perfmon_suffice();
 	load_module(PROTO_MODULE, "");
 	/* test_harness_run() ends its process. */
 	pid = must(fork());

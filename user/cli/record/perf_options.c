@@ -72,7 +72,7 @@ const struct perf_option perf_options[] = {
 	{ "snapshot", 'S', optional_argument, NEEDS_PERF_ALONE, NULL },
 	{ "dry-run", 0, no_argument, RECORDS_NOTHING, NULL },
 	{ "setup-filter", 0, required_argument, RECORDS_NOTHING, NULL },
-	{ "no-clockid", 0, no_argument, REFUSED, "a module cannot read perf's own clock" },
+	{ "no-clockid", 0, no_argument, REFUSED, "times on perf's own clock cannot be merged" },
 	{ "no-timestamp", 0, no_argument, REFUSED,
 	  "records are ordered and merged by their times" },
 	{ "switch-output-event", 0, required_argument, REFUSED,

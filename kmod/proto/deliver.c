@@ -21,7 +21,8 @@ static __always_inline bool has_subscribers(const struct perfmirror_prototype *p
 
 /* Calls @callback for each stream that wants the type. Within a callback it counts misses. */
 static __always_inline int deliver(const struct perfmirror_prototype *prototype,
-				   typeof(prototype->callback) callback, const void *arguments)
+				   void (*callback)(struct perfmirror_output *, const void *),
+				   const void *arguments)
 {
 	struct perfmirror_output out = { .prototype = prototype, .task = current };
 	struct mirror_watch *watch;

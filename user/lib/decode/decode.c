@@ -1,215 +1,49 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Decodes the record types that the kernel's perf defines. */
-#include <sys/mman.h>
-
 #include "decode/decoder.h"
 
-#define BUILD_ID_MAX_SIZE 20
-
-static void decode_mmap_range(struct perfmirror_mmap_record *map, struct cursor *body)
+/* Whether the record has the member's very bytes. */
+static bool is_copied(enum field_kind kind)
 {
-	memset(map, 0, sizeof(*map));
-	map->pid = take_u32(body);
-	map->tid = take_u32(body);
-	map->addr = take_u64(body);
-	map->len = take_u64(body);
-	map->pgoff = take_u64(body);
+	return kind == FIELD_UNSIGNED || kind == FIELD_SIGNED || kind == FIELD_ADDRESS ||
+	       kind == FIELD_NUMBER || kind == FIELD_INT || kind == FIELD_ENUM ||
+	       kind == FIELD_ARRAY;
 }
 
-static const void *decode_mmap(struct decoder *decoder, struct cursor *body)
+static void take_member(void *to, struct cursor *bytes, size_t size)
 {
-	struct perfmirror_mmap_record *map = &decoder->mmap;
+	const void *from = take_bytes(bytes, size);
 
-	decode_mmap_range(map, body);
-	map->prot = decoder->record.misc & PERF_RECORD_MISC_MMAP_DATA ? 0 : PROT_EXEC;
-	map->filename = take_string(body);
-	return map;
+	/* A copy of a constant size needs no call. */
+	if (from && size == sizeof(__u64))
+		memcpy(to, from, sizeof(__u64));
+	else if (from && size == sizeof(__u32))
+		memcpy(to, from, sizeof(__u32));
+	else if (from)
+		memcpy(to, from, size);
 }
 
-static const void *decode_mmap2(struct decoder *decoder, struct cursor *body)
+static void take_fields(struct decoder *decoder, const struct record_field *field,
+			struct cursor *bytes)
 {
-	struct perfmirror_mmap_record *map = &decoder->mmap;
+	const struct field_source decoded = { &decoder->record, decoder->body };
 
-	decode_mmap_range(map, body);
-	if (decoder->record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		/* One byte of size, and three that are reserved. */
-		const __u8 *size = take_bytes(body, 4);
+	for (; field->kind; field++) {
+		void *to = decoder->body + field->at.offset;
 
-		map->build_id_size = size ? min_size(*size, BUILD_ID_MAX_SIZE) : 0;
-		map->build_id = take_bytes(body, BUILD_ID_MAX_SIZE);
-	} else {
-		map->maj = take_u32(body);
-		map->min = take_u32(body);
-		map->ino = take_u64(body);
-		map->ino_generation = take_u64(body);
+		if (is_copied(field->kind)) {
+			if (is_present(decoded, field))
+				take_member(to, bytes, field->at.size);
+		} else if (field->kind == FIELD_NAME) {
+			*(const char **)to = take_string(bytes);
+		} else if (field->take) {
+			field->take(decoder, bytes);
+		} else if (field->misc) {
+			*(bool *)to = decoder->record.misc & field->misc;
+		} else if (field->kind == FIELD_GROUP && !field->at.size) {
+			take_fields(decoder, field->fields, bytes);
+		}
 	}
-	map->prot = take_u32(body);
-	map->flags = take_u32(body);
-	map->filename = take_string(body);
-	return map;
-}
-
-static const void *decode_comm(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_comm_record *comm = &decoder->comm;
-
-	comm->pid = take_u32(body);
-	comm->tid = take_u32(body);
-	comm->comm = take_string(body);
-	comm->exec = decoder->record.misc & PERF_RECORD_MISC_COMM_EXEC;
-	return comm;
-}
-
-static const void *decode_task(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_task_record *task = &decoder->task;
-
-	task->pid = take_u32(body);
-	task->ppid = take_u32(body);
-	task->tid = take_u32(body);
-	task->ptid = take_u32(body);
-	task->time = take_u64(body);
-	return task;
-}
-
-static const void *decode_itrace_start(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_task_record *task = &decoder->task;
-
-	memset(task, 0, sizeof(*task));
-	task->pid = take_u32(body);
-	task->tid = take_u32(body);
-	return task;
-}
-
-static const void *decode_switch(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_switch_record *context_switch = &decoder->context_switch;
-	const bool wide = decoder->record.type == PERF_RECORD_SWITCH_CPU_WIDE;
-
-	context_switch->next_prev_pid = wide ? take_u32(body) : 0;
-	context_switch->next_prev_tid = wide ? take_u32(body) : 0;
-	context_switch->out = decoder->record.misc & PERF_RECORD_MISC_SWITCH_OUT;
-	context_switch->preempt = decoder->record.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
-	return context_switch;
-}
-
-static const void *decode_lost(struct decoder *decoder, struct cursor *body)
-{
-	decoder->lost.id = take_u64_if(body, decoder->record.type == PERF_RECORD_LOST);
-	decoder->lost.lost = take_u64(body);
-	return &decoder->lost;
-}
-
-static const void *decode_throttle(struct decoder *decoder, struct cursor *body)
-{
-	decoder->throttle.time = take_u64(body);
-	decoder->throttle.id = take_u64(body);
-	decoder->throttle.stream_id = take_u64(body);
-	return &decoder->throttle;
-}
-
-static const void *decode_namespaces(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_namespaces_record *namespaces = &decoder->namespaces;
-
-	namespaces->pid = take_u32(body);
-	namespaces->tid = take_u32(body);
-	/* No record holds more, and the count must not overflow below. */
-	namespaces->nr_links = min_size(take_u64(body), RECORD_SIZE_LIMIT);
-	namespaces->links = take_bytes(body, namespaces->nr_links * sizeof(*namespaces->links));
-	return namespaces;
-}
-
-static const void *decode_cgroup(struct decoder *decoder, struct cursor *body)
-{
-	decoder->cgroup.id = take_u64(body);
-	decoder->cgroup.path = take_string(body);
-	return &decoder->cgroup;
-}
-
-static const void *decode_ksymbol(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_ksymbol_record *ksymbol = &decoder->ksymbol;
-
-	ksymbol->addr = take_u64(body);
-	ksymbol->len = take_u32(body);
-	ksymbol->type = take_u16(body);
-	ksymbol->flags = take_u16(body);
-	ksymbol->name = take_string(body);
-	return ksymbol;
-}
-
-static const void *decode_bpf(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_bpf_record *bpf = &decoder->bpf;
-	__u64 tag;
-
-	bpf->type = take_u16(body);
-	bpf->flags = take_u16(body);
-	bpf->id = take_u32(body);
-	tag = take_u64(body);
-	memcpy(bpf->tag, &tag, sizeof(bpf->tag));
-	return bpf;
-}
-
-static const void *decode_text_poke(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_text_poke_record *poke = &decoder->text_poke;
-
-	poke->addr = take_u64(body);
-	poke->old_len = take_u16(body);
-	poke->new_len = take_u16(body);
-	poke->old_bytes = take_bytes(body, poke->old_len);
-	poke->new_bytes = take_bytes(body, poke->new_len);
-	return poke;
-}
-
-static const void *decode_deferred(struct decoder *decoder, struct cursor *body)
-{
-	struct perfmirror_deferred_record *deferred = &decoder->deferred;
-
-	deferred->cookie = take_u64(body);
-	deferred->nr_callchain = min_size(take_u64(body), RECORD_SIZE_LIMIT);
-	deferred->callchain = take_u64_array(body, deferred->nr_callchain);
-	return deferred;
-}
-
-/* Indexed by number, since the system's headers may not name the newest types. */
-static const struct record_type {
-	const char *name;
-	const void *(*decode)(struct decoder *decoder, struct cursor *body);
-	bool in_snapshots;
-} record_types[] = {
-	[1] = { "MMAP", decode_mmap, true },
-	[2] = { "LOST", decode_lost, false },
-	[3] = { "COMM", decode_comm, true },
-	[4] = { "EXIT", decode_task, true },
-	[5] = { "THROTTLE", decode_throttle, false },
-	[6] = { "UNTHROTTLE", decode_throttle, false },
-	[7] = { "FORK", decode_task, true },
-	[8] = { .name = "READ" },
-	[9] = { .name = "SAMPLE" },
-	[10] = { "MMAP2", decode_mmap2, true },
-	[11] = { .name = "AUX" },
-	[12] = { "ITRACE_START", decode_itrace_start, false },
-	[13] = { "LOST_SAMPLES", decode_lost, false },
-	[14] = { "SWITCH", decode_switch, false },
-	[15] = { "SWITCH_CPU_WIDE", decode_switch, false },
-	[16] = { "NAMESPACES", decode_namespaces, true },
-	[17] = { "KSYMBOL", decode_ksymbol, true },
-	[18] = { "BPF_EVENT", decode_bpf, true },
-	[19] = { "CGROUP", decode_cgroup, true },
-	[20] = { "TEXT_POKE", decode_text_poke, false },
-	[21] = { .name = "AUX_OUTPUT_HW_ID" },
-	[22] = { "CALLCHAIN_DEFERRED", decode_deferred, false },
-};
-
-const char *perfmirror_type_name(__u32 type, __u32 subtype)
-{
-	if (type == PERFMIRROR_RECORD_SYNTH)
-		return perfmirror__synth_name(subtype);
-	return type < ARRAY_SIZE(record_types) ? record_types[type].name : NULL;
 }
 
 /* Sets record->event. Returns an attr that gives the record's layout, or NULL if none does. */
@@ -230,11 +64,13 @@ static const struct perf_event_attr *find_layout(struct perfmirror_record *recor
 static void decode_body(struct decoder *decoder, struct cursor *body)
 {
 	struct perfmirror_record *record = &decoder->record;
-	const struct record_type *type = &record_types[record->type];
+	const struct record_type *type = perfmirror__record_type(record->type, 0);
 
 	record->synthetic = type->in_snapshots && record->misc & PERFMIRROR_MISC_SYNTHETIC;
-	if (type->decode)
-		record->body = type->decode(decoder, body);
+	if (!type->size)
+		return;
+	record->body = memset(decoder->body, 0, type->size);
+	take_fields(decoder, type->fields, body);
 }
 
 /*

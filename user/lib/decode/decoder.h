@@ -3,14 +3,8 @@
 #ifndef LIB_DECODER_H
 #define LIB_DECODER_H
 
-#include "decode/cursor.h"
 #include "decode/event_table.h"
-
-enum decode_result {
-	DECODE_OK,
-	DECODE_UNKNOWN,
-	DECODE_MALFORMED,
-};
+#include "decode/description.h"
 
 /* Room for as many prototypes as can be registered, and as many again for module reloads. */
 #define MAX_KNOWN_TYPES (2 * (size_t)PERFMIRROR_MAX_PROTOTYPES)
@@ -34,18 +28,12 @@ struct proto_fields {
 struct decoder {
 	struct perfmirror_record record;
 	union {
+		/* Room for the body of any of perf's records. */
+		char body[sizeof(struct perfmirror_mmap_record)];
 		struct perfmirror_mmap_record mmap;
-		struct perfmirror_comm_record comm;
-		struct perfmirror_task_record task;
-		struct perfmirror_switch_record context_switch;
-		struct perfmirror_lost_record lost;
-		struct perfmirror_throttle_record throttle;
 		struct perfmirror_sample_record sample;
 		struct perfmirror_wall_clock_record wall_clock;
 		struct perfmirror_namespaces_record namespaces;
-		struct perfmirror_cgroup_record cgroup;
-		struct perfmirror_ksymbol_record ksymbol;
-		struct perfmirror_bpf_record bpf;
 		struct perfmirror_text_poke_record text_poke;
 		struct perfmirror_exec_record exec;
 		struct perfmirror_deferred_record deferred;
@@ -98,10 +86,12 @@ static inline void decoder_forget(struct decoder *decoder)
 	decoder_begin_run(decoder);
 }
 
-const char *perfmirror__synth_name(__u32 subtype);
 enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 					    const struct event_table *events);
 
+enum decode_result perfmirror__decode_wall_clock(struct decoder *decoder, struct cursor *payload);
+enum decode_result perfmirror__decode_fork_copy(struct decoder *decoder, struct cursor *payload);
+enum decode_result perfmirror__decode_exec(struct decoder *decoder, struct cursor *payload);
 enum decode_result perfmirror__decode_proto_type(struct decoder *decoder, struct cursor *payload);
 enum decode_result perfmirror__decode_proto(struct decoder *decoder, struct cursor *payload);
 enum decode_result perfmirror__decode_extension(struct decoder *decoder, struct cursor *item);

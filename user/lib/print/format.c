@@ -5,17 +5,24 @@
 #define MAX_DECIMAL_DIGITS 20
 
 static const char hex_digits[] = "0123456789abcdef";
+static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
+				  "25262728293031323334353637383940414243444546474849"
+				  "50515253545556575859606162636465666768697071727374"
+				  "75767778798081828384858687888990919293949596979899";
 
 char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fill)
 {
-	unsigned int length = 1;
+	unsigned int length = 1, left;
 
 	for (__u64 limit = 10; length < MAX_DECIMAL_DIGITS && value >= limit; limit *= 10)
 		length++;
 	for (; width > length; width--)
 		*out++ = fill;
-	for (unsigned int i = length; i--; value /= 10)
-		out[i] = '0' + value % 10;
+	/* Two digits at a time, since each division must wait for the one before it. */
+	for (left = length; left >= 2; left -= 2, value /= 100)
+		memcpy(out + left - 2, &digit_pairs[2 * (value % 100)], 2);
+	if (left)
+		out[0] = '0' + value;
 	return out + length;
 }
 

@@ -7,7 +7,7 @@
 #ifndef LIB_FORMAT_H
 #define LIB_FORMAT_H
 
-#include "base/base.h"
+#include "decode/description.h"
 
 /*
  * A byte of a record prints as at most 8 bytes, and 2 more in a raw body. One of its
@@ -18,6 +18,14 @@
 static inline char *put_text(char *out, const char *text)
 {
 	return mempcpy(out, text, strlen(text));
+}
+
+/* For a few bytes whose length is no constant, this is quicker than two calls. */
+static inline char *put_word(char *out, const char *word)
+{
+	while (*word)
+		*out++ = *word++;
+	return out;
 }
 
 static inline char *put_char(char *out, char c)
@@ -69,23 +77,14 @@ static inline const char *namespace_name(size_t index)
 	return index < ARRAY_SIZE(names) ? names[index] : NULL;
 }
 
-/* "task", "reader", "outside" or "unknown", for an enum perfmirror_root_kind. */
-const char *perfmirror__root_kind_name(__u32 kind);
-char *perfmirror__put_root(char *out, const struct perfmirror_root *root);
+char *perfmirror__put_fields(char *out, const struct record_field *field, struct field_source from);
 /* "exit 2", or "SIGSEGV" with " (core)" if there is one. @status is as from waitpid(). */
 char *perfmirror__put_wait_status(char *out, __u32 status);
-/* The items of a companion, but for the file id and the prototypes' fields. */
-char *perfmirror__put_items(char *out, const struct perfmirror_companion *companion);
-/* A list in brackets, of strings that follow each other in @size bytes. */
-char *perfmirror__put_strings(char *out, const char *strings, size_t size);
-char *perfmirror__put_exec(char *out, const struct perfmirror_exec_record *exec);
 
 /* A prototype's name and fields, and its role unless that is PLAIN. */
 char *perfmirror__put_proto_type(char *out, const struct perfmirror_proto_type *type,
 				 const struct perfmirror_proto_role *role);
 char *perfmirror__put_proto(char *out, const struct perfmirror_proto_record *proto);
-/* A raw prototype's bytes, and the fields that a companion adds to @record. */
-char *perfmirror__put_additions(char *out, const struct perfmirror_record *record);
 
 /* @comm is the name of the record's task, and @tod its time of day. Either may be NULL. */
 char *perfmirror__format_text(char *out, const struct perfmirror_record *record, const char *comm,

@@ -19,7 +19,11 @@
 
 JSON_WRITER json_key(char *out, const char *key)
 {
-	return key ? put_text(put_text(put_char(out, '"'), key), "\":") : out;
+	if (!key)
+		return out;
+	out = put_char(out, '"');
+	out = __builtin_constant_p(strlen(key)) ? put_text(out, key) : put_word(out, key);
+	return put_text(out, "\":");
 }
 
 JSON_WRITER json_begin_object(char *out, const char *key)
@@ -129,41 +133,57 @@ JSON_WRITER json_string(char *out, const char *key, const char *text)
 	return lossless ? out : json_hex_member(out, key, text, strlen(text));
 }
 
+char *perfmirror__json_fields(char *out, const struct record_field *field,
+			      struct field_source from);
+
+/* The items of a companion, but for the file id and the prototypes' fields. */
+JSON_WRITER json_items(char *out, const struct perfmirror_companion *companion)
+{
+	return perfmirror__json_fields(out, perfmirror__item_fields, body_alone(companion));
+}
+
 /* The members that identify a mapped file: its build id, or its device and inode. */
 JSON_WRITER json_file_identity(char *out, const struct perfmirror_mmap_record *map)
 {
-	if (map->build_id)
-		return json_bytes(out, "build_id", map->build_id, map->build_id_size);
-	out = json_number(out, "maj", map->maj);
-	out = json_number(out, "min", map->min);
-	out = json_u64(out, "ino", map->ino);
-	return json_u64(out, "ino_generation", map->ino_generation);
+	return perfmirror__json_fields(out, perfmirror__identity_fields, body_alone(map));
 }
 
 /* The member "file_id", unless @id is NULL. */
 JSON_WRITER json_file_id(char *out, const struct perfmirror_file_id *id)
 {
-	if (!id)
-		return out;
-	out = json_number(json_begin_object(out, "file_id"), "maj", id->maj);
-	out = json_number(out, "min", id->min);
-	out = json_u64(out, "ino", id->ino);
-	out = json_u64(out, "ino_generation", id->ino_generation);
-	return json_end_object(json_u64(out, "subvolume", id->subvolume));
+	const struct perfmirror_companion items = { .file_id = id };
+
+	return perfmirror__json_fields(out, perfmirror__file_id_item, body_alone(&items));
 }
 
-/* An array of the strings that follow each other in @size bytes. */
-char *perfmirror__json_strings(char *out, const char *key, const char *strings, size_t size);
 /* The members "file_build_id" and "root". Either argument may be NULL. */
-char *perfmirror__json_file_items(char *out, const struct perfmirror_build_id *build_id,
-				  const struct perfmirror_root *root);
+JSON_WRITER perfmirror__json_file_items(char *out, const struct perfmirror_build_id *build_id,
+					const struct perfmirror_root *root)
+{
+	return json_items(out,
+			  &(struct perfmirror_companion){ .build_id = build_id, .root = root });
+}
+
 /* The members "cgroup_id" and "mnt_ns", each unless it is 0. */
-char *perfmirror__json_container(char *out, __u64 cgroup, __u64 mnt_ns);
+JSON_WRITER perfmirror__json_container(char *out, __u64 cgroup, __u64 mnt_ns)
+{
+	const struct perfmirror_container container = { cgroup, mnt_ns };
+
+	return json_items(out, &(struct perfmirror_companion){ .container = &container });
+}
+
 /* The member "exit_code", or "signal" and "core". @status is as from waitpid(). */
-char *perfmirror__json_wait_status(char *out, __u32 status);
-/* The items of a companion, but for the file id and the prototypes' fields. */
-char *perfmirror__json_items(char *out, const struct perfmirror_companion *companion);
-char *perfmirror__json_exec(char *out, const struct perfmirror_exec_record *exec);
+JSON_WRITER perfmirror__json_wait_status(char *out, __u32 status)
+{
+	const struct perfmirror_exit_status item = { .status = status };
+
+	return perfmirror__json_fields(out, perfmirror__wait_status_fields, body_alone(&item));
+}
+
+JSON_WRITER perfmirror__json_exec(char *out, const struct perfmirror_exec_record *exec)
+{
+	return perfmirror__json_fields(out, perfmirror__exec_fields, body_alone(exec));
+}
 
 /* The members "name" and "fields", and maybe "extends" or "raw", which describe a prototype. */
 char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type *type,
@@ -171,7 +191,5 @@ char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type 
 /* An object with a prototype's values. */
 char *perfmirror__json_proto(char *out, const char *key,
 			     const struct perfmirror_proto_record *proto);
-/* The members "raw" and "extensions", and those of other items, where @record has them. */
-char *perfmirror__json_additions(char *out, const struct perfmirror_record *record);
 
 #endif /* LIB_JSON_H */

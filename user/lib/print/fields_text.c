@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Formats each kind of field as text. */
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "print/format.h"
+
+/* Prints @between in place of each NUL, except a final one. */
+static char *put_joined(char *out, const char *strings, size_t size, const char *between)
+{
+	for (const char *next = strings; next < strings + size; next += strlen(next) + 1) {
+		if (next != strings)
+			out = put_text(out, between);
+		out = perfmirror__put_escaped_in_quotes(out, next);
+	}
+	return out;
+}
+
+static char *put_strings(char *out, const char *strings, size_t size)
+{
+	if (!size)
+		return put_text(out, "[]");
+	return put_text(put_joined(put_text(out, "[\""), strings, size, "\", \""), "\"]");
+}
+
+char *perfmirror__put_wait_status(char *out, __u32 status)
+{
+	const char *name = sigabbrev_np(WTERMSIG(status));
+
+	if (WIFEXITED(status))
+		return put_decimal(put_text(out, "exit "), WEXITSTATUS(status));
+	out = put_text(out, "SIG");
+	out = name ? put_text(out, name) : put_decimal(out, WTERMSIG(status));
+	return WCOREDUMP(status) ? put_text(out, " (core)") : out;
+}
+
+static char *put_why_missed(char *out, __u32 error)
+{
+	switch (error) {
+	case ENOMEM:
+		return put_text(out, "not watched: out of memory");
+	case ENOSPC:
+		return put_text(out, "not watched: too many watched threads");
+	case E2BIG:
+		return put_text(out, "its mappings are not known");
+	default:
+		return put_decimal(put_text(out, "not watched: error "), error);
+	}
+}
+
+static char *put_hex_or_zero(char *out, __u64 number)
+{
+	return number ? put_hex(out, number) : put_char(out, '0');
+}
+
+static char *put_number(char *out, enum field_kind kind, __u64 number)
+{
+	switch (kind) {
+	case FIELD_SIGNED:
+		return put_signed64(out, number);
+	case FIELD_INT:
+		return put_signed(out, number);
+	case FIELD_ADDRESS:
+		return put_hex(out, number);
+	case FIELD_BARE_HEX:
+		return perfmirror__put_hex_padded(out, number, 1);
+	case FIELD_DEVICE:
+		return perfmirror__put_hex_padded(out, number, 2);
+	case FIELD_HEX_OR_ZERO:
+		return put_hex_or_zero(out, number);
+	case FIELD_PROTECTION:
+		out = put_char(out, number & PROT_READ ? 'r' : '-');
+		out = put_char(out, number & PROT_WRITE ? 'w' : '-');
+		return put_char(out, number & PROT_EXEC ? 'x' : '-');
+	case FIELD_SECONDS:
+		return put_seconds(out, number, 0);
+	case FIELD_WAIT_STATUS:
+		return perfmirror__put_wait_status(out, number);
+	case FIELD_WHY_MISSED:
+		return put_why_missed(out, number);
+	default:
+		return put_decimal(out, number);
+	}
+}
+
+static char *put_counters(char *out, const char *label,
+			  const struct perfmirror_sample_record *sample)
+{
+	for (size_t i = 0; i < sample->nr_counters; i++) {
+		out = put_word(out, i ? "," : label);
+		if (sample->read_format & PERF_FORMAT_ID)
+			out = put_char(put_decimal(out, sample->counters[i].id), '=');
+		out = put_decimal(out, sample->counters[i].value);
+	}
+	return out;
+}
+
+static char *put_callchain(char *out, const char *label, const __u64 *callchain, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		out = put_hex(put_word(out, i ? "," : label), callchain[i]);
+	return out;
+}
+
+static char *put_namespaces(char *out, const struct perf_ns_link_info *links, size_t count)
+{
+	out = put_char(out, '[');
+	for (size_t i = 0; i < count; i++) {
+		out = put_char(put_decimal(put_text(out, i ? ", " : ""), i), '/');
+		out = put_text(put_text(out, namespace_name(i) ?: "UNKNOWN"), ": ");
+		out = put_hex_or_zero(put_char(put_decimal(out, links[i].dev), '/'), links[i].ino);
+	}
+	return put_char(out, ']');
+}
+
+static char *put_role(char *out, const struct perfmirror_proto_role *role)
+{
+	const char *extended = perfmirror_type_name(role->record_type, 0);
+
+	if (role->kind == PERFMIRROR_PROTO_EXTENSION && extended)
+		return put_char(put_text(put_text(out, " (extends "), extended), ')');
+	if (role->kind != PERFMIRROR_PROTO_RAW)
+		return out;
+	out = put_decimal(put_text(out, " (raw, number "), role->record_type);
+	if (role->attr_bit)
+		out = put_decimal(put_text(out, ", attr bit "), role->attr_bit);
+	if (role->flags & PERFMIRROR_ROLE_REPLACES)
+		out = put_text(out, ", replaces");
+	return put_char(out, ')');
+}
+
+char *perfmirror__put_proto_type(char *out, const struct perfmirror_proto_type *type,
+				 const struct perfmirror_proto_role *role)
+{
+	out = put_text(out, type->name);
+	for (size_t i = 0; i < type->nr_fields; i++) {
+		out = put_char(put_text(put_char(out, ' '), type->fields[i].name), ':');
+		out = put_text(out, perfmirror_field_kind_name(type->fields[i].kind));
+	}
+	return role ? put_role(out, role) : out;
+}
+
+static char *put_value(char *out, enum field_kind kind, const struct record_field *field,
+		       struct field_source from)
+{
+	const struct member *at = &field->at;
+
+	switch (kind) {
+	case FIELD_NONE:
+		return out;
+	case FIELD_ENUM:
+		return put_text(out, enum_name(from, field));
+	case FIELD_NAME:
+		return perfmirror__put_escaped(out, pointer_at(from, at));
+	case FIELD_STRING:
+		out = put_char(out, '"');
+		out = put_joined(out, pointer_at(from, at), length_of(from, field), "\\x00");
+		return put_char(out, '"');
+	case FIELD_STRINGS:
+		return put_strings(out, pointer_at(from, at), length_of(from, field));
+	case FIELD_BYTES:
+		return perfmirror__put_hex_bytes(out, pointer_at(from, at), length_of(from, field));
+	case FIELD_ARRAY:
+		return perfmirror__put_hex_bytes(out, address_of(from, at), length_of(from, field));
+	case FIELD_NAMESPACES:
+		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
+	case FIELD_PROTO_TYPE:
+		return perfmirror__put_proto_type(out, from.body, from.record->role);
+	case FIELD_PROTO:
+		return perfmirror__put_proto(out, from.body);
+	default:
+		return put_number(out, kind, number_at(from, at));
+	}
+}
+
+/* Some kinds have no label where they are false, empty or absent. */
+static char *put_field(char *out, const struct record_field *field, struct field_source from)
+{
+	const enum field_kind kind = field->text_kind ?: field->kind;
+
+	switch (kind) {
+	case FIELD_FLAG:
+	case FIELD_MARK:
+		return put_word(out, number_at(from, &field->at) ? field->label :
+				     field->otherwise		 ?:
+								   "");
+	case FIELD_COUNTERS:
+		return put_counters(out, field->label, from.body);
+	case FIELD_CALLCHAIN:
+		return put_callchain(out, field->label, pointer_at(from, &field->at),
+				     length_of(from, field));
+	case FIELD_GROUP:
+		from = group_of(from, field);
+		if (!from.body)
+			return out;
+		return perfmirror__put_fields(put_word(out, field->label), field->fields, from);
+	default:
+		return put_value(put_word(out, field->label), kind, field, from);
+	}
+}
+
+char *perfmirror__put_fields(char *out, const struct record_field *field, struct field_source from)
+{
+	for (; field->kind; field++) {
+		if (field->label && is_present(from, field))
+			out = put_field(out, field, from);
+	}
+	return out;
+}
+
+char *perfmirror__put_proto(char *out, const struct perfmirror_proto_record *proto)
+{
+	for (size_t i = 0; i < proto->type->nr_fields; i++) {
+		const struct record_field row[2] = { field_of_prototype(&proto->type->fields[i]) };
+
+		out = put_word(put_char(out, ' '), proto->type->fields[i].name);
+		out = perfmirror__put_fields(out, row, body_alone(&proto->values[i]));
+	}
+	return out;
+}

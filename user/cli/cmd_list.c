@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/cli.h"
+#include "live/features.h"
 #include "output/json_output.h"
 
 static const char help[] =
@@ -28,36 +29,6 @@ static const struct option long_options[] = {
 	{ 0 },
 };
 
-static const struct {
-	const char *name;
-	__u64 bit;
-} features[] = {
-	{ "build_id", PERFMIRROR_FEATURE_BUILD_ID },
-	{ "switch_events", PERFMIRROR_FEATURE_SWITCH },
-	{ "itrace_start", PERFMIRROR_F_ITRACE_START },
-	{ "notices", PERFMIRROR_F_NOTICES },
-	{ "snapshot", PERFMIRROR_F_SNAPSHOT },
-	{ "heal", PERFMIRROR_F_HEAL },
-	{ "target_all", PERFMIRROR_FEATURE_TARGET_ALL },
-	{ "target_cgroup", PERFMIRROR_FEATURE_TARGET_CGROUP },
-	{ "wall_clock", PERFMIRROR_F_WALL_CLOCK },
-	{ "samples", PERFMIRROR_FEATURE_SAMPLES },
-	{ "exact_maps", PERFMIRROR_F_EXACT_MAPS },
-	{ "prototypes", PERFMIRROR_FEATURE_PROTOTYPES },
-	{ "file_id", PERFMIRROR_F_FILE_ID },
-	{ "exec_args", PERFMIRROR_F_EXEC_ARGS },
-	{ "exit_status", PERFMIRROR_F_EXIT_STATUS },
-	{ "build_id_item", PERFMIRROR_F_BUILD_ID },
-	{ "container", PERFMIRROR_F_CONTAINER },
-	{ "kernel_code", PERFMIRROR_F_KERNEL_CODE },
-	{ "namespaces", PERFMIRROR_FEATURE_NAMESPACES },
-	{ "cgroup", PERFMIRROR_FEATURE_CGROUP },
-	{ "ksymbol", PERFMIRROR_FEATURE_KSYMBOL },
-	{ "bpf_event", PERFMIRROR_FEATURE_BPF_EVENT },
-	{ "text_poke", PERFMIRROR_FEATURE_TEXT_POKE },
-	{ "user_state", PERFMIRROR_FEATURE_USER_STATE },
-};
-
 /* The kernel has made sure that the names are identifiers. */
 static void print_type(const struct perfmirror_proto_type *type,
 		       const struct perfmirror_proto_role *role, void *count)
@@ -77,9 +48,8 @@ static int print_text(const struct perfmirror_info *info)
 
 	printf("ABI version %u, record version %u\n\nFeatures:\n", info->abi_version,
 	       info->record_version);
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		printf("  %-14s %s\n", features[i].name,
-		       info->features & features[i].bit ? "yes" : "no");
+	for (const struct module_feature *feature = perfmirror__features; feature->bit; feature++)
+		printf("  %-14s %s\n", feature->name, info->features & feature->bit ? "yes" : "no");
 	printf("\nLimits:\n  %llu KiB of ring for each of %u CPUs\n", info->max_ring_size >> 10,
 	       info->nr_cpus);
 	printf("  %u streams, with %u threads each\n", info->max_streams, info->max_tasks);
@@ -113,8 +83,8 @@ static int print_json(const struct perfmirror_info *info)
 	out = json_number(out, "max_tasks", info->max_tasks);
 
 	out = json_begin_object(out, "features");
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		out = json_bool(out, features[i].name, info->features & features[i].bit);
+	for (const struct module_feature *feature = perfmirror__features; feature->bit; feature++)
+		out = json_bool(out, feature->name, info->features & feature->bit);
 	out = json_end_object(out);
 
 	out = json_begin_array(out, "prototypes");

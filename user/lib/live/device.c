@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "live/features.h"
 #include "live/live_stream.h"
 
 #define DEFAULT_LATENCY_MS 100
@@ -136,64 +137,6 @@ static int explain_open(int err)
 	default:
 		return fail_with_errno(err, "cannot open " PERFMIRROR_DEVICE);
 	}
-}
-
-static int require(const struct perfmirror_info *info, __u64 features, const char *what)
-{
-	if (!(features & ~info->features))
-		return 0;
-	return fail_with(EOPNOTSUPP,
-			 "the loaded module does not support %s; "
-			 "do without, or load one that is built for this kernel",
-			 what);
-}
-
-static bool samples_user_state(const struct perfmirror_stream_opts *opts)
-{
-	__u64 fields = 0;
-
-	for (size_t i = 0; i < opts->nr_events; i++)
-		fields |= opts->events[i]->attr->sample_type;
-	return fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
-}
-
-static int check_support(const struct perfmirror_info *info,
-			 const struct perfmirror_stream_opts *opts)
-{
-	const struct {
-		__u64 features;
-		const char *what;
-	} needs[] = {
-		{ opts->flags & PERFMIRROR_F_ITRACE_START, "ITRACE_START" },
-		{ opts->flags & PERFMIRROR_F_NOTICES, "notices" },
-		{ opts->flags & PERFMIRROR_F_SNAPSHOT, "snapshots" },
-		{ opts->flags & PERFMIRROR_F_HEAL, "healing" },
-		{ opts->flags & PERFMIRROR_F_WALL_CLOCK, "the wall clock" },
-		{ opts->flags & PERFMIRROR_F_EXACT_MAPS, "exact maps" },
-		{ opts->flags & PERFMIRROR_F_FILE_ID, "file ids" },
-		{ opts->flags & PERFMIRROR_F_EXEC_ARGS, "the arguments of an exec" },
-		{ opts->flags & PERFMIRROR_F_EXIT_STATUS, "exit statuses" },
-		{ opts->flags & PERFMIRROR_F_BUILD_ID, "build ids beside inodes" },
-		{ opts->flags & PERFMIRROR_F_CONTAINER, "the container of a mapping" },
-		{ opts->flags & PERFMIRROR_F_KERNEL_CODE, "changes to the kernel's code" },
-		{ opts->nr_events ? PERFMIRROR_FEATURE_SAMPLES : 0, "samples" },
-		{ samples_user_state(opts) ? PERFMIRROR_FEATURE_USER_STATE : 0,
-		  "data addresses and user stacks in samples" },
-		{ opts->prototypes ? PERFMIRROR_FEATURE_PROTOTYPES : 0, "prototypes" },
-		{ opts->flags, "one of the stream's flags" },
-		{ opts->attr->build_id ? PERFMIRROR_FEATURE_BUILD_ID : 0, "build ids" },
-		{ opts->attr->context_switch ? PERFMIRROR_FEATURE_SWITCH : 0, "context switches" },
-		{ opts->attr->namespaces ? PERFMIRROR_FEATURE_NAMESPACES : 0, "NAMESPACES" },
-		{ opts->attr->cgroup ? PERFMIRROR_FEATURE_CGROUP : 0, "CGROUP" },
-		{ opts->attr->ksymbol ? PERFMIRROR_FEATURE_KSYMBOL : 0, "KSYMBOL" },
-		{ opts->attr->bpf_event ? PERFMIRROR_FEATURE_BPF_EVENT : 0, "BPF_EVENT" },
-		{ opts->attr->text_poke ? PERFMIRROR_FEATURE_TEXT_POKE : 0, "TEXT_POKE" },
-	};
-	int err = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(needs) && !err; i++)
-		err = require(info, needs[i].features, needs[i].what);
-	return err;
 }
 
 /* The kernel would throttle a faster counter, and the samples would not add up to the time. */
@@ -440,7 +383,7 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 	if (stream->fd < 0)
 		return stream->fd;
 
-	err = check_support(&stream->info, &opts) ?: adapt_events(&opts, &adapted);
+	err = perfmirror__check_support(&stream->info, &opts) ?: adapt_events(&opts, &adapted);
 	err = err ?: configure(stream, &opts);
 	err = err ?: perfmirror__enable_prototypes(stream, opts.prototypes);
 	err = err ?: add_events(stream, &opts);

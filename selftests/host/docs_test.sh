@@ -201,7 +201,7 @@ for script in $(cd "$top" && find scripts -maxdepth 1 -type f -executable); do
 	options[$script]=$(sed '/^$/q' "$top/$script" | options_in)
 done
 
-for page in README.md CHANGELOG.md $(cd "$top" && find docs -name '*.md' | sort); do
+for page in README.md CHANGELOG.md CONTRIBUTING.md $(cd "$top" && find docs -name '*.md' | sort); do
 	check_eq "all that $page names exists" "" "$(mistakes_in "$top/$page" 2>&1)"
 done
 

@@ -22,6 +22,23 @@ die()
 	exit "${die_status:-1}"
 }
 
+# tick DOING: says so every ten seconds, until standard input ends.
+tick()
+{
+	local seconds=0
+
+	# A status above 128 is the time-out.
+	until read -rt 10 || (($? <= 128)); do
+		say "still $1, $((seconds += 10)) s"
+	done
+}
+
+# with_progress DOING COMMAND...: for one that may be silent for long.
+with_progress()
+{
+	"${@:2}" 9> >(tick "$1" >&2)
+}
+
 # Prints the comment that follows the running script's licence line.
 usage()
 {
@@ -62,7 +79,7 @@ cached()
 		rm -rf "$folder.partial"
 		mkdir "$folder.partial"
 		cd "$folder.partial"
-		"$@" >&2
+		with_progress "getting ${folder##*/}" "$@" >&2
 		mv "$folder.partial" "$folder"
 	fi
 	echo "$folder"
@@ -77,7 +94,7 @@ host_key()
 # A make of our own: the caller's jobserver and variables do not apply to it.
 fresh_make()
 {
-	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u O -u KDIR -u ARCH \
+	with_progress building env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u O -u KDIR -u ARCH \
 		make -j"$(nproc)" --no-print-directory "$@"
 }
 

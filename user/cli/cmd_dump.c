@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "input/input_file.h"
-#include "input/record_filter.h"
+#include "options/filter_options.h"
 #include "output/dump_stats.h"
 
 static const char help[] =
@@ -65,15 +65,15 @@ struct dump {
 
 static int take_record(struct dump *dump, const struct perfmirror_record *record)
 {
-	const int wanted = filter_apply(&dump->filter, record);
+	const int wanted = perfmirror__filter_apply(&dump->filter, record);
 
 	if (wanted < 0)
 		return library_error();
 	dump->saw_tod |= record->wall_ns != 0;
 
-	shortfalls_add(&dump->stats.shortfalls, record);
+	perfmirror__shortfalls_add(&dump->stats.shortfalls, record);
 	if (!wanted) {
-		shortfalls_add(&dump->hidden, record);
+		perfmirror__shortfalls_add(&dump->hidden, record);
 		return perfmirror_printer_skip(dump->printer, record) ? library_error() : 0;
 	}
 	if (!dump->wants_stats)
@@ -83,7 +83,7 @@ static int take_record(struct dump *dump, const struct perfmirror_record *record
 
 static int report_unknown_types(struct dump *dump)
 {
-	const char *type = filter_unknown_type(&dump->filter);
+	const char *type = perfmirror__filter_unknown_type(&dump->filter);
 
 	return type ? usage_error("there is no type '%s'; --stats lists those in the file", type) :
 		      0;
@@ -99,7 +99,7 @@ static int print_records(struct dump *dump, struct perfmirror_reader *reader)
 	while (!status && (step = perfmirror_reader_next(reader, &record)) > 0) {
 		if (run != info->run) {
 			perfmirror_printer_begin_run(dump->printer);
-			filter_begin_run(&dump->filter);
+			perfmirror__filter_begin_run(&dump->filter);
 		}
 		run = info->run;
 		if (step == PERFMIRROR_STEP_RECORD)
@@ -188,6 +188,6 @@ int cmd_dump(int argc, char **argv)
 	else if (!status)
 		status = run(&dump);
 
-	filter_free(&dump.filter);
+	perfmirror__filter_free(&dump.filter);
 	return status;
 }

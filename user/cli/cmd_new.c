@@ -8,6 +8,7 @@
 #include "common/cli.h"
 #include "new/template.h"
 #include "options/parse.h"
+#include "print/record_filter.h"
 
 #define WORD_CHARS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -76,7 +77,7 @@ static bool is_identifier(const char *text)
 static int choose_record(struct plan *plan, const char *value)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(extensible); i++) {
-		if (strcasecmp(without_type_prefix(value), extensible[i].name))
+		if (strcasecmp(perfmirror__without_type_prefix(value), extensible[i].name))
 			continue;
 		plan->source = "extension.c";
 		plan->place = extensible[i].name;

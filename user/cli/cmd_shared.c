@@ -62,7 +62,7 @@ static int feed(void *context, const struct perfmirror_record *record)
 
 	/* Missing samples take nothing from the list. */
 	if (record->type != PERF_RECORD_THROTTLE)
-		shortfalls_add(&listing->shortfalls, record);
+		perfmirror__shortfalls_add(&listing->shortfalls, record);
 	return perfmirror_sharing_feed(listing->sharing, record);
 }
 

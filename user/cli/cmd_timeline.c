@@ -2,6 +2,7 @@
 /* perfmirror timeline: draws the processes of a recording. */
 #include "processes/selection.h"
 #include "processes/timeline.h"
+#include "processes/tree_input.h"
 
 static const char help[] =
 	"Usage: perfmirror timeline -o FILE [OPTION]...\n"
@@ -101,7 +102,7 @@ static int run(struct drawing *drawing)
 	status = status ?: write_output(drawing);
 	if (drawing->slices)
 		fclose(drawing->slices);
-	process_tree_free(&drawing->tree);
+	perfmirror__tree_free(&drawing->tree);
 	return damaged ? EXIT_FAILURE : status;
 }
 

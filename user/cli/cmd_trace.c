@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "input/record_filter.h"
+#include "options/filter_options.h"
 #include "output/proto_report.h"
 #include "session/session.h"
 
@@ -90,8 +90,8 @@ static int finish_filter(struct tracing *tracing)
 		live->processes = (struct id_list){ 0 };
 	}
 	for (size_t i = 0; i < live->prototypes.count; i++)
-		filter_note_type(&tracing->filter, live->prototypes.names[i]);
-	unknown = filter_unknown_type(&tracing->filter);
+		perfmirror__filter_note_type(&tracing->filter, live->prototypes.names[i]);
+	unknown = perfmirror__filter_unknown_type(&tracing->filter);
 	return unknown ? usage_error("there is no type '%s'; a prototype needs --proto too",
 				     unknown) :
 			 0;
@@ -111,7 +111,7 @@ static int parse_options(struct tracing *tracing, int argc, char **argv)
 
 static int print_record(struct tracing *tracing, const struct perfmirror_record *record)
 {
-	const int wanted = filter_apply(&tracing->filter, record);
+	const int wanted = perfmirror__filter_apply(&tracing->filter, record);
 
 	if (wanted < 0)
 		return wanted;
@@ -202,6 +202,6 @@ int cmd_trace(int argc, char **argv)
 	if (!status)
 		status = tracing.wants_help ? print_help(help) : run(&tracing);
 	live_options_free(&tracing.live);
-	filter_free(&tracing.filter);
+	perfmirror__filter_free(&tracing.filter);
 	return status;
 }

@@ -3,6 +3,7 @@
 #include "output/json_output.h"
 #include "processes/process_print.h"
 #include "processes/selection.h"
+#include "processes/tree_input.h"
 
 /* Deeper processes show their depth as a number, or a long chain would fill each line. */
 #define MAX_INDENT 24
@@ -41,7 +42,7 @@ static void print_seconds(const char *mark, __u64 ns)
 	printf("%10s ", text);
 }
 
-static void print_end(const struct process *process)
+static void print_end(const struct tree_node *process)
 {
 	char memory[32], status[STATUS_SIZE];
 
@@ -54,7 +55,7 @@ static void print_end(const struct process *process)
 	printf("%8s %-7s ", memory, process_status(process, status));
 }
 
-static void print_process(const struct process_tree *tree, const struct process *process,
+static void print_process(const struct process_tree *tree, const struct tree_node *process,
 			  size_t depth)
 {
 	print_seconds(process->start_seen ? "" : "<", process->start - tree->start);
@@ -82,7 +83,7 @@ static void print_text(const struct process_tree *tree)
 	printf("%10s %10s %10s %8s %-7s %7s  %s\n", "START", "DURATION", "CPU", "MEMORY", "STATUS",
 	       "PID", "COMMAND");
 	for (size_t i = 0; i < tree->count && !ferror(stdout); i++) {
-		const struct process *process = tree->all[i];
+		const struct tree_node *process = tree->all[i];
 
 		if (!process->shown)
 			continue;
@@ -95,7 +96,7 @@ static void print_text(const struct process_tree *tree)
 	}
 }
 
-static void print_json(const struct process *process)
+static void print_json(const struct tree_node *process)
 {
 	char *out = json_number(json_output_begin(), "id", process->index);
 
@@ -135,7 +136,7 @@ static int run(const struct selection *selection, bool json)
 	int status = process_tree_read(&tree, selection->path, &damaged);
 
 	status = status ?: selection_apply(selection, &tree) ?: print_tree(&tree, json);
-	process_tree_free(&tree);
+	perfmirror__tree_free(&tree);
 	return damaged ? EXIT_FAILURE : status;
 }
 

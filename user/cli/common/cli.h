@@ -5,9 +5,7 @@
 
 #include <getopt.h>
 
-#include <perfmirror/perfmirror.h>
-
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/base.h"
 
 #define DEFAULT_FILE "perf.data"
 

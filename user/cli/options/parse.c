@@ -150,22 +150,3 @@ const char *parse_comms(const char *text, struct name_list *list)
 {
 	return add_names(text, list, false) ?: add_names(text, list, true);
 }
-
-void name_list_free(struct name_list *list)
-{
-	while (list->count)
-		free(list->names[--list->count]);
-	free(list->names);
-	list->names = NULL;
-}
-
-const char *without_type_prefix(const char *name)
-{
-	static const char *const prefixes[] = { "PERF_RECORD_", "PERFMIRROR_" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncasecmp(name, prefixes[i], strlen(prefixes[i])))
-			return name + strlen(prefixes[i]);
-	}
-	return name;
-}

@@ -3,28 +3,7 @@
 #ifndef CLI_PARSE_H
 #define CLI_PARSE_H
 
-#include <linux/types.h>
-#include <stddef.h>
-#include <sys/types.h>
-
-struct id_list {
-	pid_t *ids;
-	size_t count;
-};
-
-/* @names ends in NULL, and is itself NULL while the list is empty. */
-struct name_list {
-	char **names;
-	size_t count;
-};
-
-/* Both ends are in each range. */
-struct time_ranges {
-	struct time_range {
-		__u64 start, end;
-	} * ranges;
-	size_t count;
-};
+#include "base/lists.h"
 
 /* When to switch files, besides on SIGUSR2. 0 means never. */
 struct switch_rule {
@@ -47,11 +26,7 @@ const char *parse_time_ranges(const char *text, struct time_ranges *list);
 /* These two add to @list. */
 const char *parse_names(const char *text, struct name_list *list);
 const char *parse_comms(const char *text, struct name_list *list);
-void name_list_free(struct name_list *list);
 /* Adds to @list, whose ids the caller frees. */
 const char *parse_ids(const char *text, struct id_list *list);
-
-/* A type can be given as dump prints it, with PERF_RECORD_ or PERFMIRROR_ before it. */
-const char *without_type_prefix(const char *name);
 
 #endif /* CLI_PARSE_H */

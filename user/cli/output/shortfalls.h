@@ -1,27 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* What a recording lacks. Each command that reads or makes one reports it, whatever its filters. */
+/* Each command that reads or makes a recording reports what it lacks, whatever its filters. */
 #ifndef CLI_SHORTFALLS_H
 #define CLI_SHORTFALLS_H
 
 #include "common/cli.h"
-
-struct shortfalls {
-	__u64 lost;
-	/* perf tells of a full ring twice: in LOST records, and in totals when it ends. */
-	__u64 lost_by_records;
-	__u64 lost_by_totals;
-	__u64 missed_tasks;
-	__u64 unwatched[PERFMIRROR_STATS_REASONS];
-	__u64 throttles;
-	__u64 missing_rings;
-	bool abandoned;
-};
+#include "decode/shortfalls.h"
 
 struct shortfalls_text {
 	char text[512];
 };
 
-void shortfalls_add(struct shortfalls *shortfalls, const struct perfmirror_record *record);
 /* All but the lost records, each after a comma; or an empty string. */
 struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls);
 /* The same for the samples of a file that perf cannot name. */

@@ -22,7 +22,7 @@ static char *put_arguments(char *out, const struct perfmirror_exec_record *exec,
 	return out;
 }
 
-static char *put_command(char *out, const struct process *process, bool with_folder)
+static char *put_command(char *out, const struct tree_node *process, bool with_folder)
 {
 	const struct perfmirror_exec_record *exec = process->exec;
 	const __u32 flags = exec ? exec->flags : 0;
@@ -36,7 +36,7 @@ static char *put_command(char *out, const struct process *process, bool with_fol
 	return flags & PERFMIRROR_EXEC_ARGV_CUT ? put_text(out, " (arguments cut)") : out;
 }
 
-static const char *format_command(const struct process *process, bool with_folder)
+static const char *format_command(const struct tree_node *process, bool with_folder)
 {
 	static char text[MAX_LINE_SIZE];
 
@@ -44,23 +44,23 @@ static const char *format_command(const struct process *process, bool with_folde
 	return text;
 }
 
-const char *process_command(const struct process *process)
+const char *process_command(const struct tree_node *process)
 {
 	return format_command(process, true);
 }
 
-const char *process_short_command(const struct process *process)
+const char *process_short_command(const struct tree_node *process)
 {
 	return format_command(process, false);
 }
 
-const char *process_status(const struct process *process, char text[STATUS_SIZE])
+const char *process_status(const struct tree_node *process, char text[STATUS_SIZE])
 {
 	put_char(perfmirror__put_wait_status(text, process->exit.status), '\0');
 	return text;
 }
 
-char *process_json(char *out, const struct process *process)
+char *process_json(char *out, const struct tree_node *process)
 {
 	if (process->exec)
 		out = perfmirror__json_exec(out, process->exec);

@@ -3,17 +3,17 @@
 #ifndef CLI_PROCESS_PRINT_H
 #define CLI_PROCESS_PRINT_H
 
-#include "processes/process_tree.h"
+#include "tasks/process_tree.h"
 
 #define STATUS_SIZE 32
 
 /* Its command line, or else its name, escaped for a terminal. Valid until the next call. */
-const char *process_command(const struct process *process);
+const char *process_command(const struct tree_node *process);
 /* The same, without the folder of the program. */
-const char *process_short_command(const struct process *process);
+const char *process_short_command(const struct tree_node *process);
 /* For a process with an exit status. Returns @text. */
-const char *process_status(const struct process *process, char text[STATUS_SIZE]);
+const char *process_status(const struct tree_node *process, char text[STATUS_SIZE]);
 /* The JSON members about its exec, its end, and how much of it was seen. */
-char *process_json(char *out, const struct process *process);
+char *process_json(char *out, const struct tree_node *process);
 
 #endif /* CLI_PROCESS_PRINT_H */

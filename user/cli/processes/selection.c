@@ -39,14 +39,14 @@ int selection_apply(const struct selection *selection, const struct process_tree
 			return EXIT_FAILURE;
 	}
 	for (size_t i = 0; i < tree->count; i++) {
-		struct process *process = tree->all[i];
+		struct tree_node *process = tree->all[i];
 
 		process->selected |= process->parent && process->parent->selected;
 		process->selected |= !selection->pids.count;
 	}
 	/* Children come after their parents. */
 	for (size_t i = tree->count; i--;) {
-		struct process *process = tree->all[i];
+		struct tree_node *process = tree->all[i];
 
 		process->shown |= process->selected &&
 				  process_duration(process) >= selection->min_time;

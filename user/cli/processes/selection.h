@@ -5,7 +5,7 @@
 
 #include "input/input_file.h"
 #include "options/parse.h"
-#include "processes/process_tree.h"
+#include "tasks/process_tree.h"
 
 enum {
 	OPT_MIN_TIME = 256,
@@ -38,7 +38,7 @@ int selection_take(struct selection *selection, int option, const char *value);
 /* Sets @shown in the processes that the options ask for. */
 int selection_apply(const struct selection *selection, const struct process_tree *tree);
 
-static inline const struct process *shown_parent(const struct process *process)
+static inline const struct tree_node *shown_parent(const struct tree_node *process)
 {
 	return process->parent && process->parent->shown ? process->parent : NULL;
 }

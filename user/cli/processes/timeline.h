@@ -3,7 +3,7 @@
 #ifndef CLI_TIMELINE_H
 #define CLI_TIMELINE_H
 
-#include "processes/process_tree.h"
+#include "tasks/process_tree.h"
 
 void timeline_write_svg(FILE *out, const struct process_tree *tree);
 

@@ -30,7 +30,7 @@ static struct view find_view(const struct process_tree *tree)
 	struct view view = { .start = ~0ULL };
 
 	for (size_t i = 0; i < tree->count; i++) {
-		const struct process *process = tree->all[i];
+		const struct tree_node *process = tree->all[i];
 
 		if (!process->shown)
 			continue;
@@ -125,7 +125,7 @@ static char *put_shortened(char *out, const char *text, size_t limit)
 	return stpcpy(mempcpy(out, text, length), text[length] ? "..." : "");
 }
 
-static void write_title(FILE *out, const struct process *process)
+static void write_title(FILE *out, const struct tree_node *process)
 {
 	char command[TITLE_LENGTH + sizeof("...")], status[STATUS_SIZE];
 
@@ -142,7 +142,7 @@ static void write_title(FILE *out, const struct process *process)
 	fputs("</title>", out);
 }
 
-static void write_label(FILE *out, const struct process *process, double left, double right,
+static void write_label(FILE *out, const struct tree_node *process, double left, double right,
 			size_t y)
 {
 	char label[LABEL_LENGTH + STATUS_SIZE + 64], status[STATUS_SIZE];
@@ -164,7 +164,8 @@ static void write_label(FILE *out, const struct process *process, double left, d
 	fputs("</text>", out);
 }
 
-static void write_row(FILE *out, const struct view *view, const struct process *process, size_t row)
+static void write_row(FILE *out, const struct view *view, const struct tree_node *process,
+		      size_t row)
 {
 	const double left = x_of(view, process->start), right = x_of(view, process->end);
 	const size_t y = HEAD_HEIGHT + row * ROW_HEIGHT;

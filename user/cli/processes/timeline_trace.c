@@ -11,13 +11,13 @@
 static char event[MAX_LINE_SIZE];
 
 /* A viewer knows a process by its pid alone, so one that reuses a pid gets another number. */
-static __u64 viewer_pid(const struct process *process)
+static __u64 viewer_pid(const struct tree_node *process)
 {
 	return process->reuses ? PID_LIMIT + process->index : process->pid;
 }
 
 /* A process's life has a track of its own, since its first thread's slices need not nest in it. */
-static __u64 life_tid(const struct process *process)
+static __u64 life_tid(const struct tree_node *process)
 {
 	return 2 * (__u64)PID_LIMIT + process->index;
 }
@@ -29,7 +29,7 @@ static char *put_microseconds(char *out, const char *key, __u64 ns)
 }
 
 static char *begin_event(char *out, const char *phase, const char *name,
-			 const struct process *process, __u64 tid)
+			 const struct tree_node *process, __u64 tid)
 {
 	out = json_plain_string(json_begin_object(out, NULL), "ph", phase);
 	out = json_escaped_string(out, "name", name, &(bool){ true });
@@ -44,7 +44,8 @@ static void write_event(FILE *out, char *args_end)
 	fprintf(out, ",\n%.*s", (int)(end - 1 - event), event);
 }
 
-static void write_name(FILE *out, const char *kind, const struct process *process, const char *name)
+static void write_name(FILE *out, const char *kind, const struct tree_node *process,
+		       const char *name)
 {
 	char *end = json_begin_object(begin_event(event, "M", kind, process, life_tid(process)),
 				      "args");
@@ -52,7 +53,7 @@ static void write_name(FILE *out, const char *kind, const struct process *proces
 	write_event(out, json_escaped_string(end, "name", name, &(bool){ true }));
 }
 
-static void write_process(FILE *out, const struct process *process)
+static void write_process(FILE *out, const struct tree_node *process)
 {
 	const char *comm = process->comm[0] ? process->comm : "?";
 	char *end;
@@ -84,7 +85,7 @@ void timeline_begin_trace(FILE *out, const struct process_tree *tree)
 
 void timeline_write_slice(FILE *out, const struct cpu_slice *slice)
 {
-	const struct process *process = slice->process;
+	const struct tree_node *process = slice->process;
 	char *end;
 
 	end = begin_event(event, "X", "on CPU", process,

@@ -28,7 +28,7 @@ static struct shortfalls_text describe_losses(const struct merging *merging)
 		return result;
 	while ((step = perfmirror_reader_next(reader, &record)) > 0) {
 		if (step == PERFMIRROR_STEP_RECORD)
-			shortfalls_add(&shortfalls, record);
+			perfmirror__shortfalls_add(&shortfalls, record);
 	}
 	perfmirror_reader_close(reader);
 	snprintf(result.text, sizeof(result.text), ", %llu lost%s%.400s", shortfalls.lost,

@@ -197,4 +197,10 @@ static inline void unwrap_synth(struct perf_event_header *header)
 	}
 }
 
+/* The perf tool gives the records that it makes up a time of 0 or of -1. */
+static inline bool is_real_time(__u64 time)
+{
+	return time && time != ~0ULL;
+}
+
 #endif /* LIB_PERF_DATA_H */

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "print/format.h"
-#include "print/task_names.h"
+#include "tasks/task_names.h"
 
 #define FLUSH_SIZE (64 * 1024)
 

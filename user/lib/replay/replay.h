@@ -6,7 +6,7 @@
 #include "replay/cgroup_paths.h"
 #include "replay/range_tree.h"
 #include "replay/replay_gaps.h"
-#include "decode/task_records.h"
+#include "tasks/task_records.h"
 
 /* An address space as it changes. Processes share one after vfork or CLONE_VM. */
 struct vm {

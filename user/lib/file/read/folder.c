@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "file/perf_data.h"
 #include "file/read/folder.h"
 
 #define HEADER_FILE "data"

@@ -31,10 +31,4 @@ void perfmirror__folder_note(struct folder *folder, __u64 time);
 struct source *perfmirror__folder_next_turn(struct folder *folder);
 void perfmirror__folder_close(struct folder *folder);
 
-/* The perf tool gives the records that it makes up a time of 0 or of -1. */
-static inline bool is_real_time(__u64 time)
-{
-	return time && time != ~0ULL;
-}
-
 #endif /* LIB_FOLDER_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Links the processes into a tree, and finds its longest chain. Trees can be too deep to recurse. */
-#include "processes/process_tree.h"
+#include "tasks/process_tree.h"
 
 static int compare_numbers(__u64 a, __u64 b)
 {
@@ -9,8 +9,8 @@ static int compare_numbers(__u64 a, __u64 b)
 
 static int by_start(const void *left, const void *right)
 {
-	const struct process *a = *(struct process *const *)left,
-			     *b = *(struct process *const *)right;
+	const struct tree_node *a = *(struct tree_node *const *)left,
+			       *b = *(struct tree_node *const *)right;
 
 	return compare_numbers(a->run, b->run)		   ?:
 		       compare_numbers(a->start, b->start) ?:
@@ -19,8 +19,8 @@ static int by_start(const void *left, const void *right)
 
 static int by_end_downwards(const void *left, const void *right)
 {
-	const struct process *a = *(struct process *const *)left,
-			     *b = *(struct process *const *)right;
+	const struct tree_node *a = *(struct tree_node *const *)left,
+			       *b = *(struct tree_node *const *)right;
 
 	return compare_numbers(b->end, a->end) ?: compare_numbers(a->index, b->index);
 }
@@ -48,7 +48,7 @@ static void drop_undescribed(struct process_tree *tree)
 static void cut_cycles(const struct process_tree *tree)
 {
 	for (size_t i = 1; i <= tree->count; i++) {
-		struct process *process = tree->all[i - 1];
+		struct tree_node *process = tree->all[i - 1];
 
 		for (; process && !process->visited_from; process = process->parent) {
 			process->visited_from = i;
@@ -59,14 +59,14 @@ static void cut_cycles(const struct process_tree *tree)
 }
 
 /* Returns the first root. The others are its siblings. */
-static struct process *link_children(const struct process_tree *tree)
+static struct tree_node *link_children(const struct process_tree *tree)
 {
-	struct process *roots = NULL;
+	struct tree_node *roots = NULL;
 
 	qsort(tree->all, tree->count, sizeof(void *), by_start);
 	for (size_t i = tree->count; i--;) {
-		struct process *process = tree->all[i];
-		struct process **first = process->parent ? &process->parent->first_child : &roots;
+		struct tree_node *process = tree->all[i];
+		struct tree_node **first = process->parent ? &process->parent->first_child : &roots;
 
 		process->next_sibling = *first;
 		*first = process;
@@ -74,7 +74,7 @@ static struct process *link_children(const struct process_tree *tree)
 	return roots;
 }
 
-static void number_from(const struct process_tree *tree, struct process *process)
+static void number_from(const struct process_tree *tree, struct tree_node *process)
 {
 	for (size_t i = 0; process; i++) {
 		tree->all[i] = process;
@@ -94,12 +94,12 @@ static void number_from(const struct process_tree *tree, struct process *process
  * Marks the children that @parent has most likely waited for: the last one to end, then
  * the last one that ended before that one started, and so on.
  */
-static void mark_awaited_children(const struct process *parent, struct process **children)
+static void mark_awaited_children(const struct tree_node *parent, struct tree_node **children)
 {
 	__u64 deadline = parent->end;
 	size_t count = 0;
 
-	for (struct process *child = parent->first_child; child; child = child->next_sibling)
+	for (struct tree_node *child = parent->first_child; child; child = child->next_sibling)
 		children[count++] = child;
 	qsort(children, count, sizeof(void *), by_end_downwards);
 	for (size_t i = 0; i < count; i++) {
@@ -111,18 +111,18 @@ static void mark_awaited_children(const struct process *parent, struct process *
 }
 
 /* In each run, the chain starts at the longest process whose start was seen, if there is one. */
-static bool outranks(const struct process *a, const struct process *b)
+static bool outranks(const struct tree_node *a, const struct tree_node *b)
 {
 	return a->start_seen != b->start_seen ? a->start_seen :
 						process_duration(a) > process_duration(b);
 }
 
-static bool mark_longest_chains(const struct process_tree *tree)
+static int mark_longest_chains(const struct process_tree *tree)
 {
-	struct process **children = calloc(tree->count, sizeof(void *)), *longest = tree->all[0];
+	struct tree_node **children = calloc(tree->count, sizeof(void *)), *longest = tree->all[0];
 
 	if (!children)
-		return false;
+		return fail_no_memory();
 	for (size_t i = 0; i < tree->count; i++) {
 		if (tree->all[i]->run != longest->run)
 			longest->on_longest_chain = true;
@@ -136,14 +136,14 @@ static bool mark_longest_chains(const struct process_tree *tree)
 			mark_awaited_children(tree->all[i], children);
 	}
 	free(children);
-	return true;
+	return 0;
 }
 
-bool process_tree_finish(struct process_tree *tree)
+int perfmirror__tree_order(struct process_tree *tree)
 {
 	drop_undescribed(tree);
 	if (!tree->count)
-		return true;
+		return 0;
 	cut_cycles(tree);
 	number_from(tree, link_children(tree));
 	return mark_longest_chains(tree);

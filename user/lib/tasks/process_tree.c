@@ -2,9 +2,8 @@
 /* Follows FORK, COMM, EXIT and switch records, to know each process's life. */
 #include <search.h>
 
-#include "decode/task_records.h"
-#include "input/replay_input.h"
-#include "processes/process_tree.h"
+#include "tasks/process_tree.h"
+#include "tasks/task_records.h"
 
 struct thread {
 	/* First, as it is the key in a search tree. */
@@ -21,7 +20,7 @@ static void *find_id(void *const *root, __u32 id)
 	return found ? *found : NULL;
 }
 
-static void end_process(struct process_tree *tree, struct process *process, bool seen)
+static void end_process(struct process_tree *tree, struct tree_node *process, bool seen)
 {
 	if (process->ended)
 		return;
@@ -34,15 +33,15 @@ static void end_process(struct process_tree *tree, struct process *process, bool
 }
 
 /* If the last process with @pid has had no EXIT, that was lost. */
-static struct process *add_process(struct process_tree *tree, __u32 pid)
+static struct tree_node *add_process(struct process_tree *tree, __u32 pid)
 {
-	struct process **all = grow_array(tree->all, tree->count, &tree->room, sizeof(void *));
-	struct process *process = all ? calloc(1, sizeof(*process)) : NULL, **latest;
+	struct tree_node **all = grow_array(tree->all, tree->count, &tree->room, sizeof(void *));
+	struct tree_node *process = all ? calloc(1, sizeof(*process)) : NULL, **latest;
 
 	tree->all = all ?: tree->all;
 	if (!process)
 		return NULL;
-	*process = (struct process){ .pid = pid, .run = tree->nr_runs - 1, .start = tree->now };
+	*process = (struct tree_node){ .pid = pid, .run = tree->nr_runs - 1, .start = tree->now };
 	all[tree->count++] = process;
 
 	latest = tsearch(process, &tree->by_pid, compare_u32);
@@ -57,22 +56,22 @@ static struct process *add_process(struct process_tree *tree, __u32 pid)
 }
 
 /* The present run's latest process with @pid, which may have ended; or NULL. */
-static struct process *find_process(const struct process_tree *tree, __u32 pid)
+static struct tree_node *find_process(const struct process_tree *tree, __u32 pid)
 {
-	struct process *process = find_id(&tree->by_pid, pid);
+	struct tree_node *process = find_id(&tree->by_pid, pid);
 
 	return process && process->run == tree->nr_runs - 1 ? process : NULL;
 }
 
-static struct process *get_process(struct process_tree *tree, __u32 pid)
+static struct tree_node *get_process(struct process_tree *tree, __u32 pid)
 {
-	struct process *process = find_process(tree, pid);
+	struct tree_node *process = find_process(tree, pid);
 
 	return process && !process->ended ? process : add_process(tree, pid);
 }
 
 /* Returns NULL if @process is, or if memory runs out. */
-static struct thread *get_thread(struct process *process, __u32 tid)
+static struct thread *get_thread(struct tree_node *process, __u32 tid)
 {
 	struct thread *thread = process ? find_id(&process->threads, tid) : NULL;
 
@@ -89,7 +88,7 @@ static struct thread *get_thread(struct process *process, __u32 tid)
 	return NULL;
 }
 
-static int end_slice(struct process_tree *tree, struct process *process, struct thread *thread)
+static int end_slice(struct process_tree *tree, struct tree_node *process, struct thread *thread)
 {
 	const struct cpu_slice slice = { process, thread->tid, thread->cpu, thread->running_since,
 					 tree->now };
@@ -106,9 +105,9 @@ static int end_slice(struct process_tree *tree, struct process *process, struct 
  * Finds a process that has had its EXIT, if no other can have got its pid since: that would
  * have had a FORK, and nothing was lost.
  */
-static struct process *find_exited(const struct process_tree *tree, __u32 pid)
+static struct tree_node *find_exited(const struct process_tree *tree, __u32 pid)
 {
-	struct process *process = find_process(tree, pid);
+	struct tree_node *process = find_process(tree, pid);
 
 	return process && process->ended && process->end_seen && process->end > tree->last_loss ?
 		       process :
@@ -116,10 +115,10 @@ static struct process *find_exited(const struct process_tree *tree, __u32 pid)
 }
 
 /* For a record that shows @pid to be alive. At a setuid exec, perf writes an EXIT too early. */
-static struct process *get_living_process(struct process_tree *tree,
-					  const struct perfmirror_record *record, __u32 pid)
+static struct tree_node *get_living_process(struct process_tree *tree,
+					    const struct perfmirror_record *record, __u32 pid)
 {
-	struct process *process = find_exited(tree, pid);
+	struct tree_node *process = find_exited(tree, pid);
 
 	if (process && !process->has_exit && !describes_existing(record))
 		process->ended = false;
@@ -130,7 +129,7 @@ static struct process *get_living_process(struct process_tree *tree,
 static bool is_repeated_fork(const struct process_tree *tree,
 			     const struct perfmirror_task_record *task)
 {
-	const struct process *child = find_process(tree, task->pid);
+	const struct tree_node *child = find_process(tree, task->pid);
 
 	return child && !child->ended && child->start_seen && child->start > tree->last_loss &&
 	       child->parent && child->parent->pid == task->ppid && !child->has_mappings;
@@ -140,7 +139,7 @@ static int note_fork(struct process_tree *tree, const struct perfmirror_record *
 {
 	const struct perfmirror_task_record *task = record->task;
 	const bool is_new = task->pid == task->tid && !describes_existing(record);
-	struct process *process, *parent;
+	struct tree_node *process, *parent;
 
 	if (is_new && is_repeated_fork(tree, task))
 		return 0;
@@ -162,10 +161,10 @@ static int note_fork(struct process_tree *tree, const struct perfmirror_record *
 	return 0;
 }
 
-static struct process *get_execed_process(struct process_tree *tree,
-					  const struct perfmirror_record *record)
+static struct tree_node *get_execed_process(struct process_tree *tree,
+					    const struct perfmirror_record *record)
 {
-	struct process *process = get_living_process(tree, record, record->comm->pid);
+	struct tree_node *process = get_living_process(tree, record, record->comm->pid);
 
 	if (!process)
 		return NULL;
@@ -181,7 +180,7 @@ static struct process *get_execed_process(struct process_tree *tree,
 /* An exec leaves one thread, which has the process's id whichever it had before. */
 static int note_exec(struct process_tree *tree, const struct perfmirror_record *record)
 {
-	struct process *process = get_execed_process(tree, record);
+	struct tree_node *process = get_execed_process(tree, record);
 	struct thread *thread = get_thread(process, record->comm->pid), kept;
 
 	if (!thread)
@@ -202,7 +201,7 @@ static int note_comm(struct process_tree *tree, const struct perfmirror_record *
 {
 	const struct perfmirror_comm_record *comm = record->comm;
 	const int err = comm->exec && !describes_existing(record) ? note_exec(tree, record) : 0;
-	struct process *process = err ? NULL : get_living_process(tree, record, comm->pid);
+	struct tree_node *process = err ? NULL : get_living_process(tree, record, comm->pid);
 
 	if (!get_thread(process, comm->tid))
 		return fail_no_memory();
@@ -214,7 +213,7 @@ static int note_comm(struct process_tree *tree, const struct perfmirror_record *
 static int note_mapping(struct process_tree *tree, const struct perfmirror_record *record)
 {
 	const struct perfmirror_mmap_record *map = record->mmap;
-	struct process *process;
+	struct tree_node *process;
 
 	/* Those of the kernel. */
 	if ((pid_t)map->pid <= 0)
@@ -229,7 +228,7 @@ static int note_mapping(struct process_tree *tree, const struct perfmirror_recor
 static int note_exit(struct process_tree *tree, const struct perfmirror_record *record)
 {
 	const struct perfmirror_task_record *task = record->task;
-	struct process *process = find_process(tree, task->pid);
+	struct tree_node *process = find_process(tree, task->pid);
 	struct thread *thread;
 	int err;
 
@@ -262,7 +261,7 @@ static int note_exit(struct process_tree *tree, const struct perfmirror_record *
 /* A thread goes on switching for a moment after its EXIT, which must not bring it back. */
 static int note_switch(struct process_tree *tree, const struct perfmirror_record *record)
 {
-	struct process *process = find_process(tree, record->pid);
+	struct tree_node *process = find_process(tree, record->pid);
 	struct thread *thread = process ? find_id(&process->threads, record->tid) : NULL;
 
 	tree->run_has_switches = true;
@@ -275,7 +274,7 @@ static int note_switch(struct process_tree *tree, const struct perfmirror_record
 	return 0;
 }
 
-static int keep_exec(struct process *process, const struct perfmirror_exec_record *exec)
+static int keep_exec(struct tree_node *process, const struct perfmirror_exec_record *exec)
 {
 	const size_t path_size = strlen(exec->path) + 1, cwd_size = strlen(exec->cwd) + 1;
 	struct perfmirror_exec_record *copy =
@@ -296,7 +295,7 @@ static int keep_exec(struct process *process, const struct perfmirror_exec_recor
 
 static int note_synth(struct process_tree *tree, const struct perfmirror_record *record)
 {
-	struct process *process = find_process(tree, record->pid);
+	struct tree_node *process = find_process(tree, record->pid);
 
 	if (!process)
 		return 0;
@@ -326,14 +325,12 @@ static void note_time(struct process_tree *tree, const struct perfmirror_record 
 	tree->run_start = tree->run_start ?: time;
 }
 
-static int feed(void *context, const struct perfmirror_record *record)
+int perfmirror__tree_feed(struct process_tree *tree, const struct perfmirror_record *record)
 {
-	struct process_tree *tree = context;
-
 	note_time(tree, record);
 	/* Missing samples take nothing from the tree. */
 	if (record->type != PERF_RECORD_THROTTLE && record->type != PERF_RECORD_LOST_SAMPLES)
-		shortfalls_add(&tree->shortfalls, record);
+		perfmirror__shortfalls_add(&tree->shortfalls, record);
 
 	switch (record->type) {
 	case PERF_RECORD_FORK:
@@ -359,7 +356,7 @@ static int feed(void *context, const struct perfmirror_record *record)
 }
 
 /* The switches lack what came before the recording, and the exit status up to a tick. */
-static void settle_cpu_time(const struct process_tree *tree, struct process *process)
+static void settle_cpu_time(const struct process_tree *tree, struct tree_node *process)
 {
 	const bool from_exit = process->has_exit &&
 			       !(process->exit.flags & PERFMIRROR_EXIT_NO_CPU_TIME);
@@ -372,7 +369,7 @@ static void settle_cpu_time(const struct process_tree *tree, struct process *pro
 static void end_run(struct process_tree *tree)
 {
 	for (; tree->run_first < tree->count; tree->run_first++) {
-		struct process *process = tree->all[tree->run_first];
+		struct tree_node *process = tree->all[tree->run_first];
 
 		end_process(tree, process, false);
 		settle_cpu_time(tree, process);
@@ -387,41 +384,23 @@ static void end_run(struct process_tree *tree)
 		tree->end = tree->now;
 }
 
-static int begin_run(void *context, __u64 stream_flags)
+void perfmirror__tree_begin_run(struct process_tree *tree)
 {
-	struct process_tree *tree = context;
-
-	(void)stream_flags;
 	end_run(tree);
 	tree->nr_runs++;
 	tree->run_start = 0;
 	tree->now = 0;
 	tree->last_loss = 0;
 	tree->run_has_switches = false;
-	return 0;
 }
 
-int process_tree_read(struct process_tree *tree, const char *path, bool *damaged)
+int perfmirror__tree_finish(struct process_tree *tree)
 {
-	const struct consumer consumer = { begin_run, feed, tree };
-	const int status = consume_file(path, &consumer, damaged);
-
 	end_run(tree);
-	if (status || process_tree_finish(tree))
-		return status;
-	return out_of_memory();
+	return perfmirror__tree_order(tree);
 }
 
-void process_tree_warn(const struct process_tree *tree)
-{
-	if (tree->nr_runs > 1)
-		say("warning: the file has %u runs, and nothing is known of the time between them",
-		    tree->nr_runs);
-	shortfalls_warn(&tree->shortfalls,
-			"processes may be missing, or have wrong names and times");
-}
-
-void process_tree_free(struct process_tree *tree)
+void perfmirror__tree_free(struct process_tree *tree)
 {
 	tdestroy(tree->by_pid, keep_entry);
 	for (size_t i = 0; i < tree->count; i++)

@@ -3,10 +3,7 @@
 #ifndef LIB_TASK_RECORDS_H
 #define LIB_TASK_RECORDS_H
 
-#include "base/base.h"
-
-/* The kernel's TASK_COMM_LEN. */
-#define COMM_SIZE 16
+#include "tasks/task_names.h"
 
 /* The perf tool marks what it makes from /proc by a time of 0, or by this bit. */
 static inline bool describes_existing(const struct perfmirror_record *record)

@@ -3,7 +3,10 @@
 #ifndef LIB_TASK_NAMES_H
 #define LIB_TASK_NAMES_H
 
-#include "decode/task_records.h"
+#include "base/base.h"
+
+/* The kernel's TASK_COMM_LEN. */
+#define COMM_SIZE 16
 
 #define NR_EXITED_NAMES 256
 

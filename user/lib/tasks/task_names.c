@@ -2,7 +2,7 @@
 /* Follows COMM and FORK records, to know each thread's name. */
 #include <search.h>
 
-#include "print/task_names.h"
+#include "tasks/task_names.h"
 
 static int compare_tids(const void *a, const void *b)
 {

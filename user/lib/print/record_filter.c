@@ -1,23 +1,27 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Tells whether a record is of a wanted type, process, name and time. */
-#include "input/record_filter.h"
+#include "print/record_filter.h"
 
 /* Above the numbers of all types and sub-types that have a name. */
 #define TYPE_LIMIT 256
 
+const char *perfmirror__without_type_prefix(const char *name)
+{
+	static const char *const prefixes[] = { "PERF_RECORD_", "PERFMIRROR_" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncasecmp(name, prefixes[i], strlen(prefixes[i])))
+			return name + strlen(prefixes[i]);
+	}
+	return name;
+}
+
 static bool names_type(const char *given, const char *type)
 {
-	return type && !strcasecmp(without_type_prefix(given), type);
+	return type && !strcasecmp(perfmirror__without_type_prefix(given), type);
 }
 
-int filter_add_types(struct record_filter *filter, const char *value)
-{
-	return check_value("--type", value,
-			   parse_names(value, &filter->types) ?:
-				   parse_names(value, &filter->unmatched_types));
-}
-
-void filter_note_type(struct record_filter *filter, const char *type)
+void perfmirror__filter_note_type(struct record_filter *filter, const char *type)
 {
 	for (size_t i = 0; i < filter->unmatched_types.count; i++) {
 		if (names_type(filter->unmatched_types.names[i], type))
@@ -25,11 +29,12 @@ void filter_note_type(struct record_filter *filter, const char *type)
 	}
 }
 
-const char *filter_unknown_type(struct record_filter *filter)
+const char *perfmirror__filter_unknown_type(struct record_filter *filter)
 {
 	for (__u32 i = 0; i < TYPE_LIMIT; i++) {
-		filter_note_type(filter, perfmirror_type_name(i, 0));
-		filter_note_type(filter, perfmirror_type_name(PERFMIRROR_RECORD_SYNTH, i));
+		perfmirror__filter_note_type(filter, perfmirror_type_name(i, 0));
+		perfmirror__filter_note_type(filter,
+					     perfmirror_type_name(PERFMIRROR_RECORD_SYNTH, i));
 	}
 	for (size_t i = 0; i < filter->unmatched_types.count; i++) {
 		if (filter->unmatched_types.names[i][0])
@@ -115,7 +120,7 @@ static bool is_in_time(const struct time_ranges *times, __u64 time)
 	return !times->count || !time;
 }
 
-int filter_apply(struct record_filter *filter, const struct perfmirror_record *record)
+int perfmirror__filter_apply(struct record_filter *filter, const struct perfmirror_record *record)
 {
 	const int err = filter->comms.count ? perfmirror__names_follow(&filter->names, record) : 0;
 	bool pid_fits = !filter->pids.count, type_fits = !filter->types.count;
@@ -123,7 +128,7 @@ int filter_apply(struct record_filter *filter, const struct perfmirror_record *r
 	if (err)
 		return err;
 	if (record->subtype == PERFMIRROR_SYNTH_PROTO_TYPE)
-		filter_note_type(filter, record->proto_type->name);
+		perfmirror__filter_note_type(filter, record->proto_type->name);
 
 	for (size_t i = 0; i < filter->pids.count; i++)
 		pid_fits |= is_about_pid(record, filter->pids.ids[i]);
@@ -133,12 +138,12 @@ int filter_apply(struct record_filter *filter, const struct perfmirror_record *r
 	       (!filter->comms.count || has_comm(filter, record));
 }
 
-void filter_begin_run(struct record_filter *filter)
+void perfmirror__filter_begin_run(struct record_filter *filter)
 {
 	perfmirror__names_clear(&filter->names);
 }
 
-void filter_free(struct record_filter *filter)
+void perfmirror__filter_free(struct record_filter *filter)
 {
 	name_list_free(&filter->types);
 	free(filter->pids.ids);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
 /* The processes of a recording, each with its parent and its times. */
-#ifndef CLI_PROCESS_TREE_H
-#define CLI_PROCESS_TREE_H
+#ifndef LIB_PROCESS_TREE_H
+#define LIB_PROCESS_TREE_H
 
-#include "output/shortfalls.h"
-#include "print/task_names.h"
+#include "decode/shortfalls.h"
+#include "tasks/task_names.h"
 
-struct process {
+struct tree_node {
 	/* First, as it is the key in a search tree. */
 	__u32 pid;
 	/* How many earlier processes of the file had this pid. */
@@ -25,10 +25,10 @@ struct process {
 	bool has_exit, has_cpu_time;
 	/* Records were lost during its life. They can have been any process's. */
 	bool spans_loss;
-	struct process *parent;
+	struct tree_node *parent;
 
-	/* These are set by process_tree_finish(). Children are in the order of their starts. */
-	struct process *first_child, *next_sibling;
+	/* These are set by perfmirror__tree_finish(). Children are in the order of their starts. */
+	struct tree_node *first_child, *next_sibling;
 	size_t depth;
 	/* Counts the processes from 0, each before its children. */
 	size_t index;
@@ -49,7 +49,7 @@ struct process {
 
 /* A time in which one thread was on a CPU. */
 struct cpu_slice {
-	const struct process *process;
+	const struct tree_node *process;
 	__u32 tid, cpu;
 	__u64 start, end;
 };
@@ -59,8 +59,8 @@ struct process_tree {
 	int (*take_slice)(void *context, const struct cpu_slice *slice);
 	void *context;
 
-	/* After process_tree_finish(), in the order of their indexes. */
-	struct process **all;
+	/* After perfmirror__tree_finish(), in the order of their indexes. */
+	struct tree_node **all;
 	size_t count;
 	/* The first and the last time of the file. */
 	__u64 start, end;
@@ -77,39 +77,40 @@ struct process_tree {
 	bool run_has_switches;
 };
 
-/* Reads a whole file. It returns, and sets *@damaged, as consume_file() does. */
-int process_tree_read(struct process_tree *tree, const char *path, bool *damaged);
-/* Links, sorts and numbers the processes. Returns false if memory ran out. */
-bool process_tree_finish(struct process_tree *tree);
-/* Says where the tree may have holes. */
-void process_tree_warn(const struct process_tree *tree);
-void process_tree_free(struct process_tree *tree);
+/* Each run of a file starts with this. */
+void perfmirror__tree_begin_run(struct process_tree *tree);
+int perfmirror__tree_feed(struct process_tree *tree, const struct perfmirror_record *record);
+/* Ends the last run, and orders the processes. */
+int perfmirror__tree_finish(struct process_tree *tree);
+/* The second half of that: links, sorts and numbers them. */
+int perfmirror__tree_order(struct process_tree *tree);
+void perfmirror__tree_free(struct process_tree *tree);
 
-static inline void process_free(struct process *process)
+static inline void process_free(struct tree_node *process)
 {
 	free(process->exec);
 	free(process);
 }
 
-static inline bool process_failed(const struct process *process)
+static inline bool process_failed(const struct tree_node *process)
 {
 	return process->has_exit && process->exit.status;
 }
 
 /* If so, process_memory() includes earlier programs, and can be the parent's. */
-static inline bool memory_is_bound(const struct process *process)
+static inline bool memory_is_bound(const struct tree_node *process)
 {
 	return process->exit.flags & PERFMIRROR_EXIT_NO_PROGRAM_RSS;
 }
 
-static inline __u64 process_memory(const struct process *process)
+static inline __u64 process_memory(const struct tree_node *process)
 {
 	return memory_is_bound(process) ? process->exit.max_rss : process->exit.program_max_rss;
 }
 
-static inline __u64 process_duration(const struct process *process)
+static inline __u64 process_duration(const struct tree_node *process)
 {
 	return process->end - process->start;
 }
 
-#endif /* CLI_PROCESS_TREE_H */
+#endif /* LIB_PROCESS_TREE_H */

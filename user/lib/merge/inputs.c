@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "merge/merge.h"
-#include "replay/replay.h"
 
 /* Within a boot, only a step of the time of day moves it against the other clocks. */
 #define SAME_BOOT_TOLERANCE_NS ((__s64)NSEC_PER_SEC)
@@ -99,7 +98,7 @@ static int check_single_run(const struct merge *merge, const struct merge_input 
 /* Returns 0 if it has none: the idle task is in any recording. */
 static __u32 process_of(const struct perfmirror_record *record)
 {
-	const __u32 pid = perfmirror__subject_of(record).pid;
+	const __u32 pid = task_event_of(record).pid;
 
 	return pid < MAX_PIDS ? pid : 0;
 }
@@ -110,7 +109,7 @@ static int note_perf_record(struct merge *merge, struct survey *survey)
 	const __u32 pid = process_of(record);
 
 	note_time(survey, record->time);
-	if (record->type == PERF_RECORD_FORK && is_real_time(record->time) && !survey->first_child)
+	if (task_event_of(record).kind == TASK_BORN && !survey->first_child)
 		survey->first_child = record->task->tid;
 	merge->perf_pids[pid / 8] |= 1 << pid % 8;
 	if (!is_user_mapping(record))
@@ -148,8 +147,8 @@ static int note_mirror_record(struct merge *merge, struct survey *survey, __u32 
 					     perf->clock_ns)) < SAME_BOOT_TOLERANCE_NS)
 		survey->same_boot = true;
 	/* perf has seen this fork too, so the child must inherit what perf knew at its start. */
-	if (record->type == PERF_RECORD_FORK && !record->synthetic &&
-	    record->task->tid == first_child && record->time <= merge->overlap.perf_start)
+	if (task_event_of(record).kind == TASK_BORN && record->task->tid == first_child &&
+	    record->time <= merge->overlap.perf_start)
 		merge->overlap.perf_start = record->time - 1;
 	survey->same_process |= pid && merge->perf_pids[pid / 8] & 1 << pid % 8;
 	if (!is_user_mapping(record) || record->time > merge->overlap.perf_end)

@@ -77,7 +77,7 @@ static int convert(struct merge *merge, const struct merge_input *input,
 
 static int add_at_start(struct merge *merge, const struct perfmirror_record *record)
 {
-	const struct subject subject = perfmirror__subject_of(record);
+	const struct task_event subject = task_event_of(record);
 	const struct sample_id id = {
 		.pid = subject.pid,
 		.tid = subject.tid,

@@ -6,11 +6,8 @@
  */
 #include <search.h>
 
-#include "file/read/folder.h"
 #include "merge/overlap.h"
 #include "replay/replay.h"
-
-#define NO_TASK (~0U)
 
 struct twin {
 	/* The key: a type of record, and its thread or whatever else it is about. */
@@ -27,31 +24,10 @@ static struct task_marks *marks_of(struct overlap *overlap, __u32 id)
 	return &overlap->tasks[id < MAX_PIDS ? id : MAX_PIDS];
 }
 
-struct subject perfmirror__subject_of(const struct perfmirror_record *record)
-{
-	if (is_user_mapping(record))
-		return (struct subject){ record->mmap->pid, record->mmap->tid };
-	switch (record->type) {
-	case PERF_RECORD_COMM:
-		return (struct subject){ record->comm->pid, record->comm->tid };
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		return (struct subject){ record->task->pid, record->task->tid };
-	case PERF_RECORD_NAMESPACES:
-		return (struct subject){ record->namespaces->pid, record->namespaces->tid };
-	case PERF_RECORD_SAMPLE:
-	case PERF_RECORD_SWITCH:
-	case PERF_RECORD_SWITCH_CPU_WIDE:
-		return (struct subject){ record->pid, record->tid };
-	default:
-		return (struct subject){ NO_TASK, NO_TASK };
-	}
-}
-
 /* Returns false for a record that has no twin in the other file. */
 static bool describe_twin(const struct perfmirror_record *record, struct twin *twin)
 {
-	*twin = (struct twin){ .type = record->type, .owner = perfmirror__subject_of(record).tid };
+	*twin = (struct twin){ .type = record->type, .owner = task_event_of(record).tid };
 
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -161,21 +137,16 @@ static bool take_twin(struct overlap *overlap, const struct perfmirror_record *r
 	return same;
 }
 
-static bool is_fork_of_process(const struct perfmirror_record *record)
-{
-	return record->type == PERF_RECORD_FORK && record->task->pid == record->task->tid;
-}
-
 static void inherit_data(struct overlap *overlap, const struct perfmirror_record *record)
 {
-	if (is_fork_of_process(record) && !record->synthetic && is_real_time(record->time))
+	if (is_of_leader(task_event_of(record), TASK_BORN))
 		marks_of(overlap, record->task->pid)->has_perfs_data =
 			marks_of(overlap, record->task->ppid)->has_perfs_data;
 }
 
 static void follow_watches(struct overlap *overlap, const struct perfmirror_record *record)
 {
-	struct task_marks *marks = marks_of(overlap, perfmirror__subject_of(record).tid);
+	struct task_marks *marks = marks_of(overlap, task_event_of(record).tid);
 
 	if (record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK) {
 		marks->watched = true;
@@ -201,7 +172,7 @@ int perfmirror__overlap_judge_ours(struct overlap *overlap, const struct perfmir
 	inherit_data(overlap, record);
 
 	/* At a snapshot's FORK, perf would forget the mappings that the snapshot does not have. */
-	if (record->synthetic && is_fork_of_process(record) &&
+	if (is_of_leader(task_event_of(record), TASK_FOUND) &&
 	    marks_of(overlap, record->task->pid)->has_perfs_data)
 		return VERDICT_DROP;
 	return VERDICT_KEEP;
@@ -210,7 +181,7 @@ int perfmirror__overlap_judge_ours(struct overlap *overlap, const struct perfmir
 /* Where the two differ, ours is right: perf has read /proc some time before its start. */
 static bool is_described(struct overlap *overlap, const struct perfmirror_record *record)
 {
-	const struct subject subject = perfmirror__subject_of(record);
+	const struct task_event subject = task_event_of(record);
 	const struct perfmirror_mmap_record *map = record->mmap;
 	const struct process *process;
 	const struct range *range;
@@ -234,7 +205,7 @@ static bool is_described(struct overlap *overlap, const struct perfmirror_record
 static enum verdict judge_made_up(struct overlap *overlap, const struct perfmirror_record *record,
 				  bool ours_goes_on)
 {
-	const struct subject subject = perfmirror__subject_of(record);
+	const struct task_event subject = task_event_of(record);
 
 	if (subject.pid == NO_TASK || record->type == PERF_RECORD_SAMPLE)
 		return take_twin(overlap, record) ? VERDICT_DROP : VERDICT_KEEP;

@@ -8,6 +8,7 @@
 
 #include "merge/perf_ids.h"
 #include "tasks/pid_table.h"
+#include "tasks/task_event.h"
 
 /* What the records so far have shown of one pid or tid. */
 struct task_marks {
@@ -40,13 +41,7 @@ enum verdict {
 	VERDICT_KEEP_AT_START,
 };
 
-/* Whom a record of a task is about. Both are -1 for any other. */
-struct subject {
-	__u32 pid, tid;
-};
-
 int perfmirror__overlap_open(struct overlap *overlap);
-struct subject perfmirror__subject_of(const struct perfmirror_record *record);
 /*
  * The records of both files go to these in the order of their times, ours first. Those that
  * perf has made up count as at @perf_start. Each returns an enum verdict, or a negative errno.

@@ -4,8 +4,8 @@
 #include "naming/namer.h"
 #include "naming/placer.h"
 #include "naming/sample_layout.h"
-#include "replay/replay.h"
 #include "symbols/symbols.h"
+#include "tasks/task_event.h"
 
 struct namer {
 	struct namer_opts opts;

@@ -4,8 +4,7 @@
 
 #include "naming/placer.h"
 #include "replay/range_tree.h"
-
-#define NO_PID (~0U)
+#include "tasks/task_event.h"
 
 static __u64 later_of(__u64 a, __u64 b)
 {
@@ -28,7 +27,7 @@ static void drop_description(struct placer *placer)
 {
 	range_set_clear(&placer->current.mapped_since_early);
 	range_set_clear(&placer->current.mapped_since_start);
-	placer->current = (struct description){ .pid = NO_PID };
+	placer->current = (struct description){ .pid = NO_TASK };
 }
 
 static int set_described(struct placer *placer, __u32 pid, __u64 time)
@@ -37,7 +36,7 @@ static int set_described(struct placer *placer, __u32 pid, __u64 time)
 
 	if (pid == placer->current.pid)
 		drop_description(placer);
-	if (state->described || pid == NO_PID)
+	if (state->described || pid == NO_TASK)
 		return 0;
 	state->described = true;
 	return add_step(placer, STEP_FORGET, time, pid, 0, 0);
@@ -128,7 +127,7 @@ static int place_mapping(struct placer *placer, const struct perfmirror_record *
 	const struct description *current = &placer->current;
 	int err = 0;
 
-	if (map->pid == NO_PID)
+	if (map->pid == NO_TASK)
 		return note_kernel_code(placer, record);
 	if (!(map->prot & PROT_EXEC))
 		return 0;
@@ -151,20 +150,23 @@ static int place_mapping(struct placer *placer, const struct perfmirror_record *
 	return add_step(placer, STEP_MAP, placement->time, map->pid, start, end);
 }
 
-static int place_comm(struct placer *placer, const struct perfmirror_record *record,
+static int note_exec(struct placer *placer, __u32 pid, __u64 time)
+{
+	struct pid_state *state = pid_state_of(placer->pids, pid);
+
+	state->since = time;
+	state->used = true;
+	state->is_jit = false;
+	state->sampled = false;
+	return set_described(placer, pid, time);
+}
+
+static int place_name(struct placer *placer, const struct perfmirror_record *record,
 		      struct placement *placement)
 {
 	const struct description *current = &placer->current;
 	const __u32 pid = record->comm->pid;
-	struct pid_state *state = pid_state_of(placer->pids, pid);
 
-	if (record->comm->exec) {
-		state->since = record->time;
-		state->used = true;
-		state->is_jit = false;
-		state->sampled = false;
-		return set_described(placer, pid, record->time);
-	}
 	if (!record->synthetic)
 		return add_change(placer, pid, record->time, 0, 0);
 
@@ -203,6 +205,7 @@ static int place_fork(struct placer *placer, const struct perfmirror_record *rec
 	const struct perfmirror_task_record *task = record->task;
 	int err = 0;
 
+	/* perf starts a process anew also at a FORK of its own making. Only ours can be moved. */
 	if (!record->synthetic)
 		return task->pid == task->tid ? note_birth(placer, task, record->time) : 0;
 	if (task->pid == task->tid)
@@ -232,24 +235,15 @@ static int note_sample(struct placer *placer, const struct perfmirror_record *re
 	return add_step(placer, STEP_SAMPLE, record->time, record->pid, record->sample->ip, 0);
 }
 
-int perfmirror__place(struct placer *placer, const struct perfmirror_record *record,
-		      struct placement *placement)
+static int place_other(struct placer *placer, const struct perfmirror_record *record,
+		       struct placement *placement)
 {
-	*placement = (struct placement){ .time = record->time };
-	perfmirror__rounds_note(&placer->rounds, record);
-
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		return note_sample(placer, record);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return place_mapping(placer, record, placement);
-	case PERF_RECORD_COMM:
-		return place_comm(placer, record, placement);
-	case PERF_RECORD_FORK:
-		return place_fork(placer, record, placement);
-	case PERF_RECORD_EXIT:
-		return note_exit(placer, record);
 	case PERF_RECORD_KSYMBOL:
 		return note_kernel_code(placer, record);
 	case PERF_RECORD_NAMESPACES:
@@ -258,6 +252,29 @@ int perfmirror__place(struct placer *placer, const struct perfmirror_record *rec
 		return 0;
 	default:
 		return 0;
+	}
+}
+
+int perfmirror__place(struct placer *placer, const struct perfmirror_record *record,
+		      struct placement *placement)
+{
+	const struct task_event event = task_event_of(record);
+
+	*placement = (struct placement){ .time = record->time };
+	perfmirror__rounds_note(&placer->rounds, record);
+
+	switch (event.kind) {
+	case TASK_BORN:
+	case TASK_FOUND:
+		return place_fork(placer, record, placement);
+	case TASK_EXECS:
+		return note_exec(placer, event.pid, record->time);
+	case TASK_NAMED:
+		return place_name(placer, record, placement);
+	case TASK_EXITS:
+		return note_exit(placer, record);
+	default:
+		return place_other(placer, record, placement);
 	}
 }
 
@@ -321,7 +338,7 @@ int perfmirror__placer_flush(struct placer *placer, __u64 time)
 
 int perfmirror__placer_init(struct placer *placer)
 {
-	placer->current.pid = NO_PID;
+	placer->current.pid = NO_TASK;
 	if (!placer->pids)
 		placer->pids = calloc(1, sizeof(*placer->pids));
 	if (!placer->pids || range_sets_init(&placer->sets) ||

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "print/format.h"
-#include "tasks/task_names.h"
+#include "tasks/tasks.h"
 
 #define FLUSH_SIZE (64 * 1024)
 
@@ -11,7 +11,7 @@ struct perfmirror_printer {
 	int fd;
 	enum perfmirror_format format;
 	unsigned int flags;
-	struct task_names names;
+	struct tasks tasks;
 	/* The formatted time of day. The part up to the second is reused while it is the same. */
 	char tod[48];
 	size_t tod_length;
@@ -72,12 +72,12 @@ static const char *time_of_day(struct perfmirror_printer *printer, __u64 wall_ns
 int perfmirror_printer_skip(struct perfmirror_printer *printer,
 			    const struct perfmirror_record *record)
 {
-	return perfmirror__names_follow(&printer->names, record);
+	return perfmirror__tasks_feed(&printer->tasks, record);
 }
 
 void perfmirror_printer_begin_run(struct perfmirror_printer *printer)
 {
-	perfmirror__names_clear(&printer->names);
+	perfmirror__tasks_clear(&printer->tasks);
 }
 
 int perfmirror_printer_print(struct perfmirror_printer *printer,
@@ -94,8 +94,7 @@ int perfmirror_printer_print(struct perfmirror_printer *printer,
 		if (err)
 			return err;
 		out = perfmirror__format_text(out, record,
-					      perfmirror__names_of_record(&printer->names, record),
-					      tod);
+					      perfmirror__tasks_comm(&printer->tasks, record), tod);
 	}
 	printer->used = out - printer->buffer;
 	return printer->used < FLUSH_SIZE ? 0 : perfmirror_printer_flush(printer);
@@ -108,7 +107,7 @@ int perfmirror_printer_close(struct perfmirror_printer *printer)
 	if (!printer)
 		return 0;
 	err = perfmirror_printer_flush(printer);
-	perfmirror__names_clear(&printer->names);
+	perfmirror__tasks_clear(&printer->tasks);
 	free(printer);
 	return err;
 }

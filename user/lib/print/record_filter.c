@@ -101,7 +101,7 @@ static bool is_of_type(const struct perfmirror_record *record, const char *given
 /* The kernel cuts a name short, and the user need not. A loss can be any thread's. */
 static bool has_comm(struct record_filter *filter, const struct perfmirror_record *record)
 {
-	const char *comm = perfmirror__names_of_record(&filter->names, record);
+	const char *comm = perfmirror__tasks_comm(&filter->tasks, record);
 
 	for (size_t i = 0; comm && i < filter->comms.count; i++) {
 		if (!strncmp(filter->comms.names[i], comm, COMM_SIZE - 1))
@@ -122,7 +122,7 @@ static bool is_in_time(const struct time_ranges *times, __u64 time)
 
 int perfmirror__filter_apply(struct record_filter *filter, const struct perfmirror_record *record)
 {
-	const int err = filter->comms.count ? perfmirror__names_follow(&filter->names, record) : 0;
+	const int err = filter->comms.count ? perfmirror__tasks_feed(&filter->tasks, record) : 0;
 	bool pid_fits = !filter->pids.count, type_fits = !filter->types.count;
 
 	if (err)
@@ -140,7 +140,7 @@ int perfmirror__filter_apply(struct record_filter *filter, const struct perfmirr
 
 void perfmirror__filter_begin_run(struct record_filter *filter)
 {
-	perfmirror__names_clear(&filter->names);
+	perfmirror__tasks_clear(&filter->tasks);
 }
 
 void perfmirror__filter_free(struct record_filter *filter)
@@ -150,5 +150,5 @@ void perfmirror__filter_free(struct record_filter *filter)
 	name_list_free(&filter->comms);
 	free(filter->times.ranges);
 	name_list_free(&filter->unmatched_types);
-	perfmirror__names_clear(&filter->names);
+	perfmirror__tasks_clear(&filter->tasks);
 }

@@ -4,7 +4,7 @@
 #define LIB_RECORD_FILTER_H
 
 #include "base/lists.h"
-#include "tasks/task_names.h"
+#include "tasks/tasks.h"
 
 /* A record must pass each list that is not empty. */
 struct record_filter {
@@ -16,7 +16,7 @@ struct record_filter {
 	/* The names in @types not yet matched to a type. A file can describe types of its own. */
 	struct name_list unmatched_types;
 	/* Is kept only for @comms. */
-	struct task_names names;
+	struct tasks tasks;
 };
 
 /* Call this for every record, in order. Returns 1 if it passes, 0 if not, or a negative errno. */

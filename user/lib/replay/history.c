@@ -82,12 +82,11 @@ static int add_version(struct perfmirror_history *history, __u32 pid)
 /* Returns the process whose address space @record changes, or 0. */
 static __u32 changed_process(const struct perfmirror_record *record)
 {
-	if (is_user_mapping(record))
-		return record->mmap->pid;
-	if (record->type == PERF_RECORD_COMM)
-		return record->comm->exec ? record->comm->pid : 0;
-	if (record->type == PERF_RECORD_FORK)
-		return record->task->pid == record->task->tid ? record->task->pid : 0;
+	const struct task_event event = task_event_of(record);
+
+	if (event.kind == TASK_MAPS || event.kind == TASK_EXECS || is_of_leader(event, TASK_BORN) ||
+	    is_of_leader(event, TASK_FOUND))
+		return event.pid;
 	if (record->subtype == PERFMIRROR_SYNTH_SHARE_VM)
 		return record->share_vm->pid;
 	if (record->subtype == PERFMIRROR_SYNTH_UNMAP ||

@@ -1,29 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Applies each record to the processes. docs/abi.md has the rules, under "Exact maps". */
-#include <search.h>
-
 #include "replay/replay.h"
-
-static void *find_id(void *const *tree, __u32 id)
-{
-	void **found = tfind(&id, tree, compare_u32);
-
-	return found ? *found : NULL;
-}
-
-/* Adds a zeroed structure that starts with @id. */
-static void *add_id(void **tree, __u32 id, size_t size)
-{
-	__u32 *entry = calloc(1, size);
-
-	if (!entry)
-		return NULL;
-	*entry = id;
-	if (tsearch(entry, tree, compare_u32))
-		return entry;
-	free(entry);
-	return NULL;
-}
+#include "tasks/unflagged_exec.h"
 
 static struct vm *vm_new(struct vm contents)
 {
@@ -53,72 +31,66 @@ static void vm_set(struct vm **slot, struct vm *vm)
 	*slot = vm;
 }
 
-static void free_thread(void *entry)
+static struct thread *thread_of(struct task *task)
 {
-	struct thread *thread = entry;
-
-	vm_set(&thread->fork_copy, NULL);
-	free(thread);
+	return (struct thread *)task;
 }
 
-static void free_process(void *entry)
+static struct process *process_of(const struct task *task)
 {
-	struct process *process = entry;
-
-	tdestroy(process->threads, free_thread);
-	perfmirror__ranges_put(process->inherited);
-	vm_set(&process->vm, NULL);
-	vm_set(&process->new_program, NULL);
-	free(process);
+	return (struct process *)task->group;
 }
 
 struct process *perfmirror__replay_find(const struct perfmirror_replay *replay, __u32 pid)
 {
-	return find_id(&replay->processes, pid);
-}
-
-static int end_process(struct perfmirror_replay *replay, __u32 pid)
-{
-	struct process *process = perfmirror__replay_find(replay, pid);
-	int err = 0;
-
-	if (!process)
-		return 0;
-	if (replay->opts.process_ended)
-		err = replay->opts.process_ended(replay->opts.context, pid);
-	tdelete(process, &replay->processes, compare_u32);
-	free_process(process);
-	return err;
-}
-
-static struct thread *get_thread(struct process *process, __u32 tid)
-{
-	struct thread *thread = find_id(&process->threads, tid);
-
-	return thread ? thread : add_id(&process->threads, tid, sizeof(*thread));
+	return (struct process *)perfmirror__tasks_find_group(&replay->tasks, pid);
 }
 
 /* Finds or adds the process and its thread. Returns NULL if out of memory. */
 static struct process *get_process(struct perfmirror_replay *replay, __u32 pid, __u32 tid)
 {
-	struct process *process = perfmirror__replay_find(replay, pid);
+	const struct task *task = perfmirror__tasks_get(&replay->tasks, pid, tid);
 
-	if (!process) {
-		process = add_id(&replay->processes, pid, sizeof(*process));
-		if (!process)
-			return NULL;
-		process->serial = replay->nr_serials++;
-		process->seen_at = replay->gaps.position;
-		process->vm = vm_new((struct vm){ .doubts = PERFMIRROR_DOUBT_START_UNSEEN });
-	}
-	return process->vm && get_thread(process, tid) ? process : NULL;
+	return task ? process_of(task) : NULL;
 }
 
-static bool keep_only_leader(struct process *process)
+static int begin_process(void *context, struct task_group *group)
 {
-	tdestroy(process->threads, free_thread);
-	process->threads = NULL;
-	return get_thread(process, process->pid);
+	struct perfmirror_replay *replay = context;
+	struct process *process = (struct process *)group;
+
+	process->serial = replay->nr_serials++;
+	process->seen_at = replay->gaps.position;
+	process->vm = vm_new((struct vm){ .doubts = PERFMIRROR_DOUBT_START_UNSEEN });
+	return process->vm ? 0 : fail_no_memory();
+}
+
+static int end_process(void *context, struct task_group *group)
+{
+	const struct perfmirror_replay *replay = context;
+	struct process *process = (struct process *)group;
+	int err = 0;
+
+	if (replay->opts.process_ended)
+		err = replay->opts.process_ended(replay->opts.context, group->pid);
+	perfmirror__ranges_put(process->inherited);
+	vm_set(&process->vm, NULL);
+	vm_set(&process->new_program, NULL);
+	return err;
+}
+
+static void drop_fork_copy(struct task *task)
+{
+	vm_set(&thread_of(task)->fork_copy, NULL);
+}
+
+static bool keep_only_leader(struct perfmirror_replay *replay, const struct process *process)
+{
+	struct task *leader = perfmirror__tasks_keep_leader(&replay->tasks, process->group.pid);
+
+	if (leader)
+		drop_fork_copy(leader);
+	return leader;
 }
 
 static bool give_empty_vm(const struct perfmirror_replay *replay, struct process *process,
@@ -188,26 +160,19 @@ static int apply_exec(struct perfmirror_replay *replay, struct process *process)
 	/* This COMM may have been under way when the watch ended, and be the last record. */
 	if (process->seen_at < process->unwatched_at || process->seen_at < replay->all_unwatched_at)
 		doubts = PERFMIRROR_DOUBT_UNWATCHED;
-	if (!keep_only_leader(process) || !give_empty_vm(replay, process, doubts))
+	if (!keep_only_leader(replay, process) || !give_empty_vm(replay, process, doubts))
 		return fail_no_memory();
 	return 0;
 }
 
-static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_record *record,
+		      const struct task *task)
 {
-	const struct perfmirror_comm_record *comm = record->comm;
-	struct process *process = get_process(replay, comm->pid, comm->tid);
+	struct process *process = process_of(task);
 
-	if (!process)
-		return fail_no_memory();
-	process->just_forked_by = 0;
-	replay->flags_execs |= comm->exec;
-	if (comm->exec)
-		return apply_exec(replay, process);
 	if (replay->flags_execs || !may_be_unflagged_exec(record))
 		return 0;
-
-	*(char *)mempcpy(process->new_comm, comm->comm, strnlen(comm->comm, COMM_SIZE - 1)) = '\0';
+	memcpy(process->new_comm, task->comm, COMM_SIZE);
 	vm_set(&process->new_program, vm_new((struct vm){ .empty_at = replay->gaps.position }));
 	return process->new_program ? 0 : fail_no_memory();
 }
@@ -238,18 +203,16 @@ static int add_to_new_program(struct perfmirror_replay *replay, struct process *
 	return err;
 }
 
-static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirror_record *record,
+			 struct process *process)
 {
-	const struct perfmirror_mmap_record *map = record->mmap;
-	struct process *process = get_process(replay, map->pid, map->tid);
-	struct mmap_copy *copy;
+	struct mmap_copy *copy = perfmirror__mmap_copy(record->mmap,
+						       record->type == PERF_RECORD_MMAP2);
 	int err;
 
-	copy = process ? perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2) : NULL;
 	if (!copy)
 		return fail_no_memory();
 	note_container(process, record);
-	process->just_forked_by = 0;
 	err = process->new_program ? add_to_new_program(replay, process, copy) :
 				     add_range(replay, process->vm, copy);
 	perfmirror__mmap_put(copy);
@@ -258,12 +221,10 @@ static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirr
 
 /* A snapshot starts on this process. Records of all its threads and mappings follow. */
 static int begin_process_snapshot(struct perfmirror_replay *replay,
-				  const struct perfmirror_record *record)
+				  const struct perfmirror_record *record, struct process *process)
 {
-	struct process *process = get_process(replay, record->task->pid, record->task->tid);
-
 	end_process_snapshot(replay, true);
-	if (!process || !keep_only_leader(process))
+	if (!keep_only_leader(replay, process))
 		return fail_no_memory();
 	/*
 	 * An exec may have been lost, so only the SHARE_VM records that follow
@@ -277,40 +238,19 @@ static int begin_process_snapshot(struct perfmirror_replay *replay,
 	if (record->synthetic) {
 		process->vm->doubts |= PERFMIRROR_DOUBT_SNAPSHOT;
 		replay->snapshot_vm = vm_get(process->vm);
-		replay->snapshot_pid = process->pid;
+		replay->snapshot_pid = process->group.pid;
 	}
 	return 0;
 }
 
-/* perf writes a FORK for each of its events that follows tasks. */
-static bool is_repeated_fork(const struct perfmirror_replay *replay,
-			     const struct perfmirror_task_record *task)
+static int fork_process(const struct perfmirror_replay *replay, struct process *child,
+			struct thread *forker)
 {
-	const struct process *child = perfmirror__replay_find(replay, task->pid);
+	const struct process *parent = process_of(&forker->task);
+	const bool has_copy = forker->fork_copy;
 
-	return child && child->just_forked_by && child->just_forked_by == task->ptid &&
-	       !replay->exact && !perfmirror__gaps_since(&replay->gaps, child->seen_at);
-}
-
-static int fork_process(struct perfmirror_replay *replay, const struct perfmirror_task_record *task)
-{
-	const int err = end_process(replay, task->pid);
-	struct process *parent, *child;
-	struct thread *forker;
-	bool has_copy;
-
-	if (err)
-		return err;
-	parent = get_process(replay, task->ppid, task->ptid);
-	child = get_process(replay, task->pid, task->tid);
-	if (!parent || !child)
-		return fail_no_memory();
-
-	child->just_forked_by = task->ptid;
 	child->cgroup = parent->cgroup;
 	child->mnt_ns = parent->mnt_ns;
-	forker = get_thread(parent, task->ptid);
-	has_copy = forker->fork_copy;
 	vm_set(&child->vm, vm_new(has_copy ? *forker->fork_copy : *parent->vm));
 	vm_set(&forker->fork_copy, NULL);
 	if (!child->vm)
@@ -323,48 +263,33 @@ static int fork_process(struct perfmirror_replay *replay, const struct perfmirro
 	return 0;
 }
 
-static int apply_fork(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+static int apply_birth(const struct perfmirror_replay *replay,
+		       const struct perfmirror_record *record, const struct task_change *change)
 {
-	const struct perfmirror_task_record *task = record->task;
-	/* This FORK describes an existing task. Older perf marks that only by a time of 0. */
-	const bool is_existing_task = record->synthetic ||
-				      record->misc & PERF_RECORD_MISC_FORK_EXEC || !task->time;
-	struct process *child;
-	int err = 0;
+	struct process *child = process_of(change->task);
+	const int err = change->forker ? fork_process(replay, child, thread_of(change->forker)) : 0;
 
-	if (task->pid == task->tid && is_existing_task)
-		err = begin_process_snapshot(replay, record);
-	else if (task->pid == task->tid && !is_repeated_fork(replay, task))
-		err = fork_process(replay, task);
 	if (err)
 		return err;
-	child = get_process(replay, task->pid, task->tid);
-	if (!child)
-		return fail_no_memory();
 	note_container(child, record);
-	if (replay->exact && !is_existing_task && record->event && !record->event->attr->inherit)
+	if (replay->exact && record->event && !record->event->attr->inherit)
 		child->vm->doubts |= PERFMIRROR_DOUBT_MISSED_TASK;
 	return 0;
 }
 
-static int apply_exit(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+static void apply_exit(const struct perfmirror_replay *replay,
+		       const struct perfmirror_record *record, struct task_change *change)
 {
-	struct process *process = perfmirror__replay_find(replay, record->task->pid);
-	struct thread *thread = process ? find_id(&process->threads, record->task->tid) : NULL;
+	struct process *process = process_of(change->task);
 
-	if (!thread)
-		return 0;
 	note_container(process, record);
-	tdelete(thread, &process->threads, compare_u32);
-	free_thread(thread);
 	/* Files of record version 1 have no other sign of a setuid exec. */
 	if (replay->exact && process->has_execed && !process->vm->ranges &&
 	    process->vm != replay->snapshot_vm)
 		process->vm->doubts |= PERFMIRROR_DOUBT_UNWATCHED;
 	/* A snapshot may still list more threads. If it does not, a PROCESS_END follows. */
-	if (process->threads || (process->vm == replay->snapshot_vm && replay->exact))
-		return 0;
-	return end_process(replay, process->pid);
+	if (process->vm == replay->snapshot_vm && replay->exact)
+		change->ends_group = false;
 }
 
 static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
@@ -390,15 +315,15 @@ static bool fork_copy_is_inexact(const struct perfmirror_record *record, const s
 static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
 				    const struct perfmirror_record *record)
 {
-	struct process *process = get_process(replay, record->pid, record->tid);
-	struct thread *thread;
+	struct task *task = perfmirror__tasks_get(&replay->tasks, record->pid, record->tid);
+	struct thread *thread = thread_of(task);
+	struct process *process;
 
-	if (!process)
+	if (!task)
 		return fail_no_memory();
+	process = process_of(task);
 	if (record->subtype == PERFMIRROR_SYNTH_UNMAP)
 		return remove_range(replay, process->vm, record->range);
-
-	thread = get_thread(process, record->tid);
 	if (record->subtype == PERFMIRROR_SYNTH_FORK_OMIT)
 		return thread->fork_copy ? remove_range(replay, thread->fork_copy, record->range) :
 					   0;
@@ -464,8 +389,6 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 	case PERFMIRROR_SYNTH_PROTO_TYPE:
 		replay->replaced |= record->role && record->role->flags & PERFMIRROR_ROLE_REPLACES;
 		return 0;
-	case PERFMIRROR_SYNTH_PROCESS_END:
-		return end_process(replay, record->pid);
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
 		end_process_snapshot(replay,
 				     !(record->snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED));
@@ -481,19 +404,9 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 	}
 }
 
-int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+static int apply_other(struct perfmirror_replay *replay, const struct perfmirror_record *record)
 {
-	const int err = perfmirror__gaps_note(&replay->gaps, record);
-
-	if (err)
-		return err;
 	switch (record->type) {
-	case PERF_RECORD_COMM:
-		return apply_comm(replay, record);
-	case PERF_RECORD_FORK:
-		return apply_fork(replay, record);
-	case PERF_RECORD_EXIT:
-		return apply_exit(replay, record);
 	case PERF_RECORD_NAMESPACES:
 		return apply_namespaces(replay, record->namespaces);
 	case PERF_RECORD_CGROUP:
@@ -504,28 +417,66 @@ int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmi
 	case PERFMIRROR_RECORD_SYNTH:
 		return apply_synth(replay, record);
 	default:
-		return is_user_mapping(record) ? apply_mapping(replay, record) : 0;
+		return 0;
 	}
 }
 
-/* Makes tfind() return any one entry. */
-static int compare_as_equal(const void *a, const void *b)
+static int apply(void *context, const struct perfmirror_record *record, struct task_change *change)
 {
-	(void)a;
-	(void)b;
-	return 0;
+	struct perfmirror_replay *replay = context;
+	struct process *process;
+
+	if (!change->task)
+		return apply_other(replay, record);
+	process = process_of(change->task);
+
+	switch (change->event.kind) {
+	case TASK_BORN:
+		return apply_birth(replay, record, change);
+	case TASK_FOUND:
+		note_container(process, record);
+		return is_of_leader(change->event, TASK_FOUND) ?
+			       begin_process_snapshot(replay, record, process) :
+			       0;
+	case TASK_EXECS:
+		replay->flags_execs = true;
+		return apply_exec(replay, process);
+	case TASK_NAMED:
+		return apply_comm(replay, record, change->task);
+	case TASK_MAPS:
+		return apply_mapping(replay, record, process);
+	case TASK_EXITS:
+		apply_exit(replay, record, change);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static const struct task_hooks hooks = {
+	.task_size = sizeof(struct thread),
+	.group_size = sizeof(struct process),
+	.apply = apply,
+	.begin_group = begin_process,
+	.end_group = end_process,
+	.end_task = drop_fork_copy,
+};
+
+int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmirror_record *record)
+{
+	const int err = perfmirror__gaps_note(&replay->gaps, record);
+
+	if (err)
+		return err;
+	return perfmirror__tasks_feed(&replay->tasks, record);
 }
 
 int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_flags)
 {
-	struct process **any;
+	const int err = perfmirror__tasks_clear(&replay->tasks);
 
-	while ((any = tfind(NULL, &replay->processes, compare_as_equal))) {
-		const int err = end_process(replay, (*any)->pid);
-
-		if (err)
-			return err;
-	}
+	if (err)
+		return err;
 	end_process_snapshot(replay, false);
 	perfmirror__gaps_begin_run(&replay->gaps);
 	perfmirror__cgroup_paths_begin_run(&replay->cgroups);
@@ -534,6 +485,7 @@ int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_f
 	replay->flags_execs = false;
 	replay->all_unwatched_at = 0;
 	replay->exact = stream_flags & PERFMIRROR_F_EXACT_MAPS;
+	replay->tasks.never_repeats_forks = replay->exact;
 	return 0;
 }
 
@@ -550,6 +502,8 @@ int perfmirror_replay_open(const struct perfmirror_replay_opts *opts,
 	if (!*replay)
 		return fail_no_memory();
 	(*replay)->opts = settings;
+	(*replay)->tasks.hooks = hooks;
+	(*replay)->tasks.context = *replay;
 	(*replay)->seed = perfmirror__ranges_seed();
 	return 0;
 }
@@ -558,7 +512,8 @@ void perfmirror_replay_close(struct perfmirror_replay *replay)
 {
 	if (!replay)
 		return;
-	tdestroy(replay->processes, free_process);
+	replay->opts.process_ended = NULL;
+	perfmirror__tasks_clear(&replay->tasks);
 	end_process_snapshot(replay, false);
 	perfmirror__gaps_free(&replay->gaps);
 	perfmirror__cgroup_paths_free(&replay->cgroups);

@@ -6,7 +6,7 @@
 #include "replay/cgroup_paths.h"
 #include "replay/range_tree.h"
 #include "replay/replay_gaps.h"
-#include "tasks/task_records.h"
+#include "tasks/tasks.h"
 
 /* An address space as it changes. Processes share one after vfork or CLONE_VM. */
 struct vm {
@@ -18,15 +18,14 @@ struct vm {
 	__u32 doubts;
 };
 
-/* A thread and a process start with their id, which is their key in a search tree. */
 struct thread {
-	__u32 tid;
+	struct task task;
 	/* The address space as it was at FORK_COPY, for the child of the next FORK; or NULL. */
 	struct vm *fork_copy;
 };
 
 struct process {
-	__u32 pid;
+	struct task_group group;
 	/* Unique, unlike a pid, which can be reused. */
 	__u64 serial;
 	struct vm *vm;
@@ -35,15 +34,12 @@ struct process {
 	/* After a COMM that may be an exec: its name, and what has been mapped since; or NULL. */
 	char new_comm[COMM_SIZE];
 	struct vm *new_program;
-	/* The thread whose FORK made it, until it has a record of its own; or 0. */
-	__u32 just_forked_by;
 	/* The position of its first record, its last snapshot or its last exec. */
 	__u64 seen_at;
 	/* The position at which another task last ended a watch on it; or 0. */
 	__u64 unwatched_at;
 	/* Its mappings at the FORK, until it execs. Kept only if keeps_inherited is set. */
 	struct range *inherited;
-	void *threads;
 	/* Its path is looked up only when it is asked for. */
 	__u64 cgroup;
 	__u64 mnt_ns;
@@ -61,7 +57,7 @@ struct perfmirror_replay {
 	bool stopped;
 	/* The position at which all watches last ended, as at a DISABLE; or 0. */
 	__u64 all_unwatched_at;
-	void *processes;
+	struct tasks tasks;
 	__u64 nr_serials;
 	/* The vm that a snapshot is describing, or NULL. It describes one process at a time. */
 	struct vm *snapshot_vm;
@@ -81,16 +77,6 @@ static inline struct perfmirror_process_container container_of_process(
 		.cgroup_path = perfmirror__cgroup_path(&replay->cgroups, process->cgroup),
 		.mnt_ns = process->mnt_ns,
 	};
-}
-
-/* The perf tool also writes mapping records for the kernel and for guests. */
-static inline bool is_user_mapping(const struct perfmirror_record *record)
-{
-	const unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-
-	return (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
-	       (mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN) &&
-	       record->mmap->pid != ~0U;
 }
 
 #endif /* LIB_REPLAY_H */

@@ -110,7 +110,7 @@ static int add_use(const struct process *process, const struct span *span)
 {
 	const struct file_use use = {
 		.serial = process->serial,
-		.pid = process->pid,
+		.pid = process->group.pid,
 		.start = span->start,
 		.end = span->end,
 	};

@@ -4,10 +4,11 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "replay/replay.h"
+#include "replay/range_tree.h"
 #include "symbols/build_id_cache.h"
 #include "symbols/cacher.h"
 #include "symbols/file_store.h"
+#include "tasks/task_event.h"
 
 /* What an inode has held for a while. A file can be overwritten, and a number used again. */
 struct sighting {

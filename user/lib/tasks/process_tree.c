@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Follows FORK, COMM, EXIT and switch records, to know each process's life. */
+/* Keeps a node for each process that the tasks have had, with its times on a CPU. */
 #include <search.h>
 
 #include "tasks/process_tree.h"
-#include "tasks/task_records.h"
 
 struct thread {
-	/* First, as it is the key in a search tree. */
-	__u32 tid;
+	struct task task;
 	__u32 cpu;
 	/* 0 while it is not known to be on a CPU. */
 	__u64 running_since;
 };
-
-static void *find_id(void *const *root, __u32 id)
-{
-	void **found = tfind(&id, root, compare_u32);
-
-	return found ? *found : NULL;
-}
 
 static void end_process(struct process_tree *tree, struct tree_node *process, bool seen)
 {
@@ -28,8 +19,6 @@ static void end_process(struct process_tree *tree, struct tree_node *process, bo
 	process->end = tree->now > process->start ? tree->now : process->start;
 	process->end_seen = seen && !process->unwatched;
 	process->spans_loss = tree->last_loss && tree->last_loss >= process->start;
-	tdestroy(process->threads, free);
-	process->threads = NULL;
 }
 
 /* If the last process with @pid has had no EXIT, that was lost. */
@@ -58,9 +47,9 @@ static struct tree_node *add_process(struct process_tree *tree, __u32 pid)
 /* The present run's latest process with @pid, which may have ended; or NULL. */
 static struct tree_node *find_process(const struct process_tree *tree, __u32 pid)
 {
-	struct tree_node *process = find_id(&tree->by_pid, pid);
+	struct tree_node **found = tfind(&pid, &tree->by_pid, compare_u32);
 
-	return process && process->run == tree->nr_runs - 1 ? process : NULL;
+	return found && (*found)->run == tree->nr_runs - 1 ? *found : NULL;
 }
 
 static struct tree_node *get_process(struct process_tree *tree, __u32 pid)
@@ -70,28 +59,10 @@ static struct tree_node *get_process(struct process_tree *tree, __u32 pid)
 	return process && !process->ended ? process : add_process(tree, pid);
 }
 
-/* Returns NULL if @process is, or if memory runs out. */
-static struct thread *get_thread(struct tree_node *process, __u32 tid)
-{
-	struct thread *thread = process ? find_id(&process->threads, tid) : NULL;
-
-	if (thread || !process)
-		return thread;
-	thread = calloc(1, sizeof(*thread));
-	if (!thread)
-		return NULL;
-	thread->tid = tid;
-	process->described = true;
-	if (tsearch(thread, &process->threads, compare_u32))
-		return thread;
-	free(thread);
-	return NULL;
-}
-
 static int end_slice(struct process_tree *tree, struct tree_node *process, struct thread *thread)
 {
-	const struct cpu_slice slice = { process, thread->tid, thread->cpu, thread->running_since,
-					 tree->now };
+	const struct cpu_slice slice = { process, thread->task.tid, thread->cpu,
+					 thread->running_since, tree->now };
 
 	thread->running_since = 0;
 	/* The records between the two may have been lost. */
@@ -114,158 +85,125 @@ static struct tree_node *find_exited(const struct process_tree *tree, __u32 pid)
 		       NULL;
 }
 
-/* For a record that shows @pid to be alive. At a setuid exec, perf writes an EXIT too early. */
-static struct tree_node *get_living_process(struct process_tree *tree,
-					    const struct perfmirror_record *record, __u32 pid)
+/* An ended process goes on if a record shows that its EXIT was not the last. */
+static bool goes_on(const struct tree_node *process, const struct perfmirror_record *record)
 {
-	struct tree_node *process = find_exited(tree, pid);
+	if (record->type == PERF_RECORD_FORK)
+		return false;
+	/* That of a thread which had no record yet. */
+	if (record->type == PERF_RECORD_EXIT)
+		return true;
+	/* At a setuid exec, perf writes an EXIT too early. */
+	return !process->has_exit && !describes_existing(record);
+}
 
-	if (process && !process->has_exit && !describes_existing(record))
+/* The node that a record is about. Returns NULL if out of memory. */
+static struct tree_node *get_subject(struct process_tree *tree,
+				     const struct perfmirror_record *record,
+				     struct task_event event)
+{
+	struct tree_node *process = find_exited(tree, event.pid);
+
+	if (process && goes_on(process, record))
 		process->ended = false;
-	return get_process(tree, pid);
+	process = is_of_leader(event, TASK_BORN) ? add_process(tree, event.pid) :
+						   get_process(tree, event.pid);
+	if (process)
+		process->described = true;
+	return process;
 }
 
-/* perf writes a FORK for each of its events that follows tasks. */
-static bool is_repeated_fork(const struct process_tree *tree,
-			     const struct perfmirror_task_record *task)
+static int note_parent(struct process_tree *tree, struct tree_node *process, __u32 ppid,
+		       bool is_new)
 {
-	const struct tree_node *child = find_process(tree, task->pid);
-
-	return child && !child->ended && child->start_seen && child->start > tree->last_loss &&
-	       child->parent && child->parent->pid == task->ppid && !child->has_mappings;
-}
-
-static int note_fork(struct process_tree *tree, const struct perfmirror_record *record)
-{
-	const struct perfmirror_task_record *task = record->task;
-	const bool is_new = task->pid == task->tid && !describes_existing(record);
-	struct tree_node *process, *parent;
-
-	if (is_new && is_repeated_fork(tree, task))
-		return 0;
-	process = is_new ? add_process(tree, task->pid) : get_process(tree, task->pid);
-	if (!get_thread(process, task->tid))
-		return fail_no_memory();
 	process->start_seen |= is_new;
 	/* A later snapshot would name the process that has adopted an orphan. */
-	if (task->pid != task->tid || process->parent || (pid_t)task->ppid <= 0 ||
-	    task->ppid == task->pid)
+	if (process->parent || (pid_t)ppid <= 0 || ppid == process->pid)
 		return 0;
 
-	parent = get_process(tree, task->ppid);
-	if (!parent || (is_new && !get_thread(parent, task->ptid)))
+	process->parent = get_process(tree, ppid);
+	if (!process->parent)
 		return fail_no_memory();
-	process->parent = parent;
-	if (is_new)
-		memcpy(process->comm, parent->comm, sizeof(process->comm));
+	if (is_new) {
+		process->parent->described = true;
+		memcpy(process->comm, process->parent->comm, COMM_SIZE);
+	}
 	return 0;
 }
 
-static struct tree_node *get_execed_process(struct process_tree *tree,
-					    const struct perfmirror_record *record)
+static void note_exec(const struct process_tree *tree, struct tree_node *process,
+		      struct thread *thread, __u32 cpu)
 {
-	struct tree_node *process = get_living_process(tree, record, record->comm->pid);
-
-	if (!process)
-		return NULL;
-
 	/* That is how the recording of a command begins. */
 	if (!process->start_seen && !process->has_mappings && !tree->last_loss) {
 		process->start = tree->now;
 		process->start_seen = true;
 	}
-	return process;
-}
-
-/* An exec leaves one thread, which has the process's id whichever it had before. */
-static int note_exec(struct process_tree *tree, const struct perfmirror_record *record)
-{
-	struct tree_node *process = get_execed_process(tree, record);
-	struct thread *thread = get_thread(process, record->comm->pid), kept;
-
-	if (!thread)
-		return fail_no_memory();
 	free(process->exec);
 	process->exec = NULL;
-	kept = *thread;
-	tdestroy(process->threads, free);
-	process->threads = NULL;
-	thread = get_thread(process, kept.tid);
-	if (!thread)
-		return fail_no_memory();
-	*thread = kept.running_since ? kept : (struct thread){ kept.tid, record->cpu, tree->now };
-	return 0;
-}
-
-static int note_comm(struct process_tree *tree, const struct perfmirror_record *record)
-{
-	const struct perfmirror_comm_record *comm = record->comm;
-	const int err = comm->exec && !describes_existing(record) ? note_exec(tree, record) : 0;
-	struct tree_node *process = err ? NULL : get_living_process(tree, record, comm->pid);
-
-	if (!get_thread(process, comm->tid))
-		return fail_no_memory();
-	if (comm->tid == comm->pid || !process->comm[0])
-		snprintf(process->comm, sizeof(process->comm), "%s", comm->comm);
-	return 0;
-}
-
-static int note_mapping(struct process_tree *tree, const struct perfmirror_record *record)
-{
-	const struct perfmirror_mmap_record *map = record->mmap;
-	struct tree_node *process;
-
-	/* Those of the kernel. */
-	if ((pid_t)map->pid <= 0)
-		return 0;
-	process = get_living_process(tree, record, map->pid);
-	if (!get_thread(process, map->tid))
-		return fail_no_memory();
-	process->has_mappings = true;
-	return 0;
-}
-
-static int note_exit(struct process_tree *tree, const struct perfmirror_record *record)
-{
-	const struct perfmirror_task_record *task = record->task;
-	struct tree_node *process = find_process(tree, task->pid);
-	struct thread *thread;
-	int err;
-
-	/* Healing can repeat an EXIT. */
-	if (process && process->ended && record->synthetic)
-		return 0;
-	if (process && find_exited(tree, task->pid)) {
-		/* So do old kernels, for each PMU. Else it is a thread that had no record yet. */
-		if (process->last_exited == task->tid)
-			return 0;
-		process->ended = false;
+	if (!thread->running_since) {
+		thread->running_since = tree->now;
+		thread->cpu = cpu;
 	}
-	process = get_process(tree, task->pid);
-	thread = get_thread(process, task->tid);
-	if (!thread)
-		return fail_no_memory();
-	process->last_exited = task->tid;
+}
+
+/* Old kernels write an EXIT for each PMU, and healing can repeat one. */
+static bool is_repeated_exit(const struct process_tree *tree,
+			     const struct perfmirror_record *record)
+{
+	const struct tree_node *process = find_process(tree, record->task->pid);
+
+	if (!process || !process->ended)
+		return false;
+	return record->synthetic ||
+	       (find_exited(tree, process->pid) && process->last_exited == record->task->tid);
+}
+
+static int note_exit(struct process_tree *tree, struct tree_node *process,
+		     const struct perfmirror_record *record, const struct task_change *change)
+{
+	const struct task_group *group = perfmirror__tasks_find_group(&tree->tasks, process->pid);
+
+	process->last_exited = change->event.tid;
 	if (record->companion && record->companion->exit_status) {
 		process->exit = *record->companion->exit_status;
 		process->has_exit = true;
 	}
-	err = record->synthetic ? 0 : end_slice(tree, process, thread);
-	tdelete(thread, &process->threads, compare_u32);
-	free(thread);
-	if (!process->threads)
+	if (change->ends_group || !group || !group->first)
 		end_process(tree, process, !record->synthetic);
-	return err;
+	if (!change->task || record->synthetic)
+		return 0;
+	return end_slice(tree, process, (struct thread *)change->task);
+}
+
+static int note_task(struct process_tree *tree, const struct perfmirror_record *record,
+		     const struct task_change *change)
+{
+	const struct task_event event = change->event;
+	struct tree_node *process = get_subject(tree, record, event);
+
+	if (!process)
+		return fail_no_memory();
+	if (event.kind == TASK_EXITS)
+		return note_exit(tree, process, record, change);
+	if (record->type == PERF_RECORD_FORK && event.pid == event.tid)
+		return note_parent(tree, process, record->task->ppid, event.kind == TASK_BORN);
+	if (event.kind == TASK_EXECS)
+		note_exec(tree, process, (struct thread *)change->task, record->cpu);
+	if (record->type == PERF_RECORD_COMM && (event.tid == event.pid || !process->comm[0]))
+		memcpy(process->comm, change->task->comm, COMM_SIZE);
+	process->has_mappings |= event.kind == TASK_MAPS;
+	return 0;
 }
 
 /* A thread goes on switching for a moment after its EXIT, which must not bring it back. */
 static int note_switch(struct process_tree *tree, const struct perfmirror_record *record)
 {
 	struct tree_node *process = find_process(tree, record->pid);
-	struct thread *thread = process ? find_id(&process->threads, record->tid) : NULL;
+	struct thread *thread = (struct thread *)perfmirror__tasks_find(&tree->tasks, record->tid);
 
 	tree->run_has_switches = true;
-	if (!thread)
+	if (!process || !process->described || !thread || thread->task.group->pid != record->pid)
 		return 0;
 	if (record->context_switch->out)
 		return end_slice(tree, process, thread);
@@ -325,23 +263,18 @@ static void note_time(struct process_tree *tree, const struct perfmirror_record 
 	tree->run_start = tree->run_start ?: time;
 }
 
-int perfmirror__tree_feed(struct process_tree *tree, const struct perfmirror_record *record)
+static int apply(void *context, const struct perfmirror_record *record, struct task_change *change)
 {
+	struct process_tree *tree = context;
+
 	note_time(tree, record);
 	/* Missing samples take nothing from the tree. */
 	if (record->type != PERF_RECORD_THROTTLE && record->type != PERF_RECORD_LOST_SAMPLES)
 		perfmirror__shortfalls_add(&tree->shortfalls, record);
 
 	switch (record->type) {
-	case PERF_RECORD_FORK:
-		return note_fork(tree, record);
-	case PERF_RECORD_COMM:
-		return note_comm(tree, record);
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		return note_mapping(tree, record);
 	case PERF_RECORD_EXIT:
-		return note_exit(tree, record);
+		return is_repeated_exit(tree, record) ? 0 : note_task(tree, record, change);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		return note_switch(tree, record);
@@ -351,8 +284,16 @@ int perfmirror__tree_feed(struct process_tree *tree, const struct perfmirror_rec
 	case PERFMIRROR_RECORD_SYNTH:
 		return note_synth(tree, record);
 	default:
-		return 0;
+		/* Old perf gives the kernel's mappings to pid 0. */
+		if (!change->task || (change->event.kind == TASK_MAPS && !change->event.pid))
+			return 0;
+		return note_task(tree, record, change);
 	}
+}
+
+int perfmirror__tree_feed(struct process_tree *tree, const struct perfmirror_record *record)
+{
+	return perfmirror__tasks_feed(&tree->tasks, record);
 }
 
 /* The switches lack what came before the recording, and the exit status up to a tick. */
@@ -387,6 +328,10 @@ static void end_run(struct process_tree *tree)
 void perfmirror__tree_begin_run(struct process_tree *tree)
 {
 	end_run(tree);
+	perfmirror__tasks_clear(&tree->tasks);
+	tree->tasks.hooks = (struct task_hooks){ .task_size = sizeof(struct thread),
+						 .apply = apply };
+	tree->tasks.context = tree;
 	tree->nr_runs++;
 	tree->run_start = 0;
 	tree->now = 0;
@@ -402,6 +347,7 @@ int perfmirror__tree_finish(struct process_tree *tree)
 
 void perfmirror__tree_free(struct process_tree *tree)
 {
+	perfmirror__tasks_clear(&tree->tasks);
 	tdestroy(tree->by_pid, keep_entry);
 	for (size_t i = 0; i < tree->count; i++)
 		process_free(tree->all[i]);

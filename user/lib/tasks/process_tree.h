@@ -4,7 +4,7 @@
 #define LIB_PROCESS_TREE_H
 
 #include "decode/shortfalls.h"
-#include "tasks/task_names.h"
+#include "tasks/tasks.h"
 
 struct tree_node {
 	/* First, as it is the key in a search tree. */
@@ -37,7 +37,6 @@ struct tree_node {
 	bool selected, shown;
 
 	/* For building the tree. */
-	void *threads;
 	size_t visited_from;
 	__u32 last_exited;
 	/* A record was about it. Otherwise only its children have named it. */
@@ -68,6 +67,7 @@ struct process_tree {
 	struct shortfalls shortfalls;
 
 	/* For building the tree. */
+	struct tasks tasks;
 	size_t room;
 	/* The latest process of each pid. */
 	void *by_pid;

@@ -1,19 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* What a record means for a task, where its type alone does not tell. */
-#ifndef LIB_TASK_RECORDS_H
-#define LIB_TASK_RECORDS_H
+/* Tells an exec from a change of name, in a file from before Linux 3.16. */
+#ifndef LIB_UNFLAGGED_EXEC_H
+#define LIB_UNFLAGGED_EXEC_H
 
-#include "tasks/task_names.h"
+#include "tasks/tasks.h"
 
-/* The perf tool marks what it makes from /proc by a time of 0, or by this bit. */
-static inline bool describes_existing(const struct perfmirror_record *record)
-{
-	return record->synthetic ||
-	       (record->type == PERF_RECORD_FORK && record->misc & PERF_RECORD_MISC_FORK_EXEC) ||
-	       (record->fields & PERF_SAMPLE_TIME && !record->time);
-}
-
-/* Before Linux 3.16, which brought comm_exec, the COMM of an exec looks like that of a rename. */
+/* Without comm_exec, the COMM of an exec looks like that of a rename. */
 static inline bool may_be_unflagged_exec(const struct perfmirror_record *record)
 {
 	return !record->comm->exec && record->comm->pid == record->comm->tid &&
@@ -34,4 +26,4 @@ static inline bool proves_exec(const char *filename, const char *comm)
 	       (filename[0] == '/' && filename[1] != '/' && !strncmp(name, comm, COMM_SIZE - 1));
 }
 
-#endif /* LIB_TASK_RECORDS_H */
+#endif /* LIB_UNFLAGGED_EXEC_H */

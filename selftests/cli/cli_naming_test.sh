@@ -67,10 +67,45 @@ all_named()
 		grep " $target " out | grep -Ecv '^ *spinner .*\((/.*|\[vdso\])\)$') unnamed, $(complaints)"
 }
 
+# with_early_samples FUNCTION: it records $file. On a busy host, the target's CPU can stand still
+# for all of a snapshot, and such a file has nothing to show.
+with_early_samples()
+{
+	for _ in 1 2 3 4 5; do
+		"$1"
+		! samples "$file" | grep -q 'some early' || return 0
+	done
+}
+
+attach_to_target()
+{
+	file=p.data
+	(record -o $file -F 4000 --exact-maps -p $target -- true)
+}
+
+# Two runs, in the second of which the pid has a past.
+append_all()
+{
+	file=a.data
+	(record -o $file -p $target -- true)
+	(record -o $file -F 4000 -A -a -- true)
+}
+
+switch_files()
+{
+	rm -f s.data*
+	background s.data -F 4000 --switch-output -p $target
+	kill -USR2 $recorder
+	eventually sh -c 'ls s.data.*'
+	stop $recorder
+	set -- s.data.*
+	file=$2
+}
+
 attaching()
 {
 	start fill 2000 file loop.so create ready until go
-	(record -o p.data -F 4000 --exact-maps -p $target -- true)
+	with_early_samples attach_to_target
 	all_named "-p" p.data
 	all_named "-p, the latest perf" p.data perf-latest
 	check_match "nothing is counted as unnamed" ', 0 lost$' "$(cat err)"
@@ -81,17 +116,11 @@ attaching()
 	check_match "maps knows nothing before the snapshot" '"doubts":\["snapshot"\].*"mappings":\[\]' \
 		"$(perfmirror maps -i p.data --pid $target --at "$first" --json 2>&1)"
 
-	# Two runs, in the second of which the pid has a past.
-	(record -o a.data -p $target -- true)
-	(record -o a.data -F 4000 -A -a -- true)
+	with_early_samples append_all
 	all_named "-a, appended" a.data
 
-	background s.data -F 4000 --switch-output -p $target
-	kill -USR2 $recorder
-	eventually sh -c 'ls s.data.*'
-	stop $recorder
-	set -- s.data.*
-	all_named "--switch-output" "$2"
+	with_early_samples switch_files
+	all_named "--switch-output" "$file"
 
 	mkdir /sys/fs/cgroup/naming
 	background g.data -G naming

@@ -80,24 +80,24 @@ with_early_samples()
 attach_to_target()
 {
 	file=p.data
-	(record -o $file -F 4000 --exact-maps -p $target -- true)
+	(record -o "$file" -F 4000 --exact-maps -p "$target" -- true)
 }
 
 # Two runs, in the second of which the pid has a past.
 append_all()
 {
 	file=a.data
-	(record -o $file -p $target -- true)
-	(record -o $file -F 4000 -A -a -- true)
+	(record -o "$file" -p "$target" -- true)
+	(record -o "$file" -F 4000 -A -a -- true)
 }
 
 switch_files()
 {
 	rm -f s.data*
-	background s.data -F 4000 --switch-output -p $target
-	kill -USR2 $recorder
+	background s.data -F 4000 --switch-output -p "$target"
+	kill -USR2 "$recorder"
 	eventually sh -c 'ls s.data.*'
-	stop $recorder
+	stop "$recorder"
 	set -- s.data.*
 	file=$2
 }

@@ -44,5 +44,20 @@ check_eq "a second name for a path comes in an MMAP, if MMAP2 is taken" "PERF_RE
 		sort -u)"
 check_match "and perf follows it" rebuilt_loop "$(symbols a.data)"
 
+spinner until end &
+eventually grep -q spinner /proc/$!/comm
+for option in -N -B; do
+	record $option -e cpu-clock:u --proto mmap2 -p $! -- sleep 0.5
+	check_same "$option: a snapshot's raw records are not backdated" "$(count a.data ' MMAP2|_MMAP2')" \
+		"$(perf script -i a.data --show-mmap-events -F time | grep PERF_RECORD_MMAP2 |
+			grep -cv '^ *0\.000000:')"
+	check_match "$option: an MMAP stands in until then" '^ *0\.000000: PERF_RECORD_MMAP ' \
+		"$(perf script -i a.data --show-mmap-events -F time | grep -m 1 /spinner)"
+	check_eq "$option: and the samples have names" "count_down count_down" \
+		"$(symbols a.data) $(symbols a.data perf-latest)"
+done
+: >end
+wait
+
 rmmod perfmirror_mmap2 perfmirror_test_silent
 tap_done

@@ -11,7 +11,7 @@ struct namer {
 	struct namer_opts opts;
 	struct sample_layout layout;
 	struct placer placer;
-	/* NULL if there are no build ids and no exact maps. */
+	/* NULL while there are no build ids, no exact maps and no mappings of a prototype's. */
 	struct symbols *symbols;
 	struct file_store *own_store;
 	/* The bytes at the start of the next batch that need no second look. */
@@ -86,6 +86,19 @@ static bool begins_description(const struct perfmirror_record *record)
 	return record->type == PERF_RECORD_FORK && record->task->pid == record->task->tid;
 }
 
+static int open_symbols(struct namer *namer)
+{
+	const struct symbols_opts opts = {
+		.attr = namer->opts.attr,
+		.decoder = namer->opts.decoder,
+		.ids = namer->opts.ids,
+		.store = namer->opts.store ?: namer->own_store,
+		.flags = namer->opts.flags,
+	};
+
+	return perfmirror__symbols_open(&opts, &namer->symbols);
+}
+
 static int tell_of_mapping(struct namer *namer, const struct placement *placement, const char *end)
 {
 	struct decoder *decoder = namer->opts.decoder;
@@ -93,13 +106,17 @@ static int tell_of_mapping(struct namer *namer, const struct placement *placemen
 	const struct perf_event_header *next =
 		(const void *)((const char *)record->raw + record->raw->size);
 	/* A record at time 0 is not sorted, so anything that is sorted comes after it. */
-	const struct mapping_moment moment = {
+	struct mapping_moment moment = {
 		.times = { placement->time ?: namer->placer.rounds.horizon,
 			   namer->placer.current.early ?: namer->placer.rounds.horizon },
 		.nr_times = 1 + placement->has_copy,
 		.sampled = pid_state_of(namer->placer.pids, record->mmap->pid)->sampled,
 	};
 
+	if (record->raw_prototype && (placement->has_copy || placement->time != record->time)) {
+		moment.nr_missing = moment.nr_times;
+		moment.times[moment.nr_times++] = record->time;
+	}
 	if ((const char *)next < end && is_companion(next))
 		perfmirror__join_companion(decoder, (const void *)next);
 	return perfmirror__symbols_note_mapping(namer->symbols, record, &moment);
@@ -140,11 +157,16 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 	if (perfmirror__decode(namer->opts.decoder, namer->opts.events, header) == DECODE_MALFORMED)
 		return fail_with(EPROTO, "the module delivered a malformed record");
 	err = perfmirror__place(&namer->placer, record, &placement);
+	if (!err && !namer->symbols && record->raw_prototype && is_user_mapping(record))
+		err = open_symbols(namer);
 	if (!err && namer->symbols)
 		err = tell_symbols(namer, &placement, end);
 	if (err)
 		return err;
 
+	/* A note would change a layout that is not ours. */
+	if (record->raw_prototype)
+		placement = (struct placement){ .time = record->time };
 	if (record->synthetic && !namer->copying) {
 		memcpy(namer->out, (const char *)header - namer->out_size, namer->out_size);
 		namer->copying = true;
@@ -295,23 +317,9 @@ static int open_own_store(struct namer *namer)
 	return perfmirror__store_open(&opts, &namer->own_store);
 }
 
-static int open_symbols(struct namer *namer)
-{
-	const struct symbols_opts opts = {
-		.attr = namer->opts.attr,
-		.decoder = namer->opts.decoder,
-		.ids = namer->opts.ids,
-		.store = namer->opts.store ?: namer->own_store,
-		.flags = namer->opts.flags,
-	};
-
-	if (!opts.ids && !(namer->opts.stream_flags & PERFMIRROR_F_EXACT_MAPS))
-		return 0;
-	return perfmirror__symbols_open(&opts, &namer->symbols);
-}
-
 int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 {
+	const bool needs_symbols = opts->ids || opts->stream_flags & PERFMIRROR_F_EXACT_MAPS;
 	struct namer *self = calloc(1, sizeof(*self));
 
 	*namer = NULL;
@@ -324,7 +332,8 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 	self->placer.pids = opts->earlier_pids;
 	self->placer.kernel_maps = opts->kernel_maps;
 	self->placer.info = opts->info;
-	if (perfmirror__placer_init(&self->placer) || open_own_store(self) || open_symbols(self)) {
+	if (perfmirror__placer_init(&self->placer) || open_own_store(self) ||
+	    (needs_symbols && open_symbols(self))) {
 		perfmirror__namer_close(self);
 		return fail_no_memory();
 	}

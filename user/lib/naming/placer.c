@@ -83,8 +83,10 @@ static int note_change(struct placer *placer, const struct change *change)
 			     change->end);
 }
 
-static int begin_description(struct placer *placer, __u32 pid, __u64 now)
+static int begin_description(struct placer *placer, const struct perfmirror_record *record)
 {
+	const __u32 pid = record->task->pid;
+	const __u64 now = record->time;
 	struct pid_state *state = pid_state_of(placer->pids, pid);
 	struct description *current = &placer->current;
 	const struct change *change = NULL;
@@ -92,6 +94,9 @@ static int begin_description(struct placer *placer, __u32 pid, __u64 now)
 
 	current->pid = pid;
 	choose_times(placer, state, now);
+	/* A prototype's FORK stays where it is, and takes away what came before it. */
+	if (record->raw_prototype)
+		current->start = now;
 	while (!err &&
 	       (change = perfmirror__changes_before(&placer->changes, state, pid, change)) &&
 	       change->time >= current->early)
@@ -206,7 +211,7 @@ static int place_fork(struct placer *placer, const struct perfmirror_record *rec
 	if (!record->synthetic)
 		return task->pid == task->tid ? note_birth(placer, task, record->time) : 0;
 	if (task->pid == task->tid)
-		err = begin_description(placer, task->pid, record->time);
+		err = begin_description(placer, record);
 	place_at_start(placer, task->pid, placement);
 	return err;
 }

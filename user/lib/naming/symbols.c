@@ -216,6 +216,11 @@ int perfmirror__symbols_note_mapping(struct symbols *symbols,
 	/* A prototype's record may have anything where perf's has the name. */
 	if (record->raw_prototype && map->filename[0] != '/' && !is_vdso(map))
 		return 0;
+	for (size_t i = 0; i < moment->nr_missing; i++) {
+		err = add_copy(symbols, map, record, moment->times[i]);
+		if (err)
+			return err;
+	}
 	if (!record->synthetic && is_moved_memory(symbols, map))
 		return restore_files(symbols, record);
 	/* Of the files that are mapped as data, only programs have symbols. */

@@ -24,8 +24,10 @@ struct symbols_opts {
 /* When perf sees a mapping, and what is known of its process. */
 struct mapping_moment {
 	/* Just after these times, a second record takes the mapping's place. */
-	__u64 times[2];
+	__u64 times[3];
 	size_t nr_times;
+	/* At this many of them, the first, perf lacks the mapping: a prototype's is not backdated. */
+	size_t nr_missing;
 	bool sampled;
 };
 

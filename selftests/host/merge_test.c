@@ -202,6 +202,42 @@ TEST(a_quiet_process_is_no_cause_to_refuse)
 			       "not recorded at the same time"));
 }
 
+/* Gives "theirs" the feature BUILD_ID, with one name in the host and in two guests. */
+static void add_ids_of_machines(void)
+{
+	const __u16 has_size = 1 << 15;
+	const struct {
+		struct perf_event_header header;
+		__s32 pid;
+		char id[20], size[4], name[12];
+	} ids[] = {
+		{ { 0, has_size | PERF_RECORD_MISC_USER, 48 }, -1, "host", { 4 }, "/none" },
+		{ { 0, has_size | PERF_RECORD_MISC_GUEST_USER, 48 }, 70, "one.", { 4 }, "/none" },
+		{ { 0, has_size | PERF_RECORD_MISC_GUEST_USER, 48 }, 80, "two.", { 4 }, "/none" },
+	};
+	FILE *file = fopen("theirs", "r+e");
+	struct file_section section;
+	struct file_header header;
+
+	require(file && fread(&header, sizeof(header), 1, file) && !fseek(file, 0, SEEK_END));
+	section = (struct file_section){ ftell(file) + sizeof(section), sizeof(ids) };
+	header.features[0] = 1 << FEATURE_BUILD_ID;
+	require(fwrite(&section, sizeof(section), 1, file) && fwrite(ids, sizeof(ids), 1, file));
+	require(!fseek(file, 0, SEEK_SET) && fwrite(&header, sizeof(header), 1, file));
+	require(!fclose(file));
+}
+
+TEST(the_build_ids_of_guests_stay)
+{
+	write_theirs(LIST(SAMPLE(5, 10)), 0);
+	add_ids_of_machines();
+	write_ours(LIST(EXEC(5, NAME_A, 5)));
+	ASSERT_EQ(0, merge());
+	/* perf lists the host's first, and then each guest's. */
+	EXPECT_STREQ("686f7374 /none 6f6e652e /none 74776f2e /none\n",
+		     output_of("perf buildid-list -i both | grep /none | xargs"));
+}
+
 #define LOSSES                                                                              \
 	"for f in theirs both; do perfmirror dump --stats --json -i $f | jq .lost; done | " \
 	"xargs; perfmirror merge theirs ours -o both 2>&1 | sed 's/.*, //'"

@@ -21,32 +21,37 @@ struct build_id_record {
 
 static int compare_names(const void *a, const void *b)
 {
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
+	const struct named_file *left = a, *right = b;
+
+	if (left->machine != right->machine)
+		return left->machine < right->machine ? -1 : 1;
+	return strcmp(left->name, right->name);
 }
 
-struct named_file *perfmirror__ids_find(const struct build_id_table *table, const char *name)
+static struct named_file *find(const struct build_id_table *table, const struct named_file *key)
 {
-	struct named_file **found = tfind(&name, &table->by_name, compare_names);
+	struct named_file **found = tfind(key, &table->by_name, compare_names);
 
 	return found ? *found : NULL;
 }
 
-struct named_file *perfmirror__ids_claim(struct build_id_table *table, const char *name,
-					 const struct perfmirror_build_id *id, bool in_kernel)
+struct named_file *perfmirror__ids_find(const struct build_id_table *table, const char *name)
 {
-	struct named_file *file = perfmirror__ids_find(table, name);
-	const size_t size = strlen(name) + 1;
+	return find(table, &(const struct named_file){ .name = name, .machine = HOST_PID });
+}
+
+static struct named_file *claim(struct build_id_table *table, const struct named_file *new)
+{
+	struct named_file *file = find(table, new);
+	const size_t size = strlen(new->name) + 1;
 
 	if (file)
 		return file;
 	file = malloc(sizeof(*file) + size);
 	if (!file)
 		return NULL;
-	*file = (struct named_file){
-		.name = memcpy(file + 1, name, size),
-		.id = *id,
-		.in_kernel = in_kernel,
-	};
+	*file = *new;
+	file->name = memcpy(file + 1, new->name, size);
 	if (!tsearch(file, &table->by_name, compare_names)) {
 		free(file);
 		return NULL;
@@ -56,7 +61,21 @@ struct named_file *perfmirror__ids_claim(struct build_id_table *table, const cha
 	return file;
 }
 
-/* A malformed record ends the list. Those of KVM's guests are left out. */
+struct named_file *perfmirror__ids_claim(struct build_id_table *table, const char *name,
+					 const struct perfmirror_build_id *id, bool in_kernel)
+{
+	const struct named_file new = {
+		.name = name,
+		.machine = HOST_PID,
+		.cpumode = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		.id = *id,
+		.in_kernel = in_kernel,
+	};
+
+	return claim(table, &new);
+}
+
+/* A malformed record ends the list. */
 int perfmirror__ids_read(struct build_id_table *table, const void *records, size_t size)
 {
 	struct cursor rest = cursor_over(records, size);
@@ -64,7 +83,7 @@ int perfmirror__ids_read(struct build_id_table *table, const void *records, size
 
 	while (rest.left > sizeof(fixed)) {
 		struct perfmirror_build_id id = { .size = sizeof(id.bytes) };
-		struct named_file *file;
+		struct named_file new, *file;
 		const char *name;
 
 		memcpy(&fixed, take_bytes(&rest, sizeof(fixed)), sizeof(fixed));
@@ -74,11 +93,10 @@ int perfmirror__ids_read(struct build_id_table *table, const void *records, size
 		if (fixed.header.misc & MISC_HAS_SIZE)
 			id.size = min_size(fixed.size, sizeof(id.bytes));
 		memcpy(id.bytes, fixed.bytes, id.size);
-		if (fixed.pid != HOST_PID)
-			continue;
-		file = perfmirror__ids_claim(table, name, &id,
-					     (fixed.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
-						     PERF_RECORD_MISC_KERNEL);
+		new = (struct named_file){ .name = name, .machine = fixed.pid, .id = id };
+		new.cpumode = fixed.header.misc &PERF_RECORD_MISC_CPUMODE_MASK;
+		new.in_kernel = fixed.pid == HOST_PID &&new.cpumode == PERF_RECORD_MISC_KERNEL;
+		file = claim(table, &new);
 		if (!file)
 			return fail_no_memory();
 		/* An appended run can have another kernel. */
@@ -94,11 +112,10 @@ static void put_record(FILE *out, const struct named_file *file)
 	struct build_id_record fixed = {
 		.header = {
 			.type = TOOL_RECORD_BUILD_ID,
-			.misc = MISC_HAS_SIZE |
-				(file->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER),
+			.misc = MISC_HAS_SIZE | file->cpumode,
 			.size = align8(used + 1),
 		},
-		.pid = HOST_PID,
+		.pid = file->machine,
 		.size = file->id.size,
 	};
 

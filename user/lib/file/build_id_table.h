@@ -7,8 +7,10 @@
 #include "file/sink.h"
 
 struct named_file {
-	/* First, as it is the key in a search tree. */
+	/* These two are the key in a search tree. A machine is -1, or a KVM guest's pid. */
 	const char *name;
+	__s32 machine;
+	__u16 cpumode;
 	/* Its size is 0 if the file has none. The name is taken all the same. */
 	struct perfmirror_build_id id;
 	bool in_kernel;

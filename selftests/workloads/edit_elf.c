@@ -3,6 +3,7 @@
  * Usage: edit_elf CHANGE FILE. Changes a 64-bit program in its place:
  *   hide-id   no segment covers its notes, so that only a section has the build id, as in Go's
  *   drop-id   it has no build id
+ *   second-id the next note is a build id too, and only that one is in the section
  *   strip     it has no table of symbols
  */
 #include <elf.h>
@@ -38,6 +39,12 @@ static bool edit_section(char *file, const Elf64_Ehdr *header, const char *chang
 		if (!strcmp(change, "drop-id") && !strcmp(name, ".note.gnu.build-id")) {
 			((Elf64_Nhdr *)(file + section->sh_offset))->n_type = 0;
 			return true;
+		}
+		if (!strcmp(change, "second-id") && !strcmp(name, ".note.gnu.build-id")) {
+			((Elf64_Nhdr *)(file + section[1].sh_offset))->n_type = NT_GNU_BUILD_ID;
+			section->sh_offset = section[1].sh_offset;
+			section->sh_size = section[1].sh_size;
+			return section[1].sh_type == SHT_NOTE;
 		}
 		if (!strcmp(change, "strip") && section->sh_type == SHT_SYMTAB) {
 			*section = (Elf64_Shdr){};

@@ -88,15 +88,30 @@ static void start_libelf(void)
 	elf_version(EV_CURRENT);
 }
 
-enum elf_verdict perfmirror__examine_elf(int fd, struct perfmirror_build_id *id)
+static Elf *open_elf(int fd)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	enum elf_verdict verdict = ELF_WITHOUT_ID;
-	Elf *elf;
 
 	pthread_once(&once, start_libelf);
 	/* If it were mapped, a file that is cut short meanwhile would raise SIGBUS. */
-	elf = elf_begin(fd, ELF_C_READ, NULL);
+	return elf_begin(fd, ELF_C_READ, NULL);
+}
+
+bool perfmirror__kernel_finds_id(int fd, const struct perfmirror_build_id *id)
+{
+	Elf *elf = open_elf(fd);
+	struct perfmirror_build_id own;
+	const bool found = find_in_segments(elf, &own) && same_build_id(&own, id);
+
+	elf_end(elf);
+	return found;
+}
+
+enum elf_verdict perfmirror__examine_elf(int fd, struct perfmirror_build_id *id)
+{
+	enum elf_verdict verdict = ELF_WITHOUT_ID;
+	Elf *elf = open_elf(fd);
+
 	if (elf_kind(elf) != ELF_K_ELF)
 		verdict = NOT_ELF;
 	else if (find_in_section(elf, ".note.gnu.build-id", id) ||

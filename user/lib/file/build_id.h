@@ -16,6 +16,8 @@ enum elf_verdict {
 };
 
 enum elf_verdict perfmirror__examine_elf(int fd, struct perfmirror_build_id *id);
+/* Whether @id is the first in the segments of notes. perf may find another in a section. */
+bool perfmirror__kernel_finds_id(int fd, const struct perfmirror_build_id *id);
 /* For a file that holds only ELF notes, such as /sys/kernel/notes. */
 bool perfmirror__build_id_of_notes(const char *path, struct perfmirror_build_id *id);
 struct build_id_text perfmirror__build_id_text(const struct perfmirror_build_id *id);

@@ -16,6 +16,8 @@ struct sighting {
 	/* On the records' clock. */
 	__u64 from, until;
 	bool by_kernel;
+	/* With @by_kernel. It is the identity's id, unless the file has two. */
+	struct perfmirror_build_id kernel_id;
 };
 
 struct inode_key {
@@ -112,6 +114,8 @@ static int remember(struct file_store *store, const struct inode_key *key,
 	    has_generation(last, new->generation)) {
 		last->until = last->until > new->until ? last->until : new->until;
 		last->by_kernel |= new->by_kernel;
+		if (new->by_kernel)
+			last->kernel_id = new->kernel_id;
 		return 0;
 	}
 	grown = grow_array(inode->sightings, inode->count, &inode->room, sizeof(*grown));
@@ -175,6 +179,20 @@ static int find_missing_id(struct file_store *store, const struct perfmirror_rec
 	return 0;
 }
 
+/* perf takes no names from a file in which it finds another id. Each file is read once for this. */
+static int take_perfs_id(struct file_store *store, const struct perfmirror_record *record,
+			 const struct inode_key *key, struct sighting *new)
+{
+	const struct sighting *known = sighting_at(store, key, record->time);
+
+	new->kernel_id = new->identity.id;
+	if (known && same_build_id(&known->kernel_id, &new->kernel_id))
+		new->identity.id = known->identity.id;
+	else
+		perfmirror__choose_perfs_id(record->mmap, &new->identity.id);
+	return remember(store, key, new);
+}
+
 int perfmirror__store_identify(struct file_store *store, const struct perfmirror_record *record,
 			       struct file_identity *identity)
 {
@@ -191,7 +209,7 @@ int perfmirror__store_identify(struct file_store *store, const struct perfmirror
 	if (!new.by_kernel)
 		err = find_missing_id(store, record, &key, &new);
 	else if (key.ino)
-		err = remember(store, &key, &new);
+		err = take_perfs_id(store, record, &key, &new);
 	*identity = new.identity;
 	return err;
 }

@@ -126,6 +126,21 @@ bool perfmirror__examine_mapping(const struct perfmirror_mmap_record *map, __u64
 	return found;
 }
 
+void perfmirror__choose_perfs_id(const struct perfmirror_mmap_record *map,
+				 struct perfmirror_build_id *id)
+{
+	bool found = false;
+
+	for (enum route route = 0; route < NR_ROUTES && !found; route++) {
+		const int fd = perfmirror__open_route(map, map->pid, route);
+
+		if (fd < 0)
+			continue;
+		found = perfmirror__kernel_finds_id(fd, id) && perfmirror__build_id_of_elf(fd, id);
+		close(fd);
+	}
+}
+
 bool perfmirror__is_displaced(const char *path, const struct file_stamp *stamp)
 {
 	const int fd = open_regular("%s", path);

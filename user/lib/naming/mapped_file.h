@@ -36,6 +36,9 @@ int perfmirror__open_route(const struct perfmirror_mmap_record *map, __u32 pid, 
  */
 bool perfmirror__examine_mapping(const struct perfmirror_mmap_record *map, __u64 wall_ns,
 				 struct file_identity *identity);
+/* Changes *@id from the kernel's choice to perf's, if the file is found and has two. */
+void perfmirror__choose_perfs_id(const struct perfmirror_mmap_record *map,
+				 struct perfmirror_build_id *id);
 /* Whether @path leads to an ELF file other than the one with @stamp. */
 bool perfmirror__is_displaced(const char *path, const struct file_stamp *stamp);
 

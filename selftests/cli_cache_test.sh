@@ -37,7 +37,26 @@ check_eq "the cache is where ~/.perfconfig says" count_down "$(symbols a.data; l
 echo '[buildid] dir = /dev/null' >.perfconfig
 record -- spinner
 check_eq "and /dev/null turns it off" 0 "$?$(grep warning err; ls -d .debug 2>/dev/null)"
+echo '[record] build-id = no-cache' >.perfconfig
+record -- spinner
+check_eq "record.build-id can stand for -N" 1 \
+	"$(perf buildid-list -i a.data | grep -c spinner; ls -d .debug 2>/dev/null)"
+record --buildid-cache -- spinner
+check "which an option takes back" test -e ".debug/$entry/elf"
+echo '[record] build-id = skip' >.perfconfig
+record -- spinner
+check_match "or for -B" 'missing features:.* BUILD_ID' "$(perf report --header-only -i a.data)"
 rm .perfconfig
+
+cp "$first" prog
+edit_elf second-id prog
+record -- sh -c './prog spin 100; ./prog spin 100'
+check "a file can have a second id" test "$(perf buildid-list -i prog)" != "$id"
+check_same "it gets the one that perf takes" "$(perf buildid-list -i prog)" \
+	"$(perf buildid-list -i a.data | awk '/prog$/ { print $1 }')"
+rm prog
+check_eq "and has names by it" "count_down count_down" \
+	"$(symbols a.data) $(symbols a.data perf-latest)"
 
 # The cache's disk takes no write until the command has seen its own mappings in the file.
 mkdir /mnt/ext4/home

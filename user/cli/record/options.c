@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../scan.h"
+#include "file/perf_config.h"
 #include "negations.h"
 #include "options.h"
 #include "perf_options.h"
@@ -77,6 +78,22 @@ static int note_option(struct record_options *options, struct given_option next)
 	return 0;
 }
 
+/* As if these came first on the command line, which can then take them back. */
+static int note_perf_config(struct record_options *options)
+{
+	char value[PERF_CONFIG_VALUE_SIZE] = "";
+	bool skips;
+
+	if (!is_setuid())
+		perfmirror__perf_config("record.build-id", value);
+	skips = !strcmp(value, "skip");
+	if (skips && note_option(options, (struct given_option){ 'B', "no-buildid", NULL }))
+		return EXIT_FAILURE;
+	if (skips || !strcmp(value, "no-cache"))
+		return note_option(options, (struct given_option){ 'N', "no-buildid-cache", NULL });
+	return 0;
+}
+
 int record_options_scan(struct record_options *options, int argc, char **argv)
 {
 	char letters[64 + 3 * PERF_OPTIONS_LIMIT] = "+:Ah" LIVE_LETTERS FILE_LETTERS;
@@ -90,6 +107,8 @@ int record_options_scan(struct record_options *options, int argc, char **argv)
 	memcpy(long_options, own_options, sizeof(own_options));
 	add_perf_options(long_options, letters);
 	add_negations(long_options, names);
+	if (note_perf_config(options))
+		return EXIT_FAILURE;
 
 	while ((option = next_option(argc, argv, letters, long_options)) != -1) {
 		const struct given_option given = { option, name_of(long_options, option), optarg };

@@ -48,6 +48,22 @@ for code in 129 255; do
 	ends "a command's own status $code" $code 'wrote .* to f' \
 		perfmirror record "$@" --sampler=perf -e cs -- sh -c "exit $code"
 done
+ends "and 129 where perf writes by itself" 129 '' \
+	perfmirror record "$@" -o /dev/null --sampler=perf -e cs -- sh -c 'exit 129'
+ends "where a mistake still gives 2" 2 no_such_event \
+	perfmirror record "$@" -o /dev/null --sampler=perf -e no_such_event -- true
+
+# The merge reads perf's configuration, and waits there for the pipe that this perf leaves.
+printf '#!/bin/sh\nPERF_CONFIG=/dev/null %s "$@" && mkfifo config\n' "$(command -v perf)" >slow/perf
+rm f
+PERF_CONFIG=config PATH=$PWD/slow:$PATH \
+	perfmirror record --no-bpf-event -o f --sampler=perf -e cs -- true 2>err &
+eventually test -p config
+{ kill $!; wait $! 2>/dev/null; status=$?; } 3>config
+check_match "a signal during the merge" '^143 .*interrupted; .*are kept' "$status $(tail -n 1 err)"
+check "leaves parts that can be merged" perfmirror merge -qB -o f f.perf-part f.mirror-part
+rm f.*-part
+
 ends "--max-size is a success" 0 'stopped at its --max-size' \
 	perfmirror record "$@" --sampler=perf -e cpu-clock -m 4 --max-size 20K -- spinner until never
 ends "perf's folder becomes one file" 0 'wrote [1-9][0-9]* samples' \

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -30,6 +31,7 @@ static volatile sig_atomic_t command_to_end;
 static volatile sig_atomic_t command_takes_signal;
 static volatile sig_atomic_t stop_signal;
 static volatile sig_atomic_t stop_is_fatal;
+static const char *volatile last_words;
 
 static void set_handler(int number, void (*handler)(int))
 {
@@ -62,18 +64,21 @@ static void end_command(void)
 }
 
 /* Standard error may be the very pipe that is blocked, so the message must not wait. */
-static void on_grace_over(int number)
+static void say_at_once(const char *line)
 {
-	static const char message[] =
-		"perfmirror: gave up waiting for the output; its last records are missing\n";
 	struct pollfd errors = { .fd = STDERR_FILENO, .events = POLLOUT };
 
+	if (line && poll(&errors, 1, 0) > 0)
+		TEMP_FAILURE_RETRY(write(STDERR_FILENO, line, strlen(line)));
+}
+
+static void on_grace_over(int number)
+{
 	(void)number;
 	if (!stream_to_stop)
 		return;
 	end_command();
-	if (poll(&errors, 1, 0) > 0)
-		TEMP_FAILURE_RETRY(write(STDERR_FILENO, message, sizeof(message) - 1));
+	say_at_once("perfmirror: gave up waiting for the output; its last records are missing\n");
 	_exit(EXIT_FAILURE);
 }
 
@@ -87,6 +92,7 @@ static void on_stop(int number)
 	stops++;
 	if (!stream_to_stop || stop_is_fatal || stops > 2) {
 		end_command();
+		say_at_once(last_words);
 		set_handler(number, SIG_DFL);
 		raise(number);
 		return;
@@ -183,6 +189,11 @@ void signals_release(void)
 	stream_to_stop = NULL;
 	recorder_to_switch = NULL;
 	command_to_end = 0;
+}
+
+void signals_set_last_words(const char *line)
+{
+	last_words = line;
 }
 
 int signals_stop_signal(void)

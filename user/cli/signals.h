@@ -17,6 +17,8 @@ void signals_command_started(pid_t pid, bool takes_signal);
 void signals_switch_on_usr2(struct perfmirror_recorder *recorder);
 void signals_serve_held_usr2(void);
 void signals_release(void);
+/* If a request to stop ends the process, it first prints @line. NULL for none. */
+void signals_set_last_words(const char *line);
 /* The signal that asked us to stop, or 0. */
 int signals_stop_signal(void);
 void signals_die_of(int number);

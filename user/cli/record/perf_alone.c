@@ -68,14 +68,16 @@ static int exit_as_command(const struct record_options *options, const struct en
 }
 
 /* Here there is no file that would tell whether perf has failed, or the command. */
-static int end_without_part(const struct record_options *options, const struct ending *ending)
+static int end_without_part(const struct record_options *options, const struct name_list *argv,
+			    const struct ending *ending)
 {
 	const int status = check_command_started(options->operands, ending->status);
 
 	if (status)
 		return status;
 	if (!ending->signal && ending->status &&
-	    (ending->status == PERF_EXIT_USAGE || !options->operands[0]))
+	    (!options->operands[0] ||
+	     (ending->status == PERF_EXIT_USAGE && perf_refuses_options(argv))))
 		return status_of_failure(ending->status);
 	return exit_as_command(options, ending);
 }
@@ -145,11 +147,11 @@ int record_with_perf_alone(const struct record_options *options, bool records_no
 	status = perf_command_build(&argv, options, has_part ? parts.perf : output ?: "-", true);
 	if (!status)
 		status = run_perf(argv.names, &ending);
+	if (!status && records_nothing)
+		status = ending.status ? status_of_failure(ending.status) : EXIT_SUCCESS;
+	else if (!status)
+		status = has_part ? end_with_part(options, &parts, &ending) :
+				    end_without_part(options, &argv, &ending);
 	name_list_free(&argv);
-	if (status)
-		return status;
-	if (records_nothing)
-		return ending.status ? status_of_failure(ending.status) : EXIT_SUCCESS;
-	return has_part ? end_with_part(options, &parts, &ending) :
-			  end_without_part(options, &ending);
+	return status;
 }

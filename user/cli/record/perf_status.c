@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Finds out why perf has ended as it has. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
@@ -62,6 +63,27 @@ int check_command_started(char **operands, int perf_status)
 	if (err == ENOENT)
 		return EXIT_NOT_FOUND;
 	return err == EACCES || err == ENOEXEC ? EXIT_CANNOT_RUN : EXIT_FAILURE;
+}
+
+bool perf_refuses_options(const struct name_list *argv)
+{
+	const pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		const int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+		char **words = calloc(argv->count + 2, sizeof(*words));
+
+		if (!words || dup2(null, STDOUT_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0)
+			_exit(EXIT_FAILURE);
+		memcpy(words, argv->names, 2 * sizeof(*words));
+		words[2] = "--dry-run";
+		memcpy(words + 3, argv->names + 2, (argv->count - 2) * sizeof(*words));
+		execvp(words[0], words);
+		_exit(EXIT_FAILURE);
+	}
+	return pid > 0 && TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) > 0 && WIFEXITED(status) &&
+	       WEXITSTATUS(status) == PERF_EXIT_USAGE;
 }
 
 int status_of_failure(int perf_status)

@@ -13,6 +13,8 @@ int check_command(char **operands);
 /* It has passed the check above, but perf has ended with @perf_status. */
 int check_command_started(char **operands, int perf_status);
 
+/* Whether "perf record ..." finds a mistake in the options of @argv. It records nothing. */
+bool perf_refuses_options(const struct name_list *argv);
 /* For a perf that has failed, for another cause than the command. Never 0. */
 int status_of_failure(int perf_status);
 /*

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Runs perf record as the command of a side-band recording, and merges the two files. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -69,8 +70,15 @@ static int merge_parts(const struct perf_run *run)
 		.quiet = live->quiet,
 		.is_recording = true,
 	};
-	const int status = merge_files(&merging);
+	char interrupted[2 * PATH_MAX + 128];
+	int status;
 
+	snprintf(interrupted, sizeof(interrupted),
+		 "perfmirror: interrupted; %s and %s are kept for 'perfmirror merge'\n",
+		 run->parts.perf, run->parts.mirror);
+	signals_set_last_words(interrupted);
+	status = merge_files(&merging);
+	signals_set_last_words(NULL);
 	if (status)
 		say("both parts are kept");
 	else

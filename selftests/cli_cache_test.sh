@@ -51,12 +51,13 @@ rm .perfconfig
 cp "$first" prog
 edit_elf second-id prog
 record -- sh -c './prog spin 100; ./prog spin 100'
-check "a file can have a second id" test "$(perf buildid-list -i prog)" != "$id"
-check_same "it gets the one that perf takes" "$(perf buildid-list -i prog)" \
+perf --buildid-dir "$PWD/theirs" buildid-cache -a prog
+check_same "a file with two ids gets the one that perf takes" "$(ls "theirs$PWD/prog")" \
 	"$(perf buildid-list -i a.data | awk '/prog$/ { print $1 }')"
 rm prog
 check_eq "and has names by it" "count_down count_down" \
 	"$(symbols a.data) $(symbols a.data perf-latest)"
+rm -r .debug
 
 # The cache's disk takes no write until the command has seen its own mappings in the file.
 mkdir /mnt/ext4/home

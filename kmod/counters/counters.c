@@ -190,6 +190,7 @@ int mirror_counters_open(struct mirror_stream *stream, const struct mirror_handl
 
 	counters->stream = stream;
 	counters->handlers = handlers;
+	counters->cred = get_current_cred();
 	mutex_init(&counters->events_lock);
 	xa_init_flags(&counters->sets, XA_FLAGS_ACCOUNT);
 	INIT_WORK(&counters->update_work, run_update_work);
@@ -234,6 +235,7 @@ void mirror_counters_free(struct mirror_counters *counters)
 	for_each_possible_cpu(nr)
 		kvfree(per_cpu_ptr(counters->cpus, nr)->callchains);
 	free_percpu(counters->cpus);
+	put_cred(counters->cred);
 	kfree(counters);
 }
 

@@ -87,16 +87,20 @@ static void replace_event(void *data)
 
 static void open_counter(struct mirror_counter *counter, unsigned int nr, bool run)
 {
-	const perf_overflow_handler_t handler = counter->stream->counters->handlers->on_cpu;
+	const struct mirror_counters *counters = counter->stream->counters;
 	struct perf_event_attr attr = mirror_event_attr(counter->settings);
 	struct replacement new = { .counter = counter };
 	struct perf_event *old = counter->event;
+	const struct cred *own_cred;
 
 	if (!needs_new_event(counter, run))
 		return;
 
 	stop_counter(counter);
-	new.event = perf_event_create_kernel_counter(&attr, nr, NULL, handler, counter);
+	own_cred = override_creds(counters->cred);
+	new.event = perf_event_create_kernel_counter(&attr, nr, NULL, counters->handlers->on_cpu,
+						     counter);
+	revert_creds(own_cred);
 	counter->error = PTR_ERR_OR_ZERO(new.event);
 	if (counter->error)
 		return;

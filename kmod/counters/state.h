@@ -3,6 +3,7 @@
 #ifndef MIRROR_COUNTERS_STATE_H
 #define MIRROR_COUNTERS_STATE_H
 
+#include <linux/cred.h>
 #include <linux/llist.h>
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
@@ -75,6 +76,8 @@ struct mirror_counters {
 	struct mirror_stream *stream;
 	struct mirror_cpu_counters __percpu *cpus;
 	const struct mirror_handlers *handlers;
+	/* Those of CONFIGURE. perf checks them whenever a CPU's counter is made anew. */
+	const struct cred *cred;
 	/* Watches whose threads may lack counters. Each holds a reference. */
 	struct llist_head waiting;
 	struct work_struct update_work;

@@ -299,9 +299,20 @@ int mirror_task_counters_serve(struct mirror_counters *counters)
  */
 int mirror_task_counters_try(struct mirror_counters *counters, struct perfmirror_refusal *refusal)
 {
-	struct mirror_counter_set *set = mirror_counter_set_create(counters, current, false);
+	const struct mirror_watch *watch;
+	struct mirror_counter_set *set;
+	bool running;
 	int index;
 
+	/* If an exec has started the caller's own groups, they would be in the trial's way. */
+	rcu_read_lock();
+	watch = mirror_watch_find(counters->stream, current);
+	running = watch && mirror_watch_enabled(watch);
+	rcu_read_unlock();
+	if (running)
+		return 0;
+
+	set = mirror_counter_set_create(counters, current, false);
 	/* HOOK reports that, if the stream turns out to be for threads. */
 	if (IS_ERR(set))
 		return 0;

@@ -19,10 +19,13 @@ static __always_inline bool has_subscribers(const struct perfmirror_prototype *p
 	return READ_ONCE(prototype->slot->subscribers);
 }
 
-/* Calls @callback for each stream that wants the type. Within a callback it counts misses. */
+/*
+ * Calls @callback for each stream that wants the type. Within another callback it counts
+ * misses instead, unless this one @only_counts.
+ */
 static __always_inline int deliver(const struct perfmirror_prototype *prototype,
 				   void (*callback)(struct perfmirror_output *, const void *),
-				   const void *arguments)
+				   const void *arguments, bool only_counts)
 {
 	struct perfmirror_output out = { .prototype = prototype, .task = current };
 	struct mirror_watch *watch;
@@ -35,7 +38,7 @@ static __always_inline int deliver(const struct perfmirror_prototype *prototype,
 	entered = mirror_callbacks_enter();
 	for (watch = next_wanting(NULL, &out); watch; watch = next_wanting(watch, &out)) {
 		out.scratch_used = 0;
-		if (entered)
+		if (entered || only_counts)
 			callback(&out, arguments);
 		else
 			mirror_count_missed(out.subscription);
@@ -53,7 +56,7 @@ void perfmirror_call(const struct perfmirror_prototype *prototype, const void *a
 	if (!prototype->callback || prototype->slot->site)
 		mirror_note_mistake(0, prototype, "it is called, but has a site or no callback");
 	else
-		deliver(prototype, prototype->callback, arguments);
+		deliver(prototype, prototype->callback, arguments, false);
 }
 EXPORT_SYMBOL_GPL(perfmirror_call);
 
@@ -85,7 +88,7 @@ int perfmirror_emit_values(const struct perfmirror_prototype *prototype,
 		emission.size = mirror_note_mistake(-EINVAL, prototype,
 						    "only its callback can write it");
 	if (has_subscribers(prototype))
-		err = deliver(prototype, write_emission, &emission);
+		err = deliver(prototype, write_emission, &emission, emission.size < 0);
 	return emission.size < 0 ? emission.size : err;
 }
 EXPORT_SYMBOL_GPL(perfmirror_emit_values);

@@ -161,6 +161,16 @@ TEST_F(pmu, a_group_needs_room_for_all_its_events)
 	EXPECT_EQ(2 * NR_CPUS, in_use());
 }
 
+TEST_F(pmu, a_group_is_started_with_the_privilege_of_configure)
+{
+	self->sampler = watch_all(ATTR(.disabled = 1),
+				  EVENTS(SINGLE(CPU_CYCLES), MEMBER(INSTRUCTIONS)));
+	set_capabilities(0);
+	stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
+	set_capabilities(~0ULL);
+	EXPECT_EQ(2 * NR_CPUS, in_use());
+}
+
 /* Older pinned events go first. perf's times stand still for the loser, so the module keeps them. */
 TEST_F(pmu, a_group_that_loses_its_place_is_off_the_pmu)
 {

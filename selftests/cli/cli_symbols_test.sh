@@ -35,7 +35,7 @@ perf record -q -N --no-bpf-event --buildid-all -e cpu-clock -o theirs.data -- ./
 check_eq "the ids of a program, a library, the kernel and the vdso are perf's" \
 	"4 $(ids theirs.data)" "$(ids a.data | wc -l) $(ids a.data)"
 check_match "a module has one too" '^[0-9a-f]{40} .*perfmirror' "$(perf buildid-list -i a.data)"
-check_eq "all four are in the cache" "elf elf kallsyms vdso" "$(ids a.data |
+check_eq "all four are in the cache" "elf elf kallsyms probes probes probes vdso" "$(ids a.data |
 	sed -E 's,^(..)([^ ]*).*,.debug/.build-id/\1/\2/,' | xargs -n 1 ls | sort | xargs)"
 eval "$rebuild"
 check_eq "rebuilt afterwards: both perfs name what ran" "count_down count_down" \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Build ids and the place of their cache, against perf; and the cache's limits. */
+/* Build ids, their cache's place and its lists of probes, against perf; and the cache's limits. */
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -135,6 +135,96 @@ TEST(a_file_with_another_id_is_not_cached)
 	EXPECT_EQ(0,
 		  perfmirror__cache_add(&cache, &id, CACHED_ELF, "/a", must(open("a", O_RDONLY))));
 	EXPECT_FALSE(perfmirror__cache_has(&cache, &id, "."));
+}
+
+/* Links "a", with an SDT note for each line "sdt PROVIDER, NAME, ARGUMENTS[, SEMAPHORE]". */
+static void link_with_notes(const char *notes)
+{
+	static const char start[] = ".macro sdt provider, name, arguments, semaphore=0\n"
+				    ".text; 1: .fill 100\n"
+				    ".section .note.stapsdt, \"\", %note\n"
+				    ".4byte 8, 3f - 2f, 3; .asciz \"stapsdt\"\n"
+				    "2: .dc.a 1b, base, \\semaphore\n"
+				    ".asciz \"\\provider\", \"\\name\", \"\\arguments\"\n"
+				    "3: .balign 4\n"
+				    ".endm\n"
+				    ".section .stapsdt.base, \"a\"; base: .byte 0\n"
+				    ".section .probes, \"aw\"; enabled: .2byte 0\n"
+				    ".text; .globl _start; _start: .fill 100\n";
+	FILE *source = fopen("a.s", "w");
+
+	require(source);
+	fprintf(source, "%s%s\n", start, notes);
+	must(fclose(source));
+	shell("rm -rf a ours theirs && cc a.s -nostdlib -static -Wl,--build-id -o a");
+}
+
+/* Adds "a" to the cache "ours" as @name, and copies its list to "probes". */
+static void cache_as(const char *name)
+{
+	static struct build_id_cache cache = { .folder = "ours" };
+	const int fd = must(open("a", O_RDONLY));
+	struct perfmirror_build_id id;
+
+	require(perfmirror__build_id_of_elf(fd, &id));
+	require(!perfmirror__cache_add(&cache, &id, CACHED_ELF, name, fd));
+	close(fd);
+	shell("cp ours/.build-id/*/*/probes probes");
+}
+
+TEST(lists_of_probes_are_perfs)
+{
+	static const struct {
+		const char *notes, *lines;
+	} files[] = {
+		{ "", "0" },
+		{ "sdt z, often, \"\"\n"
+		  "sdt a, registers, \"-1@%al 1@%bh 2@%cx -2@%si -4@%edi 8@%rsp 1@%bpl 4@%r8d\"\n"
+		  "sdt a, more, \"8@%r15 1@%r10b %rax 3@%rdx 8f@%xmm0\", enabled\n"
+		  "sdt a, memory, \"8@(%rdi) -4@-20(%rbp) 8@16(%r12) 2@+2(%rax) 8@8(%rip)\"\n"
+		  "sdt a, skipped, \"4@$5 8@x(%rip) 8@(%rax,%rsi,8) 8@%fs:40  -8@%rbx\"\n"
+		  "sdt a, arm64, \"8@x0 -4@x29 8@x30 4@[sp] -4@[sp, 12] 4@5 8@[x1] 8@%rcx\"\n"
+		  "sdt a, often, \":\"\n"
+		  ".rept 50; sdt z, often, \"8@%rax\"; .endr",
+		  "64" },
+	};
+	char path[PATH_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		link_with_notes(files[i].notes);
+		require(realpath("a", path));
+		cache_as(path);
+		shell("perf --buildid-dir $PWD/theirs buildid-cache -a a");
+		shell("diff theirs/.build-id/*/*/probes probes");
+		EXPECT_STREQ(files[i].lines, output_of("wc -l <probes"));
+	}
+}
+
+TEST(a_file_forges_no_line_in_its_list_of_probes)
+{
+	link_with_notes("sdt \"a\\np:x\", name, \"\"\n"
+			"sdt a, \"b c\", \"\"\n"
+			"sdt a, good, \"8@\\n#x\"\n"
+			/* A line that is too long, and a note that ends too soon. */
+			".4byte 8, 8032, 3; .asciz \"stapsdt\"; .fill 24; .asciz \"a\", \"long\"\n"
+			".rept 800; .ascii \"%rax [sp] \"; .endr; .byte 0\n"
+			".4byte 8, 28, 3; .asciz \"stapsdt\"; .fill 24; .ascii \"a\\0bc\"");
+	cache_as("/a");
+	EXPECT_STREQ("%sdt_a:good=good\np:sdt_a/good /a",
+		     output_of("sed 's/:0x[0-9a-f]*$//' probes"));
+
+	shell("rm -r ours");
+	cache_as("/a\np:x");
+	EXPECT_STREQ("0", output_of("wc -c <probes"));
+}
+
+TEST(a_list_of_probes_that_is_there_is_kept)
+{
+	link_with_notes("sdt a, b, \"\"");
+	cache_as("/a");
+	shell("rm ours/a/*/elf && echo '#own' | tee ours/a/*/probes >/dev/null");
+	cache_as("/a");
+	EXPECT_STREQ("#own", read_text("probes"));
 }
 
 TEST_HARNESS_MAIN

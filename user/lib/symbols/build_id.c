@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Finds the GNU build id among ELF notes, where perf looks and else where the kernel does. */
 #include <fcntl.h>
-#include <gelf.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include "decode/cursor.h"
 #include "print/format.h"
 #include "symbols/build_id.h"
+#include "symbols/elf_file.h"
 
-/* Notes are read whole, and a task chooses their size. */
-#define MAX_NOTES_SIZE (16 << 20)
 /* Of the kernel's, or a module's. */
 #define MAX_SYSFS_NOTES_SIZE 4096
 
@@ -50,20 +47,7 @@ static bool find_in_data(const Elf_Data *data, struct perfmirror_build_id *id)
 
 static bool find_in_section(Elf *elf, const char *wanted, struct perfmirror_build_id *id)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
-		const char *name = elf_strptr(elf, names, header.sh_name);
-
-		if (name && !strcmp(name, wanted))
-			return header.sh_size <= MAX_NOTES_SIZE &&
-			       find_in_data(elf_getdata(section, NULL), id);
-	}
-	return false;
+	return find_in_data(perfmirror__elf_notes(elf, wanted), id);
 }
 
 static bool find_in_segments(Elf *elf, struct perfmirror_build_id *id)
@@ -83,23 +67,9 @@ static bool find_in_segments(Elf *elf, struct perfmirror_build_id *id)
 	return false;
 }
 
-static void start_libelf(void)
-{
-	elf_version(EV_CURRENT);
-}
-
-static Elf *open_elf(int fd)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, start_libelf);
-	/* If it were mapped, a file that is cut short meanwhile would raise SIGBUS. */
-	return elf_begin(fd, ELF_C_READ, NULL);
-}
-
 bool perfmirror__kernel_finds_id(int fd, const struct perfmirror_build_id *id)
 {
-	Elf *elf = open_elf(fd);
+	Elf *elf = perfmirror__elf_open(fd);
 	struct perfmirror_build_id own;
 	const bool found = find_in_segments(elf, &own) && same_build_id(&own, id);
 
@@ -110,7 +80,7 @@ bool perfmirror__kernel_finds_id(int fd, const struct perfmirror_build_id *id)
 enum elf_verdict perfmirror__examine_elf(int fd, struct perfmirror_build_id *id)
 {
 	enum elf_verdict verdict = ELF_WITHOUT_ID;
-	Elf *elf = open_elf(fd);
+	Elf *elf = perfmirror__elf_open(fd);
 
 	if (elf_kind(elf) != ELF_K_ELF)
 		verdict = NOT_ELF;

@@ -13,6 +13,7 @@
 #include "io/replacement.h"
 #include "symbols/build_id_cache.h"
 #include "symbols/perf_config.h"
+#include "symbols/sdt_probes.h"
 
 /* A link changes if the file is overwritten in its place, so smaller files are copied. */
 #define MIN_LINKED_SIZE (32 << 20)
@@ -120,6 +121,18 @@ static bool is_another_file(int fd, const struct perfmirror_build_id *id)
 	return perfmirror__examine_elf(fd, &own) != NOT_ELF && !same_build_id(&own, id);
 }
 
+/* Puts @file in its place, unless writing it has failed with @err. */
+static int finish_file(struct replacement *file, int err)
+{
+	if (!err)
+		err = -perfmirror__replacement_commit(file);
+	if (err)
+		perfmirror__replacement_discard(file);
+	else
+		close(file->fd);
+	return err;
+}
+
 static int copy_or_link(struct build_id_cache *cache, int fd, const char *path,
 			const struct perfmirror_build_id *id)
 {
@@ -138,13 +151,7 @@ static int copy_or_link(struct build_id_cache *cache, int fd, const char *path,
 	err = copy_contents(cache, fd, copy.fd, status.st_size);
 	if (!err && is_another_file(copy.fd, id))
 		err = ESTALE;
-	if (!err)
-		err = -perfmirror__replacement_commit(&copy);
-	if (err)
-		perfmirror__replacement_discard(&copy);
-	else
-		close(copy.fd);
-	return err;
+	return finish_file(&copy, err);
 }
 
 static int add_folder(const struct build_id_cache *cache, const struct perfmirror_build_id *id,
@@ -174,6 +181,49 @@ static int add_folder(const struct build_id_cache *cache, const struct perfmirro
 	return symlink(target, path) && errno != EEXIST ? errno : 0;
 }
 
+static int write_text(struct build_id_cache *cache, const char *path, const char *text, size_t size)
+{
+	struct replacement file;
+	int err;
+
+	if (!is_within_limits(cache, 0, size))
+		return EFBIG;
+	err = -perfmirror__replacement_open(&file, path, false);
+	if (err)
+		return err;
+	cache->copied += size;
+	return finish_file(&file, -perfmirror__write_all(file.fd, text, size));
+}
+
+/* Reads the copy at @copy_path, whose id has been checked. */
+static int add_probes(struct build_id_cache *cache, const struct perfmirror_build_id *id,
+		      const char *name, const char *copy_path)
+{
+	char path[PATH_MAX], *text = NULL;
+	int fd, err = through_link(cache, path, id, CACHED_PROBES);
+	size_t size;
+	FILE *out;
+
+	/* "perf probe --cache" keeps the user's own probes there too. */
+	if (err || !access(path, F_OK))
+		return err;
+	out = open_memstream(&text, &size);
+	if (!out)
+		return ENOMEM;
+	fd = open(copy_path, O_RDONLY | O_CLOEXEC);
+	err = fd < 0 ? errno : perfmirror__print_sdt_probes(out, fd, name);
+	if (fd >= 0)
+		close(fd);
+	if (ferror(out))
+		err = ENOMEM;
+	if (fclose(out) || !text)
+		err = ENOMEM;
+	if (!err)
+		err = write_text(cache, path, text, size);
+	free(text);
+	return err;
+}
+
 int perfmirror__cache_add(struct build_id_cache *cache, const struct perfmirror_build_id *id,
 			  const char *kind, const char *name, int fd)
 {
@@ -186,6 +236,8 @@ int perfmirror__cache_add(struct build_id_cache *cache, const struct perfmirror_
 	if (err)
 		return err;
 	err = copy_or_link(cache, fd, path, id);
+	if (!err && (!strcmp(kind, CACHED_ELF) || !strcmp(kind, CACHED_VDSO)))
+		return add_probes(cache, id, name, path);
 	/* perf takes a link for a sign that the file is there. */
 	if (err && !has_folder && !through_link(cache, path, id, "")) {
 		*strrchr(path, '/') = '\0';

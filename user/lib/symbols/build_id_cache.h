@@ -15,6 +15,8 @@
 #define CACHED_DEBUG	"debug"
 #define CACHED_VDSO	"vdso"
 #define CACHED_KALLSYMS "kallsyms"
+/* The list of SDT probes, beside a CACHED_ELF or CACHED_VDSO. */
+#define CACHED_PROBES "probes"
 
 /* The most that is copied of one file, and of all together. A hard link counts for nothing. */
 #define MAX_CACHED_FILE	 (1ULL << 30)

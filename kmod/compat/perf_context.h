@@ -5,13 +5,20 @@
 
 #include <linux/perf_event.h>
 
-/* Contexts are freed by RCU. */
 #ifdef HAVE_ONE_PERF_CONTEXT
-#define COMPAT_NR_PERF_CONTEXTS	     1
-#define compat_perf_context(task, n) READ_ONCE((task)->perf_event_ctxp)
+#define COMPAT_NR_PERF_CONTEXTS 1
 #else
-#define COMPAT_NR_PERF_CONTEXTS	     perf_nr_task_contexts
-#define compat_perf_context(task, n) READ_ONCE((task)->perf_event_ctxp[n])
+#define COMPAT_NR_PERF_CONTEXTS perf_nr_task_contexts
 #endif
+
+/* Needs RCU. May be NULL. */
+static inline struct perf_event_context *compat_perf_context(const struct task_struct *task, int n)
+{
+#ifdef HAVE_ONE_PERF_CONTEXT
+	return READ_ONCE(task->perf_event_ctxp);
+#else
+	return READ_ONCE(task->perf_event_ctxp[n]);
+#endif
+}
 
 #endif /* MIRROR_PERF_CONTEXT_H */

@@ -50,8 +50,7 @@ static int add_events(const struct creation *new, unsigned int index)
 	if (mirror_cpus_are_alike(new->counters, index))
 		return add_event(new, settings, index, -1);
 
-	for_each_present_cpu(cpu)
-	{
+	for_each_present_cpu(cpu) {
 		err = add_event(new, settings, index, cpu);
 		if (err && err != -ENOENT)
 			return err;
@@ -184,7 +183,7 @@ void mirror_counter_set_enable(struct mirror_counter_set *set, bool enable)
 	}
 }
 
-/* Enables the counters that have found the PMU full. Returns the event of one that did again, or -1. */
+/* Enables those that have found the PMU full. Returns the event of one that did again, or -1. */
 int mirror_counter_set_retry(struct mirror_counter_set *set)
 {
 	unsigned int i;

@@ -50,10 +50,13 @@ static __always_inline size_t mirror_task_counter_index(const struct perf_event 
 	return ((uintptr_t)event->overflow_handler_context - (uintptr_t)first) / sizeof(*first);
 }
 
+typedef void mirror_event_visitor(struct perf_event *event, size_t index, void *data);
+
 /* Needs RCU. Calls @visit for @task's copy of each kernel counter of @nr events from @first on. */
-static __always_inline void mirror_task_events_visit(
-	struct task_struct *task, const struct mirror_task_counter *first, size_t nr,
-	void (*visit)(struct perf_event *, size_t index, void *), void *data)
+static __always_inline void mirror_task_events_visit(struct task_struct *task,
+						     const struct mirror_task_counter *first,
+						     size_t nr, mirror_event_visitor *visit,
+						     void *data)
 {
 	struct perf_event_context *context;
 	struct perf_event *event;

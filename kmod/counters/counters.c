@@ -72,7 +72,7 @@ void mirror_counters_update(struct mirror_stream *stream)
 	mutex_unlock(&counters->events_lock);
 }
 
-/* Call this just before the gate is opened. Any trouble but a full PMU shows as time off the PMU. */
+/* Call this just before the gate opens. Any trouble but a full PMU shows as time off the PMU. */
 int mirror_counters_check_room(struct mirror_stream *stream)
 {
 	struct mirror_counters *counters = stream->counters;

@@ -226,8 +226,7 @@ bool mirror_cpus_are_alike(const struct mirror_counters *counters, unsigned int 
 	if (counters->stream->settings.events[index].attr.type == PERF_TYPE_SOFTWARE)
 		return true;
 
-	for_each_present_cpu(nr)
-	{
+	for_each_present_cpu(nr) {
 		counter = mirror_counter_at(counters, index, nr);
 		if (counter->error || (pmu && counter->event->pmu != pmu))
 			return false;

@@ -5,7 +5,7 @@
 #include "counters/parking.h"
 
 /* perf multiplies a period by 8. */
-#define PARKED_PERIOD (1LL << 58)
+#define PARKED_PERIOD ((s64)BIT_ULL(58))
 
 /* A plain event counts up to zero, and any other down. */
 static void set_parked_period(const struct mirror_counter *counter, struct perf_event *event)
@@ -20,8 +20,8 @@ static void set_parked_period(const struct mirror_counter *counter, struct perf_
 }
 
 /*
- * For the handler of a parked counter. At each tick, perf brings the period of a hardware event with
- * a frequency an eighth closer to what that needs. So a parked one overflows in the end.
+ * For the handler of a parked counter. At each tick, perf brings the period of a hardware
+ * event with a frequency an eighth closer to what that needs. So it overflows in the end.
  */
 void mirror_counter_park_again(struct mirror_counter *counter, struct perf_event *event)
 {

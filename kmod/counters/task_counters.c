@@ -164,7 +164,7 @@ static int serve_queue(struct mirror_counters *counters)
 	int err, first_err = 0;
 
 	llist_for_each_entry_safe(watch, next, queue, queue_node) {
-		/* Fully ordered: we see why it was queued. Pairs with mirror_task_counters_queue(). */
+		/* We must see why it was queued. Pairs with mirror_task_counters_queue(). */
 		xchg(&watch->queued, 0);
 		err = serve_watch(counters, watch);
 		if (!first_err)
@@ -214,8 +214,7 @@ static void replace_sets(struct mirror_counters *counters)
 		cond_resched();
 	}
 	/* A group can have found the PMU full of the one that it replaces. */
-	xa_for_each_start(&counters->sets, id, set, first_new)
-	{
+	xa_for_each_start(&counters->sets, id, set, first_new) {
 		mirror_counter_set_retry(set);
 		cond_resched();
 	}

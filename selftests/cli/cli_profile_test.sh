@@ -76,7 +76,7 @@ samples_like_perf()
 		ends "$1: perf cannot sample it, and cpu-clock is suggested" 1 \
 			'no hardware counter.*cpu-clock' perfmirror record --sampler module -e "$1" -- touch ran
 		check "and the command has not run" test ! -e ran
-		ends "$1: by default, perf is asked" 0 'running perf record .*no counter' \
+		ends "$1: by default, perf is asked" 0 'running perf record .*the missing counter' \
 			perfmirror record -B -e "$1" -- true
 	fi
 }

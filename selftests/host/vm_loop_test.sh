@@ -88,7 +88,7 @@ await 1 '^ +gdb '
 # shellcheck disable=SC2046 # the words of a command
 $(grep -E '^ +gdb ' log) -batch -ex 'break perfmirror_emit_values' -ex continue -ex backtrace \
 	-ex delete -ex detach >gdb.log 2>&1
-check_match "gdb stops in the module" '^#0 +perfmirror_emit_values .*prototype_emit\.c:' "$(cat gdb.log)"
+check_match "gdb stops in the module" '^#0 +perfmirror_emit_values .*deliver\.c:' "$(cat gdb.log)"
 check_match "and knows the prototype's code" '^#1 .* on_rename .*loop-test\.c:6$' "$(cat gdb.log)"
 wait $pid
 check_match "the command then goes on" '^0 .*PERFMIRROR_loop n=3' "$? $(tr '\n' ' ' <log)"

@@ -103,6 +103,19 @@ static inline void *grow_array(void *array, size_t count, size_t *room, size_t e
 	return array;
 }
 
+static inline bool reserve_elements(void **array, size_t count, size_t *room, size_t element_size)
+{
+	void *grown = grow_array(*array, count, room, element_size);
+
+	if (grown)
+		*array = grown;
+	return grown;
+}
+
+/* Makes room in @array for @count + 1 elements. Is false if out of memory. */
+#define array_reserve(array, count, room) \
+	reserve_elements((void **)&(array), count, room, sizeof(__typeof__(*(array))))
+
 /* An attr that does not give its size is of the first version. */
 static inline size_t attr_size_of(const struct perf_event_attr *attr)
 {

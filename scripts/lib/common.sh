@@ -22,14 +22,16 @@ die()
 	exit "${die_status:-1}"
 }
 
-# tick DOING: says so every ten seconds, until standard input ends.
+tick_seconds=10
+
+# tick DOING: says so again and again, until standard input ends.
 tick()
 {
 	local seconds=0
 
 	# A status above 128 is the time-out.
-	until read -rt 10 || (($? <= 128)); do
-		say "still $1, $((seconds += 10)) s"
+	until read -rt $tick_seconds || (($? <= 128)); do
+		say "still $1, $((seconds += tick_seconds)) s"
 	done
 }
 

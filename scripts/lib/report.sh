@@ -5,11 +5,16 @@
 passed=0 failed=0 skipped=0
 failures=()
 
-# record_failure WHERE WHAT
+# record_failure WHERE WHAT [DETAIL]...: the first few details are shown with it at the end.
 record_failure()
 {
+	local detail
+
 	failed=$((failed + 1))
 	failures+=("$1: $2")
+	for detail in "${@:3:6}"; do
+		failures[-1]+=$'\n'"  | ${detail:0:200}"
+	done
 }
 
 # kernel_matches KERNEL CONDITION: see selftests/expected-skips. Uses $tested_kdir.
@@ -42,8 +47,9 @@ skip_expected()
 judge_program()
 {
 	local kernel=$1 program=$2 status=$3 seconds=$4 where="$1 $2"
-	local line name plan='' count=0 failed_before=$failed verdict=ok
+	local line name='' plan='' count=0 failed_before=$failed verdict=ok fault='' notes=()
 	local result='^(not )?ok [0-9]+ ?(- )?(.*)' directive='^(.*)# (SKIP|XFAIL|TODO)(.*)'
+	local routine='^(TAP version|# (Starting|PASSED:|FAILED:|Totals:)|# +(RUN|OK|FAIL) )'
 
 	shift 4
 	for line; do
@@ -53,7 +59,7 @@ judge_program()
 			count=$((count + 1))
 			name=${BASH_REMATCH[3]}
 			if [[ ${BASH_REMATCH[1]} ]]; then
-				record_failure "$where" "$name"
+				record_failure "$where" "$name" "${notes[@]}"
 			elif ! [[ $name =~ $directive ]]; then
 				passed=$((passed + 1))
 			elif skip_expected "$kernel" "$program" "${BASH_REMATCH[1]% }" "${BASH_REMATCH[3]}"; then
@@ -61,22 +67,26 @@ judge_program()
 			else
 				record_failure "$where" "unexpected skip: $name"
 			fi
+			notes=()
+		elif [[ $line && ! $line =~ $routine ]]; then
+			notes+=("$line")
 		fi
 	done
 
 	if [[ -z $status ]]; then
-		record_failure "$where" "never ended"
+		fault="never ended"
 	elif ((status == 124)); then
-		record_failure "$where" "timed out"
+		fault="timed out"
 	elif ((status && failed == failed_before)); then
-		record_failure "$where" "exit status $status"
+		fault="exit status $status"
 	elif [[ -z $plan ]]; then
-		record_failure "$where" "no plan"
+		fault="no plan"
 	elif ((plan != count)); then
-		record_failure "$where" "planned $plan cases, ran $count"
+		fault="planned $plan cases, ran $count"
 	elif ((count == 0)); then
-		record_failure "$where" "no cases"
+		fault="no cases"
 	fi
+	[[ -z $fault ]] || record_failure "$where" "$fault" ${name:+"after: $name"} "${notes[@]}"
 	if ((failed > failed_before)); then
 		verdict=FAIL
 		printf '    %s\n' "$@" | sed -E '/^ *(ok [^#]*|# +(RUN|OK) .*)?$/d'
@@ -87,7 +97,7 @@ judge_program()
 # report KERNEL PROGRAM...: judges the programs' output, on standard input.
 report()
 {
-	local kernel=$1 line program='' lines=() begun=' '
+	local kernel=$1 line program='' lines=() begun=' ' ticker
 
 	shift
 	while IFS= read -r line || [[ $line ]]; do
@@ -95,16 +105,21 @@ report()
 			program=${line#@@ begin }
 			begun+="$program "
 			lines=()
+			exec {ticker}> >(tick "running $program on $kernel")
 		elif [[ -z $program ]]; then
 			echo "$line"
 		elif [[ $line =~ ^@@\ end\ ([0-9]+)\ (-?[0-9]+)$ ]]; then
+			exec {ticker}>&-
 			judge_program "$kernel" "$program" "${BASH_REMATCH[@]:1}" "${lines[@]}"
 			program=''
 		else
 			lines+=("$line")
 		fi
 	done
-	[[ -z $program ]] || judge_program "$kernel" "$program" '' 0 "${lines[@]}"
+	if [[ $program ]]; then
+		exec {ticker}>&-
+		judge_program "$kernel" "$program" '' 0 "${lines[@]}"
+	fi
 	for program; do
 		[[ $begun == *" $program "* ]] || record_failure "$kernel $program" "did not run"
 	done

@@ -74,6 +74,22 @@ check_eq "a set leaves tests out by their own comments" \
 	'2 passed, 0 failed; 1 passed, 0 failed; 3 passed, 0 failed' \
 	"$(in_set quick); $(in_set slow); $(in_set '')"
 
+plant wordy_test "echo 1..2; echo '# early'; echo ok 1; seq 9; echo not ok 2 broken"
+cat >>Makefile <<'END'
+wordy:; @scripts/run-tests --tests wordy_test host host
+good:; @scripts/run-tests --tests good_test host
+unbuilt:; @seq 11 19; false
+END
+env -u MAKEFLAGS -u MAKELEVEL scripts/run-steps wordy unbuilt good >log 2>&1
+check_eq "run-steps ends with the failures of each step, and a few lines of each" "1
+== failures of make wordy
+failed: host wordy_test: broken
+$(seq -f '  | %g' 6)
+== failures of make unbuilt
+$(seq -f '  | %g' 15 19)
+3 passed, 2 failed" "$?
+$(sed '1,/^== make good took/d; /^  | make: /d' log)"
+
 # guest SCRIPT: the outcome when scripts/vm does that.
 guest()
 {
@@ -110,4 +126,9 @@ for condition in 6.12 no:PERF_EVENTS with:KASAN from:6.2; do
 	check_match "rejects a skip on 6.1 for $condition" '^1 .*unexpected skip' \
 		"$(skips "$condition")"
 done
+
+echo tick_seconds=1 >>scripts/lib/common.sh
+accepts silent_test '1 passed, 0 failed' "echo 1..1
+until grep -q 'still running silent_test on host, 2 s' '$PWD/log'; do sleep 0.1; done
+echo ok 1 it shows progress"
 tap_done

@@ -88,3 +88,20 @@ int perfmirror__write_all(int fd, const void *data, size_t size)
 	}
 	return 0;
 }
+
+/* Stops once @take returns other than 0, and returns that. A file that cannot be read is empty. */
+int perfmirror__each_line(const char *path, int (*take)(void *context, char *line), void *context)
+{
+	FILE *file = fopen(path, "re");
+	char *line = NULL;
+	size_t room = 0;
+	int ret = 0;
+
+	if (!file)
+		return 0;
+	while (!ret && getline(&line, &room, file) > 0)
+		ret = take(context, line);
+	free(line);
+	fclose(file);
+	return ret;
+}

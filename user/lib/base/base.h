@@ -71,6 +71,7 @@ __s64 perfmirror__clock_shift(int clockid, __s64 time_offset);
 struct perfmirror_wall_clock perfmirror__read_clocks(int clockid, __s64 time_offset);
 bool perfmirror__is_zero(const void *data, size_t size);
 int perfmirror__write_all(int fd, const void *data, size_t size);
+int perfmirror__each_line(const char *path, int (*take)(void *context, char *line), void *context);
 
 static inline size_t min_size(size_t a, size_t b)
 {
@@ -134,10 +135,17 @@ static inline __u64 claimed_attr_flag(const struct perfmirror_proto_role *role)
 	return role->attr_bit && role->attr_bit < 64 ? 1ULL << role->attr_bit : 0;
 }
 
-/* For qsort() and tsearch(), where an entry starts with a __u32. */
+/* For qsort() and tsearch(), where an entry starts with such a number. */
 static inline int compare_u32(const void *a, const void *b)
 {
 	const __u32 *left = a, *right = b;
+
+	return (*left > *right) - (*left < *right);
+}
+
+static inline int compare_u64(const void *a, const void *b)
+{
+	const __u64 *left = a, *right = b;
 
 	return (*left > *right) - (*left < *right);
 }

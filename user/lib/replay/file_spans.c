@@ -3,6 +3,10 @@
  * Each child of a process inherits much the same tree, and most of its ranges may be
  * anonymous, or of the same part of a file. So a subtree keeps its spans if they are far
  * fewer than the steps that it takes to find them, and the next child skips those steps.
+ *
+ * One case stays slow: a parent that maps many scattered pieces of a file and also a range
+ * that covers them, and changes its mappings between forks. Each child then takes a step
+ * for each piece.
  */
 #include <stdint.h>
 

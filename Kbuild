@@ -30,4 +30,8 @@ endif
 
 ccflags-y := -I$(src)/uapi -I$(src)/kmod -I$(src)/kmod/include
 
+# For "make coverage". Only a kernel with CONFIG_GCOV_KERNEL heeds it.
+GCOV_PROFILE := y
+ccflags-$(CONFIG_GCOV_KERNEL) += -fprofile-update=atomic
+
 include $(src)/kmod/compat/Kbuild.include

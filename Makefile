@@ -41,6 +41,7 @@ help:
 	@echo "  test-perf        perf's own record.sh, with perfmirror in place of perf record"
 	@echo '  test-install     as root: the packages and a clone, installed in a scratch root'
 	@echo '  kselftest-install  guest tests, for run_kselftest.sh [KDIR=DIR] [INSTALL_PATH=DIR]'
+	@echo '  coverage         the lines that the tests reach [TESTS=...] [SET=...]'
 	@echo '  stress           [SECONDS=60] [SEED=N] [KERNELS=...]'
 	@echo '  fuzz             [SECONDS=60] [SEED=N] [FUZZERS=...]'
 	@echo '  bench            cost beside perf             [KERNELS=...] [QUICK=1]'
@@ -103,6 +104,10 @@ test-all:
 	@KERNELS='6.1 6.12 6.1-$(other-arch) $(other-kernels) debug debug-rt' STRESS_SECONDS=60 \
 		scripts/run-steps test test-perf
 
+coverage: deps
+	@scripts/deps coverage
+	@STRESS_SECONDS=$${STRESS_SECONDS:-30} scripts/coverage --tests '$(TESTS)' --set '$(SET)'
+
 test-install: deps
 	@scripts/deps test-install
 	@scripts/test-install
@@ -132,4 +137,4 @@ format:
 
 .PHONY: all help module user install modules_install clean workloads guest-tests host-tests \
 	deps cross-deps deb demo test test-perf test-all test-install \
-	kselftest-install stress fuzz bench lint format baseline
+	kselftest-install coverage stress fuzz bench lint format baseline

@@ -18,6 +18,12 @@ libs := -luring -lzstd -lelf
 # Asked for late, so that building workloads alone downloads nothing.
 harness = -isystem $(or $(shell $(top)/scripts/fetch kernel-tools),$(error no kselftest harness))/include
 
+# See user/Makefile.
+ifneq ($(wildcard $(USER_O)/.coverage),)
+libs += -lgcov
+harness += -DCOVERAGE_OF_TEST -include lib/coverage.h
+endif
+
 compile = $(CC) $(flags) $(if $(SANITIZE),$(sanitizers)) $(CFLAGS) -MMD -MP -MF $@.d
 
 names = $(notdir $(basename $(wildcard $(1))))

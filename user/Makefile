@@ -17,6 +17,12 @@ date = $(shell date -u +%F $(if $(SOURCE_DATE_EPOCH),-d @$(SOURCE_DATE_EPOCH)))
 CFLAGS ?= -O2 -g
 sanitizers := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all \
 			       -fno-omit-frame-pointer)
+# scripts/coverage marks its build folders.
+ifneq ($(wildcard $(O)/.coverage),)
+sanitizers :=
+override CFLAGS += --coverage -fprofile-update=atomic -fprofile-abs-path
+override CPPFLAGS += -include ../selftests/lib/coverage.h
+endif
 flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -I../uapi \
 	 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla \
 	 $(if $(WERROR),-Werror) -fno-strict-aliasing $(sanitizers)

@@ -4,7 +4,6 @@
 
 #include "file/write/deflater.h"
 #include "symbols/earlier_kernel.h"
-#include "symbols/own_records.h"
 #include "made_up.h"
 
 #define MODULE	0xffffffffe0000000ULL
@@ -57,11 +56,7 @@ static const char *maps_of_samples(const char *earlier_boot, bool compressed)
 		.boot_id = earlier_boot,
 		.compression_level = compressed,
 	};
-	const struct kernel_maps maps = { .sink = &sink, .event = &event };
-	struct kernel_map earlier[] = {
-		image,
-		{ .start = MODULE, .end = MODULE + PAGE, .name = "[ghost]" }
-	};
+	struct kernel_maps maps = { .sink = &sink, .event = &event };
 	struct build_id_table ids = {};
 	struct perfmirror_reader *reader;
 	int step;
@@ -70,7 +65,9 @@ static const char *maps_of_samples(const char *earlier_boot, bool compressed)
 	attr.sample_type |= PERF_SAMPLE_IP;
 	attr.sample_period = 1;
 	require(!perfmirror__sink_open(&sink, &output, &facts, NULL));
-	require(!perfmirror__write_kernel_maps(&sink, &event, earlier, 2, clock_ns));
+	shell(format("echo ghost 4096 0 - Live %#llx >modules", MODULE));
+	require(!perfmirror__kernel_maps_write(&maps, "modules", &image, clock_ns));
+	free(maps.list.at);
 	put_program(compressed);
 	put_samples();
 	require(!perfmirror__retire_earlier_kernel(&maps, &image, &ids, clock_ns));

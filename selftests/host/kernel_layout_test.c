@@ -8,20 +8,20 @@
 /* Each map's name and the low halves of its addresses. */
 static const char *maps_of(const char *kallsyms, const char *modules)
 {
-	struct kernel_map image, *maps;
+	struct kernel_map_list maps = {};
+	struct kernel_map image;
 	const char *text = "";
-	int count;
 
 	shell("rm -f kallsyms modules");
 	create_file("kallsyms", kallsyms, strlen(kallsyms));
 	create_file("modules", modules, strlen(modules));
 	if (!perfmirror__find_kernel_image("kallsyms", &image))
 		return "hidden";
-	count = must(perfmirror__list_kernel_maps("modules", &image, &maps));
-	for (int i = 0; i < count; i++)
-		text = format("%s%s %x-%x ", text, maps[i].name, (__u32)maps[i].start,
-			      (__u32)maps[i].end);
-	free(maps);
+	must(perfmirror__list_kernel_maps("modules", &image, &maps));
+	for (size_t i = 0; i < maps.count; i++)
+		text = format("%s%s %x-%x ", text, maps.at[i].name, (__u32)maps.at[i].start,
+			      (__u32)maps.at[i].end);
+	free(maps.at);
 	return text;
 }
 

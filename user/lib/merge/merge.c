@@ -4,7 +4,6 @@
  * features unchanged, so our records are given the sample_id of one of those events.
  */
 #include "merge/merge.h"
-#include "symbols/own_records.h"
 
 #define KNOWN_FLAGS (PERFMIRROR_RECORDER_BUILD_IDS | PERFMIRROR_RECORDER_CACHE)
 

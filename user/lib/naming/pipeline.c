@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Joins the stages that the recorder and a merge share. */
 #include "naming/pipeline.h"
-#include "symbols/own_records.h"
 
 int perfmirror__pipeline_start(struct pipeline *pipeline, const struct namer_opts *naming,
 			       int level)

@@ -15,7 +15,6 @@
 #include "file/read/file_reader.h"
 #include "io/replacement.h"
 #include "recorder/append.h"
-#include "symbols/own_records.h"
 
 /* The pause that is put between two runs whose times would otherwise overlap. */
 #define GAP_NS NSEC_PER_SEC
@@ -80,10 +79,8 @@ static void note_record(struct perfmirror_append *append, const struct perfmirro
 		append->first_clock.clock_ns = record->time;
 		append->first_clock.wall_ns = record->wall_ns;
 	}
-	if (record->time > append->last_time)
-		append->last_time = record->time;
-	if (record->cpu + 1 > append->nr_cpus)
-		append->nr_cpus = record->cpu + 1;
+	append->last_time = max_u64(append->last_time, record->time);
+	append->nr_cpus = max_u64(append->nr_cpus, record->cpu + 1);
 	if (record->role)
 		append->claimed_attr_flags |= claimed_attr_flag(record->role);
 }
@@ -172,7 +169,7 @@ static __u64 highest_id(const struct perfmirror_reader *reader)
 
 	for (size_t i = 0; (event = perfmirror_reader_event(reader, i)); i++) {
 		for (size_t j = 0; j < event->nr_ids; j++)
-			highest = event->ids[j] > highest ? event->ids[j] : highest;
+			highest = max_u64(highest, event->ids[j]);
 	}
 	return highest;
 }
@@ -222,10 +219,11 @@ static int continue_ids_and_times(const struct perfmirror_append *append,
 				  struct perfmirror_stream_opts *opts)
 {
 	struct perfmirror_stream_opts settings;
-	const int err = perfmirror__copy_stream_opts(&settings, opts) ?:
-				check_settings(append, &settings);
+	int err = perfmirror__copy_stream_opts(&settings, opts);
 	__u64 now;
 
+	if (!err)
+		err = check_settings(append, &settings);
 	if (err)
 		return err;
 	if (!settings.attr->use_clockid)
@@ -256,7 +254,10 @@ int perfmirror_append_open(const char *path, struct perfmirror_stream_opts *opts
 		return 0;
 	}
 
-	err = err ?: read_earlier_runs(self) ?: continue_ids_and_times(self, opts);
+	if (!err)
+		err = read_earlier_runs(self);
+	if (!err)
+		err = continue_ids_and_times(self, opts);
 	if (err)
 		perfmirror_append_close(self);
 	else
@@ -296,7 +297,7 @@ struct build_id_table perfmirror__append_take_ids(struct perfmirror_append *appe
 
 /* Builds a preamble in which each event has the ids of all runs. */
 static int build_preamble(const struct perfmirror_append *append, struct preamble *preamble,
-			  const struct recording_info *facts)
+			  const struct recording_info *facts, struct builder *out)
 {
 	const struct perfmirror_event *pointers[MAX_EVENTS];
 	struct perfmirror_event events[MAX_EVENTS];
@@ -325,24 +326,24 @@ static int build_preamble(const struct perfmirror_append *append, struct preambl
 	all.earlier_size = append->data.size;
 	if (append->reader->main.inflater && !all.compression_level)
 		all.compression_level = 1;
-	if (append->nr_cpus > all.nr_cpus)
-		all.nr_cpus = append->nr_cpus;
+	all.nr_cpus = max_u64(all.nr_cpus, append->nr_cpus);
 	if (append->first_clock.wall_ns) {
 		all.clock.clock_ns = append->first_clock.clock_ns;
 		all.clock.wall_ns = append->first_clock.wall_ns;
 	}
-	err = err ?: perfmirror__preamble_build(preamble, &all, false);
+	if (!err)
+		err = perfmirror__preamble_build(preamble, &all, false, out);
 	while (count--)
 		free((void *)events[count].ids);
 	return err;
 }
 
 static int write_copy(const struct perfmirror_append *append, int fd,
-		      const struct preamble *preamble)
+		      const struct preamble *preamble, const struct builder *start)
 {
 	const off64_t end = append->data.offset + append->data.size;
 	off64_t from = append->data.offset;
-	int err = perfmirror__write_all(fd, preamble->bytes, preamble->size);
+	int err = perfmirror__write_all(fd, start->data, start->size);
 
 	while (!err && from < end) {
 		const ssize_t count = copy_file_range(append->fd, &from, fd, NULL, end - from, 0);
@@ -350,8 +351,8 @@ static int write_copy(const struct perfmirror_append *append, int fd,
 		if (!count || (count < 0 && errno != EINTR))
 			err = count ? -errno : -EIO;
 	}
-	err = err   ?:
-		      perfmirror__write_all(fd, preamble->tail.features,
+	if (!err)
+		err = perfmirror__write_all(fd, preamble->tail.features,
 					    preamble->nr_features * sizeof(struct file_section));
 	if (err)
 		return err;
@@ -363,14 +364,14 @@ static int write_copy(const struct perfmirror_append *append, int fd,
 	return fchmod(fd, append->status.st_mode & ACCESSPERMS) || fsync(fd) ? -errno : 0;
 }
 
-static int replace_file(const struct perfmirror_append *append, struct sink *sink)
+static int replace_file(const struct perfmirror_append *append, struct sink *sink,
+			const struct builder *start)
 {
 	struct replacement copy;
-	int err;
+	int err = perfmirror__replacement_open(&copy, append->path, append->locked);
 
-	err = perfmirror__replacement_open(&copy, append->path, append->locked);
 	if (!err)
-		err = write_copy(append, copy.fd, &sink->preamble);
+		err = write_copy(append, copy.fd, &sink->preamble, start);
 	if (!err)
 		err = perfmirror__replacement_commit(&copy);
 	if (err) {
@@ -390,17 +391,18 @@ int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink
 			     const struct recording_info *facts, struct io_loop *loop)
 {
 	const struct format_record format = perfmirror__format_record(facts);
+	struct builder start = {};
 	int err;
 
-	memset(sink, 0, sizeof(*sink));
-	sink->loop = loop;
+	*sink = (struct sink){ .loop = loop };
 	if (facts->nr_events != append->reader->events.count)
 		return refuse(append, "the stream is not the one that was prepared for");
 
-	err = build_preamble(append, &sink->preamble, facts) ?: replace_file(append, sink);
-	free(sink->preamble.bytes);
-	sink->preamble.bytes = NULL;
-	return err							?:
-		       perfmirror__write_new_clock(sink, &facts->clock) ?:
-		       perfmirror__sink_append(sink, (const char *)&format, sizeof(format));
+	err = build_preamble(append, &sink->preamble, facts, &start);
+	if (!err)
+		err = replace_file(append, sink, &start);
+	free(start.data);
+	if (!err)
+		err = perfmirror__write_new_clock(sink, &facts->clock);
+	return err ? err : perfmirror__sink_append(sink, (const char *)&format, sizeof(format));
 }

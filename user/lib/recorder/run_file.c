@@ -189,6 +189,6 @@ void perfmirror__run_file_close(struct run_file *file)
 	perfmirror__pipeline_free(&file->pipeline);
 	if (file->has_last_fd)
 		close(file->last_fd);
-	free(file->kernel_maps.at);
+	free(file->kernel_maps.list.at);
 	*file = (struct run_file){ .series = file->series };
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Writes each batch from its read buffer, with the records that perf needs before it. */
+#include <unistd.h>
+
 #include "recorder/notices.h"
 #include "recorder/run_file.h"
-#include "symbols/own_records.h"
+#include "symbols/bpf_code.h"
 
 /* A smaller change in the offset between the two clocks is noise, not a step of the clock. */
 #define CLOCK_TOLERANCE_NS 100000
@@ -14,6 +16,24 @@ static bool is_clock_step(const struct run_file *file, const struct perfmirror_s
 	return synth->subtype == PERFMIRROR_SYNTH_WALL_CLOCK && pair->clockid >= 0 &&
 	       llabs((__s64)(pair->wall_ns - pair->clock_ns - known->wall_ns + known->clock_ns)) >
 		       CLOCK_TOLERANCE_NS;
+}
+
+/*
+ * A command's records start at its exec, with no FORK. If an earlier run had the same
+ * pid, perf would keep that process's mappings unless it sees a FORK.
+ */
+static int write_first_fork(struct run_file *file, const struct perfmirror_record *first)
+{
+	const __u32 tasks[] = { first->pid, getpid(), first->tid, getpid() };
+	struct builder out = {};
+
+	perfmirror__begin_record(&out, PERF_RECORD_FORK,
+				 PERF_RECORD_MISC_FORK_EXEC | PERFMIRROR_MISC_SYNTHETIC);
+	perfmirror__add_bytes(&out, tasks, sizeof(tasks));
+	add_u64(&out, first->time);
+	perfmirror__end_own_record(&out, dummy_event(file->series), first->pid, first->tid,
+				   first->time);
+	return perfmirror__sink_take(&file->pipeline.sink, &out);
 }
 
 /* Adds what perf needs before the batch's first record. Decoding a PROTO_TYPE also learns it. */
@@ -39,13 +59,12 @@ static int prepare_for_record(struct run_file *file, const struct batch *batch)
 		}
 	} else if (file->fork_due && !record->synthetic && record->pid != ~0U) {
 		file->fork_due = false;
-		err = perfmirror__write_first_fork(&file->pipeline.sink, dummy_event(series),
-						   record);
+		err = write_first_fork(file, record);
 	}
 	if (!err && file->kernel_maps_due) {
 		file->kernel_maps_due = false;
-		err = perfmirror__kernel_maps_write(&file->kernel_maps, &series->kernel_image,
-						    record->time);
+		err = perfmirror__kernel_maps_write(&file->kernel_maps, "/proc/modules",
+						    &series->kernel_image, record->time);
 	}
 	if (!err && file->bpf_programs_due) {
 		file->bpf_programs_due = false;

@@ -6,10 +6,30 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "decode/decoder.h"
 #include "symbols/bpf_code.h"
 
 /* The verifier allows 256 functions in a program, and can add one. */
 #define MAX_FUNCTIONS 260
+/* The kernel's. */
+#define KSYM_NAME_LEN 512
+
+/* A function of a program, or a trampoline. */
+struct bpf_code {
+	/* First, as the list is sorted by it. */
+	__u64 start;
+	__u32 length;
+	/* Set only in the first function of a program. */
+	__u32 program_id;
+	__u64 program_tag;
+	char name[KSYM_NAME_LEN];
+};
+
+struct bpf_code_list {
+	struct bpf_code *at;
+	/* The functions come first. */
+	size_t nr_functions, count, room;
+};
 
 static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 {
@@ -54,13 +74,10 @@ bool perfmirror__may_list_bpf(void)
 
 static struct bpf_code *add_code(struct bpf_code_list *list, __u64 start, __u32 length)
 {
-	struct bpf_code *grown = grow_array(list->at, list->count, &list->room, sizeof(*grown));
-
-	if (!grown)
+	if (!array_reserve(list->at, list->count, &list->room))
 		return NULL;
-	list->at = grown;
-	grown[list->count] = (struct bpf_code){ .start = start, .length = length };
-	return &grown[list->count++];
+	list->at[list->count] = (struct bpf_code){ .start = start, .length = length };
+	return &list->at[list->count++];
 }
 
 /* The kernel's own name is longer if it has BTF, but net.core.bpf_jit_kallsyms can hide that. */
@@ -104,22 +121,19 @@ static int add_program(struct bpf_code_list *list, __u32 id)
 	return 0;
 }
 
-static int compare_starts(const void *a, const void *b)
+/* A line is "address type name<tab>[bpf]". */
+static int take_symbol(void *context, char *line)
 {
-	const struct bpf_code *left = a, *right = b;
+	struct bpf_code_list *list = context;
+	struct bpf_code key, *code;
 
-	return (left->start > right->start) - (left->start < right->start);
-}
-
-/* A line is "address type name<tab>[bpf]". The list's first @nr_functions are sorted. */
-static int take_symbol(struct bpf_code_list *list, size_t nr_functions, const char *line)
-{
-	struct bpf_code key = { .start = strtoull(line, NULL, 16) }, *code;
-
+	if (!strstr(line, "\t[bpf]\n"))
+		return 0;
+	key.start = strtoull(line, NULL, 16);
 	if (!key.start || sscanf(line, "%*s %*s %511s", key.name) != 1)
 		return 0;
 	if (!strncmp(key.name, "bpf_prog_", strlen("bpf_prog_"))) {
-		code = bsearch(&key, list->at, nr_functions, sizeof(key), compare_starts);
+		code = bsearch(&key, list->at, list->nr_functions, sizeof(key), compare_u64);
 	} else {
 		/* Nothing tells the size of a trampoline, but it is at most a page. */
 		code = add_code(list, key.start, sysconf(_SC_PAGESIZE));
@@ -127,40 +141,11 @@ static int take_symbol(struct bpf_code_list *list, size_t nr_functions, const ch
 			return fail_no_memory();
 	}
 	if (code)
-		memcpy(code->name, key.name, sizeof(code->name));
+		memcpy(code->name, key.name, strlen(key.name) + 1);
 	return 0;
 }
 
-static int read_symbols(struct bpf_code_list *list)
-{
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	const size_t nr_functions = list->count;
-	char line[2 * BPF_SYMBOL_SIZE];
-	int err = 0;
-
-	if (!symbols)
-		return 0;
-	qsort(list->at, list->count, sizeof(*list->at), compare_starts);
-	while (!err && fgets(line, sizeof(line), symbols)) {
-		if (strstr(line, "\t[bpf]\n"))
-			err = take_symbol(list, nr_functions, line);
-	}
-	fclose(symbols);
-	return err;
-}
-
-/* Trampolines share their pages with other code. */
-static void remove_overlaps(const struct bpf_code_list *list)
-{
-	qsort(list->at, list->count, sizeof(*list->at), compare_starts);
-	for (size_t i = 1; i < list->count; i++) {
-		struct bpf_code *before = &list->at[i - 1];
-
-		before->length = min_size(before->length, list->at[i].start - before->start);
-	}
-}
-
-int perfmirror__list_bpf_code(struct bpf_code_list *list)
+static int list_code(struct bpf_code_list *list)
 {
 	__u32 id = 0;
 	int err = 0;
@@ -170,7 +155,47 @@ int perfmirror__list_bpf_code(struct bpf_code_list *list)
 	/* Reading kallsyms is slow, and without a program there is no trampoline. */
 	if (err || !list->count)
 		return err;
-	err = read_symbols(list);
-	remove_overlaps(list);
+	list->nr_functions = list->count;
+	qsort(list->at, list->count, sizeof(*list->at), compare_u64);
+	err = perfmirror__each_line("/proc/kallsyms", take_symbol, list);
+
+	/* Trampolines share their pages with other code. */
+	qsort(list->at, list->count, sizeof(*list->at), compare_u64);
+	for (struct bpf_code *code = list->at; code + 1 < list->at + list->count; code++)
+		code->length = min_size(code->length, code[1].start - code->start);
 	return err;
+}
+
+int perfmirror__write_bpf_programs(struct sink *sink, const struct perfmirror_event *event,
+				   __u64 raw_numbers, __u64 time)
+{
+	struct bpf_code_list list = {};
+	struct builder out = {};
+	const int err = list_code(&list);
+
+	for (size_t i = 0; i < list.count && !err; i++) {
+		const struct bpf_code *code = &list.at[i];
+
+		if (!has_number(raw_numbers, PERF_RECORD_KSYMBOL)) {
+			perfmirror__begin_record(&out, PERF_RECORD_KSYMBOL,
+						 PERFMIRROR_MISC_SYNTHETIC);
+			add_u64(&out, code->start);
+			add_u32(&out, code->length);
+			add_u16(&out, PERF_RECORD_KSYMBOL_TYPE_BPF);
+			add_u16(&out, 0);
+			add_name(&out, code->name);
+			perfmirror__end_own_record(&out, event, -1, -1, time);
+		}
+		if (code->program_id && !has_number(raw_numbers, PERF_RECORD_BPF_EVENT)) {
+			perfmirror__begin_record(&out, PERF_RECORD_BPF_EVENT,
+						 PERFMIRROR_MISC_SYNTHETIC);
+			add_u16(&out, PERF_BPF_EVENT_PROG_LOAD);
+			add_u16(&out, 0);
+			add_u32(&out, code->program_id);
+			add_u64(&out, code->program_tag);
+			perfmirror__end_own_record(&out, event, -1, -1, time);
+		}
+	}
+	free(list.at);
+	return err ? err : perfmirror__sink_take(sink, &out);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Keeps the table, and reads and writes it as BUILD_ID records. */
-#include <search.h>
-#include <stdio.h>
-
+#include "base/tree.h"
 #include "decode/cursor.h"
 #include "symbols/build_id_table.h"
 
@@ -28,21 +26,16 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(left->name, right->name);
 }
 
-static struct named_file *find(const struct build_id_table *table, const struct named_file *key)
-{
-	struct named_file **found = tfind(key, &table->by_name, compare_names);
-
-	return found ? *found : NULL;
-}
-
 struct named_file *perfmirror__ids_find(const struct build_id_table *table, const char *name)
 {
-	return find(table, &(const struct named_file){ .name = name, .machine = HOST_PID });
+	const struct named_file key = { .name = name, .machine = HOST_PID };
+
+	return tree_find(&table->by_name, &key, compare_names);
 }
 
 static struct named_file *claim(struct build_id_table *table, const struct named_file *new)
 {
-	struct named_file *file = find(table, new);
+	struct named_file *file = tree_find(&table->by_name, new, compare_names);
 	const size_t size = strlen(new->name) + 1;
 
 	if (file)
@@ -69,7 +62,6 @@ struct named_file *perfmirror__ids_claim(struct build_id_table *table, const cha
 		.machine = HOST_PID,
 		.cpumode = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
 		.id = *id,
-		.in_kernel = in_kernel,
 	};
 
 	return claim(table, &new);
@@ -82,79 +74,67 @@ int perfmirror__ids_read(struct build_id_table *table, const void *records, size
 	struct build_id_record fixed;
 
 	while (rest.left > sizeof(fixed)) {
-		struct perfmirror_build_id id = { .size = sizeof(id.bytes) };
-		struct named_file new, *file;
-		const char *name;
+		struct named_file key = { .id.size = sizeof(key.id.bytes) }, *file;
 
 		memcpy(&fixed, take_bytes(&rest, sizeof(fixed)), sizeof(fixed));
-		name = take_bytes(&rest, fixed.header.size - sizeof(fixed));
-		if (!name || !memchr(name, '\0', fixed.header.size - sizeof(fixed)))
+		key.name = take_bytes(&rest, fixed.header.size - sizeof(fixed));
+		if (!key.name || !memchr(key.name, '\0', fixed.header.size - sizeof(fixed)))
 			break;
 		if (fixed.header.misc & MISC_HAS_SIZE)
-			id.size = min_size(fixed.size, sizeof(id.bytes));
-		memcpy(id.bytes, fixed.bytes, id.size);
-		new = (struct named_file){ .name = name, .machine = fixed.pid, .id = id };
-		new.cpumode = fixed.header.misc &PERF_RECORD_MISC_CPUMODE_MASK;
-		new.in_kernel = fixed.pid == HOST_PID &&new.cpumode == PERF_RECORD_MISC_KERNEL;
-		file = claim(table, &new);
+			key.id.size = min_size(fixed.size, sizeof(key.id.bytes));
+		memcpy(key.id.bytes, fixed.bytes, key.id.size);
+		key.machine = fixed.pid;
+		key.cpumode = fixed.header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+		file = claim(table, &key);
 		if (!file)
 			return fail_no_memory();
 		/* An appended run can have another kernel. */
-		if (file->in_kernel)
-			file->id = id;
+		if (file->machine == HOST_PID && file->cpumode == PERF_RECORD_MISC_KERNEL)
+			file->id = key.id;
 	}
 	return 0;
 }
 
-static void put_record(FILE *out, const struct named_file *file)
+static struct builder records_from(const struct named_file *file)
 {
-	const size_t used = sizeof(struct build_id_record) + strlen(file->name);
-	struct build_id_record fixed = {
-		.header = {
-			.type = TOOL_RECORD_BUILD_ID,
-			.misc = MISC_HAS_SIZE | file->cpumode,
-			.size = align8(used + 1),
-		},
-		.pid = file->machine,
-		.size = file->id.size,
-	};
+	struct builder out = {};
 
-	memcpy(fixed.bytes, file->id.bytes, file->id.size);
-	fwrite(&fixed, sizeof(fixed), 1, out);
-	fputs(file->name, out);
-	fwrite(&(const __u64){ 0 }, 1, fixed.header.size - used, out);
-}
-
-static int write_from(const struct named_file *file, struct sink *sink,
-		      int (*write)(struct sink *sink, const char *records, size_t size))
-{
-	char *bytes = NULL;
-	size_t size = 0;
-	FILE *out = open_memstream(&bytes, &size);
-	int err;
-
-	if (!out)
-		return fail_no_memory();
 	for (; file; file = file->next) {
-		if (file->id.size)
-			put_record(out, file);
+		struct build_id_record fixed = {
+			.header.type = TOOL_RECORD_BUILD_ID,
+			.header.misc = MISC_HAS_SIZE | file->cpumode,
+			.pid = file->machine,
+			.size = file->id.size,
+		};
+
+		if (!file->id.size)
+			continue;
+		memcpy(fixed.bytes, file->id.bytes, file->id.size);
+		out.record = out.size;
+		perfmirror__add_bytes(&out, &fixed, sizeof(fixed));
+		perfmirror__add_bytes(&out, file->name, strlen(file->name) + 1);
+		perfmirror__end_record(&out);
 	}
-	err = ferror(out) | fclose(out) ? fail_no_memory() : size ? write(sink, bytes, size) : 0;
-	free(bytes);
-	return err;
+	return out;
 }
 
 int perfmirror__ids_announce(struct build_id_table *table, struct sink *sink)
 {
-	const struct named_file *first = table->announced ? table->announced->next : table->first;
+	struct builder out = records_from(table->announced ? table->announced->next : table->first);
 
 	table->announced = table->last;
-	return first ? write_from(first, sink, perfmirror__sink_append) : 0;
+	return perfmirror__sink_take(sink, &out);
 }
 
 int perfmirror__ids_finish(const struct build_id_table *table, struct sink *sink)
 {
-	return table->first ? write_from(table->first, sink, perfmirror__sink_add_build_ids) : 0;
+	const struct builder out = records_from(table->first);
+	int err = out.out_of_memory ? fail_no_memory() : 0;
+
+	if (!err && out.size)
+		err = perfmirror__sink_add_build_ids(sink, out.data, out.size);
+	free(out.data);
+	return err;
 }
 
 void perfmirror__ids_free(struct build_id_table *table)

@@ -13,7 +13,6 @@ struct named_file {
 	__u16 cpumode;
 	/* Its size is 0 if the file has none. The name is taken all the same. */
 	struct perfmirror_build_id id;
-	bool in_kernel;
 	/* These two belong to struct file_names. */
 	bool has_version;
 	unsigned int nr_spellings;

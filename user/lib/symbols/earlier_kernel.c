@@ -4,14 +4,13 @@
  * symbols from the kernel as it is now. Code that has gone keeps its names in its own run,
  * and is unregistered at the end of that.
  */
-#include <search.h>
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "base/tree.h"
 #include "decode/decoder.h"
 #include "symbols/earlier_kernel.h"
 #include "symbols/kernel_ids.h"
-#include "symbols/own_records.h"
 
 #define NOT_IN_PLACE (-1)
 
@@ -21,13 +20,13 @@ struct stale_code {
 	/* A module that came during a run has two maps. */
 	size_t nr_maps;
 	struct stale_code *next;
+	bool is_listed;
 };
 
 struct survey {
 	struct sink *sink;
 	/* The kernel as it is now. There are no maps if addresses are hidden. */
-	struct kernel_map *maps;
-	size_t nr_maps;
+	struct kernel_map_list maps;
 	struct build_id_table ids_now;
 	char boot_id[BOOT_ID_SIZE];
 
@@ -39,37 +38,17 @@ struct survey {
 	char unpacked[MAX_UNPACKED_SIZE] __attribute__((aligned(8)));
 };
 
-static int compare_addresses(const void *a, const void *b)
-{
-	const __u64 *left = a, *right = b;
-
-	return (*left > *right) - (*left < *right);
-}
-
-static struct stale_code *find_stale(const struct survey *survey, __u64 address)
-{
-	struct stale_code **found = tfind(&address, &survey->by_address, compare_addresses);
-
-	return found ? *found : NULL;
-}
-
 static int add_stale(struct survey *survey, __u64 address)
 {
-	struct stale_code *code = find_stale(survey, address);
+	const struct stale_code key = { .address = address, .next = survey->stale };
+	struct stale_code *code = tree_get(&survey->by_address, &key, sizeof(key), compare_u64);
 
-	if (code) {
-		code->nr_maps++;
-		return 0;
-	}
-	code = malloc(sizeof(*code));
 	if (!code)
 		return fail_no_memory();
-	*code = (struct stale_code){ address, 1, survey->stale };
-	if (!tsearch(code, &survey->by_address, compare_addresses)) {
-		free(code);
-		return fail_no_memory();
-	}
-	survey->stale = code;
+	if (!code->is_listed)
+		survey->stale = code;
+	code->is_listed = true;
+	code->nr_maps++;
 	return 0;
 }
 
@@ -80,9 +59,9 @@ static bool is_image(const char *name)
 
 static const struct kernel_map *map_now(const struct survey *survey, const char *name)
 {
-	for (size_t i = 0; i < survey->nr_maps; i++) {
-		if (!strcmp(survey->maps[i].name, name))
-			return &survey->maps[i];
+	for (size_t i = 0; i < survey->maps.count; i++) {
+		if (!strcmp(survey->maps.at[i].name, name))
+			return &survey->maps.at[i];
 	}
 	return NULL;
 }
@@ -110,9 +89,9 @@ static int note_map(struct survey *survey, const struct perf_event_header *recor
 	start = ((const __u64 *)record)[2];
 	now = map_now(survey, name);
 	if (now ? now->start == start && is_same_build(survey, name) :
-		  survey->same_boot && !survey->nr_maps)
+		  survey->same_boot && !survey->maps.count)
 		return 0;
-	if (offset == NOT_IN_PLACE || (!now && survey->nr_maps && !is_image(name)))
+	if (offset == NOT_IN_PLACE || (!now && survey->maps.count && !is_image(name)))
 		return add_stale(survey, start);
 
 	hidden.misc &= ~PERF_RECORD_MISC_CPUMODE_MASK;
@@ -125,7 +104,7 @@ static int note_ksymbol(struct survey *survey, const struct perf_event_header *r
 	const __u64 address = take_u64(&body);
 	const __u32 length = take_u32(&body);
 	const __u16 *type_and_flags = take_bytes(&body, 2 * sizeof(__u16));
-	struct stale_code *code = find_stale(survey, address);
+	struct stale_code *code = tree_find(&survey->by_address, &address, compare_u64);
 	const bool is_mapped = code && code->nr_maps;
 
 	if (body.overrun || !length)
@@ -198,17 +177,20 @@ static int survey_file(struct survey *survey)
 	return err;
 }
 
-static int unregister_stale(const struct survey *survey, const struct perfmirror_event *event,
-			    __u64 time)
+/* Makes perf, and only perf, forget the kernel's map that has @address. */
+static int unregister(const struct kernel_maps *maps, __u64 address, __u64 time)
 {
-	int err = 0;
+	struct builder out = {};
 
-	for (const struct stale_code *code = survey->stale; code; code = code->next) {
-		for (size_t i = 0; i < code->nr_maps && !err; i++)
-			err = perfmirror__write_unregister(survey->sink, event, code->address,
-							   time);
-	}
-	return err;
+	perfmirror__begin_record(&out, PERF_RECORD_KSYMBOL, PERFMIRROR_MISC_SYNTHETIC);
+	add_u64(&out, address);
+	add_u32(&out, 1);
+	add_u16(&out, PERF_RECORD_KSYMBOL_TYPE_UNKNOWN);
+	add_u16(&out, PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER);
+	add_name(&out, "gone");
+	perfmirror__end_own_record(&out, maps->event, -1, -1, time);
+	perfmirror__keep_for_perf(&out, maps->event->attr, time);
+	return perfmirror__sink_take(maps->sink, &out);
 }
 
 /* The names of the kernel and its modules now stand for the builds that are running. */
@@ -220,7 +202,8 @@ static int renew_ids(const struct survey *survey, struct build_id_table *ids)
 	for (const struct named_file *now = survey->ids_now.first; now && !err; now = now->next) {
 		struct named_file *file = perfmirror__ids_find(ids, now->name);
 
-		if (!now->in_kernel || !file || same_build_id(&file->id, &now->id))
+		if (now->cpumode != PERF_RECORD_MISC_KERNEL || !file ||
+		    same_build_id(&file->id, &now->id))
 			continue;
 		file->id = now->id;
 		if (!perfmirror__ids_claim(&changed, now->name, &now->id, true))
@@ -230,19 +213,6 @@ static int renew_ids(const struct survey *survey, struct build_id_table *ids)
 		err = perfmirror__ids_announce(&changed, survey->sink);
 	perfmirror__ids_free(&changed);
 	return err;
-}
-
-static int look_at_kernel(struct survey *survey, const struct kernel_map *image)
-{
-	const int count = image->start ? perfmirror__list_kernel_maps("/proc/modules", image,
-								      &survey->maps) :
-					 0;
-
-	if (count < 0)
-		return count;
-	survey->nr_maps = count;
-	perfmirror__read_boot_id(survey->boot_id);
-	return perfmirror__kernel_ids_add(&survey->ids_now, true);
 }
 
 int perfmirror__retire_earlier_kernel(const struct kernel_maps *maps,
@@ -255,18 +225,25 @@ int perfmirror__retire_earlier_kernel(const struct kernel_maps *maps,
 	if (!survey)
 		return fail_no_memory();
 	survey->sink = maps->sink;
-	err = look_at_kernel(survey, image);
+	perfmirror__read_boot_id(survey->boot_id);
+	err = perfmirror__kernel_ids_add(&survey->ids_now, true);
+	if (!err && image->start)
+		err = perfmirror__list_kernel_maps("/proc/modules", image, &survey->maps);
 	if (!err)
 		err = survey_file(survey);
-	if (!err && !has_number(maps->raw_numbers, PERF_RECORD_KSYMBOL))
-		err = unregister_stale(survey, maps->event, time);
+	if (has_number(maps->raw_numbers, PERF_RECORD_KSYMBOL))
+		survey->stale = NULL;
+	for (const struct stale_code *code = survey->stale; code; code = code->next) {
+		for (size_t i = 0; i < code->nr_maps && !err; i++)
+			err = unregister(maps, code->address, time);
+	}
 	if (!err)
 		err = renew_ids(survey, ids);
 
 	tdestroy(survey->by_address, free);
 	perfmirror__ids_free(&survey->ids_then);
 	perfmirror__ids_free(&survey->ids_now);
-	free(survey->maps);
+	free(survey->maps.at);
 	free(survey);
 	return err;
 }

@@ -15,46 +15,38 @@
 /* Elsewhere it lies anywhere, with modules on either side, and is smaller than this. */
 #define MAX_IMAGE_SIZE (512ULL << 20)
 
+/* No more lines are needed. */
+#define DONE 1
+
 static bool has_own_area(const struct kernel_map *image)
 {
 	return image->start >= X86_64_IMAGE_BASE;
 }
 
 /* As perf does, takes _text, or else _stext: some arm64 kernels list only that. */
-static void find_first_symbol(FILE *symbols, struct kernel_map *image)
+static int take_first_symbol(void *context, char *line)
 {
-	char line[1024];
+	const __u64 address = strtoull(line, NULL, 16);
+	struct kernel_map *image = context;
 
-	while (fgets(line, sizeof(line), symbols)) {
-		const __u64 address = strtoull(line, NULL, 16);
-
-		/* The list is sorted, and _text is never above _stext. */
-		if (image->start && address > image->start)
-			return;
-		if (strstr(line, " _text\n")) {
-			*image = (struct kernel_map){ .start = address,
-						      .name = "[kernel.kallsyms]_text" };
-			return;
-		}
-		if (strstr(line, " _stext\n")) {
-			*image = (struct kernel_map){ .start = address,
-						      .name = "[kernel.kallsyms]_stext" };
-			if (!address)
-				return;
-		}
+	/* The list is sorted, and _text is never above _stext. */
+	if (image->start && address > image->start)
+		return DONE;
+	if (strstr(line, " _text\n")) {
+		*image = (struct kernel_map){ .start = address, .name = "[kernel.kallsyms]_text" };
+		return DONE;
 	}
+	if (!strstr(line, " _stext\n"))
+		return 0;
+	*image = (struct kernel_map){ .start = address, .name = "[kernel.kallsyms]_stext" };
+	return address ? 0 : DONE;
 }
 
 /* Reading all of kallsyms is slow, so the image's end is not looked up. Its start comes early. */
 bool perfmirror__find_kernel_image(const char *kallsyms_path, struct kernel_map *image)
 {
-	FILE *symbols = fopen(kallsyms_path, "re");
-
 	*image = (struct kernel_map){};
-	if (!symbols)
-		return false;
-	find_first_symbol(symbols, image);
-	fclose(symbols);
+	perfmirror__each_line(kallsyms_path, take_first_symbol, image);
 	if (has_own_area(image))
 		image->end = image->start - image->start % LARGE_IMAGE_AREA + LARGE_IMAGE_AREA;
 	else
@@ -63,58 +55,34 @@ bool perfmirror__find_kernel_image(const char *kallsyms_path, struct kernel_map 
 }
 
 /* A line is "first-last : name". Without CAP_SYS_ADMIN, both numbers are 0. */
+static int take_code_size(void *context, char *line)
+{
+	struct kernel_map *image = context;
+	char *dash;
+	const __u64 first = strtoull(line, &dash, 16);
+
+	if (first && strstr(line, " : Kernel code\n"))
+		image->end = image->start + strtoull(dash + 1, NULL, 16) + 1 - first;
+	return 0;
+}
+
 void perfmirror__bound_kernel_image(const char *iomem_path, struct kernel_map *image)
 {
-	FILE *resources = image->start && !has_own_area(image) ? fopen(iomem_path, "re") : NULL;
-	char line[256], *dash;
-
-	if (!resources)
-		return;
-	while (fgets(line, sizeof(line), resources)) {
-		const __u64 first = strtoull(line, &dash, 16);
-
-		if (first && strstr(line, " : Kernel code\n"))
-			image->end = image->start + strtoull(dash + 1, NULL, 16) + 1 - first;
-	}
-	fclose(resources);
+	if (image->start && !has_own_area(image))
+		perfmirror__each_line(iomem_path, take_code_size, image);
 }
 
 /* A line is "name size users dependents state address". A hidden address is 0. */
-static bool parse_module(const char *line, struct kernel_map *map)
+static int take_module(void *list, char *line)
 {
 	const size_t length = strcspn(line, " ");
 	const char *address = strstr(line, " 0x");
+	struct kernel_map map = { .start = address ? strtoull(address, NULL, 16) : 0 };
 
-	*map = (struct kernel_map){};
-	snprintf(map->name, sizeof(map->name), "[%.*s]",
-		 (int)min_size(length, sizeof(map->name) - sizeof("[]")), line);
-	map->start = address ? strtoull(address, NULL, 16) : 0;
-	map->end = map->start + strtoull(line + length, NULL, 10);
-	return map->start;
-}
-
-static int read_modules(FILE *modules, struct kernel_map **maps, size_t *count, size_t room)
-{
-	struct kernel_map *grown = *maps;
-	size_t line_room = 0;
-	char *line = NULL;
-
-	while (getline(&line, &line_room, modules) > 0) {
-		grown = grow_array(*maps, *count, &room, sizeof(**maps));
-		if (!grown)
-			break;
-		*maps = grown;
-		*count += parse_module(line, &grown[*count]);
-	}
-	free(line);
-	return grown ? 0 : fail_no_memory();
-}
-
-static int compare_starts(const void *a, const void *b)
-{
-	const struct kernel_map *left = a, *right = b;
-
-	return (left->start > right->start) - (left->start < right->start);
+	snprintf(map.name, sizeof(map.name), "[%.*s]",
+		 (int)min_size(length, sizeof(map.name) - sizeof("[]")), line);
+	map.end = map.start + strtoull(line + length, NULL, 10);
+	return map.start ? add_kernel_map(list, &map) : 0;
 }
 
 /*
@@ -123,7 +91,7 @@ static int compare_starts(const void *a, const void *b)
  */
 static void remove_overlaps(struct kernel_map *image, struct kernel_map *modules, size_t count)
 {
-	qsort(modules, count, sizeof(*modules), compare_starts);
+	qsort(modules, count, sizeof(*modules), compare_u64);
 	for (size_t i = 0; i < count; i++) {
 		const __u64 start = modules[i].start, area = start - start % SMALL_IMAGE_AREA;
 
@@ -137,22 +105,13 @@ static void remove_overlaps(struct kernel_map *image, struct kernel_map *modules
 }
 
 int perfmirror__list_kernel_maps(const char *modules_path, const struct kernel_map *image,
-				 struct kernel_map **maps)
+				 struct kernel_map_list *list)
 {
-	size_t count = 1;
-	FILE *modules;
-	int err = 0;
+	int err = add_kernel_map(list, image);
 
-	*maps = malloc(sizeof(**maps));
-	if (!*maps)
-		return fail_no_memory();
-	**maps = *image;
-
-	modules = fopen(modules_path, "re");
-	if (modules) {
-		err = read_modules(modules, maps, &count, count);
-		fclose(modules);
-	}
-	remove_overlaps(*maps, *maps + 1, count - 1);
-	return err ? err : (int)count;
+	if (!err)
+		err = perfmirror__each_line(modules_path, take_module, list);
+	if (!err)
+		remove_overlaps(list->at, list->at + 1, list->count - 1);
+	return err;
 }

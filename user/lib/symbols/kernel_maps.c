@@ -5,7 +5,6 @@
 #include "decode/decoder.h"
 #include "file/backdated.h"
 #include "symbols/kernel_maps.h"
-#include "symbols/own_records.h"
 
 /* Enough for about 70 modules. */
 #define SPARE_SIZE 8192
@@ -15,61 +14,81 @@
 /* In an MMAP, after the header, the task and the address. */
 #define LENGTH_OFFSET (3 * sizeof(__u64))
 
-static int write_spare(struct kernel_maps *maps)
+static void add_record(struct builder *out, const struct kernel_maps *maps,
+		       const struct kernel_map *map)
 {
-	union {
-		struct perfmirror_synth synth;
-		char bytes[SPARE_SIZE];
-	} spare = { .bytes = {} };
-
-	spare.synth.header.size = sizeof(spare);
-	spare.synth.subtype = FILE_SYNTH_SPARE;
-	spare.synth.id = maps->event->ids[0];
-	wrap_synth(&spare.synth);
-	maps->spare_offset = data_end(maps->sink);
-	maps->spare_size = sizeof(spare);
-	return perfmirror__sink_append(maps->sink, spare.bytes, sizeof(spare));
+	perfmirror__begin_record(out, PERF_RECORD_MMAP,
+				 PERF_RECORD_MISC_KERNEL | PERFMIRROR_MISC_SYNTHETIC);
+	add_u32(out, -1);
+	add_u32(out, 0);
+	add_u64(out, map->start);
+	add_u64(out, map->end - map->start);
+	/* The image's offset is the address of the symbol in its name. */
+	add_u64(out, map == maps->list.at ? map->start : 0);
+	add_name(out, map->name);
+	perfmirror__end_own_record(out, maps->event, -1, 0, maps->time);
 }
 
-int perfmirror__kernel_maps_write(struct kernel_maps *maps, const struct kernel_map *image,
-				  __u64 time)
+static int write_spare(struct kernel_maps *maps)
 {
-	int count, err;
+	struct perfmirror_synth spare = {
+		.header.size = SPARE_SIZE,
+		.subtype = FILE_SYNTH_SPARE,
+		.id = maps->event->ids[0],
+	};
+	struct builder out = {};
+
+	wrap_synth(&spare);
+	perfmirror__add_bytes(&out, &spare, sizeof(spare));
+	perfmirror__add_bytes(&out, NULL, SPARE_SIZE - sizeof(spare));
+	maps->spare_offset = data_end(maps->sink);
+	maps->spare_size = SPARE_SIZE;
+	return perfmirror__sink_take(maps->sink, &out);
+}
+
+int perfmirror__kernel_maps_write(struct kernel_maps *maps, const char *modules_path,
+				  const struct kernel_map *image, __u64 time)
+{
+	struct builder out = {};
+	int err;
 
 	if (has_number(maps->raw_numbers, PERF_RECORD_MMAP))
 		return 0;
-	count = perfmirror__list_kernel_maps("/proc/modules", image, &maps->at);
-	if (count < 0)
-		return count;
-	maps->count = count;
-	maps->room = count;
+	err = perfmirror__list_kernel_maps(modules_path, image, &maps->list);
+	if (err)
+		return err;
 	maps->time = time;
-	err = perfmirror__write_kernel_maps(maps->sink, maps->event, maps->at, maps->count, time);
+	for (size_t i = 0; i < maps->list.count; i++) {
+		maps->list.at[i].file_offset = data_end(maps->sink) + (off_t)out.size;
+		add_record(&out, maps, &maps->list.at[i]);
+	}
+	err = perfmirror__sink_take(maps->sink, &out);
 	if (err || !maps->follows_changes || !maps->sink->output.created ||
 	    !can_backdate(maps->event->attr))
 		return err;
 	return write_spare(maps);
 }
 
-/* It is marked as a copy, which our own reader leaves out. */
 static int write_early_copy(struct kernel_maps *maps, struct kernel_map *map)
 {
-	struct perf_event_header *record, spare = { .type = TOOL_RECORD_EVENT_UPDATE };
-	__u64 copy[MAX_MAP_SIZE / sizeof(__u64)];
-	int err = perfmirror__make_kernel_map(maps->event, map, maps->time, &record);
-	size_t size;
+	struct perf_event_header spare = { .type = TOOL_RECORD_EVENT_UPDATE };
+	struct builder copy = {};
+	int err;
 
-	if (err)
-		return err;
-	size = perfmirror__backdate(copy, record, maps->event->attr, BACKDATED_COPY, maps->time);
-	free(record);
-
-	maps->spare_size -= size;
+	add_record(&copy, maps, map);
+	perfmirror__keep_for_perf(&copy, maps->event->attr, maps->time);
+	maps->spare_size -= copy.size;
 	spare.size = maps->spare_size;
 	map->file_offset = maps->spare_offset + (off_t)maps->spare_size;
-	return perfmirror__sink_patch(maps->sink, map->file_offset, copy, size) ?:
-		       perfmirror__sink_patch(maps->sink, maps->spare_offset, &spare,
-					      sizeof(spare));
+
+	if (copy.out_of_memory)
+		err = fail_no_memory();
+	else
+		err = perfmirror__sink_patch(maps->sink, map->file_offset, copy.data, copy.size);
+	free(copy.data);
+	if (err)
+		return err;
+	return perfmirror__sink_patch(maps->sink, maps->spare_offset, &spare, sizeof(spare));
 }
 
 /*
@@ -90,7 +109,8 @@ static int turn_kcore_off(struct kernel_maps *maps)
 /* The ends of the first maps are only upper bounds. New code inside one shows a better bound. */
 static int make_room_at(struct kernel_maps *maps, __u64 address)
 {
-	for (struct kernel_map *map = maps->at; map < maps->at + maps->count; map++) {
+	for (size_t i = 0; i < maps->list.count; i++) {
+		struct kernel_map *map = &maps->list.at[i];
 		const __u64 length = address - map->start;
 
 		if (map->unloaded || address <= map->start || address >= map->end)
@@ -103,11 +123,13 @@ static int make_room_at(struct kernel_maps *maps, __u64 address)
 }
 
 /* A module in the place of one that has gone would take over that one's samples. */
-static bool can_add(const struct kernel_maps *maps, const struct kernel_map *new)
+static bool can_add(const struct kernel_maps *maps, const struct kernel_map *added)
 {
-	for (const struct kernel_map *map = maps->at; map < maps->at + maps->count; map++) {
-		if ((map->start < new->end &&new->start < map->end) ||
-		    !strcmp(map->name, new->name))
+	for (size_t i = 0; i < maps->list.count; i++) {
+		const struct kernel_map *map = &maps->list.at[i];
+
+		if ((map->start < added->end && added->start < map->end) ||
+		    !strcmp(map->name, added->name))
 			return false;
 	}
 	/* The marker for kcore must still fit. */
@@ -116,25 +138,20 @@ static bool can_add(const struct kernel_maps *maps, const struct kernel_map *new
 
 static int add_module(struct kernel_maps *maps, const struct perfmirror_mmap_record *module)
 {
-	struct kernel_map map = { .start = module->addr, .end = module->addr + module->len },
-			  *grown;
+	struct kernel_map map = { .start = module->addr, .end = module->addr + module->len };
 	int err = make_room_at(maps, map.start);
 
 	snprintf(map.name, sizeof(map.name), "%s", module->filename);
 	if (err || !can_add(maps, &map))
 		return err;
-	grown = grow_array(maps->at, maps->count, &maps->room, sizeof(*grown));
-	if (!grown)
-		return fail_no_memory();
-	maps->at = grown;
 	err = write_early_copy(maps, &map);
-	grown[maps->count++] = map;
-	return err;
+	return err ? err : add_kernel_map(&maps->list, &map);
 }
 
 int perfmirror__kernel_maps_follow(struct kernel_maps *maps, const struct perfmirror_record *record)
 {
 	const struct perfmirror_ksymbol_record *ksymbol = record->ksymbol;
+	int err;
 
 	if (!maps->spare_size)
 		return 0;
@@ -143,7 +160,8 @@ int perfmirror__kernel_maps_follow(struct kernel_maps *maps, const struct perfmi
 	/* perf ignores a program that is not compiled. */
 	if (!ksymbol->len)
 		return 0;
-	for (struct kernel_map *map = maps->at; map < maps->at + maps->count; map++)
-		map->unloaded |= map->start == ksymbol->addr;
-	return make_room_at(maps, ksymbol->addr) ?: turn_kcore_off(maps);
+	for (size_t i = 0; i < maps->list.count; i++)
+		maps->list.at[i].unloaded |= maps->list.at[i].start == ksymbol->addr;
+	err = make_room_at(maps, ksymbol->addr);
+	return err ? err : turn_kcore_off(maps);
 }

@@ -11,15 +11,14 @@
 #include "symbols/kernel_layout.h"
 
 struct kernel_maps {
-	/* The caller sets these four, and frees @at. */
+	/* The caller sets these four, and frees @list.at. */
 	struct sink *sink;
 	const struct perfmirror_event *event;
 	/* A bit for each record number that a raw prototype has taken. */
 	__u64 raw_numbers;
 	bool follows_changes;
 
-	struct kernel_map *at;
-	size_t count, room;
+	struct kernel_map_list list;
 	__u64 time;
 	/* The spare record, which gives up its end to each new map. Without one, the size is 0. */
 	off_t spare_offset;
@@ -27,8 +26,8 @@ struct kernel_maps {
 	bool kcore_is_off;
 };
 
-int perfmirror__kernel_maps_write(struct kernel_maps *maps, const struct kernel_map *image,
-				  __u64 time);
+int perfmirror__kernel_maps_write(struct kernel_maps *maps, const char *modules_path,
+				  const struct kernel_map *image, __u64 time);
 /* @record is a KSYMBOL, or the MMAP of a new module. */
 int perfmirror__kernel_maps_follow(struct kernel_maps *maps,
 				   const struct perfmirror_record *record);

@@ -3,15 +3,12 @@
 #include <sys/mman.h>
 
 #include "decode/decoder.h"
-#include "file/backdated.h"
 #include "replay/replay.h"
 #include "symbols/file_names.h"
 #include "symbols/symbols.h"
 
 /* perf would give a vdso called "[vdso32]" the id of the 64-bit one. */
 #define VDSO32_NAME "[32-bit vdso]"
-/* Of an MMAP2, with its name, a note and any sample_id. */
-#define MAX_COPY_SIZE (PATH_MAX + 256)
 
 struct symbols {
 	struct symbols_opts opts;
@@ -21,8 +18,7 @@ struct symbols {
 	/* The last REMAP. Its thread's next mapping is what has moved. */
 	__u32 remap_tid;
 	struct perfmirror_remap remap;
-	char *records;
-	size_t size, room;
+	struct builder records;
 };
 
 int perfmirror__symbols_open(const struct symbols_opts *opts, struct symbols **symbols)
@@ -43,7 +39,7 @@ void perfmirror__symbols_close(struct symbols *symbols)
 		return;
 	perfmirror_replay_close(symbols->replay);
 	perfmirror__names_free(&symbols->names);
-	free(symbols->records);
+	free(symbols->records.data);
 	free(symbols);
 }
 
@@ -52,51 +48,34 @@ static int add_copy(struct symbols *symbols, const struct perfmirror_mmap_record
 		    const struct perfmirror_record *cause, __u64 time)
 {
 	const size_t id_size = perfmirror__sample_id_size(symbols->opts.attr);
-	const size_t length = strnlen(map->filename, PATH_MAX - 1);
 	const __u64 raw_numbers = symbols->opts.decoder->raw_numbers;
-	const bool is_mmap2 = !has_number(raw_numbers, PERF_RECORD_MMAP2);
-	struct mmap2_record {
-		struct perf_event_header header;
-		__u32 pid, tid;
-		__u64 addr, len, pgoff;
-		__u32 maj, min;
-		__u64 ino, ino_generation;
-		__u32 prot, flags;
-		char rest[PATH_MAX + 64];
-	} copy = {
-		{ is_mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
-		  PERF_RECORD_MISC_USER | PERFMIRROR_MISC_SYNTHETIC |
-			  (map->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA),
-		  0 },
-		cause->mmap->pid,
-		cause->mmap->tid,
-		map->addr,
-		map->len,
-		map->pgoff,
-		map->maj,
-		map->min,
-		map->ino,
-		map->ino_generation,
-		map->prot,
-		map->flags,
-		"",
-	};
-	char *name = is_mmap2 ? copy.rest : (char *)&copy + offsetof(struct mmap2_record, maj);
-	char *records, *end;
+	const __u32 type = has_number(raw_numbers, PERF_RECORD_MMAP2) ? PERF_RECORD_MMAP :
+									PERF_RECORD_MMAP2;
+	const __u16 misc = map->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA;
+	struct builder *out = &symbols->records;
 
-	if (has_number(raw_numbers, copy.header.type))
+	if (has_number(raw_numbers, type))
 		return 0;
-	records = grow_array(symbols->records, symbols->size + MAX_COPY_SIZE, &symbols->room, 1);
-	if (!records)
-		return fail_no_memory();
-	symbols->records = records;
-	memcpy(memset(name, 0, align8(length + 1)), map->filename, length);
-	end = mempcpy(name + align8(length + 1),
-		      (const char *)cause->raw + cause->raw->size - id_size, id_size);
-	copy.header.size = end - (char *)&copy;
-	symbols->size += perfmirror__backdate(records + symbols->size, &copy.header,
-					      symbols->opts.attr, BACKDATED_COPY, time + 1);
-	return 0;
+	perfmirror__begin_record(out, type,
+				 misc | PERF_RECORD_MISC_USER | PERFMIRROR_MISC_SYNTHETIC);
+	add_u32(out, cause->mmap->pid);
+	add_u32(out, cause->mmap->tid);
+	add_u64(out, map->addr);
+	add_u64(out, map->len);
+	add_u64(out, map->pgoff);
+	if (type == PERF_RECORD_MMAP2) {
+		add_u32(out, map->maj);
+		add_u32(out, map->min);
+		add_u64(out, map->ino);
+		add_u64(out, map->ino_generation);
+		add_u32(out, map->prot);
+		add_u32(out, map->flags);
+	}
+	add_padded(out, map->filename, strnlen(map->filename, PATH_MAX - 1));
+	perfmirror__add_bytes(out, (const char *)cause->raw + cause->raw->size - id_size, id_size);
+	perfmirror__end_record(out);
+	perfmirror__keep_for_perf(out, symbols->opts.attr, time + 1);
+	return out->out_of_memory ? fail_no_memory() : 0;
 }
 
 /* Adds @renamed, which takes the place of @record in perf, unless it has the same name. */
@@ -270,8 +249,8 @@ void perfmirror__symbols_review(const struct symbols *symbols)
 
 struct batch perfmirror__symbols_take_records(struct symbols *symbols)
 {
-	const struct batch records = { symbols->records, symbols->size };
+	const struct batch records = { symbols->records.data, symbols->records.size };
 
-	symbols->size = 0;
+	symbols->records.size = 0;
 	return records;
 }

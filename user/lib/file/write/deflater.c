@@ -85,12 +85,9 @@ int perfmirror__deflate(struct deflater *deflater, struct batch *batch)
 {
 	deflater->used = 0;
 	for (size_t done = 0; done < batch->size;) {
-		char *out = grow_array(deflater->out, deflater->used + RECORD_SIZE_LIMIT,
-				       &deflater->room, 1);
-
-		if (!out)
+		if (!array_reserve(deflater->out, deflater->used + RECORD_SIZE_LIMIT,
+				   &deflater->room))
 			return fail_no_memory();
-		deflater->out = out;
 		done += take_chunk(deflater, batch->data + done, batch->size - done);
 	}
 	*batch = (struct batch){ deflater->out, deflater->used };

@@ -3,7 +3,7 @@
 #ifndef LIB_PREAMBLE_H
 #define LIB_PREAMBLE_H
 
-#include "file/perf_data.h"
+#include "file/write/builder.h"
 
 #define MAX_FEATURES 64
 
@@ -46,14 +46,8 @@ struct file_tail {
 	struct file_section features[MAX_FEATURES];
 };
 
+/* What is kept of it. The header and the features are for file mode only. */
 struct preamble {
-	/*
-	 * From malloc(). In file mode, and without earlier runs, these bytes are a
-	 * complete file.
-	 */
-	char *bytes;
-	size_t size;
-	/* File mode only. */
 	struct file_header header;
 	struct file_tail tail;
 	size_t nr_features;
@@ -61,7 +55,8 @@ struct preamble {
 
 struct format_record perfmirror__format_record(const struct recording_info *facts);
 int perfmirror__check_events(const struct perfmirror_event *const *events, size_t nr_events);
+/* In file mode, and without earlier runs, the bytes in @out are a complete file. */
 int perfmirror__preamble_build(struct preamble *preamble, const struct recording_info *facts,
-			       bool pipe_mode);
+			       bool pipe_mode, struct builder *out);
 
 #endif /* LIB_PREAMBLE_H */

@@ -19,7 +19,7 @@ static int open_sink(struct sink *sink, const struct perfmirror_output_opts *opt
 		     const struct recording_info *facts, struct io_loop *loop,
 		     struct replacement *unnamed)
 {
-	struct preamble *preamble = &sink->preamble;
+	struct builder start = {};
 	int err;
 
 	memset(sink, 0, sizeof(*sink));
@@ -28,14 +28,13 @@ static int open_sink(struct sink *sink, const struct perfmirror_output_opts *opt
 	if (err)
 		return err;
 
-	err = perfmirror__preamble_build(preamble, facts, !sink->output.created);
+	err = perfmirror__preamble_build(&sink->preamble, facts, !sink->output.created, &start);
 	if (!err) {
-		err = perfmirror__write_all(sink->output.fd, preamble->bytes, preamble->size);
+		err = perfmirror__write_all(sink->output.fd, start.data, start.size);
 		if (err)
 			err = fail_with_errno(-err, "cannot write %s", sink->output.name);
 	}
-	free(preamble->bytes);
-	preamble->bytes = NULL;
+	free(start.data);
 	if (err) {
 		perfmirror__output_undo(&sink->output);
 		perfmirror__output_close(&sink->output);
@@ -112,26 +111,28 @@ static struct write_request header_write(struct file_header *header)
  * 3. The bytes that take the old table's place.
  * 4. A header with the new size, and the features again.
  */
-static int append_to_file(struct sink *sink, const char *records, size_t size)
+static int overwrite_table(struct sink *sink, struct write_request new, struct file_header *grown)
 {
-	struct file_header featureless = sink->preamble.header, grown = featureless;
-	struct write_request steps[] = {
-		records_and_tail(sink, records, size, data_end(sink)),
-		header_write(&featureless),
-		records_and_tail(sink, records, size, data_end(sink)),
-		header_write(&grown),
-	};
+	struct file_header featureless = sink->preamble.header;
+	struct write_request steps[] = { new, header_write(&featureless), new,
+					 header_write(grown) };
 	struct iovec *overlap = steps[2].iov;
-	int err;
 
 	_Static_assert(ARRAY_SIZE(steps) <= LOOP_MAX_WRITES, "the ring is too small");
 	perfmirror__write_request_advance(&steps[0], table_size(sink));
 	memset(featureless.features, 0, sizeof(featureless.features));
-	overlap[0].iov_len = min_size(size, table_size(sink));
+	overlap[0].iov_len = min_size(overlap[0].iov_len, table_size(sink));
 	overlap[1].iov_len = table_size(sink) - overlap[0].iov_len;
-	grown.data.size += size + round_size(sink);
+	return perfmirror__write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
+}
 
-	err = perfmirror__write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
+static int append_to_file(struct sink *sink, const char *records, size_t size)
+{
+	struct file_header grown = sink->preamble.header;
+	int err;
+
+	grown.data.size += size + round_size(sink);
+	err = overwrite_table(sink, records_and_tail(sink, records, size, data_end(sink)), &grown);
 	if (err)
 		return err;
 	sink->preamble.header = grown;
@@ -210,6 +211,50 @@ int perfmirror__sink_append(struct sink *sink, const char *records, size_t size)
 	return sink->error ? fail_write(sink) : 0;
 }
 
+int perfmirror__sink_take(struct sink *sink, struct builder *built)
+{
+	const int err = built->out_of_memory ?
+				fail_no_memory() :
+				perfmirror__sink_append(sink, built->data, built->size);
+
+	free(built->data);
+	return err;
+}
+
+static int append_feature(struct sink *sink, struct builder *out, enum file_feature id,
+			  const void *data, size_t size)
+{
+	perfmirror__begin_record(out, TOOL_RECORD_FEATURE, 0);
+	add_u64(out, id);
+	perfmirror__add_bytes(out, data, size);
+	perfmirror__end_record(out);
+	return perfmirror__sink_take(sink, out);
+}
+
+/*
+ * perf applies a feature as soon as it reads it. Two FINISHED_ROUND records make it
+ * process all earlier records first, with the old clock.
+ */
+int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair)
+{
+	const struct perf_event_header rounds[] = { sink->preamble.tail.round,
+						    sink->preamble.tail.round };
+	const struct clock_data data = clock_data_of(pair);
+	struct builder out = {};
+
+	perfmirror__add_bytes(&out, rounds, sizeof(rounds));
+	return append_feature(sink, &out, FEATURE_CLOCK_DATA, &data, sizeof(data));
+}
+
+/* A kill can take away the features in the header, and perf cannot unpack without this one. */
+int perfmirror__write_compression(struct sink *sink, __u32 level)
+{
+	const struct compression_data data = compression_data_of(level);
+	struct builder out = {};
+
+	return append_feature(sink, &out, FEATURE_COMPRESSED, &data, sizeof(data));
+}
+
 int perfmirror__sink_patch(struct sink *sink, off_t offset, const void *data, size_t size)
 {
 	struct write_request request = { .iov = { { (void *)data, size } }, .offset = offset };
@@ -219,24 +264,18 @@ int perfmirror__sink_patch(struct sink *sink, off_t offset, const void *data, si
 	return sink->error ? fail_write(sink) : 0;
 }
 
-/*
- * Only now is the size of this feature known, so it is the one that lies after the table.
- * The writes have the same order as in append_to_file().
- */
+/* Only now is the size of this feature known, so it is the one that lies after the table. */
 int perfmirror__sink_add_build_ids(struct sink *sink, const char *records, size_t size)
 {
 	const struct preamble *preamble = &sink->preamble;
-	struct file_header featureless = preamble->header, grown = featureless;
+	struct file_header grown = preamble->header;
 	const size_t before = __builtin_popcountll(grown.features[0] &
 						   ((1 << FEATURE_BUILD_ID) - 1));
 	const size_t new_size = table_size(sink) + sizeof(struct file_section);
 	struct file_section table[MAX_FEATURES + 1];
-	struct write_request steps[] = {
-		{ .iov = { { table, new_size }, { (void *)records, size } },
-		  .offset = data_end(sink) },
-		header_write(&featureless),
-		{ .iov = { { table, table_size(sink) } }, .offset = data_end(sink) },
-		header_write(&grown),
+	const struct write_request new = {
+		.iov = { { table, new_size }, { (void *)records, size } },
+		.offset = data_end(sink),
 	};
 
 	if (!sink->output.created || sink->error)
@@ -244,12 +283,9 @@ int perfmirror__sink_add_build_ids(struct sink *sink, const char *records, size_
 	for (size_t i = 0; i < preamble->nr_features; i++)
 		table[i + (i >= before)] = preamble->tail.features[i];
 	table[before] = (struct file_section){ data_end(sink) + new_size, size };
-	perfmirror__write_request_advance(&steps[0], table_size(sink));
-	memset(featureless.features, 0, sizeof(featureless.features));
 	grown.features[0] |= 1 << FEATURE_BUILD_ID;
 
-	sink->error = perfmirror__write_in_order(sink->loop, sink->output.fd, steps,
-						 ARRAY_SIZE(steps));
+	sink->error = overwrite_table(sink, new, &grown);
 	if (!sink->error)
 		return 0;
 	drop_failed_write(sink);

@@ -33,6 +33,11 @@ int perfmirror__sink_open_unnamed(struct sink *sink, const struct perfmirror_out
 				  const struct recording_info *facts, struct replacement *unnamed);
 int perfmirror__sink_publish(struct sink *sink);
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
+/* Appends the records in @built, and frees them. */
+int perfmirror__sink_take(struct sink *sink, struct builder *built);
+/* These append a feature as a record. */
+int perfmirror__write_new_clock(struct sink *sink, const struct perfmirror_wall_clock *pair);
+int perfmirror__write_compression(struct sink *sink, __u32 level);
 /* In file mode, changes what was appended before. */
 int perfmirror__sink_patch(struct sink *sink, off_t offset, const void *data, size_t size);
 /* In file mode, adds the feature BUILD_ID. Nothing can be appended afterwards. */

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/replacement.h"
@@ -64,4 +65,29 @@ void perfmirror__replacement_discard(struct replacement *file)
 		unlink(file->path);
 	if (file->fd >= 0)
 		close(file->fd);
+}
+
+int perfmirror__replacement_finish(struct replacement *file, int err)
+{
+	if (!err)
+		err = perfmirror__replacement_commit(file);
+	if (!err)
+		return close(file->fd) ? -errno : 0;
+	perfmirror__replacement_discard(file);
+	return err;
+}
+
+int perfmirror__make_folders_of(const char *path, mode_t mode)
+{
+	char folder[PATH_MAX];
+	int err = 0;
+
+	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+		snprintf(folder, sizeof(folder), "%.*s/", (int)(slash - path), path);
+		if (!mkdir(folder, mode) || errno == EEXIST)
+			err = 0;
+		else if (!err || errno != ENOENT)
+			err = -errno;
+	}
+	return err;
 }

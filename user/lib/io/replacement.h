@@ -34,5 +34,9 @@ static inline struct fd_link link_to(int fd)
 int perfmirror__replacement_open(struct replacement *file, const char *target, bool locked);
 int perfmirror__replacement_commit(struct replacement *file);
 void perfmirror__replacement_discard(struct replacement *file);
+/* Commits and closes @file; or discards it, if opening or writing it has failed with @err. */
+int perfmirror__replacement_finish(struct replacement *file, int err);
+/* Makes the folders of @path that are missing. Returns why the last could not be made. */
+int perfmirror__make_folders_of(const char *path, mode_t mode);
 
 #endif /* LIB_REPLACEMENT_H */

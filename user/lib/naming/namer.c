@@ -282,7 +282,8 @@ int perfmirror__namer_finish(struct namer *namer)
 	if (namer->symbols)
 		perfmirror__symbols_review(namer->symbols);
 	if (namer->own_store)
-		namer->opts.info->cache_error = perfmirror__store_finish(namer->own_store);
+		namer->opts.info->cache_error =
+			perfmirror__cacher_finish(perfmirror__store_cacher(namer->own_store));
 	return perfmirror__namer_flush(namer, 0);
 }
 

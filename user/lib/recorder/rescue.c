@@ -15,16 +15,6 @@ bool perfmirror__is_at(int fd, const char *path)
 	       ours.st_ino == named.st_ino;
 }
 
-void perfmirror__make_folders_of(const char *path)
-{
-	char folder[PATH_MAX];
-
-	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-		snprintf(folder, sizeof(folder), "%.*s", (int)(slash - path), path);
-		mkdir(folder, ACCESSPERMS);
-	}
-}
-
 static int copy_contents(int to, int from)
 {
 	off_t offset = 0;
@@ -41,19 +31,14 @@ int perfmirror__rescue(int fd, const char *path)
 	struct replacement copy;
 	int err;
 
-	perfmirror__make_folders_of(path);
+	perfmirror__make_folders_of(path, ACCESSPERMS);
 	/* This works for a file that was only moved, and needs no room. */
 	if (!linkat(AT_FDCWD, link_to(fd).path, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
 		return 0;
 	err = perfmirror__replacement_open(&copy, path, false);
 	if (!err)
 		err = copy_contents(copy.fd, fd);
-	if (!err)
-		err = perfmirror__replacement_commit(&copy);
-	if (err)
-		perfmirror__replacement_discard(&copy);
-	else if (close(copy.fd))
-		err = -errno;
+	err = perfmirror__replacement_finish(&copy, err);
 	if (err)
 		return fail_with_errno(-err,
 				       "the output was removed, and cannot be written again as %s",

@@ -16,8 +16,6 @@ static inline bool is_taken(const char *path)
 
 /* Whether @path leads to the file that is open as @fd. */
 bool perfmirror__is_at(int fd, const char *path);
-/* Makes the folders of @path that are missing. What fails shows when the file is created. */
-void perfmirror__make_folders_of(const char *path);
 /* Puts the contents of @fd, which must be readable, at @path. */
 int perfmirror__rescue(int fd, const char *path);
 

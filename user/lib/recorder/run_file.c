@@ -102,7 +102,8 @@ int perfmirror__run_file_open_next(struct run_file *file)
 	struct perfmirror_output_opts output = file->series->output;
 	struct file_name other;
 
-	perfmirror__make_folders_of(output.path);
+	/* What fails here shows when the file is created. */
+	perfmirror__make_folders_of(output.path, ACCESSPERMS);
 	/* Our last file has left that name, so what has it now is somebody else's. */
 	if (is_taken(output.path)) {
 		other = perfmirror__series_stamp(file->series);
@@ -155,6 +156,7 @@ static int complete_and_name(struct run_file *file, bool stamp)
 int perfmirror__run_file_finish(struct run_file *file, bool stamp, bool is_last)
 {
 	struct series *series = file->series;
+	struct cacher *cacher = perfmirror__store_cacher(series->store);
 	struct sink *sink = &file->pipeline.sink;
 	const int err = sink->output.created ? complete_and_name(file, stamp) : complete(file);
 
@@ -164,9 +166,9 @@ int perfmirror__run_file_finish(struct run_file *file, bool stamp, bool is_last)
 		snprintf(series->last_file.path, sizeof(series->last_file.path), "%s",
 			 sink->output.name);
 	if (series->kernel_image.start)
-		perfmirror__store_cache_kernel(series->store);
+		perfmirror__cacher_add_kernel(cacher);
 	if (is_last)
-		series->info.cache_error = perfmirror__store_finish(series->store);
+		series->info.cache_error = perfmirror__cacher_finish(cacher);
 	series->finished_size += sink->appended;
 	series->info.files++;
 	series->info.last_path = series->last_file.path;

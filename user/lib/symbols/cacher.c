@@ -4,12 +4,12 @@
  * still lead to it. The copier then takes as long as it needs.
  */
 #include <fcntl.h>
-#include <search.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/tree.h"
 #include "base/work_queue.h"
 #include "symbols/build_id_cache.h"
 #include "symbols/cacher.h"
@@ -34,11 +34,12 @@ struct wanted_file {
 struct cacher {
 	/* Only the copier changes it. */
 	struct build_id_cache cache;
+	__u32 uncached_pid;
 	struct work_queue finder, copier;
 	enum {
 		THREADS_UNTRIED,
 		THREADS_RUNNING,
-		THREADS_FAILED
+		THREADS_OFF
 	} threads;
 	sem_t free_descriptors;
 	/* Trees of struct wanted_file: the caller's, and the finder's for the kernel's files. */
@@ -46,19 +47,14 @@ struct cacher {
 	atomic_int error;
 };
 
-struct search {
+struct job {
 	struct work work;
 	struct cacher *cacher;
 	struct wanted_file *file;
+	/* For a search: where to look. */
 	struct perfmirror_mmap_record map;
 	__u32 pid;
-	char path[];
-};
-
-struct copy {
-	struct work work;
-	struct cacher *cacher;
-	struct perfmirror_build_id id;
+	/* For a copy. */
 	const char *kind;
 	int fd;
 	char name[];
@@ -88,7 +84,7 @@ static bool has_threads(struct cacher *cacher)
 		const int err = start_threads(cacher);
 
 		note_error(cacher, err);
-		cacher->threads = err ? THREADS_FAILED : THREADS_RUNNING;
+		cacher->threads = err ? THREADS_OFF : THREADS_RUNNING;
 	}
 	return cacher && cacher->threads == THREADS_RUNNING;
 }
@@ -102,92 +98,75 @@ static int compare_ids(const void *a, const void *b)
 static struct wanted_file *want(struct cacher *cacher, void **tree,
 				const struct perfmirror_build_id *id)
 {
-	struct wanted_file **known = tfind(id, tree, compare_ids), *file;
+	const struct wanted_file key = { .id = *id };
+	struct wanted_file *file = tree_get(tree, &key, sizeof(key), compare_ids);
 
-	if (known)
-		return (*known)->settled ? NULL : *known;
-	file = calloc(1, sizeof(*file));
-	if (file) {
-		file->id = *id;
-		if (tsearch(file, tree, compare_ids))
-			return file;
+	if (!file)
+		note_error(cacher, ENOMEM);
+	return file && !file->settled ? file : NULL;
+}
+
+static struct job *new_job(struct cacher *cacher, void (*run)(struct work *work),
+			   struct wanted_file *file, const char *name)
+{
+	struct job *job = malloc(sizeof(*job) + strlen(name) + 1);
+
+	if (!job) {
+		note_error(cacher, ENOMEM);
+		return NULL;
 	}
-	free(file);
-	note_error(cacher, ENOMEM);
-	return NULL;
+	*job = (struct job){ .work.run = run, .cacher = cacher, .file = file };
+	memcpy(job->name, name, strlen(name) + 1);
+	return job;
 }
 
 static void run_copy(struct work *work)
 {
-	struct copy *copy = (struct copy *)work;
+	struct job *copy = (struct job *)work;
 	struct cacher *cacher = copy->cacher;
+	const struct perfmirror_build_id *id = &copy->file->id;
 
-	if (!perfmirror__cache_has(&cacher->cache, &copy->id, copy->kind))
-		note_error(cacher, perfmirror__cache_add(&cacher->cache, &copy->id, copy->kind,
-							 copy->name, copy->fd));
+	if (!perfmirror__cache_has(&cacher->cache, id, copy->kind))
+		note_error(cacher, perfmirror__cache_add(&cacher->cache, id, copy->kind, copy->name,
+							 copy->fd));
 	close(copy->fd);
 	sem_post(&cacher->free_descriptors);
 	free(copy);
 }
 
-/* In the finder. */
-static void hand_over(struct work *work)
+/* In the finder. Takes @fd. A file that cannot be opened is left out, as by perf. */
+static void copy_later(struct cacher *cacher, struct wanted_file *file, const char *kind,
+		       const char *name, int fd)
 {
-	struct cacher *cacher = ((struct copy *)work)->cacher;
-
-	TEMP_FAILURE_RETRY(sem_wait(&cacher->free_descriptors));
-	work->run = run_copy;
-	perfmirror__work_add(&cacher->copier, work);
-}
-
-/* Takes @fd, which is -1 for a file that cannot be opened. That is left out, as by perf. */
-static struct work *new_copy(struct cacher *cacher, const struct perfmirror_build_id *id,
-			     const char *kind, const char *name, int fd)
-{
-	struct copy *copy;
+	struct job *copy;
 
 	if (fd < 0)
-		return NULL;
-	copy = malloc(sizeof(*copy) + strlen(name) + 1);
+		return;
+	copy = new_job(cacher, run_copy, file, name);
 	if (!copy) {
-		note_error(cacher, ENOMEM);
 		close(fd);
-		return NULL;
+		return;
 	}
-	*copy = (struct copy){ { .run = hand_over }, cacher, *id, kind, fd };
-	memcpy(copy->name, name, strlen(name) + 1);
-	return &copy->work;
+	copy->kind = kind;
+	copy->fd = fd;
+	TEMP_FAILURE_RETRY(sem_wait(&cacher->free_descriptors));
+	perfmirror__work_add(&cacher->copier, &copy->work);
 }
 
 /* Returns whether the file needs no more looking for. @map says where to look. */
-static bool find(const struct search *search, const struct perfmirror_mmap_record *map,
+static bool find(const struct job *search, const struct perfmirror_mmap_record *map,
 		 enum route first, const char *kind)
 {
-	const struct perfmirror_build_id *id = &search->file->id;
-	struct perfmirror_build_id own;
-	struct work *copy;
-	int fd = -1;
+	int fd;
 
-	if (perfmirror__cache_has(&search->cacher->cache, id, kind))
+	if (perfmirror__cache_has(&search->cacher->cache, &search->file->id, kind))
 		return true;
-	/* A child has its parent's mappings, and either of them may have gone. */
-	for (enum route route = first; route < NR_ROUTES && fd < 0; route++) {
-		for (int i = 0; i < (search->pid == map->pid ? 1 : 2) && fd < 0; i++) {
-			fd = perfmirror__open_route(map, i ? map->pid : search->pid, route);
-			if (fd < 0 ||
-			    (perfmirror__build_id_of_elf(fd, &own) && same_build_id(&own, id)))
-				continue;
-			close(fd);
-			fd = -1;
-		}
-	}
-	copy = new_copy(search->cacher, id, kind, search->path, fd);
-	if (copy)
-		hand_over(copy);
+	fd = perfmirror__open_by_id(map, search->pid, first, &search->file->id);
+	copy_later(search->cacher, search->file, kind, search->name, fd);
 	return fd >= 0;
 }
 
-static bool find_debug_file(const struct search *search)
+static bool find_debug_file(const struct job *search)
 {
 	const struct build_id_text hex = perfmirror__build_id_text(&search->file->id);
 	char path[64 + sizeof(hex)];
@@ -200,7 +179,7 @@ static bool find_debug_file(const struct search *search)
 
 static void run_search(struct work *work)
 {
-	struct search *search = (struct search *)work;
+	struct job *search = (struct job *)work;
 	struct wanted_file *file = search->file;
 
 	if (!file->settled) {
@@ -212,54 +191,53 @@ static void run_search(struct work *work)
 	free(search);
 }
 
-static struct search *new_search(struct cacher *cacher, void (*run)(struct work *work),
-				 const char *path)
-{
-	struct search *search = malloc(sizeof(*search) + strlen(path) + 1);
-
-	if (!search) {
-		note_error(cacher, ENOMEM);
-		return NULL;
-	}
-	*search = (struct search){ .work.run = run, .cacher = cacher };
-	search->map.filename = memcpy(search->path, path, strlen(path) + 1);
-	return search;
-}
-
 void perfmirror__cacher_add_mapping(struct cacher *cacher, const struct perfmirror_mmap_record *map,
 				    __u32 pid, const struct perfmirror_build_id *id)
 {
-	struct wanted_file *file = id->size && has_threads(cacher) ?
-					   want(cacher, &cacher->wanted, id) :
-					   NULL;
-	struct search *search;
+	struct wanted_file *file;
+	struct job *search;
 
+	if (!cacher || !id->size || (pid && pid == cacher->uncached_pid) || !has_threads(cacher))
+		return;
+	file = want(cacher, &cacher->wanted, id);
 	if (!file || file->searches >= MAX_SEARCHES)
 		return;
-	search = new_search(cacher, run_search, map->filename);
+	search = new_job(cacher, run_search, file, map->filename);
 	if (!search)
 		return;
-	search->file = file;
-	search->map.pid = map->pid;
-	search->map.addr = map->addr;
-	search->map.len = map->len;
+	search->map = (struct perfmirror_mmap_record){ .pid = map->pid,
+						       .addr = map->addr,
+						       .len = map->len,
+						       .filename = search->name };
 	search->pid = pid;
 	file->searches++;
 	perfmirror__work_add(&cacher->finder, &search->work);
 }
 
-void perfmirror__cacher_add_file(struct cacher *cacher, const struct perfmirror_build_id *id,
-				 const char *kind, const char *name, int fd)
+static void run_vdso(struct work *work)
 {
-	struct wanted_file *file = has_threads(cacher) ? want(cacher, &cacher->wanted, id) : NULL;
-	struct work *copy;
+	struct job *job = (struct job *)work;
 
-	if (!file)
+	/* Under another name, perf takes it for any ELF file. */
+	copy_later(job->cacher, job->file, strcmp(job->name, VDSO_NAME) ? CACHED_ELF : CACHED_VDSO,
+		   job->name, job->fd);
+	free(job);
+}
+
+void perfmirror__cacher_add_vdso(struct cacher *cacher, const struct vdso *vdso, const char *name)
+{
+	struct wanted_file *file;
+	struct job *job;
+
+	if (!vdso->id.size || !has_threads(cacher))
+		return;
+	file = want(cacher, &cacher->wanted, &vdso->id);
+	job = file ? new_job(cacher, run_vdso, file, name) : NULL;
+	if (!job)
 		return;
 	file->settled = true;
-	copy = new_copy(cacher, id, kind, name, fcntl(fd, F_DUPFD_CLOEXEC, 0));
-	if (copy)
-		perfmirror__work_add(&cacher->finder, copy);
+	job->fd = fcntl(vdso->fd, F_DUPFD_CLOEXEC, 0);
+	perfmirror__work_add(&cacher->finder, &job->work);
 }
 
 static void add_kernel_file(void *context, const struct perfmirror_build_id *id, const char *kind,
@@ -267,19 +245,16 @@ static void add_kernel_file(void *context, const struct perfmirror_build_id *id,
 {
 	struct cacher *cacher = context;
 	struct wanted_file *file = want(cacher, &cacher->kernel_files, id);
-	struct work *copy;
 
 	if (!file)
 		return;
 	file->settled = true;
-	copy = new_copy(cacher, id, kind, name, open(path, O_RDONLY | O_CLOEXEC));
-	if (copy)
-		hand_over(copy);
+	copy_later(cacher, file, kind, name, open(path, O_RDONLY | O_CLOEXEC));
 }
 
 static void run_kernel_search(struct work *work)
 {
-	struct cacher *cacher = ((struct search *)work)->cacher;
+	struct cacher *cacher = ((struct job *)work)->cacher;
 
 	note_error(cacher, -perfmirror__kernel_files_visit(add_kernel_file, cacher));
 	free(work);
@@ -287,39 +262,44 @@ static void run_kernel_search(struct work *work)
 
 void perfmirror__cacher_add_kernel(struct cacher *cacher)
 {
-	struct search *search = has_threads(cacher) ? new_search(cacher, run_kernel_search, "") :
-						      NULL;
+	struct job *search = has_threads(cacher) ? new_job(cacher, run_kernel_search, NULL, "") :
+						   NULL;
 
 	if (search)
 		perfmirror__work_add(&cacher->finder, &search->work);
 }
 
-struct cacher *perfmirror__cacher_open(int *error)
+struct cacher *perfmirror__cacher_open(__u32 uncached_pid)
 {
 	struct cacher *cacher = calloc(1, sizeof(*cacher));
 
-	*error = cacher ? perfmirror__cache_init(&cacher->cache) : ENOMEM;
-	if (!*error && cacher->cache.folder[0]) {
-		sem_init(&cacher->free_descriptors, 0, MAX_OPEN_FILES);
-		return cacher;
-	}
-	free(cacher);
-	return NULL;
+	if (!cacher)
+		return NULL;
+	cacher->uncached_pid = uncached_pid;
+	cacher->error = perfmirror__cache_init(&cacher->cache);
+	cacher->threads = cacher->cache.folder[0] ? THREADS_UNTRIED : THREADS_OFF;
+	sem_init(&cacher->free_descriptors, 0, MAX_OPEN_FILES);
+	return cacher;
 }
 
-int perfmirror__cacher_close(struct cacher *cacher)
+int perfmirror__cacher_finish(struct cacher *cacher)
 {
-	int err;
-
 	if (!cacher)
 		return 0;
 	if (cacher->threads == THREADS_RUNNING) {
 		perfmirror__work_finish(&cacher->finder);
 		perfmirror__work_finish(&cacher->copier);
 	}
-	err = cacher->error;
+	cacher->threads = THREADS_OFF;
+	return cacher->error;
+}
+
+void perfmirror__cacher_close(struct cacher *cacher)
+{
+	if (!cacher)
+		return;
+	perfmirror__cacher_finish(cacher);
 	tdestroy(cacher->wanted, free);
 	tdestroy(cacher->kernel_files, free);
 	free(cacher);
-	return err;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* The first file keeps the path. The others get other spellings of it, which perf can open too. */
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 
+#include "base/tree.h"
 #include "symbols/file_names.h"
 
 /* perf takes no name above PATH_MAX, and a spelling adds at most 64 bytes. */
@@ -75,23 +75,19 @@ const char *perfmirror__names_get(struct file_names *names, const char *path,
 {
 	struct named_file *first = perfmirror__ids_claim(names->ids, path, &identity->id, false);
 	const struct file_version key = { .path = first, .identity = *identity };
-	struct file_version **known, *version;
+	struct file_version *version;
 
 	if (!first)
 		return NULL;
-	known = tfind(&key, &names->versions, compare_versions);
-	if (known)
-		return (*known)->file->name;
-
-	version = malloc(sizeof(*version));
+	version = tree_get(&names->versions, &key, sizeof(key), compare_versions);
 	if (!version)
 		return NULL;
-	*version = key;
+	if (version->file)
+		return version->file->name;
+
 	version->file = claim_name(names->ids, first, &identity->id);
-	if (!version->file || !tsearch(version, &names->versions, compare_versions)) {
-		free(version);
+	if (!version->file)
 		return NULL;
-	}
 	if (identity->stamp.ino) {
 		version->next_stamped = names->stamped;
 		names->stamped = version;

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Takes a mapping's build id from the kernel, or else from its file, and remembers it by inode. */
-#include <search.h>
 #include <sys/mman.h>
 #include <time.h>
 
+#include "base/tree.h"
 #include "replay/range_tree.h"
-#include "symbols/build_id_cache.h"
-#include "symbols/cacher.h"
 #include "symbols/file_store.h"
 #include "tasks/task_event.h"
 
@@ -46,7 +44,6 @@ struct file_store {
 	struct vdso own_vdso, vdso32;
 	bool has_run_helper;
 	struct cacher *cacher;
-	int cache_error;
 };
 
 static int compare_keys(const void *a, const void *b)
@@ -70,40 +67,25 @@ static bool covers(const struct sighting *sighting, const struct perfmirror_reco
 static const struct sighting *sighting_at(const struct file_store *store,
 					  const struct inode_key *key, __u64 time)
 {
-	struct known_inode **inode = tfind(key, &store->inodes, compare_keys);
-	size_t low = 0, high = inode ? (*inode)->count : 0;
+	const struct known_inode *inode = tree_find(&store->inodes, key, compare_keys);
+	size_t low = 0, high = inode ? inode->count : 0;
 
 	if (!high)
 		return NULL;
 	while (high - low > 1) {
 		const size_t middle = low + (high - low) / 2;
 
-		*((*inode)->sightings[middle].from <= time ? &low : &high) = middle;
+		*(inode->sightings[middle].from <= time ? &low : &high) = middle;
 	}
-	return &(*inode)->sightings[low];
-}
-
-static struct known_inode *get_inode(struct file_store *store, const struct inode_key *key)
-{
-	struct known_inode **known = tfind(key, &store->inodes, compare_keys), *inode;
-
-	if (known)
-		return *known;
-	inode = calloc(1, sizeof(*inode));
-	if (!inode)
-		return NULL;
-	inode->key = *key;
-	if (tsearch(inode, &store->inodes, compare_keys))
-		return inode;
-	free(inode);
-	return NULL;
+	return &inode->sightings[low];
 }
 
 static int remember(struct file_store *store, const struct inode_key *key,
 		    const struct sighting *new)
 {
-	struct known_inode *inode = get_inode(store, key);
-	struct sighting *last, *grown;
+	const struct known_inode empty = { .key = *key };
+	struct known_inode *inode = tree_get(&store->inodes, &empty, sizeof(empty), compare_keys);
+	struct sighting *last;
 
 	if (!inode)
 		return fail_no_memory();
@@ -113,17 +95,15 @@ static int remember(struct file_store *store, const struct inode_key *key,
 		return 0;
 	if (last && same_build_id(&last->identity.id, &new->identity.id) &&
 	    has_generation(last, new->generation)) {
-		last->until = last->until > new->until ? last->until : new->until;
+		last->until = max_u64(last->until, new->until);
 		last->by_kernel |= new->by_kernel;
 		if (new->by_kernel)
 			last->kernel_id = new->kernel_id;
 		return 0;
 	}
-	grown = grow_array(inode->sightings, inode->count, &inode->room, sizeof(*grown));
-	if (!grown)
+	if (!array_reserve(inode->sightings, inode->count, &inode->room))
 		return fail_no_memory();
-	inode->sightings = grown;
-	grown[inode->count++] = *new;
+	inode->sightings[inode->count++] = *new;
 	return 0;
 }
 
@@ -236,38 +216,20 @@ int perfmirror__store_preserve(struct file_store *store, const struct perfmirror
 	struct file_identity identity;
 	int err;
 
-	if (!store || !is_user_mapping(record) || !(map->prot & PROT_EXEC))
+	if (!is_user_mapping(record) || !(map->prot & PROT_EXEC))
 		return 0;
 	if (is_vdso(map))
 		perfmirror__store_find_vdso(store, map);
 	if (!mmap_has_file(map))
 		return 0;
 	err = perfmirror__store_identify(store, record, &identity);
-	perfmirror__store_cache(store, map, map->pid, &identity.id);
+	perfmirror__cacher_add_mapping(store->cacher, map, map->pid, &identity.id);
 	return err;
 }
 
-void perfmirror__store_cache(struct file_store *store, const struct perfmirror_mmap_record *map,
-			     __u32 pid, const struct perfmirror_build_id *id)
+struct cacher *perfmirror__store_cacher(const struct file_store *store)
 {
-	if (store && (!pid || pid != store->opts.uncached_pid))
-		perfmirror__cacher_add_mapping(store->cacher, map, pid, id);
-}
-
-void perfmirror__store_cache_vdso(struct file_store *store, const struct vdso *vdso,
-				  const char *name)
-{
-	/* Under another name, perf takes it for any ELF file. */
-	if (store && vdso->id.size)
-		perfmirror__cacher_add_file(store->cacher, &vdso->id,
-					    strcmp(name, VDSO_NAME) ? CACHED_ELF : CACHED_VDSO,
-					    name, vdso->fd);
-}
-
-void perfmirror__store_cache_kernel(struct file_store *store)
-{
-	if (store)
-		perfmirror__cacher_add_kernel(store->cacher);
+	return store ? store->cacher : NULL;
 }
 
 int perfmirror__store_open(const struct file_store_opts *opts, struct file_store **store)
@@ -278,25 +240,16 @@ int perfmirror__store_open(const struct file_store_opts *opts, struct file_store
 	if (!(opts->flags & PERFMIRROR_RECORDER_BUILD_IDS))
 		return 0;
 	self = calloc(1, sizeof(*self));
+	*store = self;
 	if (!self)
 		return fail_no_memory();
 	self->opts = *opts;
 	if (opts->live)
 		perfmirror__vdso_of_self(&self->own_vdso);
-	if (opts->flags & PERFMIRROR_RECORDER_CACHE)
-		self->cacher = perfmirror__cacher_open(&self->cache_error);
-	*store = self;
-	return 0;
-}
-
-int perfmirror__store_finish(struct file_store *store)
-{
-	if (!store)
+	if (!(opts->flags & PERFMIRROR_RECORDER_CACHE))
 		return 0;
-	if (store->cacher)
-		store->cache_error = perfmirror__cacher_close(store->cacher);
-	store->cacher = NULL;
-	return store->cache_error;
+	self->cacher = perfmirror__cacher_open(opts->uncached_pid);
+	return self->cacher ? 0 : fail_no_memory();
 }
 
 static void free_inode(void *inode)
@@ -309,7 +262,7 @@ void perfmirror__store_close(struct file_store *store)
 {
 	if (!store)
 		return;
-	perfmirror__store_finish(store);
+	perfmirror__cacher_close(store->cacher);
 	perfmirror__vdso_free(&store->own_vdso);
 	perfmirror__vdso_free(&store->vdso32);
 	tdestroy(store->inodes, free_inode);

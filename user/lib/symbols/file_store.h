@@ -6,8 +6,8 @@
 #ifndef LIB_FILE_STORE_H
 #define LIB_FILE_STORE_H
 
+#include "symbols/cacher.h"
 #include "symbols/mapped_file.h"
-#include "symbols/vdso.h"
 
 struct file_store_opts {
 	/* PERFMIRROR_RECORDER_* bits. */
@@ -22,10 +22,9 @@ struct file_store_opts {
 	void *context;
 };
 
-/* The functions that return nothing do nothing if it is NULL. */
 struct file_store;
 
-/* *@store is NULL without PERFMIRROR_RECORDER_BUILD_IDS. */
+/* *@store is NULL without PERFMIRROR_RECORDER_BUILD_IDS. Close it even after a failure. */
 int perfmirror__store_open(const struct file_store_opts *opts, struct file_store **store);
 /* @record is the mapping of a file, with its companion. */
 int perfmirror__store_identify(struct file_store *store, const struct perfmirror_record *record,
@@ -35,15 +34,8 @@ const struct vdso *perfmirror__store_find_vdso(struct file_store *store,
 					       const struct perfmirror_mmap_record *map);
 /* For any record that is written only later: its file may have gone by then. */
 int perfmirror__store_preserve(struct file_store *store, const struct perfmirror_record *record);
-
-/* These only ask for copies. The process @pid has the mapping too. */
-void perfmirror__store_cache(struct file_store *store, const struct perfmirror_mmap_record *map,
-			     __u32 pid, const struct perfmirror_build_id *id);
-void perfmirror__store_cache_vdso(struct file_store *store, const struct vdso *vdso,
-				  const char *name);
-void perfmirror__store_cache_kernel(struct file_store *store);
-/* Waits for the copies, and takes no more. Returns the first errno with which one has failed. */
-int perfmirror__store_finish(struct file_store *store);
+/* It is NULL without a store, or without PERFMIRROR_RECORDER_CACHE. */
+struct cacher *perfmirror__store_cacher(const struct file_store *store);
 void perfmirror__store_close(struct file_store *store);
 
 static inline bool is_vdso(const struct perfmirror_mmap_record *map)

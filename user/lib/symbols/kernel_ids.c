@@ -10,6 +10,13 @@
 
 #define MODULES "/sys/module/"
 
+struct module_search {
+	struct build_id_table loaded;
+	char folder[128];
+	kernel_file_fn *visit;
+	void *context;
+};
+
 static int add_from_notes(struct build_id_table *table, const char *name, const char *path)
 {
 	struct perfmirror_build_id id;
@@ -20,10 +27,10 @@ static int add_from_notes(struct build_id_table *table, const char *name, const 
 	return 0;
 }
 
-static int add_modules(struct build_id_table *table)
+static int add_kernel(struct build_id_table *table)
 {
+	int err = add_from_notes(table, KERNEL_NAME, "/sys/kernel/notes");
 	glob_t found = {};
-	int err = 0;
 
 	glob(MODULES "*/notes/.note.gnu.build-id", 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && !err; i++) {
@@ -35,13 +42,6 @@ static int add_modules(struct build_id_table *table)
 	}
 	globfree(&found);
 	return err;
-}
-
-static int add_kernel(struct build_id_table *table)
-{
-	const int err = add_from_notes(table, KERNEL_NAME, "/sys/kernel/notes");
-
-	return err ? err : add_modules(table);
 }
 
 int perfmirror__kernel_ids_add(struct build_id_table *table, bool with_kernel)
@@ -57,51 +57,38 @@ int perfmirror__kernel_ids_add(struct build_id_table *table, bool with_kernel)
 }
 
 /* A line is "path: dependencies". A dash in the file's name is an underscore in the module's. */
-static const struct named_file *find_module(const struct build_id_table *table, char *line)
+static int visit_module(void *context, char *line)
 {
-	char name[NAME_MAX + sizeof("[]")];
+	const struct module_search *search = context;
+	char name[NAME_MAX + sizeof("[]")], path[PATH_MAX];
+	const struct named_file *file;
 
 	line[strcspn(line, ":")] = '\0';
 	snprintf(name, sizeof(name), "[%.*s]", (int)strcspn(basename(line), "."), basename(line));
 	for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
 		*dash = '_';
-	return perfmirror__ids_find(table, name);
-}
-
-static void visit_modules(const struct build_id_table *table, kernel_file_fn *visit, void *context)
-{
-	char folder[128], path[PATH_MAX], *line = NULL;
-	struct utsname system;
-	size_t room = 0;
-	FILE *list;
-
-	uname(&system);
-	snprintf(folder, sizeof(folder), "/lib/modules/%s", system.release);
-	snprintf(path, sizeof(path), "%s/modules.dep", folder);
-	list = fopen(path, "re");
-	if (!list)
-		return;
-	while (getline(&line, &room, list) > 0) {
-		const struct named_file *file = find_module(table, line);
-
-		if (!file)
-			continue;
-		snprintf(path, sizeof(path), "%s/%s", folder, line);
-		visit(context, &file->id, CACHED_ELF, path, path);
-	}
-	free(line);
-	fclose(list);
+	file = perfmirror__ids_find(&search->loaded, name);
+	if (!file)
+		return 0;
+	snprintf(path, sizeof(path), "%s/%s", search->folder, line);
+	search->visit(search->context, &file->id, CACHED_ELF, path, path);
+	return 0;
 }
 
 int perfmirror__kernel_files_visit(kernel_file_fn *visit, void *context)
 {
-	struct build_id_table now = {};
-	const int err = add_kernel(&now);
-	const struct named_file *kernel = perfmirror__ids_find(&now, KERNEL_NAME);
+	struct module_search search = { .visit = visit, .context = context };
+	const int err = add_kernel(&search.loaded);
+	const struct named_file *kernel = perfmirror__ids_find(&search.loaded, KERNEL_NAME);
+	struct utsname system;
+	char list[PATH_MAX];
 
 	if (kernel)
 		visit(context, &kernel->id, CACHED_KALLSYMS, KERNEL_NAME, "/proc/kallsyms");
-	visit_modules(&now, visit, context);
-	perfmirror__ids_free(&now);
+	uname(&system);
+	snprintf(search.folder, sizeof(search.folder), "/lib/modules/%s", system.release);
+	snprintf(list, sizeof(list), "%s/modules.dep", search.folder);
+	perfmirror__each_line(list, visit_module, &search);
+	perfmirror__ids_free(&search.loaded);
 	return err;
 }

@@ -35,7 +35,7 @@ static int __attribute__((format(printf, 1, 2))) open_regular(const char *format
 	return fd;
 }
 
-int perfmirror__open_route(const struct perfmirror_mmap_record *map, __u32 pid, enum route route)
+static int open_route(const struct perfmirror_mmap_record *map, __u32 pid, enum route route)
 {
 	switch (route) {
 	case ROUTE_MAP_FILES:
@@ -48,6 +48,26 @@ int perfmirror__open_route(const struct perfmirror_mmap_record *map, __u32 pid, 
 	default:
 		return open_regular("%s", map->filename);
 	}
+}
+
+int perfmirror__open_by_id(const struct perfmirror_mmap_record *map, __u32 pid, enum route first,
+			   const struct perfmirror_build_id *id)
+{
+	struct perfmirror_build_id own;
+
+	/* A child has its parent's mappings, and either of them may have gone. */
+	for (enum route route = first; route < NR_ROUTES; route++) {
+		for (int i = 0; i < (pid == map->pid ? 1 : 2); i++) {
+			const int fd = open_route(map, i ? map->pid : pid, route);
+
+			if (fd < 0)
+				continue;
+			if (perfmirror__build_id_of_elf(fd, &own) && same_build_id(&own, id))
+				return fd;
+			close(fd);
+		}
+	}
+	return -1;
 }
 
 static __u64 ns_of(struct timespec time)
@@ -76,11 +96,9 @@ static bool is_same_inode(int fd, const struct stat *status,
 static bool has_changed_since(const struct stat *status, __u64 wall_ns)
 {
 	const __u64 changed = ns_of(status->st_ctim);
-	struct timespec now;
 
-	clock_gettime(CLOCK_REALTIME, &now);
 	/* A time in the future is from another clock, and says nothing. */
-	if (!wall_ns || changed <= wall_ns || changed > ns_of(now))
+	if (!wall_ns || changed <= wall_ns || changed > perfmirror__now(CLOCK_REALTIME))
 		return false;
 	/* cp -p sets the mtime back. A new link, as in perf's cache, changes only the ctime too. */
 	return ns_of(status->st_mtim) > wall_ns || status->st_nlink == 1;
@@ -110,7 +128,7 @@ bool perfmirror__examine_mapping(const struct perfmirror_mmap_record *map, __u64
 
 	*identity = (struct file_identity){};
 	for (enum route route = 0; route < NR_ROUTES && !found; route++) {
-		const int fd = perfmirror__open_route(map, map->pid, route);
+		const int fd = open_route(map, map->pid, route);
 		struct stat status;
 
 		if (fd < 0)
@@ -132,7 +150,7 @@ void perfmirror__choose_perfs_id(const struct perfmirror_mmap_record *map,
 	bool found = false;
 
 	for (enum route route = 0; route < NR_ROUTES && !found; route++) {
-		const int fd = perfmirror__open_route(map, map->pid, route);
+		const int fd = open_route(map, map->pid, route);
 
 		if (fd < 0)
 			continue;

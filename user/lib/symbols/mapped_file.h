@@ -28,8 +28,9 @@ enum route {
 	NR_ROUTES
 };
 
-/* Opens the regular file to which @route leads, or returns -1. @pid has the mapping. */
-int perfmirror__open_route(const struct perfmirror_mmap_record *map, __u32 pid, enum route route);
+/* Opens the file with @id by @first or a later route, or returns -1. @pid has the mapping too. */
+int perfmirror__open_by_id(const struct perfmirror_mmap_record *map, __u32 pid, enum route first,
+			   const struct perfmirror_build_id *id);
 /*
  * Reads the file that was mapped at the time of day @wall_ns, which is 0 if it is not known.
  * Returns whether that file was found.

@@ -3,6 +3,9 @@
  * Each event has a heading, and below it a line in the syntax of uprobe_events for each of its
  * places. The events are in the order of the notes, and the lines of each are sorted.
  */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "decode/cursor.h"
 #include "symbols/elf_file.h"
 #include "symbols/sdt_probes.h"
@@ -144,7 +147,6 @@ static int add_note(struct scan *scan, struct cursor note)
 	const __u64 semaphore = wide ? take_u64(&note) : take_u32(&note);
 	const char *provider = take_string(&note), *name = take_string(&note);
 	const char *arguments = take_string(&note);
-	struct probe *probes;
 	char *line = NULL;
 	size_t length = 0;
 	FILE *out;
@@ -152,13 +154,11 @@ static int add_note(struct scan *scan, struct cursor note)
 
 	if (!is_name(provider) || !is_name(name))
 		return 0;
-	probes = grow_array(scan->probes, scan->count, &scan->room, sizeof(*probes));
-	if (!probes)
-		return ENOMEM;
-	scan->probes = probes;
+	if (!array_reserve(scan->probes, scan->count, &scan->room))
+		return -ENOMEM;
 	out = open_memstream(&line, &length);
 	if (!out)
-		return ENOMEM;
+		return -ENOMEM;
 
 	/* The note has addresses, and uprobes take offsets in the file. */
 	if (scan->base.sh_offset)
@@ -172,13 +172,13 @@ static int add_note(struct scan *scan, struct cursor note)
 		print_arguments(out, scan, arguments);
 
 	err = ferror(out);
-	err = fclose(out) || err || !line ? ENOMEM : 0;
+	err = fclose(out) || err || !line ? -ENOMEM : 0;
 	scan->text_size += length;
 	if (err || length > MAX_LINE) {
 		free(line);
 		return err;
 	}
-	probes[scan->count] = (struct probe){ line, scan->count };
+	scan->probes[scan->count] = (struct probe){ line, scan->count };
 	scan->count++;
 	return 0;
 }
@@ -254,14 +254,20 @@ static void print_sorted(FILE *out, struct probe *probes, size_t count)
 	}
 }
 
-int perfmirror__print_sdt_probes(FILE *out, int fd, const char *path)
+int perfmirror__print_sdt_probes(FILE *out, const char *path, const char *name)
 {
-	struct scan scan = { .path = path };
-	Elf *elf = perfmirror__elf_open(fd);
-	/* The syntax has no quotes, so the rest of the path would be taken for something else. */
-	const int err = is_one_word(path) ? add_notes(&scan, elf) : 0;
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct scan scan = { .path = name };
+	Elf *elf;
+	int err;
 
+	if (fd < 0)
+		return -errno;
+	elf = perfmirror__elf_open(fd);
+	/* The syntax has no quotes, so the rest of the name would be taken for something else. */
+	err = is_one_word(name) ? add_notes(&scan, elf) : 0;
 	elf_end(elf);
+	close(fd);
 	if (!err && scan.count)
 		print_sorted(out, scan.probes, scan.count);
 	while (scan.count)

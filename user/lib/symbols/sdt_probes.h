@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* Prints the list for @fd, which perf knows as @path. Leaves out bad notes. Returns an errno. */
-int perfmirror__print_sdt_probes(FILE *out, int fd, const char *path);
+/* For the file at @path, which perf knows as @name. Leaves out bad notes. Returns 0 or -errno. */
+int perfmirror__print_sdt_probes(FILE *out, const char *path, const char *name);
 
 #endif /* LIB_SDT_PROBES_H */

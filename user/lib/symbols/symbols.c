@@ -12,6 +12,7 @@
 
 struct symbols {
 	struct symbols_opts opts;
+	struct cacher *cacher;
 	struct file_names names;
 	/* The code that perf takes each process to have. It gets no UNMAP, as perf gets none. */
 	struct perfmirror_replay *replay;
@@ -29,6 +30,7 @@ int perfmirror__symbols_open(const struct symbols_opts *opts, struct symbols **s
 	if (!*symbols)
 		return fail_no_memory();
 	(*symbols)->opts = *opts;
+	(*symbols)->cacher = perfmirror__store_cacher(opts->store);
 	(*symbols)->names.ids = opts->ids;
 	return perfmirror_replay_open(&replay_opts, &(*symbols)->replay);
 }
@@ -112,7 +114,8 @@ static int note_file(struct symbols *symbols, const struct perfmirror_record *re
 	/* A snapshot of the whole system has many files that will never be sampled. */
 	if (!record->synthetic || moment->sampled ||
 	    symbols->opts.flags & PERFMIRROR_RECORDER_CACHE_ALL)
-		perfmirror__store_cache(symbols->opts.store, record->mmap, map.pid, &identity.id);
+		perfmirror__cacher_add_mapping(symbols->cacher, record->mmap, map.pid,
+					       &identity.id);
 	map.file_build_id = &identity.id;
 	renamed.mmap = &map;
 	return perfmirror_replay_feed(symbols->replay, &renamed);
@@ -132,7 +135,7 @@ static int note_vdso(struct symbols *symbols, const struct perfmirror_record *re
 					     is_32_bit_vdso(&map) ? VDSO32_NAME : VDSO_NAME,
 					     &(struct file_identity){ .id = vdso->id });
 	if (map.filename)
-		perfmirror__store_cache_vdso(symbols->opts.store, vdso, map.filename);
+		perfmirror__cacher_add_vdso(symbols->cacher, vdso, map.filename);
 	return tell_perf(symbols, record, &map, moment);
 }
 
@@ -227,7 +230,8 @@ static void cache_uncounted(const struct symbols *symbols, const struct range *r
 
 		cache_uncounted(symbols, range->left, pid);
 		if (map->file_build_id)
-			perfmirror__store_cache(symbols->opts.store, map, pid, map->file_build_id);
+			perfmirror__cacher_add_mapping(symbols->cacher, map, pid,
+						       map->file_build_id);
 	}
 }
 

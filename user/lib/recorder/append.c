@@ -286,15 +286,6 @@ struct pid_table *perfmirror__append_take_pids(struct perfmirror_append *append,
 	return pids;
 }
 
-struct build_id_table perfmirror__append_take_ids(struct perfmirror_append *append)
-{
-	struct build_id_table ids = append->ids;
-
-	append->ids = (struct build_id_table){};
-	ids.announced = ids.last;
-	return ids;
-}
-
 /* Builds a preamble in which each event has the ids of all runs. */
 static int build_preamble(const struct perfmirror_append *append, struct preamble *preamble,
 			  const struct recording_info *facts, struct builder *out)
@@ -386,17 +377,21 @@ static int replace_file(const struct perfmirror_append *append, struct sink *sin
 	return 0;
 }
 
-/* Opens @sink at the end of the earlier runs, and starts the new one. */
-int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink,
+int perfmirror__append_begin(struct perfmirror_append *append, struct pipeline *pipeline,
 			     const struct recording_info *facts, struct io_loop *loop)
 {
 	const struct format_record format = perfmirror__format_record(facts);
+	struct sink *sink = &pipeline->sink;
 	struct builder start = {};
 	int err;
 
 	*sink = (struct sink){ .loop = loop };
 	if (facts->nr_events != append->reader->events.count)
 		return refuse(append, "the stream is not the one that was prepared for");
+
+	pipeline->ids = append->ids;
+	pipeline->ids.announced = append->ids.last;
+	append->ids = (struct build_id_table){};
 
 	err = build_preamble(append, &sink->preamble, facts, &start);
 	if (!err)

@@ -3,14 +3,12 @@
 #ifndef LIB_APPEND_H
 #define LIB_APPEND_H
 
-#include "symbols/build_id_table.h"
-#include "tasks/pid_table.h"
+#include "naming/pipeline.h"
 
-int perfmirror__append_begin(struct perfmirror_append *append, struct sink *sink,
+/* Opens @pipeline's sink after the earlier runs, gives it their build ids, and starts a run. */
+int perfmirror__append_begin(struct perfmirror_append *append, struct pipeline *pipeline,
 			     const struct recording_info *facts, struct io_loop *loop);
 /* Hands over what the earlier runs say of each pid, or NULL if they have no sampled event. */
 struct pid_table *perfmirror__append_take_pids(struct perfmirror_append *append, __u64 *last_time);
-/* Hands over the build ids of the earlier runs. */
-struct build_id_table perfmirror__append_take_ids(struct perfmirror_append *append);
 
 #endif /* LIB_APPEND_H */

@@ -36,11 +36,8 @@ static int start_pipeline(struct run_file *file, struct perfmirror_append *appen
 	};
 	const bool names = (has_samples(series) || naming.ids) && naming.attr->mmap &&
 			   can_backdate(naming.attr);
-	int err;
+	int err = add_kernel_ids(file);
 
-	if (append)
-		pipeline->ids = perfmirror__append_take_ids(append);
-	err = add_kernel_ids(file);
 	if (err)
 		return err;
 	if (append && names)
@@ -74,7 +71,6 @@ static int open_output(struct run_file *file, const struct perfmirror_output_opt
 
 	file->clock = facts.clock;
 	decoder_set_clock(&series->stream->decoder, facts.clock.clock_ns, facts.clock.wall_ns);
-	file->kernel_maps_due = series->kernel_image.start;
 	file->kernel_maps = (struct kernel_maps){
 		.sink = &file->pipeline.sink,
 		.event = dummy_event(series),
@@ -82,11 +78,10 @@ static int open_output(struct run_file *file, const struct perfmirror_output_opt
 		/* After an earlier run, perf has read the kernel's symbols already. */
 		.follows_changes = stream->flags & PERFMIRROR_F_KERNEL_CODE && !append,
 	};
-	file->bpf_programs_due = wants_bpf_programs(series);
 	file->fork_due = append && attr->enable_on_exec &&
 			 !has_number(stream->raw_numbers, PERF_RECORD_FORK);
 	if (append)
-		err = perfmirror__append_begin(append, &file->pipeline.sink, &facts, stream->loop);
+		err = perfmirror__append_begin(append, &file->pipeline, &facts, stream->loop);
 	else
 		err = perfmirror__sink_open(&file->pipeline.sink, output, &facts, stream->loop);
 	return err ? err : start_pipeline(file, append);

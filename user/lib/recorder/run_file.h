@@ -14,8 +14,7 @@ struct run_file {
 	/* The last CLOCK_DATA in this file, from which stock perf gets the time of day. */
 	struct perfmirror_wall_clock clock;
 	struct kernel_maps kernel_maps;
-	bool kernel_maps_due;
-	bool bpf_programs_due;
+	bool has_records;
 	bool fork_due;
 	/* Outlives the pipeline's descriptor, and so keeps the file alive until it has its name. */
 	int last_fd;

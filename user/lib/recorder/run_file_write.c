@@ -36,13 +36,26 @@ static int write_first_fork(struct run_file *file, const struct perfmirror_recor
 	return perfmirror__sink_take(&file->pipeline.sink, &out);
 }
 
+static int describe_kernel(struct run_file *file, __u64 time)
+{
+	const struct series *series = file->series;
+	int err = 0;
+
+	if (series->kernel_image.start)
+		err = perfmirror__kernel_maps_write(&file->kernel_maps, "/proc/modules",
+						    &series->kernel_image, time);
+	if (err || !wants_bpf_programs(series))
+		return err;
+	return perfmirror__write_bpf_programs(&file->pipeline.sink, dummy_event(series),
+					      series->stream->raw_numbers, time);
+}
+
 /* Adds what perf needs before the batch's first record. Decoding a PROTO_TYPE also learns it. */
 static int prepare_for_record(struct run_file *file, const struct batch *batch)
 {
-	struct series *series = file->series;
 	const struct perf_event_header *header = (const void *)batch->data;
 	const struct perfmirror_synth *synth = (const void *)header;
-	struct perfmirror_stream *stream = series->stream;
+	struct perfmirror_stream *stream = file->series->stream;
 	const struct perfmirror_record *record = &stream->decoder.record;
 	int err = 0;
 
@@ -61,17 +74,10 @@ static int prepare_for_record(struct run_file *file, const struct batch *batch)
 		file->fork_due = false;
 		err = write_first_fork(file, record);
 	}
-	if (!err && file->kernel_maps_due) {
-		file->kernel_maps_due = false;
-		err = perfmirror__kernel_maps_write(&file->kernel_maps, "/proc/modules",
-						    &series->kernel_image, record->time);
-	}
-	if (!err && file->bpf_programs_due) {
-		file->bpf_programs_due = false;
-		err = perfmirror__write_bpf_programs(&file->pipeline.sink, dummy_event(series),
-						     stream->raw_numbers, record->time);
-	}
-	return err;
+	if (err || file->has_records)
+		return err;
+	file->has_records = true;
+	return describe_kernel(file, record->time);
 }
 
 /*

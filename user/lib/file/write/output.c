@@ -15,6 +15,16 @@ struct old_name {
 	char path[PATH_MAX + sizeof(OLD_SUFFIX)];
 };
 
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
+				 const struct perfmirror_output_opts *given)
+{
+	const int err = copy_opts(copy, given, perfmirror_output_opts, flags);
+
+	if (!err && copy->flags)
+		return fail_with(EINVAL, "unknown flags %#x for an output", copy->flags);
+	return err;
+}
+
 static struct old_name old_name_of(const struct output *output)
 {
 	struct old_name old;
@@ -82,20 +92,16 @@ static int standard_stream_for(const struct stat *target)
 /* @fd is that of the new file, or -1 with errno set. */
 static int adopt(struct output *output, int fd)
 {
-	int err;
-
 	output->fd = fd;
-	if (output->fd < 0) {
-		err = not_writable(output, errno);
+	if (fd < 0) {
+		const int err = not_writable(output, errno);
+
 		perfmirror__output_undo(output);
 		return err;
 	}
 	output->owns_fd = true;
 	output->created = true;
-	/*
-	 * The lock tells other recorders to stay away. Some filesystems have none, so
-	 * it may fail.
-	 */
+	/* The lock tells other recorders to stay away. Some filesystems have none. */
 	flock(output->fd, LOCK_EX | LOCK_NB);
 	return 0;
 }
@@ -148,8 +154,7 @@ static int open_path(struct output *output, struct replacement *unnamed)
 int perfmirror__output_open(struct output *output, const struct perfmirror_output_opts *opts,
 			    struct replacement *unnamed)
 {
-	memset(output, 0, sizeof(*output));
-	output->fd = -1;
+	*output = (struct output){ .fd = -1 };
 	if (opts->path) {
 		if ((size_t)snprintf(output->name, PATH_MAX, "%s", opts->path) >= PATH_MAX)
 			return fail_with(ENAMETOOLONG, "the output's name is too long");

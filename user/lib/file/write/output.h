@@ -19,6 +19,8 @@ struct output {
 	char name[PATH_MAX];
 };
 
+int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
+				 const struct perfmirror_output_opts *given);
 /*
  * With room for @unnamed, a regular file stays out of sight, and its path as it is, until
  * perfmirror__output_publish(). That or perfmirror__output_undo() must follow.

@@ -5,16 +5,6 @@
 
 #include "file/write/sink.h"
 
-int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
-				 const struct perfmirror_output_opts *given)
-{
-	const int err = copy_opts(copy, given, perfmirror_output_opts, flags);
-
-	if (!err && copy->flags)
-		return fail_with(EINVAL, "unknown flags %#x for an output", copy->flags);
-	return err;
-}
-
 static int open_sink(struct sink *sink, const struct perfmirror_output_opts *opts,
 		     const struct recording_info *facts, struct io_loop *loop,
 		     struct replacement *unnamed)

@@ -45,7 +45,5 @@ int perfmirror__sink_add_build_ids(struct sink *sink, const char *records, size_
 int perfmirror__sink_close(struct sink *sink);
 /* Returns the size of as many of the @records as fit in @room bytes. */
 size_t perfmirror__whole_records_within(const char *records, size_t size, size_t room);
-int perfmirror__copy_output_opts(struct perfmirror_output_opts *copy,
-				 const struct perfmirror_output_opts *given);
 
 #endif /* LIB_SINK_H */

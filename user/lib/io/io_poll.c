@@ -35,11 +35,8 @@ static int poll_next(struct io_loop *loop, struct batch *batch)
 
 	for (;;) {
 		if ((waits || loop->nr_wake_fds) &&
-		    poll(self->fds, 1 + loop->nr_wake_fds, waits ? -1 : 0) < 0) {
-			if (errno == EINTR)
-				continue;
+		    TEMP_FAILURE_RETRY(poll(self->fds, 1 + loop->nr_wake_fds, waits ? -1 : 0)) < 0)
 			return -errno;
-		}
 		if (take_ready_fd(self))
 			return PERFMIRROR_STEP_WOKEN;
 

@@ -78,17 +78,13 @@ int perfmirror__find_program(const char *name, char *path, size_t size)
 static void __attribute__((noreturn))
 run_child(const char *path, char *const argv[], unsigned int flags, int channel)
 {
-	ssize_t received;
 	char go;
 	int err;
 
 	/* If the parent has gone before this, it has not sent its byte either. */
 	if (flags & PERFMIRROR_COMMAND_END_WITH_PARENT)
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
-	do {
-		received = recv(channel, &go, 1, 0);
-	} while (received < 0 && errno == EINTR);
-	if (received != 1)
+	if (TEMP_FAILURE_RETRY(recv(channel, &go, 1, 0)) != 1)
 		_exit(EXIT_NO_EXEC);
 
 	if (flags & PERFMIRROR_COMMAND_STDOUT_TO_STDERR && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
@@ -169,9 +165,7 @@ int perfmirror_command_start(struct perfmirror_command *command)
 		return fail_with(EALREADY, "%s was started already", command->path);
 	/* This fails if a signal has killed the child. Its wait status will show that. */
 	send(command->channel, "", 1, MSG_NOSIGNAL);
-	do {
-		received = recv(command->channel, &err, sizeof(err), MSG_WAITALL);
-	} while (received < 0 && errno == EINTR);
+	received = TEMP_FAILURE_RETRY(recv(command->channel, &err, sizeof(err), MSG_WAITALL));
 	close(command->channel);
 	command->channel = -1;
 	if (received != sizeof(err))
@@ -183,25 +177,21 @@ int perfmirror_command_start(struct perfmirror_command *command)
 	return fail_with_errno(err, "cannot run %s", command->path);
 }
 
-static int reap(struct perfmirror_command *command)
+static bool reap(struct perfmirror_command *command)
 {
-	while (!command->reaped) {
-		if (waitpid(command->pid, &command->status, 0) > 0)
-			command->reaped = true;
-		else if (errno != EINTR)
-			return -errno;
-	}
-	return 0;
+	if (!command->reaped)
+		command->reaped = TEMP_FAILURE_RETRY(waitpid(command->pid, &command->status, 0)) >
+				  0;
+	return command->reaped;
 }
 
 int perfmirror_command_wait(struct perfmirror_command *command)
 {
-	int err;
-
 	if (command->channel >= 0)
 		return fail_with(EINVAL, "%s was not started", command->path);
-	err = reap(command);
-	return err ? fail_with_errno(-err, "cannot wait for %s", command->path) : command->status;
+	if (!reap(command))
+		return fail_with_errno(errno, "cannot wait for %s", command->path);
+	return command->status;
 }
 
 void perfmirror_command_close(struct perfmirror_command *command)

@@ -19,7 +19,7 @@
 struct adapted_events {
 	const struct perfmirror_event *list[PERFMIRROR_MAX_EVENTS];
 	struct perfmirror_event copies[PERFMIRROR_MAX_EVENTS];
-	struct perf_event_attr *attrs[PERFMIRROR_MAX_EVENTS];
+	__u64 attrs[PERFMIRROR_MAX_EVENTS][MAX_ATTR_SIZE / sizeof(__u64)];
 };
 
 int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
@@ -74,11 +74,8 @@ int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned lo
 			     unsigned long argument)
 {
 	const int saved_errno = errno;
-	int err;
+	const int err = TEMP_FAILURE_RETRY(ioctl(stream->fd, request, argument)) ? -errno : 0;
 
-	do {
-		err = ioctl(stream->fd, request, argument) ? -errno : 0;
-	} while (err == -EINTR);
 	errno = saved_errno;
 	return err;
 }
@@ -139,56 +136,38 @@ static int explain_open(int err)
 	}
 }
 
-/* The kernel would throttle a faster counter, and the samples would not add up to the time. */
-static bool is_too_fast(const struct perf_event_attr *attr, long limit)
+static void adapt_attr(struct perf_event_attr *attr, const struct perf_event_attr *of_stream)
 {
-	return attr->freq && limit > 0 && attr->sample_freq > (__u64)limit &&
-	       attr->sample_freq <= PERFMIRROR_MAX_SAMPLE_FREQ;
+	const long limit = read_sysctl("/proc/sys/kernel/perf_event_max_sample_rate");
+
+	/* The kernel would throttle a faster counter, and the samples would not add up to the time. */
+	if (attr->freq && limit > 0 && attr->sample_freq <= PERFMIRROR_MAX_SAMPLE_FREQ)
+		attr->sample_freq = min_u64(attr->sample_freq, limit);
+	/* The module needs no such bit, and it makes perf take an id's value for one thread's. */
+	if (attr->sample_type & PERF_SAMPLE_READ && attr->inherit && of_stream->inherit) {
+		attr->inherit = 0;
+		attr->inherit_thread = 0;
+	}
 }
 
-/* The module needs no such bit, and in a file it makes perf take an id's value for one thread's. */
-static bool inherits_values(const struct perf_event_attr *attr,
-			    const struct perf_event_attr *of_stream)
+static void adapt_events(struct perfmirror_stream_opts *opts, struct adapted_events *adapted)
 {
-	return attr->sample_type & PERF_SAMPLE_READ && attr->inherit && of_stream->inherit;
-}
-
-static int adapt_events(struct perfmirror_stream_opts *opts, struct adapted_events *adapted)
-{
-	long limit;
-
-	if (!opts->nr_events)
-		return 0;
-	limit = read_sysctl("/proc/sys/kernel/perf_event_max_sample_rate");
 	for (size_t i = 0; i < opts->nr_events; i++) {
 		const struct perfmirror_event *event = opts->events[i];
-		const struct perf_event_attr *attr = event->attr;
-		const size_t size = attr_size_of(attr);
+		const size_t size = attr_size_of(event->attr);
+		struct perfmirror_event *copy = &adapted->copies[i];
 
-		adapted->list[i] = event;
+		*copy = (struct perfmirror_event){ .attr = event->attr,
+						   .name = event->name,
+						   .flags = event->flags };
+		adapted->list[i] = copy;
 		/* What the module will refuse stays as it is. */
 		if (size < PERF_ATTR_SIZE_VER0 || size > MAX_ATTR_SIZE)
 			continue;
-
-		adapted->attrs[i] = calloc(1, MAX_ATTR_SIZE);
-		if (!adapted->attrs[i])
-			return fail_no_memory();
-		memcpy(adapted->attrs[i], attr, size);
-		if (is_too_fast(attr, limit))
-			adapted->attrs[i]->sample_freq = limit;
-		if (inherits_values(attr, opts->attr)) {
-			adapted->attrs[i]->inherit = 0;
-			adapted->attrs[i]->inherit_thread = 0;
-		}
-		adapted->copies[i] = (struct perfmirror_event){
-			.attr = adapted->attrs[i],
-			.name = event->name,
-			.flags = event->flags,
-		};
-		adapted->list[i] = &adapted->copies[i];
+		copy->attr = memcpy(adapted->attrs[i], event->attr, size);
+		adapt_attr((void *)adapted->attrs[i], opts->attr);
 	}
 	opts->events = adapted->list;
-	return 0;
 }
 
 static int explain_refusal(int err, const struct perfmirror_refusal *refusal,
@@ -301,7 +280,7 @@ static int add_event(struct perfmirror_stream *stream, const struct perfmirror_e
 {
 	const size_t index = stream->events.count;
 	__u64 *ids = calloc(nr_listed + 1, sizeof(*ids));
-	const struct perfmirror_event *event;
+	struct perfmirror_event *event;
 	size_t count = 0;
 	int err;
 
@@ -319,12 +298,10 @@ static int add_event(struct perfmirror_stream *stream, const struct perfmirror_e
 
 	event = perfmirror__events_at(&stream->events, index);
 	if (given->name)
-		perfmirror__events_set_name(&stream->events, event, given->name,
-					    strlen(given->name));
-	perfmirror__events_set_flags(&stream->events, index, given->flags);
+		perfmirror__event_set_name(event, given->name, MAX_EVENT_NAME);
+	event->flags = given->flags;
 	if (!index)
-		perfmirror__events_add_attr_flags(&stream->events, index,
-						  stream->claimed_attr_flags);
+		*attr_flags_of(stream->events.entries[0]->attr) |= stream->claimed_attr_flags;
 	return 0;
 }
 
@@ -375,7 +352,7 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 			    const struct perfmirror_stream_opts *given)
 {
 	struct perfmirror_stream_opts opts = *given;
-	struct adapted_events adapted = {};
+	struct adapted_events *adapted;
 	int err;
 
 	stream->info.size = sizeof(stream->info);
@@ -383,13 +360,18 @@ int perfmirror__device_open(struct perfmirror_stream *stream,
 	if (stream->fd < 0)
 		return stream->fd;
 
-	err = perfmirror__check_support(&stream->info, &opts) ?: adapt_events(&opts, &adapted);
-	err = err ?: configure(stream, &opts);
-	err = err ?: perfmirror__enable_prototypes(stream, opts.prototypes);
-	err = err ?: add_events(stream, &opts);
-
-	for (size_t i = 0; i < ARRAY_SIZE(adapted.attrs); i++)
-		free(adapted.attrs[i]);
+	adapted = calloc(1, sizeof(*adapted));
+	if (!adapted)
+		return fail_no_memory();
+	adapt_events(&opts, adapted);
+	err = perfmirror__check_support(&stream->info, given);
+	if (!err)
+		err = configure(stream, &opts);
+	if (!err)
+		err = perfmirror__enable_prototypes(stream, opts.prototypes);
+	if (!err)
+		err = add_events(stream, &opts);
+	free(adapted);
 	return err;
 }
 

@@ -12,6 +12,8 @@ struct module_feature {
 	const char *name;
 	/* For the message that it is missing; NULL if a stream's options cannot ask for it. */
 	const char *what;
+	/* An attr with only the bit that asks for it, if there is such a bit. */
+	struct perf_event_attr *asked_by;
 };
 
 /* It ends with a row of zeros. */

@@ -3,8 +3,7 @@
  * With defer_callchain, a sample has a cookie in place of its user frames. The kernel writes
  * those once, when the thread returns to user mode, for all samples since it left.
  */
-#include <search.h>
-
+#include "base/tree.h"
 #include "file/read/deferred.h"
 
 /* A thread can sleep in the kernel for ever. Beyond this, its samples go without user frames. */
@@ -37,20 +36,20 @@ struct waiting_record {
 	char bytes[];
 };
 
+static void free_frames(void *entry)
+{
+	struct user_frames *user = entry;
+
+	free(user->frames);
+	free(user);
+}
+
 static void put_frames(struct deferrals *deferrals, struct user_frames *user)
 {
 	if (!user || --user->refs)
 		return;
 	deferrals->memory -= sizeof(*user) + user->count * sizeof(__u64);
-	free(user->frames);
-	free(user);
-}
-
-static struct user_frames *latest_frames(const struct deferrals *deferrals, __u32 tid)
-{
-	struct user_frames **found = tfind(&tid, &deferrals->by_tid, compare_u32);
-
-	return found ? *found : NULL;
+	free_frames(user);
 }
 
 /* If they have not come yet, they never will. */
@@ -63,21 +62,20 @@ static void retire_frames(struct deferrals *deferrals, struct user_frames *user)
 
 static struct user_frames *get_frames(struct deferrals *deferrals, __u32 tid, __u64 cookie)
 {
-	struct user_frames *user = latest_frames(deferrals, tid);
+	const struct user_frames new = { .tid = tid,
+					 .refs = 1,
+					 .cookie = cookie,
+					 .deadline = ~0ULL };
+	struct user_frames *user = tree_find(&deferrals->by_tid, &tid, compare_u32);
 
 	if (user && user->cookie == cookie)
 		return user;
 	if (user)
 		retire_frames(deferrals, user);
-	user = malloc(sizeof(*user));
-	if (!user)
-		return NULL;
-	*user = (struct user_frames){ .tid = tid, .refs = 1, .cookie = cookie, .deadline = ~0ULL };
-	deferrals->memory += sizeof(*user);
-	if (tsearch(user, &deferrals->by_tid, compare_u32))
-		return user;
-	put_frames(deferrals, user);
-	return NULL;
+	user = tree_get(&deferrals->by_tid, &new, sizeof(new), compare_u32);
+	if (user)
+		deferrals->memory += sizeof(*user);
+	return user;
 }
 
 /* They are kept for later samples too: one can come just before the return to user mode. */
@@ -103,7 +101,7 @@ static int note_frames(struct deferrals *deferrals, const struct perfmirror_reco
 
 static void note_exit(struct deferrals *deferrals, __u32 tid)
 {
-	struct user_frames *user = latest_frames(deferrals, tid);
+	struct user_frames *user = tree_find(&deferrals->by_tid, &tid, compare_u32);
 
 	if (user && user->deadline)
 		user->deadline = deferrals->time + EXIT_GRACE_NS;
@@ -229,14 +227,6 @@ bool perfmirror__deferrals_take(struct deferrals *deferrals, struct decoder *dec
 		return true;
 	}
 	return false;
-}
-
-static void free_frames(void *entry)
-{
-	struct user_frames *user = entry;
-
-	free(user->frames);
-	free(user);
 }
 
 void perfmirror__deferrals_free(struct deferrals *deferrals)

@@ -46,9 +46,6 @@ struct perfmirror_reader {
 
 	struct recording recording;
 	struct event_table events;
-	/* The events of earlier recordings, which the caller may still use. */
-	struct event_table *old_events;
-	size_t nr_old_events;
 	/* The size of all the lists of ids that headers have pointed to. */
 	__u64 id_bytes;
 
@@ -77,7 +74,7 @@ int perfmirror__reader_open_with(const struct perfmirror_reader_opts *opts,
 				 struct perfmirror_reader **reader);
 int perfmirror__read_header(struct perfmirror_reader *reader);
 int perfmirror__read_next_recording(struct perfmirror_reader *reader);
-int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body);
+int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor body);
 int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 				 const struct perf_event_header *record);
 int perfmirror__read_format_record(struct perfmirror_reader *reader,

@@ -141,10 +141,8 @@ static void rewind_part(struct folder_part *part)
 
 static void note_time(struct folder_part *part, __u64 time)
 {
-	if (time > part->newest)
-		part->newest = time;
-	else if (part->newest - time > part->lateness)
-		part->lateness = part->newest - time;
+	part->newest = max_u64(part->newest, time);
+	part->lateness = max_u64(part->lateness, part->newest - time);
 }
 
 /* Damage ends the pass. It is reported when the part is read for its records. */

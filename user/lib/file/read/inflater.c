@@ -1,16 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Decompresses the output of perf record -z. All COMPRESSED records form one zstd stream. */
-#include <zstd.h>
-
 #include "decode/cursor.h"
 #include "file/perf_data.h"
 #include "file/read/input.h"
-
-struct inflater {
-	ZSTD_DStream *zstd;
-	ZSTD_inBuffer compressed;
-	struct input input;
-};
 
 /* Decompresses at most @size bytes, so that memory does not depend on the compression ratio. */
 static ssize_t inflate_some(void *source, char *buffer, size_t size)
@@ -66,20 +58,13 @@ int perfmirror__inflater_feed(struct inflater **inflater,
 	return 0;
 }
 
-struct input *perfmirror__inflater_input(struct inflater *inflater)
-{
-	return &inflater->input;
-}
-
 /* The buffers are touched only as far as data has been decompressed into them. */
 size_t perfmirror__inflater_memory(const struct inflater *inflater)
 {
-	size_t allocated;
-
 	if (!inflater)
 		return 0;
-	allocated = sizeof(*inflater) + ZSTD_sizeof_DStream(inflater->zstd);
-	return inflater->input.offset < allocated ? inflater->input.offset : allocated;
+	return min_u64(inflater->input.offset,
+		       sizeof(*inflater) + ZSTD_sizeof_DStream(inflater->zstd));
 }
 
 void perfmirror__inflater_free(struct inflater *inflater)

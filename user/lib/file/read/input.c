@@ -4,9 +4,9 @@
 #include "file/read/input.h"
 
 /* Returns 1 once @size bytes are in the buffer, 0 if the input ends first, or an error. */
-static int fill_to(struct input *input, size_t size)
+static inline int fill_to(struct input *input, size_t size)
 {
-	while (input->end - input->start < size) {
+	while (unlikely(input->end - input->start < size)) {
 		ssize_t count;
 
 		input->end -= input->start;
@@ -70,12 +70,10 @@ int perfmirror__input_skip(struct input *input, __u64 size)
 {
 	while (size) {
 		const int ret = fill_to(input, 1);
-		size_t step = input->end - input->start;
+		const size_t step = min_u64(size, input->end - input->start);
 
 		if (ret <= 0)
 			return ret;
-		if (step > size)
-			step = size;
 		consume(input, step);
 		size -= step;
 	}

@@ -3,6 +3,8 @@
 #ifndef LIB_INPUT_H
 #define LIB_INPUT_H
 
+#include <zstd.h>
+
 #include "base/base.h"
 
 #define INPUT_BUFFER_SIZE (4 * RECORD_SIZE_LIMIT)
@@ -39,11 +41,14 @@ static inline bool input_has_leftover(const struct input *input)
 }
 
 /* Yields the records inside COMPRESSED records. One record may span several of those. */
-struct inflater;
+struct inflater {
+	ZSTD_DStream *zstd;
+	ZSTD_inBuffer compressed;
+	struct input input;
+};
 
 int perfmirror__inflater_feed(struct inflater **inflater,
 			      const struct perf_event_header *compressed);
-struct input *perfmirror__inflater_input(struct inflater *inflater);
 size_t perfmirror__inflater_memory(const struct inflater *inflater);
 void perfmirror__inflater_free(struct inflater *inflater);
 

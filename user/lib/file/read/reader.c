@@ -87,9 +87,6 @@ void perfmirror_reader_close(struct perfmirror_reader *reader)
 	perfmirror__sorter_free(&reader->sorter);
 	perfmirror__deferrals_free(&reader->deferrals);
 	perfmirror__events_free(&reader->events);
-	for (size_t i = 0; i < reader->nr_old_events; i++)
-		perfmirror__events_free(&reader->old_events[i]);
-	free(reader->old_events);
 	free(reader);
 }
 
@@ -112,20 +109,13 @@ static const char *name_in_folder(const struct perfmirror_reader *reader)
 /* Counts a record that could not be decoded. */
 static bool is_decoded(struct perfmirror_reader *reader, enum decode_result result)
 {
-	switch (result) {
-	case DECODE_OK:
-		return true;
-	case DECODE_UNKNOWN:
+	if (result == DECODE_UNKNOWN)
 		reader->info.skipped++;
-		break;
-	case DECODE_MALFORMED:
-		if (reader->info.malformed++)
-			break;
+	if (result == DECODE_MALFORMED && !reader->info.malformed++) {
 		reader->info.first_malformed_at = reader->source->record_offset;
 		reader->info.first_malformed_in = name_in_folder(reader);
-		break;
 	}
-	return false;
+	return result == DECODE_OK;
 }
 
 static bool decode(struct perfmirror_reader *reader, const struct perf_event_header *record)
@@ -136,9 +126,7 @@ static bool decode(struct perfmirror_reader *reader, const struct perf_event_hea
 /* Looks at no more bytes than the next record has, since a pipe may have none to give. */
 static bool companion_follows(struct perfmirror_reader *reader)
 {
-	struct source *source = reader->source;
-	struct input *input = source->inflating ? perfmirror__inflater_input(source->inflater) :
-						  &source->input;
+	struct input *input = reader->source->inflated ?: &reader->source->input;
 	struct perfmirror_synth next;
 
 	if (perfmirror__input_peek(input, &next, sizeof(next.header)) != sizeof(next.header) ||
@@ -156,16 +144,9 @@ static void join_companion(struct perfmirror_reader *reader)
 
 	if (!companion_follows(reader) || perfmirror__source_next(reader->source, &companion) <= 0)
 		return;
-	reader->bytes_read += reader->source->inflating ? 0 : companion->size;
+	reader->bytes_read += reader->source->inflated ? 0 : companion->size;
 	unwrap_synth(companion);
 	is_decoded(reader, perfmirror__join_companion(&reader->decoder, (void *)companion));
-}
-
-static bool is_of_subtype(const struct perf_event_header *record, __u32 subtype)
-{
-	return record->type == PERFMIRROR_RECORD_SYNTH &&
-	       record->size >= sizeof(struct perfmirror_synth) &&
-	       ((const struct perfmirror_synth *)record)->subtype == subtype;
 }
 
 static int sort_record(struct perfmirror_reader *reader, const struct perf_event_header *record,
@@ -187,15 +168,10 @@ static int sort_record(struct perfmirror_reader *reader, const struct perf_event
 static bool undo_backdating(struct perfmirror_reader *reader, struct perf_event_header *record)
 {
 	const struct perfmirror_event *event = reader->decoder.record.event;
+	const enum backdated_kind kind =
+		event ? perfmirror__restore_backdated(record, event->attr) : NOT_BACKDATED;
 
-	switch (event ? perfmirror__restore_backdated(record, event->attr) : NOT_BACKDATED) {
-	case BACKDATED_ORIGINAL:
-		return decode(reader, record);
-	case BACKDATED_COPY:
-		return false;
-	default:
-		return true;
-	}
+	return kind == NOT_BACKDATED || (kind == BACKDATED_ORIGINAL && decode(reader, record));
 }
 
 /* Processes one record of the input. Returns 1 if it is decoded and ready for the caller. */
@@ -214,9 +190,9 @@ static int process_record(struct perfmirror_reader *reader)
 	unwrap_synth(record);
 	if (record->type >= TOOL_RECORD_FIRST && record->type <= TOOL_RECORD_LAST)
 		return perfmirror__read_tool_record(reader, record);
-	if (is_of_subtype(record, FILE_SYNTH_SPARE))
+	if (subtype_of(record) == FILE_SYNTH_SPARE)
 		return 0;
-	if (is_of_subtype(record, FILE_SYNTH_FORMAT))
+	if (subtype_of(record) == FILE_SYNTH_FORMAT)
 		return perfmirror__read_format_record(reader, record);
 	looks_ahead = reader->info.format && may_have_companion(&reader->decoder, record);
 	if (looks_ahead)
@@ -293,7 +269,7 @@ static void change_source(struct perfmirror_reader *reader)
 			begin_parts(reader);
 		next = perfmirror__folder_next_turn(&reader->folder);
 	}
-	perfmirror__sorter_release(&reader->sorter, next ? reader->folder.safe_time : ~0ULL);
+	reader->sorter.safe_time = next ? reader->folder.safe_time : ~0ULL;
 	reader->source = next ?: &reader->main;
 	reader->recording_ended = !next;
 }
@@ -346,7 +322,7 @@ static int read_on(struct perfmirror_reader *reader)
 		ret = perfmirror__read_next_recording(reader);
 	else if (is_turn_over(reader))
 		change_source(reader);
-	else if (!reader->source->inflating && should_report_idle(reader))
+	else if (!reader->source->inflated && should_report_idle(reader))
 		return PERFMIRROR_STEP_IDLE;
 	else
 		ret = process_record(reader);

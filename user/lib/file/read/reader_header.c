@@ -21,10 +21,7 @@ static bool is_inside(const struct perfmirror_reader *reader, struct file_sectio
 /* The sections can lie in any order, and the recording ends with the last of them. */
 static void note_section(struct recording *recording, struct file_section section)
 {
-	const __u64 end = recording->start + section.offset + section.size;
-
-	if (end > recording->end)
-		recording->end = end;
+	recording->end = max_u64(recording->end, recording->start + section.offset + section.size);
 }
 
 static int fail_truncated(const struct perfmirror_reader *reader, __u64 size)
@@ -107,7 +104,6 @@ static int read_events(struct perfmirror_reader *reader, const struct file_heade
 static int read_feature(struct perfmirror_reader *reader, unsigned int feature,
 			struct file_section section)
 {
-	struct cursor body;
 	void *data;
 	int err;
 
@@ -115,10 +111,8 @@ static int read_feature(struct perfmirror_reader *reader, unsigned int feature,
 	if (!err && reader->listener.feature)
 		err = reader->listener.feature(reader->listener.context, feature, data,
 					       section.size);
-	if (!err) {
-		body = cursor_over(data, section.size);
-		err = perfmirror__read_feature(reader, feature, &body);
-	}
+	if (!err)
+		err = perfmirror__read_feature(reader, feature, cursor_over(data, section.size));
 	free(data);
 	return err;
 }

@@ -15,13 +15,6 @@ static bool read_exactly(const struct source *source, void *data, size_t size, _
 	return TEMP_FAILURE_RETRY(pread(source->fd, data, size, offset)) == (ssize_t)size;
 }
 
-static bool has_magic_at(const struct source *source, __u64 offset)
-{
-	__u64 magic;
-
-	return read_exactly(source, &magic, sizeof(magic), offset) && is_perf_data_magic(&magic);
-}
-
 /* Returns 1 with the source at the first header found, 0 if there is none, or an error. */
 static int search_header(struct source *source, __u64 offset)
 {
@@ -51,7 +44,7 @@ static bool ends_in_unfinished_batch(const struct perfmirror_reader *reader)
 	const __u64 table_end = recording->start + table.offset + table.size;
 	const __u64 extra = source->file_size - recording->end;
 	/* After a small batch, only the end of the new table is beyond the old one. */
-	const size_t size = extra < table.size ? extra : table.size;
+	const size_t size = min_u64(extra, table.size);
 	char old[MAX_TABLE_SIZE], new[MAX_TABLE_SIZE];
 
 	if (!reader->info.format)
@@ -67,11 +60,13 @@ static int look_past_sections(struct perfmirror_reader *reader)
 {
 	struct source *source = &reader->main;
 	const __u64 end = reader->recording.end;
+	__u64 magic;
 	int ret;
 
 	if (!source->truncated && end == source->file_size)
 		return 0;
-	if (!source->truncated && has_magic_at(source, end)) {
+	if (!source->truncated && read_exactly(source, &magic, sizeof(magic), end) &&
+	    is_perf_data_magic(&magic)) {
 		perfmirror__source_seek(source, end, end);
 		return 1;
 	}
@@ -89,18 +84,11 @@ static int look_past_sections(struct perfmirror_reader *reader)
 	return ret;
 }
 
-static int forget_recording(struct perfmirror_reader *reader)
+static void forget_recording(struct perfmirror_reader *reader)
 {
 	struct perfmirror_reader_info *info = &reader->info;
-	struct event_table *old = reallocarray(reader->old_events, reader->nr_old_events + 1,
-					       sizeof(*old));
 
-	if (!old)
-		return fail_no_memory();
-	reader->old_events = old;
-	old[reader->nr_old_events++] = reader->events;
-	reader->events = (struct event_table){ 0 };
-
+	perfmirror__events_forget(&reader->events);
 	perfmirror__source_restart(&reader->main);
 	perfmirror__sorter_free(&reader->sorter);
 	decoder_forget(&reader->decoder);
@@ -109,14 +97,15 @@ static int forget_recording(struct perfmirror_reader *reader)
 	info->stream_flags = 0;
 	info->boot_id = NULL;
 	info->run++;
-	return 0;
 }
 
 static int start_recording(struct perfmirror_reader *reader)
 {
-	const int err = forget_recording(reader) ?: perfmirror__read_header(reader);
 	char cause[sizeof(reader->error_message)];
+	int err;
 
+	forget_recording(reader);
+	err = perfmirror__read_header(reader);
 	if (!err) {
 		reader->recording_ended = false;
 		return 0;

@@ -8,7 +8,7 @@ static void read_event_desc(struct perfmirror_reader *reader, struct cursor *bod
 	const __u32 attr_size = take_u32(body);
 
 	for (__u32 i = 0; i < count; i++) {
-		const struct perfmirror_event *event = perfmirror__events_at(&reader->events, i);
+		struct perfmirror_event *event = perfmirror__events_at(&reader->events, i);
 		__u32 nr_ids, length;
 		const char *name;
 
@@ -19,7 +19,7 @@ static void read_event_desc(struct perfmirror_reader *reader, struct cursor *bod
 		take_u64_array(body, nr_ids);
 		if (body->overrun || !event)
 			return;
-		perfmirror__events_set_name(&reader->events, event, name, length);
+		perfmirror__event_set_name(event, name, length);
 	}
 }
 
@@ -57,29 +57,27 @@ bool perfmirror__feature_is_used(__u64 feature)
 }
 
 /* A malformed feature is ignored: the records can do without it. */
-int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor *body)
+int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor body)
 {
 	switch (feature) {
 	case FEATURE_EVENT_DESC:
-		read_event_desc(reader, body);
+		read_event_desc(reader, &body);
 		break;
 	case FEATURE_CLOCK_DATA:
-		read_clock_data(reader, body);
+		read_clock_data(reader, &body);
 		break;
 	case FEATURE_DIR_FORMAT:
-		return read_dir_format(reader, take_u64(body));
+		return read_dir_format(reader, take_u64(&body));
 	}
 	return 0;
 }
 
 static int read_attr(struct perfmirror_reader *reader, struct cursor *body)
 {
-	const size_t size = body->left < PERF_ATTR_SIZE_VER0 ?
-				    0 :
-				    attr_size_of((const struct perf_event_attr *)body->next);
-	const void *attr = take_bytes(body, size);
+	const struct perf_event_attr *attr = (const void *)body->next;
+	const size_t size = body->left < PERF_ATTR_SIZE_VER0 ? 0 : attr_size_of(attr);
 
-	if (!attr || size < PERF_ATTR_SIZE_VER0)
+	if (size < PERF_ATTR_SIZE_VER0 || !take_bytes(body, size))
 		return fail_damaged(reader->source, "an impossible attr size",
 				    reader->source->record_offset);
 	return perfmirror__events_add(&reader->events, attr, size, body->next,
@@ -89,11 +87,10 @@ static int read_attr(struct perfmirror_reader *reader, struct cursor *body)
 static void read_event_update(struct perfmirror_reader *reader, struct cursor *body)
 {
 	const __u64 type = take_u64(body);
-	const struct perfmirror_event *event = perfmirror__events_find(&reader->events,
-								       take_u64(body));
+	struct perfmirror_event *event = perfmirror__events_find(&reader->events, take_u64(body));
 
 	if (type == EVENT_UPDATE_NAME && event && !body->overrun)
-		perfmirror__events_set_name(&reader->events, event, body->next, body->left);
+		perfmirror__event_set_name(event, body->next, body->left);
 }
 
 /* Handles the perf tool's records that no extra bytes follow. Ignores those we do not need. */
@@ -104,6 +101,7 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 	const int err = listener->tool_record ? listener->tool_record(listener->context, record) :
 						0;
 	struct cursor body = cursor_over_body(record);
+	__u64 feature;
 
 	if (err)
 		return err;
@@ -114,7 +112,8 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 		read_event_update(reader, &body);
 		break;
 	case TOOL_RECORD_FEATURE:
-		return perfmirror__read_feature(reader, take_u64(&body), &body);
+		feature = take_u64(&body);
+		return perfmirror__read_feature(reader, feature, body);
 	case TOOL_RECORD_FINISHED_ROUND:
 		/* It says nothing of the records in other files. */
 		if (!reader->folder.nr_parts)

@@ -21,28 +21,14 @@ static bool is_before(const struct sorter_entry *a, const struct sorter_entry *b
 	return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
 }
 
-static bool make_room(struct sorter *sorter)
-{
-	const size_t capacity = sorter->capacity ? 2 * sorter->capacity : 1024;
-	struct sorter_entry *heap;
-
-	if (sorter->count < sorter->capacity)
-		return true;
-	heap = reallocarray(sorter->heap, capacity, sizeof(*heap));
-	if (!heap)
-		return false;
-	sorter->heap = heap;
-	sorter->capacity = capacity;
-	return true;
-}
-
 int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
 			   __u64 time)
 {
 	struct sorter_entry entry = { .time = time, .arrival = sorter->arrivals++ };
 	size_t slot;
 
-	entry.record = make_room(sorter) ? malloc(record->size) : NULL;
+	if (array_reserve(sorter->heap, sorter->count, &sorter->room))
+		entry.record = malloc(record->size);
 	if (!entry.record)
 		return fail_no_memory();
 	memcpy(entry.record, record, record->size);
@@ -53,8 +39,7 @@ int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header
 		sorter->heap[slot] = sorter->heap[(slot - 1) / 2];
 	}
 	sorter->heap[slot] = entry;
-	if (time > sorter->newest)
-		sorter->newest = time;
+	sorter->newest = max_u64(sorter->newest, time);
 	return 0;
 }
 
@@ -62,12 +47,6 @@ void perfmirror__sorter_end_round(struct sorter *sorter)
 {
 	sorter->safe_time = sorter->newest_of_last_round;
 	sorter->newest_of_last_round = sorter->newest;
-}
-
-/* Says that no record older than @time will come. */
-void perfmirror__sorter_release(struct sorter *sorter, __u64 time)
-{
-	sorter->safe_time = time;
 }
 
 static void remove_oldest(struct sorter *sorter)

@@ -12,14 +12,13 @@
 struct sorter {
 	/* A binary heap, oldest first. */
 	struct sorter_entry *heap;
-	size_t count;
-	size_t capacity;
+	size_t count, room;
 	/* The bytes that the records in the heap take. */
 	__u64 memory;
 	__u64 arrivals;
 	__u64 newest;
 	__u64 newest_of_last_round;
-	/* Records up to this time can be handed out. */
+	/* Records up to this time can be handed out. Without rounds, the caller sets it. */
 	__u64 safe_time;
 	struct perf_event_header *last_taken;
 };
@@ -27,7 +26,6 @@ struct sorter {
 int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
 			   __u64 time);
 void perfmirror__sorter_end_round(struct sorter *sorter);
-void perfmirror__sorter_release(struct sorter *sorter, __u64 time);
 const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter);
 void perfmirror__sorter_free(struct sorter *sorter);
 

@@ -28,14 +28,12 @@ static ssize_t read_from_pipe(int fd, void *buffer, size_t size)
 
 static ssize_t read_from_file(struct source *source, void *buffer, size_t size)
 {
-	const __u64 end = source->data_end < source->file_size ? source->data_end :
-								 source->file_size;
+	const __u64 end = min_u64(source->data_end, source->file_size);
 	ssize_t count;
 
 	if (source->read_offset >= end)
 		return 0;
-	if (size > end - source->read_offset)
-		size = end - source->read_offset;
+	size = min_u64(size, end - source->read_offset);
 	count = TEMP_FAILURE_RETRY(pread(source->fd, buffer, size, source->read_offset));
 	if (count < 0)
 		return -errno;
@@ -138,7 +136,7 @@ void perfmirror__source_restart(struct source *source)
 {
 	perfmirror__inflater_free(source->inflater);
 	source->inflater = NULL;
-	source->inflating = false;
+	source->inflated = NULL;
 	source->unfinished = false;
 	source->ended = false;
 	source->truncated = false;
@@ -149,21 +147,20 @@ static bool is_inside_record(struct source *source)
 {
 	if (!source->at_header && input_has_leftover(&source->input))
 		return true;
-	return source->inflater && input_has_leftover(perfmirror__inflater_input(source->inflater));
+	return source->inflater && input_has_leftover(&source->inflater->input);
 }
 
 static int fetch_inflated(struct source *source, struct perf_event_header **record)
 {
-	const int ret = perfmirror__input_next(perfmirror__inflater_input(source->inflater),
-					       record);
+	const int ret = perfmirror__input_next(source->inflated, record);
 
 	/* perf compresses only what the kernel wrote, and attrs would pile up without limit. */
 	if (ret == INPUT_RECORD && (*record)->type != TOOL_RECORD_ATTR)
 		return 1;
-	source->inflating = false;
-	return ret == INPUT_EMPTY ?
-		       0 :
-		       fail_damaged(source, "bad compressed data", source->record_offset);
+	source->inflated = NULL;
+	if (ret != INPUT_EMPTY)
+		return fail_damaged(source, "bad compressed data", source->record_offset);
+	return 0;
 }
 
 static int fetch_plain(struct source *source, struct perf_event_header **record)
@@ -192,7 +189,7 @@ static int skip_payload(struct source *source, const struct perf_event_header *r
 	const __u64 size = record->type == TOOL_RECORD_AUXTRACE ? take_u64(&body) : take_u32(&body);
 	int ret;
 
-	if (body.overrun || source->inflating)
+	if (body.overrun || source->inflated)
 		return fail_damaged(source, "an impossible trace record", source->record_offset);
 	/* simpleperf's header does count them. */
 	if (record->type == TOOL_RECORD_TRACING_DATA && size <= body.left)
@@ -207,20 +204,20 @@ static int skip_payload(struct source *source, const struct perf_event_header *r
 
 static int start_inflating(struct source *source, const struct perf_event_header *record)
 {
-	const int err = source->inflating ? -EBADMSG :
-					    perfmirror__inflater_feed(&source->inflater, record);
+	const int err = source->inflated ? -EBADMSG :
+					   perfmirror__inflater_feed(&source->inflater, record);
 
 	if (err == -EBADMSG)
 		return fail_damaged(source, "bad compressed data", source->record_offset);
-	source->inflating = !err;
+	source->inflated = err ? NULL : &source->inflater->input;
 	return err;
 }
 
 /* Takes one step. Returns 1 with a record, 0 without one, or an error. */
 int perfmirror__source_next(struct source *source, struct perf_event_header **record)
 {
-	const int ret = source->inflating ? fetch_inflated(source, record) :
-					    fetch_plain(source, record);
+	const int ret = source->inflated ? fetch_inflated(source, record) :
+					   fetch_plain(source, record);
 
 	if (ret <= 0)
 		return ret;

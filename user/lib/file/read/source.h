@@ -26,7 +26,8 @@ struct source {
 	/* Where the current record starts, or the COMPRESSED one that holds it. */
 	__u64 record_offset;
 	struct inflater *inflater;
-	bool inflating;
+	/* The inflater's input, for as long as the records come from there. */
+	struct input *inflated;
 
 	/* The records have ended, at @record_offset; and whether too early, or at a new header. */
 	bool ended;

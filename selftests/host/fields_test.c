@@ -6,6 +6,7 @@
 #include <kselftest_harness.h>
 
 #include "decode/decoder.h"
+#include "print/format.h"
 #include "system.h"
 
 /* More than there are types, sub-types, or names in an enum. */
@@ -64,7 +65,7 @@ static void print_fields(FILE *out, const struct record_field *field, bool optio
 				      field->kind == FIELD_MARK ||
 				      (field->kind == FIELD_GROUP && field->at.size);
 
-		if (field->name) {
+		if (field->name_length) {
 			fprintf(out, "%s`%s`%s", *first ? "" : ", ", field->name,
 				may_lack ? "?" : "");
 			print_kind(out, field);
@@ -167,10 +168,51 @@ TEST(fields_lie_within_their_body)
 		for (const struct record_field *field = type->fields; field->kind;
 		     field++, checked++) {
 			EXPECT_TRUE(is_within(&field->at, type->size))
-			TH_LOG("%s: %s", type->name, field->name ?: "a row with no name");
+			TH_LOG("%s: %s", type->name, field->name);
 		}
 	}
 	EXPECT_GT(checked, 0);
+}
+
+/* The decoder stores a pointer through each row, and two rows of a type would both take from it. */
+TEST(each_item_has_one_row)
+{
+	__u64 seen = 1 << PERFMIRROR_ITEM_PROTO;
+
+	for (const struct record_field *row = perfmirror__item_fields; row->kind; row++) {
+		EXPECT_EQ(sizeof(void *), row->at.size);
+		EXPECT_TRUE(is_within(&row->at, sizeof(struct perfmirror_companion)));
+		EXPECT_FALSE(has_number(seen, row->item));
+		seen |= 1ULL << row->item;
+	}
+	/* The types count from 1, without a gap. */
+	EXPECT_EQ(0, seen & (seen + 2));
+	EXPECT_TRUE(has_number(seen, PERFMIRROR_ITEM_EXIT_STATUS));
+}
+
+static bool prints_as_printf(__u64 number)
+{
+	char ours[64], wanted[64];
+	char *out = put_hex(put_char(put_decimal(ours, number), ' '), number);
+
+	*put_signed64(put_char(out, ' '), number) = '\0';
+	snprintf(wanted, sizeof(wanted), "%llu 0x%llx %lld", number, number, (__s64)number);
+	return !strcmp(ours, wanted);
+}
+
+/* The count of digits is estimated from that of bits, so try where either changes. */
+TEST(numbers_have_all_their_digits)
+{
+	__u64 power = 1;
+
+	for (int bit = 0; bit < 64; bit++) {
+		EXPECT_TRUE(prints_as_printf(1ULL << bit));
+		EXPECT_TRUE(prints_as_printf(~0ULL >> bit));
+	}
+	for (int digits = 0; digits < 20; digits++, power *= 10) {
+		EXPECT_TRUE(prints_as_printf(power - 1));
+		EXPECT_TRUE(prints_as_printf(power));
+	}
 }
 
 TEST_HARNESS_MAIN

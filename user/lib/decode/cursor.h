@@ -41,33 +41,28 @@ static inline const void *take_u64_array(struct cursor *cursor, __u64 count)
 	return take_bytes(cursor, count > cursor->left ? ~0ULL : count * sizeof(__u64));
 }
 
-static inline __u16 take_u16(struct cursor *cursor)
+/* If the bytes run out, @to stays as it is. */
+static inline void take_copy(struct cursor *cursor, void *to, size_t size)
 {
-	const void *bytes = take_bytes(cursor, sizeof(__u16));
-	__u16 value = 0;
+	const void *bytes = take_bytes(cursor, size);
 
 	if (bytes)
-		memcpy(&value, bytes, sizeof(value));
-	return value;
+		memcpy(to, bytes, size);
 }
 
 static inline __u32 take_u32(struct cursor *cursor)
 {
-	const void *bytes = take_bytes(cursor, sizeof(__u32));
 	__u32 value = 0;
 
-	if (bytes)
-		memcpy(&value, bytes, sizeof(value));
+	take_copy(cursor, &value, sizeof(value));
 	return value;
 }
 
 static inline __u64 take_u64(struct cursor *cursor)
 {
-	const void *bytes = take_bytes(cursor, sizeof(__u64));
 	__u64 value = 0;
 
-	if (bytes)
-		memcpy(&value, bytes, sizeof(value));
+	take_copy(cursor, &value, sizeof(value));
 	return value;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Decodes the record types that the kernel's perf defines. */
-#include "decode/decoder.h"
+#include "decode/mmap2_fields.h"
 
 /* Whether the record has the member's very bytes. */
 static bool is_copied(enum field_kind kind)
@@ -10,40 +10,33 @@ static bool is_copied(enum field_kind kind)
 	       kind == FIELD_ARRAY;
 }
 
-static void take_member(void *to, struct cursor *bytes, size_t size)
-{
-	const void *from = take_bytes(bytes, size);
+static void take_fields(struct decoder *decoder, const struct record_field *field,
+			struct cursor *bytes);
 
-	/* A copy of a constant size needs no call. */
-	if (from && size == sizeof(__u64))
-		memcpy(to, from, sizeof(__u64));
-	else if (from && size == sizeof(__u32))
-		memcpy(to, from, sizeof(__u32));
-	else if (from)
-		memcpy(to, from, size);
+static __always_inline void take_field(struct decoder *decoder, const struct record_field *field,
+				       struct cursor *bytes)
+{
+	void *to = decoder->body + field->at.offset;
+
+	if (is_copied(field->kind)) {
+		if (is_present(body_of(&decoder->record), field))
+			take_copy(bytes, to, field->at.size);
+	} else if (field->kind == FIELD_NAME) {
+		*(const char **)to = take_string(bytes);
+	} else if (field->take) {
+		field->take(decoder, bytes);
+	} else if (field->misc) {
+		*(bool *)to = decoder->record.misc & field->misc;
+	} else if (field->kind == FIELD_GROUP && !field->at.size) {
+		take_fields(decoder, field->fields, bytes);
+	}
 }
 
 static void take_fields(struct decoder *decoder, const struct record_field *field,
 			struct cursor *bytes)
 {
-	const struct field_source decoded = { &decoder->record, decoder->body };
-
-	for (; field->kind; field++) {
-		void *to = decoder->body + field->at.offset;
-
-		if (is_copied(field->kind)) {
-			if (is_present(decoded, field))
-				take_member(to, bytes, field->at.size);
-		} else if (field->kind == FIELD_NAME) {
-			*(const char **)to = take_string(bytes);
-		} else if (field->take) {
-			field->take(decoder, bytes);
-		} else if (field->misc) {
-			*(bool *)to = decoder->record.misc & field->misc;
-		} else if (field->kind == FIELD_GROUP && !field->at.size) {
-			take_fields(decoder, field->fields, bytes);
-		}
-	}
+	for (; field->kind; field++)
+		take_field(decoder, field, bytes);
 }
 
 /* Sets record->event. Returns an attr that gives the record's layout, or NULL if none does. */
@@ -61,16 +54,21 @@ static const struct perf_event_attr *find_layout(struct perfmirror_record *recor
 	return first && !events->layouts_differ ? first->attr : NULL;
 }
 
-static void decode_body(struct decoder *decoder, struct cursor *body)
+static void decode_body(struct decoder *decoder, const struct record_type *type,
+			struct cursor *body)
 {
 	struct perfmirror_record *record = &decoder->record;
-	const struct record_type *type = perfmirror__record_type(record->type, 0);
 
 	record->synthetic = type->in_snapshots && record->misc & PERFMIRROR_MISC_SYNTHETIC;
 	if (!type->size)
 		return;
 	record->body = memset(decoder->body, 0, type->size);
-	take_fields(decoder, type->fields, body);
+	if (record->type == PERF_RECORD_MMAP2) {
+		for_each_mmap2_field(i)
+			take_field(decoder, &mmap2_fields[i], body);
+	} else {
+		take_fields(decoder, type->fields, body);
+	}
 }
 
 /*
@@ -115,7 +113,7 @@ static enum decode_result decode_raw(struct decoder *decoder, const struct event
 	record->raw_prototype = &decoder->raw_prototype;
 	record->role = &known->role;
 	if (record->name)
-		decode_body(decoder, &body);
+		decode_body(decoder, perfmirror__record_type(record->type, 0), &body);
 	else
 		record->name = type->name;
 	if (body.overrun)
@@ -127,6 +125,7 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 				 const struct perf_event_header *header)
 {
 	struct perfmirror_record *record = &decoder->record;
+	const struct record_type *type = perfmirror__record_type(header->type, 0);
 	struct cursor body = cursor_over_body(header);
 	const struct perf_event_attr *attr;
 
@@ -137,13 +136,13 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 		.pid = -1,
 		.tid = -1,
 		.cpu = PERFMIRROR_NO_CPU,
+		.name = type ? type->name : NULL,
 	};
 	if (header->type == PERFMIRROR_RECORD_SYNTH)
 		return perfmirror__decode_synth(decoder, events);
-	record->name = perfmirror_type_name(header->type, 0);
 	if (unlikely(has_number(decoder->raw_numbers, header->type)))
 		return decode_raw(decoder, events);
-	if (!record->name)
+	if (!type)
 		return DECODE_UNKNOWN;
 
 	attr = find_layout(record, events);
@@ -152,7 +151,7 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 			return DECODE_MALFORMED;
 		perfmirror__decode_sample(decoder, attr, &body);
 	} else {
-		decode_body(decoder, &body);
+		decode_body(decoder, type, &body);
 		if (attr)
 			perfmirror__decode_sample_id(record, attr, &body);
 	}

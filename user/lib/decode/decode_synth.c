@@ -26,24 +26,15 @@ enum decode_result perfmirror__decode_fork_copy(struct decoder *decoder, struct 
 	return DECODE_OK;
 }
 
-static struct cursor cursor_at(const struct cursor *whole, __u32 offset, bool *overrun)
-{
-	struct cursor rest = *whole;
-
-	take_bytes(&rest, offset);
-	*overrun |= rest.overrun;
-	return rest;
-}
-
 enum decode_result perfmirror__decode_exec(struct decoder *decoder, struct cursor *payload)
 {
 	const struct perfmirror_exec *fixed = (const void *)payload->next;
 	struct perfmirror_exec_record *exec = &decoder->exec;
-	bool overrun = false;
-	struct cursor path = cursor_at(payload, fixed->path_offset, &overrun);
-	struct cursor cwd = cursor_at(payload, fixed->cwd_offset, &overrun);
-	struct cursor argv = cursor_at(payload, fixed->argv_offset, &overrun);
+	struct cursor path = *payload, cwd = *payload, argv = *payload;
 
+	take_bytes(&path, fixed->path_offset);
+	take_bytes(&cwd, fixed->cwd_offset);
+	take_bytes(&argv, fixed->argv_offset);
 	*exec = (struct perfmirror_exec_record){
 		.flags = fixed->flags,
 		.uid = fixed->uid,
@@ -55,7 +46,7 @@ enum decode_result perfmirror__decode_exec(struct decoder *decoder, struct curso
 		.argv = take_bytes(&argv, fixed->argv_size),
 		.argv_size = fixed->argv_size,
 	};
-	if (overrun || !exec->path || !exec->cwd || !exec->argv)
+	if (path.overrun || cwd.overrun || argv.overrun)
 		return DECODE_MALFORMED;
 
 	/* The last argument was cut, or the process has written over its end. */

@@ -94,6 +94,7 @@ enum decode_result perfmirror__decode_fork_copy(struct decoder *decoder, struct 
 enum decode_result perfmirror__decode_exec(struct decoder *decoder, struct cursor *payload);
 enum decode_result perfmirror__decode_proto_type(struct decoder *decoder, struct cursor *payload);
 enum decode_result perfmirror__decode_proto(struct decoder *decoder, struct cursor *payload);
+enum decode_result perfmirror__decode_items(struct decoder *decoder, struct cursor *payload);
 enum decode_result perfmirror__decode_extension(struct decoder *decoder, struct cursor *item);
 
 static inline bool has_number(__u64 numbers, __u32 type)
@@ -105,14 +106,11 @@ static inline bool has_number(__u64 numbers, __u32 type)
 static inline bool may_have_companion(const struct decoder *decoder,
 				      const struct perf_event_header *header)
 {
-	const __u64 with_items = 1 << PERF_RECORD_MMAP | 1 << PERF_RECORD_MMAP2 |
-				 1 << PERF_RECORD_FORK | 1 << PERF_RECORD_EXIT;
+	const struct record_type *type = perfmirror__record_type(header->type, 0);
 
-	return has_number(with_items | decoder->extended_numbers, header->type);
+	return (type && type->has_items) || has_number(decoder->extended_numbers, header->type);
 }
 
-enum decode_result perfmirror__decode_stray_companion(struct decoder *decoder,
-						      struct cursor *payload);
 bool perfmirror__is_companion_of(const struct perfmirror_synth *next,
 				 const struct perfmirror_record *record);
 enum decode_result perfmirror__join_companion(struct decoder *decoder,

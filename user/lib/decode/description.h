@@ -58,8 +58,9 @@ struct member {
 };
 
 struct record_field {
-	/* Its key in JSON, or NULL if JSON lacks it. */
-	const char *name;
+	/* Its key in JSON, or empty if JSON lacks it. An array, to be copied without a loop. */
+	char name[PERFMIRROR_NAME_SIZE];
+	__u8 name_length;
 	/* What comes before it in text, or NULL if text lacks it. */
 	const char *label;
 	enum field_kind kind;
@@ -80,7 +81,9 @@ struct record_field {
 	};
 	/* In one of perf's records, a FLAG is this bit of the header's misc. */
 	__u16 misc;
-	/* Decodes what the kinds cannot describe, at this place in one of perf's records. */
+	/* The type of the companion's item that the member points to, and that item's least size. */
+	__u16 item, item_size;
+	/* Decodes what the kinds cannot describe: here in one of perf's records, or the item. */
 	void (*take)(struct decoder *decoder, struct cursor *bytes);
 	/* For the manual. */
 	const char *note;
@@ -100,6 +103,8 @@ struct record_type {
 	struct member pid, tid;
 	/* Whether PERFMIRROR_MISC_SYNTHETIC has its meaning. */
 	bool in_snapshots;
+	/* Whether the module may put a COMPANION behind it, even without a prototype. */
+	bool has_items;
 };
 
 /* Returns NULL for an unknown type. */
@@ -124,14 +129,16 @@ static inline struct record_field field_of_prototype(const struct perfmirror_pro
 {
 	const struct member number = MEMBER(struct perfmirror_proto_value, number);
 	const struct member data = MEMBER(struct perfmirror_proto_value, data);
-
-	return (struct record_field){
-		.name = field->name,
+	struct record_field row = {
+		.name_length = strlen(field->name),
 		.label = "=",
 		.kind = field->kind <= FIELD_STRINGS ? field->kind : FIELD_BYTES,
 		.at = field->kind < FIELD_STRING ? number : data,
 		.length = number,
 	};
+
+	memcpy(row.name, field->name, sizeof(row.name));
+	return row;
 }
 
 /* What members are read from. @record may be NULL if none of them is in it. */
@@ -173,7 +180,8 @@ static inline __u64 number_at(struct field_source from, const struct member *mem
 		number = *(const __u16 *)at;
 	else
 		number = *(const __u8 *)at;
-	return member->mask ? (number & member->mask) >> __builtin_ctz(member->mask) : number;
+	return unlikely(member->mask) ? (number & member->mask) >> __builtin_ctz(member->mask) :
+					number;
 }
 
 /* The length of a field that is no number. */

@@ -3,38 +3,7 @@
  * The one description of each record. Decoding, text, JSON and the manual's table of fields
  * all follow it, in the order of its rows. The labels of perf's records are perf script's.
  */
-#include <sys/mman.h>
-
-#include "decode/decoder.h"
-
-/* These name a member of BODY, which is defined before each list of fields. */
-#define AT(member)	   MEMBER(BODY, member)
-#define BITS(member, bits) MEMBER(BODY, member, .mask = (bits))
-#define IN_RECORD(member, bits) \
-	MEMBER(struct perfmirror_record, member, .in_record = true, .mask = (bits))
-
-/* clang-format off */
-#define FIELD(key, type, member, text, ...) \
-	{ .name = (key), .kind = FIELD_##type, .at = member, .label = (text), __VA_ARGS__ }
-/* For text alone: a member in another place than it has in JSON, and words with no value. */
-#define SHOW(type, member, text, ...) \
-	{ .kind = FIELD_NONE, .text_kind = FIELD_##type, .at = member, .label = (text), __VA_ARGS__ }
-#define WORDS(text, ...)	{ .kind = FIELD_NONE, .label = (text), __VA_ARGS__ }
-#define TAKE(function)		{ .kind = FIELD_NONE, .take = (function) }
-#define INCLUDE(list)		{ .kind = FIELD_GROUP, .label = "", .fields = (list) }
-#define END			{ .kind = FIELD_END }
-/* clang-format on */
-
-#define BODY struct perfmirror_file_id
-static const struct record_field file_id_fields[] = {
-	FIELD("maj", NUMBER, AT(maj), " ", .text_kind = FIELD_DEVICE),
-	FIELD("min", NUMBER, AT(min), ":", .text_kind = FIELD_DEVICE),
-	FIELD("ino", UNSIGNED, AT(ino), " "),
-	FIELD("ino_generation", UNSIGNED, AT(ino_generation), " "),
-	FIELD("subvolume", UNSIGNED, AT(subvolume), NULL),
-	SHOW(UNSIGNED, AT(subvolume), " subvolume ", .when = AT(subvolume)),
-	END,
-};
+#include "decode/mmap2_fields.h"
 
 #undef BODY
 #define BODY struct perfmirror_mmap_record
@@ -47,8 +16,8 @@ static void take_exec_bit(struct decoder *decoder, struct cursor *bytes)
 }
 
 static const struct record_field mmap_fields[] = {
-	FIELD(NULL, INT, AT(pid), " "),
-	FIELD(NULL, INT, AT(tid), "/"),
+	FIELD("", INT, AT(pid), " "),
+	FIELD("", INT, AT(tid), "/"),
 	FIELD("addr", ADDRESS, AT(addr), ": ["),
 	FIELD("len", ADDRESS, AT(len), "("),
 	FIELD("pgoff", ADDRESS, AT(pgoff), ") @ ", .text_kind = FIELD_HEX_OR_ZERO),
@@ -58,52 +27,16 @@ static const struct record_field mmap_fields[] = {
 	END,
 };
 
-static void take_build_id(struct decoder *decoder, struct cursor *bytes)
-{
-	struct perfmirror_mmap_record *map = &decoder->mmap;
-	const struct perfmirror_build_id *id;
-
-	if (!(decoder->record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
-		return;
-	id = take_bytes(bytes, sizeof(*id));
-	if (!id)
-		return;
-	map->build_id = id->bytes;
-	map->build_id_size = min_size(id->size, sizeof(id->bytes));
-}
-
 const struct record_field perfmirror__identity_fields[] = {
-	TAKE(take_build_id),
-	FIELD("build_id", BYTES, AT(build_id), " <", .length = AT(build_id_size),
-	      .when = AT(build_id), .note = "in place of the next four"),
-	WORDS(">", .when = AT(build_id)),
-	FIELD("maj", NUMBER, AT(maj), " ", .text_kind = FIELD_DEVICE, .unless = AT(build_id)),
-	FIELD("min", NUMBER, AT(min), ":", .text_kind = FIELD_DEVICE, .unless = AT(build_id)),
-	FIELD("ino", UNSIGNED, AT(ino), " ", .unless = AT(build_id)),
-	FIELD("ino_generation", UNSIGNED, AT(ino_generation), " ", .unless = AT(build_id)),
-	END,
-};
-
-static const struct record_field mmap2_fields[] = {
-	FIELD(NULL, INT, AT(pid), " "),
-	FIELD(NULL, INT, AT(tid), "/"),
-	FIELD("addr", ADDRESS, AT(addr), ": ["),
-	FIELD("len", ADDRESS, AT(len), "("),
-	FIELD("pgoff", ADDRESS, AT(pgoff), ") @ ", .text_kind = FIELD_HEX_OR_ZERO),
-	INCLUDE(perfmirror__identity_fields),
-	FIELD("file_id", GROUP, AT(file_id), " file", .fields = file_id_fields),
-	FIELD("prot", NUMBER, AT(prot), "]: ", .text_kind = FIELD_PROTECTION),
-	FIELD("flags", NUMBER, AT(flags), NULL),
-	SHOW(FLAG, BITS(flags, MAP_SHARED), "s", .otherwise = "p"),
-	FIELD("filename", NAME, AT(filename), " "),
+	IDENTITY_FIELDS,
 	END,
 };
 
 #undef BODY
 #define BODY struct perfmirror_comm_record
 static const struct record_field comm_fields[] = {
-	FIELD(NULL, INT, AT(pid), NULL),
-	FIELD(NULL, INT, AT(tid), NULL),
+	FIELD("", INT, AT(pid), NULL),
+	FIELD("", INT, AT(tid), NULL),
 	SHOW(FLAG, AT(exec), " exec"),
 	FIELD("comm", NAME, AT(comm), ": "),
 	FIELD("exec", FLAG, AT(exec), NULL, .misc = PERF_RECORD_MISC_COMM_EXEC),
@@ -115,19 +48,19 @@ static const struct record_field comm_fields[] = {
 #undef BODY
 #define BODY struct perfmirror_task_record
 static const struct record_field task_fields[] = {
-	FIELD(NULL, INT, AT(pid), "("),
+	FIELD("", INT, AT(pid), "("),
 	FIELD("ppid", INT, AT(ppid), NULL),
-	FIELD(NULL, INT, AT(tid), ":"),
+	FIELD("", INT, AT(tid), ":"),
 	SHOW(INT, AT(ppid), "):("),
 	FIELD("ptid", INT, AT(ptid), ":"),
-	FIELD(NULL, UNSIGNED, AT(time), NULL),
+	FIELD("", UNSIGNED, AT(time), NULL),
 	WORDS(")"),
 	END,
 };
 
 static const struct record_field itrace_start_fields[] = {
-	FIELD(NULL, INT, AT(pid), " pid: "),
-	FIELD(NULL, INT, AT(tid), " tid: "),
+	FIELD("", INT, AT(pid), " pid: "),
+	FIELD("", INT, AT(tid), " tid: "),
 	END,
 };
 
@@ -165,9 +98,9 @@ static const struct record_field lost_fields[] = {
 #undef BODY
 #define BODY struct perfmirror_throttle_record
 static const struct record_field throttle_fields[] = {
-	FIELD(NULL, UNSIGNED, AT(time), NULL),
+	FIELD("", UNSIGNED, AT(time), NULL),
 	FIELD("event_id", UNSIGNED, AT(id), " id: "),
-	FIELD(NULL, UNSIGNED, AT(stream_id), NULL),
+	FIELD("", UNSIGNED, AT(stream_id), NULL),
 	END,
 };
 
@@ -183,8 +116,8 @@ static void take_links(struct decoder *decoder, struct cursor *bytes)
 }
 
 static const struct record_field namespaces_fields[] = {
-	FIELD(NULL, INT, AT(pid), " "),
-	FIELD(NULL, INT, AT(tid), "/"),
+	FIELD("", INT, AT(pid), " "),
+	FIELD("", INT, AT(tid), "/"),
 	TAKE(take_links),
 	SHOW(UNSIGNED, AT(nr_links), " - nr_namespaces: "),
 	FIELD("namespaces", NAMESPACES, AT(links), " ", .length = AT(nr_links)),
@@ -225,9 +158,11 @@ static const struct record_field bpf_fields[] = {
 static void take_code(struct decoder *decoder, struct cursor *bytes)
 {
 	struct perfmirror_text_poke_record *poke = &decoder->text_poke;
+	__u16 lengths[2] = { 0 };
 
-	poke->old_len = take_u16(bytes);
-	poke->new_len = take_u16(bytes);
+	take_copy(bytes, lengths, sizeof(lengths));
+	poke->old_len = lengths[0];
+	poke->new_len = lengths[1];
 	poke->old_bytes = take_bytes(bytes, poke->old_len);
 	poke->new_bytes = take_bytes(bytes, poke->new_len);
 }
@@ -272,7 +207,7 @@ static const struct record_field event_fields[] = {
 #define BODY	     struct perfmirror_sample_record
 #define SAMPLED(bit) IN_RECORD(fields, PERF_SAMPLE_##bit)
 static const struct record_field sample_fields[] = {
-	FIELD(NULL, GROUP, IN_RECORD(event, 0), "", .fields = event_fields),
+	FIELD("", GROUP, IN_RECORD(event, 0), "", .fields = event_fields),
 	FIELD("ip", ADDRESS, AT(ip), " ip: ", .when = SAMPLED(IP)),
 	FIELD("addr", ADDRESS, AT(addr), " addr: ", .when = SAMPLED(ADDR)),
 	FIELD("period", UNSIGNED, AT(period), " period: ", .when = SAMPLED(PERIOD)),
@@ -293,8 +228,8 @@ static const struct record_field sample_fields[] = {
 #undef BODY
 #define BODY struct perfmirror_missed_task
 static const struct record_field missed_task_fields[] = {
-	FIELD(NULL, INT, AT(pid), " "),
-	FIELD(NULL, INT, AT(tid), "/"),
+	FIELD("", INT, AT(pid), " "),
+	FIELD("", INT, AT(tid), "/"),
 	FIELD("error", NUMBER, AT(error), ": ", .text_kind = FIELD_WHY_MISSED, .note = "an errno"),
 	END,
 };
@@ -416,17 +351,25 @@ const struct record_field perfmirror__exec_fields[] = {
 };
 
 static const struct record_field proto_type_fields[] = {
-	{ .name = "name", .kind = FIELD_PROTO_TYPE, .label = " ", .note = "and more: see below" },
+	{ KEY("name"), .kind = FIELD_PROTO_TYPE, .label = " ", .note = "and more: see below" },
 	END,
 };
 
 static const struct record_field proto_fields[] = {
-	{ .name = "fields", .kind = FIELD_PROTO, .label = "", .note = "and more: see below" },
+	{ KEY("fields"), .kind = FIELD_PROTO, .label = "", .note = "and more: see below" },
 	END,
 };
 
 #undef BODY
 #define BODY struct perfmirror_build_id
+static void take_build_id_item(struct decoder *decoder, struct cursor *item)
+{
+	const struct perfmirror_build_id *id = take_bytes(item, sizeof(*id));
+
+	item->overrun |= id && id->size > sizeof(id->bytes);
+	decoder->companion.build_id = id;
+}
+
 static const struct record_field build_id_fields[] = {
 	FIELD("file_build_id", ARRAY, AT(bytes), " + build_id: ", .length = AT(size)),
 	END,
@@ -461,6 +404,18 @@ const struct record_field perfmirror__wait_status_fields[] = {
 	END,
 };
 
+/* It has grown since its first version. The members that an item lacks are zero. */
+static void take_exit_status(struct decoder *decoder, struct cursor *item)
+{
+	struct perfmirror_exit_status *status = &decoder->exit_status;
+
+	decoder->companion.exit_status = memset(status, 0, sizeof(*status));
+	memcpy(status, item->next, min_size(item->left, sizeof(*status)));
+	item->overrun = item->left < offsetofend(BODY, max_rss);
+	if (item->left < offsetofend(BODY, program_max_rss))
+		status->flags |= PERFMIRROR_EXIT_NO_PROGRAM_RSS;
+}
+
 static const struct record_field exit_status_fields[] = {
 	INCLUDE(perfmirror__wait_status_fields),
 	FIELD("cpu_time", UNSIGNED, AT(cpu_time), " cpu_time: ", .text_kind = FIELD_SECONDS,
@@ -472,12 +427,17 @@ static const struct record_field exit_status_fields[] = {
 };
 
 #undef BODY
-#define BODY struct perfmirror_companion
+#define BODY		   struct perfmirror_companion
+#define ITEM(type, member) .item = PERFMIRROR_ITEM_##type, .item_size = sizeof(*((BODY *)0)->member)
+/* The file id is only decoded here: it is printed by the list after this one. */
 const struct record_field perfmirror__item_fields[] = {
-	FIELD(NULL, GROUP, AT(build_id), "", .fields = build_id_fields),
-	FIELD("root", GROUP, AT(root), "", .fields = root_fields),
-	FIELD(NULL, GROUP, AT(container), "", .fields = container_fields),
-	FIELD(NULL, GROUP, AT(exit_status), "", .fields = exit_status_fields),
+	FIELD("", NONE, AT(file_id), NULL, ITEM(FILE_ID, file_id)),
+	FIELD("", GROUP, AT(build_id), "", ITEM(BUILD_ID, build_id), .fields = build_id_fields,
+	      .take = take_build_id_item),
+	FIELD("root", GROUP, AT(root), "", ITEM(ROOT, root), .fields = root_fields),
+	FIELD("", GROUP, AT(container), "", ITEM(CONTAINER, container), .fields = container_fields),
+	FIELD("", GROUP, AT(exit_status), "", ITEM(EXIT_STATUS, exit_status),
+	      .fields = exit_status_fields, .take = take_exit_status),
 	END,
 };
 
@@ -488,7 +448,7 @@ const struct record_field perfmirror__file_id_item[] = {
 };
 
 static const struct record_field companion_fields[] = {
-	FIELD(NULL, GROUP, IN_RECORD(companion, 0), "", .fields = perfmirror__file_id_item),
+	FIELD("", GROUP, IN_RECORD(companion, 0), "", .fields = perfmirror__file_id_item),
 	END,
 };
 
@@ -501,16 +461,20 @@ static const struct record_field companion_fields[] = {
 
 /* Indexed by number, since the system's headers may not name the newest types. */
 static const struct record_type perf_types[] = {
-	[1] = { PERF(MMAP, mmap_fields, mmap_record), ABOUT(mmap_record), .in_snapshots = true },
+	[1] = { PERF(MMAP, mmap_fields, mmap_record), ABOUT(mmap_record), .in_snapshots = true,
+		.has_items = true },
 	[2] = { PERF(LOST, lost_fields, lost_record) },
 	[3] = { PERF(COMM, comm_fields, comm_record), ABOUT(comm_record), .in_snapshots = true },
-	[4] = { PERF(EXIT, task_fields, task_record), ABOUT(task_record), .in_snapshots = true },
+	[4] = { PERF(EXIT, task_fields, task_record), ABOUT(task_record), .in_snapshots = true,
+		.has_items = true },
 	[5] = { PERF(THROTTLE, throttle_fields, throttle_record) },
 	[6] = { PERF(UNTHROTTLE, throttle_fields, throttle_record) },
-	[7] = { PERF(FORK, task_fields, task_record), ABOUT(task_record), .in_snapshots = true },
+	[7] = { PERF(FORK, task_fields, task_record), ABOUT(task_record), .in_snapshots = true,
+		.has_items = true },
 	[8] = { .name = "READ" },
 	[9] = { .name = "SAMPLE", .fields = sample_fields },
-	[10] = { PERF(MMAP2, mmap2_fields, mmap_record), ABOUT(mmap_record), .in_snapshots = true },
+	[10] = { PERF(MMAP2, mmap2_fields, mmap_record), ABOUT(mmap_record), .in_snapshots = true,
+		 .has_items = true },
 	[11] = { .name = "AUX" },
 	[12] = { PERF(ITRACE_START, itrace_start_fields, task_record), ABOUT(task_record) },
 	[13] = { PERF(LOST_SAMPLES, lost_samples_fields, lost_record) },
@@ -544,7 +508,7 @@ static const struct record_type synth_types[] = {
 					 .decode = perfmirror__decode_fork_copy },
 	[PERFMIRROR_SYNTH_PROCESS_END] = { .name = "PROCESS_END" },
 	[PERFMIRROR_SYNTH_COMPANION] = { "COMPANION", companion_fields,
-					 .decode = perfmirror__decode_stray_companion },
+					 .decode = perfmirror__decode_items },
 };
 
 const struct record_type *perfmirror__record_type(__u32 type, __u32 subtype)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Formats each kind of field as JSON. */
+#include "decode/mmap2_fields.h"
 #include "print/json.h"
 
 /* The string ends at its first NUL. If more bytes follow, KEY_hex has them all. */
@@ -7,7 +8,7 @@ static char *put_string(char *out, const char *key, const char *string, size_t s
 {
 	bool lossless = strlen(string) == size;
 
-	out = json_escaped_string(out, key, string, &lossless);
+	out = json_escaped_string(out, NULL, string, &lossless);
 	return lossless ? out : json_hex_member(out, key, string, size);
 }
 
@@ -15,16 +16,16 @@ static char *put_strings(char *out, const char *key, const char *strings, size_t
 {
 	bool lossless = true;
 
-	out = json_begin_array(out, key);
+	out = json_begin_array(out, NULL);
 	for (const char *next = strings; next < strings + size; next += strlen(next) + 1)
 		out = json_escaped_string(out, NULL, next, &lossless);
 	out = json_end_array(out);
 	return lossless ? out : json_hex_member(out, key, strings, size);
 }
 
-static char *put_counters(char *out, const char *key, const struct perfmirror_sample_record *sample)
+static char *put_counters(char *out, const struct perfmirror_sample_record *sample)
 {
-	out = json_begin_array(out, key);
+	out = json_begin_array(out, NULL);
 	for (size_t i = 0; i < sample->nr_counters; i++) {
 		out = json_u64(json_begin_object(out, NULL), "value", sample->counters[i].value);
 		if (sample->read_format & PERF_FORMAT_ID)
@@ -34,18 +35,17 @@ static char *put_counters(char *out, const char *key, const struct perfmirror_sa
 	return json_end_array(out);
 }
 
-static char *put_callchain(char *out, const char *key, const __u64 *callchain, size_t count)
+static char *put_callchain(char *out, const __u64 *callchain, size_t count)
 {
-	out = json_begin_array(out, key);
+	out = json_begin_array(out, NULL);
 	for (size_t i = 0; i < count; i++)
 		out = json_address(out, NULL, callchain[i]);
 	return json_end_array(out);
 }
 
-static char *put_namespaces(char *out, const char *key, const struct perf_ns_link_info *links,
-			    size_t count)
+static char *put_namespaces(char *out, const struct perf_ns_link_info *links, size_t count)
 {
-	out = json_begin_array(out, key);
+	out = json_begin_array(out, NULL);
 	for (size_t i = 0; i < count; i++) {
 		out = json_begin_object(out, NULL);
 		if (namespace_name(i))
@@ -81,71 +81,87 @@ char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type 
 	return role ? put_role(out, role) : out;
 }
 
+static char *put_key(char *out, const struct record_field *field)
+{
+	memcpy(put_char(out, '"'), field->name, sizeof(field->name));
+	return put_text(out + 1 + field->name_length, "\":");
+}
+
 static char *put_group(char *out, const struct record_field *group, struct field_source from)
 {
 	if (!from.body)
 		return out;
-	if (!group->name)
+	if (!group->name_length)
 		return perfmirror__json_fields(out, group->fields, from);
-	out = json_begin_object(out, group->name);
+	out = json_begin_object(put_key(out, group), NULL);
 	return json_end_object(perfmirror__json_fields(out, group->fields, from));
 }
 
-static char *put_field(char *out, const struct record_field *field, struct field_source from)
+/* The key is written first, at @start. A kind that wants none there writes over it. */
+static __always_inline char *put_field(char *start, const struct record_field *field,
+				       struct field_source from)
 {
 	const struct member *at = &field->at;
-	const char *key = field->name;
+	char *out;
 
+	if (field->kind == FIELD_GROUP)
+		return put_group(start, field, group_of(from, field));
+	if (!field->name_length || !is_present(from, field))
+		return start;
+	out = put_key(start, field);
 	switch (field->kind) {
 	case FIELD_UNSIGNED:
-		return json_u64(out, key, number_at(from, at));
+		return json_u64(out, NULL, number_at(from, at));
 	case FIELD_SIGNED:
-		return json_s64(out, key, number_at(from, at));
+		return json_s64(out, NULL, number_at(from, at));
 	case FIELD_ADDRESS:
-		return json_address(out, key, number_at(from, at));
+		return json_address(out, NULL, number_at(from, at));
 	case FIELD_NUMBER:
-		return json_number(out, key, number_at(from, at));
+		return json_number(out, NULL, number_at(from, at));
 	case FIELD_INT:
-		return json_s32(out, key, number_at(from, at));
+		return json_s32(out, NULL, number_at(from, at));
 	case FIELD_ENUM:
-		return json_plain_string(out, key, enum_name(from, field));
+		return json_plain_string(out, NULL, enum_name(from, field));
 	case FIELD_FLAG:
-		return json_bool(out, key, number_at(from, at));
+		return json_bool(out, NULL, number_at(from, at));
 	case FIELD_MARK:
-		return number_at(from, at) ? json_bool(out, key, true) : out;
+		return number_at(from, at) ? json_bool(out, NULL, true) : start;
 	case FIELD_NAME:
-		return json_string(out, key, pointer_at(from, at));
 	case FIELD_STRING:
-		return put_string(out, key, pointer_at(from, at), length_of(from, field));
+		return put_string(out, field->name, pointer_at(from, at), length_of(from, field));
 	case FIELD_STRINGS:
-		return put_strings(out, key, pointer_at(from, at), length_of(from, field));
+		return put_strings(out, field->name, pointer_at(from, at), length_of(from, field));
 	case FIELD_BYTES:
-		return json_bytes(out, key, pointer_at(from, at), length_of(from, field));
+		return json_bytes(out, NULL, pointer_at(from, at), length_of(from, field));
 	case FIELD_ARRAY:
-		return json_bytes(out, key, address_of(from, at), length_of(from, field));
+		return json_bytes(out, NULL, address_of(from, at), length_of(from, field));
 	case FIELD_CALLCHAIN:
-		return put_callchain(out, key, pointer_at(from, at), length_of(from, field));
+		return put_callchain(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_COUNTERS:
-		return put_counters(out, key, from.body);
+		return put_counters(out, from.body);
 	case FIELD_NAMESPACES:
-		return put_namespaces(out, key, pointer_at(from, at), length_of(from, field));
+		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_PROTO_TYPE:
-		return perfmirror__json_proto_type(out, from.body, from.record->role);
+		return perfmirror__json_proto_type(start, from.body, from.record->role);
 	case FIELD_PROTO:
-		return perfmirror__json_proto(json_bool(out, "prototype", true), key, from.body);
+		return perfmirror__json_proto(json_bool(start, "prototype", true), field->name,
+					      from.body);
 	default:
-		return out;
+		return start;
 	}
 }
 
 char *perfmirror__json_fields(char *out, const struct record_field *field, struct field_source from)
 {
-	for (; field->kind; field++) {
-		if (field->kind == FIELD_GROUP)
-			out = put_group(out, field, group_of(from, field));
-		else if (field->name && is_present(from, field))
-			out = put_field(out, field, from);
-	}
+	for (; field->kind; field++)
+		out = put_field(out, field, from);
+	return out;
+}
+
+char *perfmirror__json_mmap2(char *out, const struct perfmirror_mmap_record *map)
+{
+	for_each_mmap2_field(i)
+		out = put_field(out, &mmap2_fields[i], body_alone(map));
 	return out;
 }
 

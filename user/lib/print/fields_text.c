@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Formats each kind of field as text. */
-#include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "decode/mmap2_fields.h"
 #include "print/format.h"
 
 /* Prints @between in place of each NUL, except a final one. */
@@ -53,34 +53,11 @@ static char *put_hex_or_zero(char *out, __u64 number)
 	return number ? put_hex(out, number) : put_char(out, '0');
 }
 
-static char *put_number(char *out, enum field_kind kind, __u64 number)
+static char *put_protection(char *out, __u32 prot)
 {
-	switch (kind) {
-	case FIELD_SIGNED:
-		return put_signed64(out, number);
-	case FIELD_INT:
-		return put_signed(out, number);
-	case FIELD_ADDRESS:
-		return put_hex(out, number);
-	case FIELD_BARE_HEX:
-		return perfmirror__put_hex_padded(out, number, 1);
-	case FIELD_DEVICE:
-		return perfmirror__put_hex_padded(out, number, 2);
-	case FIELD_HEX_OR_ZERO:
-		return put_hex_or_zero(out, number);
-	case FIELD_PROTECTION:
-		out = put_char(out, number & PROT_READ ? 'r' : '-');
-		out = put_char(out, number & PROT_WRITE ? 'w' : '-');
-		return put_char(out, number & PROT_EXEC ? 'x' : '-');
-	case FIELD_SECONDS:
-		return put_seconds(out, number, 0);
-	case FIELD_WAIT_STATUS:
-		return perfmirror__put_wait_status(out, number);
-	case FIELD_WHY_MISSED:
-		return put_why_missed(out, number);
-	default:
-		return put_decimal(out, number);
-	}
+	out = put_char(out, prot & PROT_READ ? 'r' : '-');
+	out = put_char(out, prot & PROT_WRITE ? 'w' : '-');
+	return put_char(out, prot & PROT_EXEC ? 'x' : '-');
 }
 
 static char *put_counters(char *out, const char *label,
@@ -140,14 +117,51 @@ char *perfmirror__put_proto_type(char *out, const struct perfmirror_proto_type *
 	return role ? put_role(out, role) : out;
 }
 
-static char *put_value(char *out, enum field_kind kind, const struct record_field *field,
-		       struct field_source from)
+/* The label is written first, at @start. A kind that is false, empty or absent writes over it. */
+static __always_inline char *put_field(char *start, const struct record_field *field,
+				       struct field_source from)
 {
 	const struct member *at = &field->at;
+	char *out;
 
-	switch (kind) {
-	case FIELD_NONE:
-		return out;
+	if (!field->label || !is_present(from, field))
+		return start;
+	out = put_word(start, field->label);
+	switch (field->text_kind ?: field->kind) {
+	case FIELD_UNSIGNED:
+	case FIELD_NUMBER:
+		return put_decimal(out, number_at(from, at));
+	case FIELD_SIGNED:
+		return put_signed64(out, number_at(from, at));
+	case FIELD_INT:
+		return put_signed(out, number_at(from, at));
+	case FIELD_ADDRESS:
+		return put_hex(out, number_at(from, at));
+	case FIELD_BARE_HEX:
+		return perfmirror__put_hex_padded(out, number_at(from, at), 1);
+	case FIELD_DEVICE:
+		return perfmirror__put_hex_padded(out, number_at(from, at), 2);
+	case FIELD_HEX_OR_ZERO:
+		return put_hex_or_zero(out, number_at(from, at));
+	case FIELD_PROTECTION:
+		return put_protection(out, number_at(from, at));
+	case FIELD_SECONDS:
+		return put_seconds(out, number_at(from, at), 0);
+	case FIELD_WAIT_STATUS:
+		return perfmirror__put_wait_status(out, number_at(from, at));
+	case FIELD_WHY_MISSED:
+		return put_why_missed(out, number_at(from, at));
+	case FIELD_FLAG:
+	case FIELD_MARK:
+		return number_at(from, at) ? out : put_word(start, field->otherwise ?: "");
+	case FIELD_GROUP:
+		from = group_of(from, field);
+		return from.body ? perfmirror__put_fields(out, field->fields, from) : start;
+	case FIELD_COUNTERS:
+		return put_counters(start, field->label, from.body);
+	case FIELD_CALLCHAIN:
+		return put_callchain(start, field->label, pointer_at(from, at),
+				     length_of(from, field));
 	case FIELD_ENUM:
 		return put_text(out, enum_name(from, field));
 	case FIELD_NAME:
@@ -169,42 +183,21 @@ static char *put_value(char *out, enum field_kind kind, const struct record_fiel
 	case FIELD_PROTO:
 		return perfmirror__put_proto(out, from.body);
 	default:
-		return put_number(out, kind, number_at(from, at));
-	}
-}
-
-/* Some kinds have no label where they are false, empty or absent. */
-static char *put_field(char *out, const struct record_field *field, struct field_source from)
-{
-	const enum field_kind kind = field->text_kind ?: field->kind;
-
-	switch (kind) {
-	case FIELD_FLAG:
-	case FIELD_MARK:
-		return put_word(out, number_at(from, &field->at) ? field->label :
-				     field->otherwise		 ?:
-								   "");
-	case FIELD_COUNTERS:
-		return put_counters(out, field->label, from.body);
-	case FIELD_CALLCHAIN:
-		return put_callchain(out, field->label, pointer_at(from, &field->at),
-				     length_of(from, field));
-	case FIELD_GROUP:
-		from = group_of(from, field);
-		if (!from.body)
-			return out;
-		return perfmirror__put_fields(put_word(out, field->label), field->fields, from);
-	default:
-		return put_value(put_word(out, field->label), kind, field, from);
+		return out;
 	}
 }
 
 char *perfmirror__put_fields(char *out, const struct record_field *field, struct field_source from)
 {
-	for (; field->kind; field++) {
-		if (field->label && is_present(from, field))
-			out = put_field(out, field, from);
-	}
+	for (; field->kind; field++)
+		out = put_field(out, field, from);
+	return out;
+}
+
+char *perfmirror__put_mmap2(char *out, const struct perfmirror_mmap_record *map)
+{
+	for_each_mmap2_field(i)
+		out = put_field(out, &mmap2_fields[i], body_alone(map));
 	return out;
 }
 

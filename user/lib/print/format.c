@@ -2,39 +2,49 @@
 /* Formats numbers, and escapes names that a watched task chose so that they stay plain text. */
 #include "print/format.h"
 
-#define MAX_DECIMAL_DIGITS 20
-
 static const char hex_digits[] = "0123456789abcdef";
 static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
 				  "25262728293031323334353637383940414243444546474849"
 				  "50515253545556575859606162636465666768697071727374"
 				  "75767778798081828384858687888990919293949596979899";
 
+/* The first is not 1, since 0 has a digit too. */
+static const __u64 powers_of_ten[] = {
+	0,    1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,
+	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+};
+
+static unsigned int count_bits(__u64 value)
+{
+	return 64 - __builtin_clzll(value | 1);
+}
+
 char *perfmirror__put_padded(char *out, __u64 value, unsigned int width, char fill)
 {
-	unsigned int length = 1, left;
+	/* 1233 / 4096 is log10(2), so this is the number of digits, or one less. */
+	unsigned int length = count_bits(value) * 1233 / 4096;
 
-	for (__u64 limit = 10; length < MAX_DECIMAL_DIGITS && value >= limit; limit *= 10)
-		length++;
+	length += value >= powers_of_ten[length];
 	for (; width > length; width--)
 		*out++ = fill;
 	/* Two digits at a time, since each division must wait for the one before it. */
-	for (left = length; left >= 2; left -= 2, value /= 100)
-		memcpy(out + left - 2, &digit_pairs[2 * (value % 100)], 2);
-	if (left)
+	for (char *end = out + length; value >= 100; end -= 2, value /= 100)
+		memcpy(end - 2, &digit_pairs[2 * (value % 100)], 2);
+	if (value >= 10)
+		memcpy(out, &digit_pairs[2 * value], 2);
+	else
 		out[0] = '0' + value;
 	return out + length;
 }
 
 char *perfmirror__put_hex_padded(char *out, __u64 value, unsigned int width)
 {
-	/* The number of significant bits, rounded up to whole digits. */
-	unsigned int length = (64 - __builtin_clzll(value | 1) + 3) / 4;
+	unsigned int length = (count_bits(value) + 3) / 4;
 
 	if (length < width)
 		length = width;
-	for (unsigned int i = length; i--; value >>= 4)
-		out[i] = hex_digits[value & 15];
+	for (char *digit = out + length; digit > out; value >>= 4)
+		*--digit = hex_digits[value & 15];
 	return out + length;
 }
 
@@ -77,12 +87,15 @@ static bool is_control(__u32 code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-static bool is_plain(__u8 byte)
-{
-	return byte >= ' ' && byte <= '~' && byte != '\\' && byte != '"';
-}
+/* The bytes that never need an escape: printable ASCII, but for the quote and the backslash. */
+static const bool is_plain[256] = {
+	[' ' ... '!'] = true,
+	['#' ... '['] = true,
+	[']' ... '~'] = true,
+};
 
-static char *put_escaped(char *out, const char *name, bool in_quotes)
+/* It is for JSON if @lossless is given. */
+static char *put_escaped(char *out, const char *name, bool in_quotes, bool *lossless)
 {
 	const __u8 *next = (const __u8 *)name;
 
@@ -90,63 +103,42 @@ static char *put_escaped(char *out, const char *name, bool in_quotes)
 		size_t length;
 		__u32 code;
 
-		while (is_plain(*next))
-			*out++ = *next++;
+		for (__u8 byte; is_plain[byte = *next]; next++)
+			*out++ = byte;
 		if (!*next)
 			return out;
 		length = decode_utf8(next, &code);
-		if (!length || is_control(code)) {
-			/*
-			 * The rest of a multi-byte control is invalid alone, so it is
-			 * escaped next.
-			 */
+		if (length && !is_control(code)) {
+			if (code == '\\' || (code == '"' && in_quotes))
+				*out++ = '\\';
+			out = mempcpy(out, next, length);
+			next += length;
+		} else if (!lossless) {
+			/* The rest of a longer control is invalid alone, so it is escaped next. */
 			out = perfmirror__put_hex_padded(put_text(out, "\\x"), *next++, 2);
-			continue;
+		} else {
+			out = perfmirror__put_hex_padded(put_text(out, "\\u"),
+							 length ? code : 0xfffd, 4);
+			*lossless &= length > 0;
+			next += length ?: 1;
 		}
-		if (code == '\\' || (code == '"' && in_quotes))
-			*out++ = '\\';
-		out = mempcpy(out, next, length);
-		next += length;
 	}
 }
 
 /* Controls and bytes that are not UTF-8 become \xNN, and a backslash is doubled. */
 char *perfmirror__put_escaped(char *out, const char *name)
 {
-	return put_escaped(out, name, false);
+	return put_escaped(out, name, false, NULL);
 }
 
 /* The same for text between double quotes, where a quote gets a backslash too. */
 char *perfmirror__put_escaped_in_quotes(char *out, const char *text)
 {
-	return put_escaped(out, text, true);
+	return put_escaped(out, text, true, NULL);
 }
 
 /* Each byte that is not UTF-8 becomes U+FFFD, and clears *@lossless. */
 char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless)
 {
-	const __u8 *next = (const __u8 *)name;
-
-	for (;;) {
-		size_t length;
-		__u32 code;
-
-		while (is_plain(*next))
-			*out++ = *next++;
-		if (!*next)
-			return out;
-		length = decode_utf8(next, &code);
-		if (!length) {
-			*lossless = false;
-			out = put_text(out, "\\ufffd");
-			length = 1;
-		} else if (is_control(code)) {
-			out = perfmirror__put_hex_padded(put_text(out, "\\u"), code, 4);
-		} else {
-			if (length == 1)
-				*out++ = '\\';
-			out = mempcpy(out, next, length);
-		}
-		next += length;
-	}
+	return put_escaped(out, name, true, lossless);
 }

@@ -46,15 +46,15 @@ static inline char *put_decimal(char *out, __u64 value)
 	return perfmirror__put_padded(out, value, 0, ' ');
 }
 
+static inline char *put_signed64(char *out, __s64 value)
+{
+	return value < 0 ? put_decimal(put_char(out, '-'), -(__u64)value) : put_decimal(out, value);
+}
+
 /* For pids and CPUs, where -1 means that there is none. */
 static inline char *put_signed(char *out, __u32 value)
 {
-	return (__s32)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
-}
-
-static inline char *put_signed64(char *out, __u64 value)
-{
-	return (__s64)value < 0 ? put_decimal(put_char(out, '-'), -value) : put_decimal(out, value);
+	return put_signed64(out, (__s32)value);
 }
 
 static inline char *put_hex(char *out, __u64 value)
@@ -78,6 +78,7 @@ static inline const char *namespace_name(size_t index)
 }
 
 char *perfmirror__put_fields(char *out, const struct record_field *field, struct field_source from);
+char *perfmirror__put_mmap2(char *out, const struct perfmirror_mmap_record *map);
 /* "exit 2", or "SIGSEGV" with " (core)" if there is one. @status is as from waitpid(). */
 char *perfmirror__put_wait_status(char *out, __u32 status);
 

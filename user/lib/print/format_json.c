@@ -58,7 +58,9 @@ char *perfmirror__format_json(char *out, const struct perfmirror_record *record,
 	if (tod)
 		out = json_u64(json_string(out, "tod", tod), "tod_ns", record->wall_ns);
 	out = put_common(out, record, type);
-	if (type && type->fields)
+	if (record->type == PERF_RECORD_MMAP2)
+		out = perfmirror__json_mmap2(out, record->mmap);
+	else if (type && type->fields)
 		out = perfmirror__json_fields(out, type->fields, body_of(record));
 	if (unlikely(record->raw_prototype || record->companion))
 		out = put_additions(out, record);

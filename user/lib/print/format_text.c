@@ -72,7 +72,9 @@ char *perfmirror__format_text(char *out, const struct perfmirror_record *record,
 		out = put_decimal(out, record->type);
 	else
 		out = put_text(out, record->name);
-	if (type && type->fields)
+	if (record->type == PERF_RECORD_MMAP2)
+		out = perfmirror__put_mmap2(out, record->mmap);
+	else if (type && type->fields)
 		out = perfmirror__put_fields(out, type->fields, body_of(record));
 	if (unlikely(record->raw_prototype || record->companion))
 		out = put_additions(out, record);

@@ -21,9 +21,7 @@ JSON_WRITER json_key(char *out, const char *key)
 {
 	if (!key)
 		return out;
-	out = put_char(out, '"');
-	out = __builtin_constant_p(strlen(key)) ? put_text(out, key) : put_word(out, key);
-	return put_text(out, "\":");
+	return put_text(put_text(put_char(out, '"'), key), "\":");
 }
 
 JSON_WRITER json_begin_object(char *out, const char *key)
@@ -135,6 +133,7 @@ JSON_WRITER json_string(char *out, const char *key, const char *text)
 
 char *perfmirror__json_fields(char *out, const struct record_field *field,
 			      struct field_source from);
+char *perfmirror__json_mmap2(char *out, const struct perfmirror_mmap_record *map);
 
 /* The items of a companion, but for the file id and the prototypes' fields. */
 JSON_WRITER json_items(char *out, const struct perfmirror_companion *companion)

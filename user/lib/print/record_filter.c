@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Tells whether a record is of a wanted type, process, name and time. */
+#include "decode/description.h"
 #include "print/record_filter.h"
 
 /* Above the numbers of all types and sub-types that have a name. */
@@ -43,46 +44,28 @@ const char *perfmirror__filter_unknown_type(struct record_filter *filter)
 	return NULL;
 }
 
-static bool synth_is_about_pid(const struct perfmirror_record *record, __u32 pid)
+/* What was lost can be any process's, and any thread's. */
+static bool is_loss(const struct perfmirror_record *record)
 {
-	if (record->pid == pid)
-		return true;
-	switch (record->subtype) {
-	case PERFMIRROR_SYNTH_MISSED_TASK:
-		return record->missed_task->pid == pid;
-	case PERFMIRROR_SYNTH_SHARE_VM:
-		return record->share_vm->pid == pid || record->share_vm->owner == pid;
-	case PERFMIRROR_SYNTH_UNWATCHED:
-		/* It is about every process. */
-		return record->pid == ~0U;
-	default:
-		return false;
-	}
+	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES;
 }
 
 static bool is_about_pid(const struct perfmirror_record *record, __u32 pid)
 {
-	switch (record->type) {
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		return record->mmap->pid == pid;
-	case PERF_RECORD_COMM:
-		return record->comm->pid == pid;
-	case PERF_RECORD_NAMESPACES:
-		return record->namespaces->pid == pid || record->pid == pid;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-	case PERF_RECORD_ITRACE_START:
-		return record->task->pid == pid || record->pid == pid;
-	case PERF_RECORD_LOST:
-	case PERF_RECORD_LOST_SAMPLES:
-		/* The lost records can be any process's. */
+	const struct record_type *type = perfmirror__record_type(record->type, record->subtype);
+
+	if (type && type->pid.size && number_at(body_of(record), &type->pid) == pid)
 		return true;
-	case PERFMIRROR_RECORD_SYNTH:
-		return synth_is_about_pid(record, pid);
-	default:
-		return record->pid == pid;
-	}
+	/* These do not count for the process that was running. */
+	if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2 ||
+	    record->type == PERF_RECORD_COMM)
+		return false;
+	if (record->pid == pid || is_loss(record))
+		return true;
+	if (record->subtype == PERFMIRROR_SYNTH_SHARE_VM)
+		return record->share_vm->pid == pid || record->share_vm->owner == pid;
+	/* Without a pid, it is about every process. */
+	return record->subtype == PERFMIRROR_SYNTH_UNWATCHED && record->pid == ~0U;
 }
 
 /* A record counts as of its prototypes' types too. */
@@ -98,7 +81,7 @@ static bool is_of_type(const struct perfmirror_record *record, const char *given
 	       (record->raw_prototype && names_type(given, record->raw_prototype->type->name));
 }
 
-/* The kernel cuts a name short, and the user need not. A loss can be any thread's. */
+/* The kernel cuts a name short, and the user need not. */
 static bool has_comm(struct record_filter *filter, const struct perfmirror_record *record)
 {
 	const char *comm = perfmirror__tasks_comm(&filter->tasks, record);
@@ -107,7 +90,7 @@ static bool has_comm(struct record_filter *filter, const struct perfmirror_recor
 		if (!strncmp(filter->comms.names[i], comm, COMM_SIZE - 1))
 			return true;
 	}
-	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES;
+	return is_loss(record);
 }
 
 /* As in perf script, a record without a time is in every range. */

@@ -20,8 +20,8 @@ perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o exec
 	writer.o)
 perfmirror-y += $(addprefix kmod/core/, batch.o damage.o memlock.o merge.o pool.o refusal.o \
 	ring.o stream_rings.o switch_demand.o sysctl.o user_copy.o wakeup.o watch.o)
-perfmirror-y += $(addprefix kmod/arch/, callchain.o $(SRCARCH)/callchain.o $(SRCARCH)/syscall.o \
-	$(SRCARCH)/user_state.o)
+perfmirror-y += $(addprefix kmod/arch/, callchain.o walk.o $(SRCARCH)/callchain.o \
+	$(SRCARCH)/syscall.o $(SRCARCH)/user_state.o)
 perfmirror-y += kmod/compat/parameters.o kmod/compat/perf_policy.o
 
 ifeq ($(wildcard $(src)/kmod/arch/$(SRCARCH)/),)

@@ -11,7 +11,7 @@
 #include "record/callback.h"
 #include "record/record.h"
 #include "sources/kernel_code.h"
-#include "sources/probes.h"
+#include "sources/probe_attach.h"
 #include "sources/process_end.h"
 #include "stream/device.h"
 

@@ -1,55 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What call chains have in common on all architectures. perf's own code for it is not exported. */
 #include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
-#include <linux/uprobes.h>
 
+#include "arch/callchain.h"
 #include "arch/user_state.h"
-#include "arch/walk.h"
-#include "compat/compat.h"
 
 static void add_marker(struct mirror_walk *walk, u64 context)
 {
 	walk->chain->entries[walk->chain->nr++] = context;
-}
-
-/*
- * Returns what @address was before a uretprobe replaced it, or else @address.
- *
- * Some kernels free these structures before they unlink them, and we may have
- * interrupted that, so the walk trusts no pointer and has a limit.
- */
-u64 mirror_walk_undo_uretprobe(struct mirror_walk *walk, u64 address, unsigned long min_sp,
-			       unsigned long max_sp)
-{
-#ifdef CONFIG_UPROBES
-	struct return_instance *next, instance;
-
-	for (next = walk->uretprobes; next && walk->uretprobe_looks_left; next = instance.next) {
-		walk->uretprobe_looks_left--;
-		if (get_kernel_nofault(instance, next))
-			break;
-		/* Freed memory can hold anything. This at least keeps kernel pointers out. */
-		if (instance.stack >= TASK_SIZE_MAX || instance.orig_ret_vaddr >= TASK_SIZE_MAX)
-			continue;
-		if (instance.stack >= min_sp && instance.stack <= max_sp) {
-			walk->uretprobes = instance.next;
-			return instance.orig_ret_vaddr;
-		}
-	}
-#endif
-	return address;
-}
-
-static void find_uretprobes(struct mirror_walk *walk)
-{
-#ifdef CONFIG_UPROBES
-	struct uprobe_task *utask = READ_ONCE(current->utask);
-
-	/* Enough for an address that starts a page by chance, and then for each that is real. */
-	if (utask && !get_kernel_nofault(walk->uretprobes, &utask->return_instances))
-		walk->uretprobe_looks_left = 2 * MAX_URETPROBE_DEPTH;
-#endif
 }
 
 /* For an overflow handler. @chain has room for mirror_callchain_size(@max_frames) bytes. */
@@ -65,7 +23,7 @@ void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_fram
 	}
 	if (mirror_current_has_user_state() && !attr->exclude_callchain_user) {
 		add_marker(&walk, PERF_CONTEXT_USER);
-		find_uretprobes(&walk);
+		mirror_walk_find_uretprobes(&walk);
 		mirror_arch_walk_user(&walk, user_mode(regs) ? regs : task_pt_regs(current));
 	}
 }

@@ -5,11 +5,7 @@
 
 #include <linux/perf_event.h>
 
-/* As a sample holds it. */
-struct mirror_callchain {
-	u64 nr;
-	u64 entries[];
-};
+#include "arch/walk.h"
 
 /* The two extra entries mark where kernel and user frames begin. */
 static inline size_t mirror_callchain_size(unsigned int max_frames)

@@ -5,9 +5,13 @@
 
 #include <linux/mm.h>
 
-#include "arch/callchain.h"
-
 struct return_instance;
+
+/* A call chain, as a sample holds it. */
+struct mirror_callchain {
+	u64 nr;
+	u64 entries[];
+};
 
 struct mirror_walk {
 	struct mirror_callchain *chain;
@@ -21,6 +25,7 @@ struct mirror_walk {
 void mirror_arch_walk_kernel(struct mirror_walk *walk, struct pt_regs *regs);
 void mirror_arch_walk_user(struct mirror_walk *walk, struct pt_regs *regs);
 
+void mirror_walk_find_uretprobes(struct mirror_walk *walk);
 u64 mirror_walk_undo_uretprobe(struct mirror_walk *walk, u64 address, unsigned long min_sp,
 			       unsigned long max_sp);
 

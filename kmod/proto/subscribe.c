@@ -7,7 +7,7 @@
 #include "proto/registry.h"
 #include "proto/subscribe.h"
 #include "proto/write.h"
-#include "sources/probes.h"
+#include "sources/probe_attach.h"
 #include "sources/sideband.h"
 
 /* What a type needs beyond the probes of the records that the stream asks for anyway. */

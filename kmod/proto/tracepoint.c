@@ -6,7 +6,7 @@
 #include <linux/tracepoint.h>
 
 #include "proto/attachment.h"
-#include "sources/probes.h"
+#include "sources/probe_attach.h"
 
 struct tracepoint_attachment {
 	struct mirror_attachment base;

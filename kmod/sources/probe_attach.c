@@ -8,7 +8,7 @@
 #include "compat/compat.h"
 #include "core/stream.h"
 #include "sources/function_lookup.h"
-#include "sources/probe_table.h"
+#include "sources/probe_attach.h"
 
 /* Detaching waits for grace periods, so it is done later, and not if a new stream comes. */
 #define DETACH_DELAY HZ

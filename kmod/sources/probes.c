@@ -23,7 +23,7 @@
 #include "sources/exact_maps.h"
 #include "sources/exec.h"
 #include "sources/kernel_code.h"
-#include "sources/probe_table.h"
+#include "sources/probes.h"
 #include "sources/scope.h"
 #include "sources/sideband.h"
 #include "sources/wall_clock.h"

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The places where the kernel calls us. Each is attached only while a stream needs it. */
+/* The places where the kernel calls us. */
 #ifndef MIRROR_PROBES_H
 #define MIRROR_PROBES_H
 
 #include <linux/bits.h>
-#include <linux/types.h>
-
-struct mirror_stream;
+#include <linux/ftrace.h>
 
 /* A function's probe is searched for in this order, so the frequent ones come first. */
 enum mirror_probe {
@@ -38,14 +36,22 @@ enum mirror_probe {
 #define MIRROR_PROBES_KSYMBOL	 (BIT(MIRROR_PROBE_KSYMBOL) | BIT(MIRROR_PROBE_BPF))
 #define MIRROR_PROBES_EXACT_MAPS GENMASK(MIRROR_PROBE_COPY, MIRROR_PROBE_UNMAP)
 
-int mirror_probes_init(void);
-void mirror_probes_exit(void);
+/* Nothing in it changes once the module is loaded. */
+struct mirror_probe_entry {
+	const char *name;
+	/* The module does not load without it. */
+	bool required;
+	/* For a function. @ip is its ftrace location, or 0 if it was not found. */
+	void (*on_call)(struct ftrace_regs *regs);
+	unsigned long ip;
+	/* For a tracepoint. */
+	void *callback;
+	struct tracepoint *tracepoint;
+};
 
-struct tracepoint *mirror_find_tracepoint(const char *name);
+extern struct mirror_probe_entry mirror_probes[MIRROR_NR_PROBES];
 
-/* @wanted has a bit for each probe. */
-bool mirror_probes_exist(unsigned long wanted);
-int mirror_probes_get_for_stream(struct mirror_stream *stream, unsigned long wanted);
-void mirror_probes_put(unsigned long wanted);
+void mirror_on_function(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			struct ftrace_regs *regs);
 
 #endif /* MIRROR_PROBES_H */

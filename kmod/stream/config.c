@@ -12,7 +12,7 @@
 #include "compat/mm_calls.h"
 #include "core/memlock.h"
 #include "record/container.h"
-#include "sources/probes.h"
+#include "sources/probe_attach.h"
 #include "stream/config.h"
 
 #define DEFAULT_RING_SIZE ((unsigned long)SZ_512K)

@@ -12,7 +12,7 @@
 #include "proto/subscribe.h"
 #include "record/fast_path.h"
 #include "sources/kernel_code.h"
-#include "sources/probes.h"
+#include "sources/probe_attach.h"
 #include "sources/sample.h"
 #include "sources/sideband.h"
 #include "sources/unwatched.h"

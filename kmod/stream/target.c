@@ -6,7 +6,7 @@
 #include "core/switch_demand.h"
 #include "core/watch.h"
 #include "counters/task_counters.h"
-#include "sources/probes.h"
+#include "sources/probe_attach.h"
 #include "sources/scope.h"
 #include "sources/sideband.h"
 #include "sources/unwatched.h"

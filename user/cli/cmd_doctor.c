@@ -6,35 +6,18 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "common/cli.h"
 #include "doctor/checks.h"
 #include "doctor/feature_list.h"
 #include "doctor/trial.h"
+#include "options/command.h"
 #include "output/json_output.h"
 
 #define NAME_WIDTH 16
 
-static const char help[] =
-	"Usage: perfmirror doctor [OPTION]... [FEATURE]...\n"
-	"Try each feature, or those named, on the running kernel, against real perf and\n"
-	"/proc. For each, print that it works, or why not and what to do. It exits with 1\n"
-	"if one is broken; a feature that this machine lacks is no failure.\n"
-	"\n"
-	"      --json         as one JSON object\n"
-	"  -h, --help         show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror doctor\n"
-	"  perfmirror doctor overlay_names\n"
-	"  perfmirror doctor --json | jq '.features[] | select(.status == \"broken\")'\n";
+static bool json;
 
-enum {
-	OPT_JSON = 256
-};
-
-static const struct option long_options[] = {
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "help", no_argument, NULL, 'h' },
+static const struct cli_option options[] = {
+	{ "json", .help = "as one JSON object", .set = &json },
 	{ 0 },
 };
 
@@ -165,19 +148,11 @@ static void print_json(struct report *report, const struct utsname *system)
 	json_output_end(json_bool(json_end_array(out), "ok", !report->counts[BROKEN]));
 }
 
-int cmd_doctor(int argc, char **argv)
+static int run(char **operands)
 {
-	struct report report = {};
+	struct report report = { .names = operands };
 	struct utsname system;
-	bool json = false;
-	int option;
 
-	while ((option = next_option(argc, argv, "+:h", long_options)) != -1) {
-		if (option != OPT_JSON)
-			return option == 'h' ? print_help(help) : EXIT_USAGE;
-		json = true;
-	}
-	report.names = argv + optind;
 	for (char **name = report.names; *name; name++) {
 		if (**name == '-')
 			return usage_error("%s must come before the features", *name);
@@ -195,3 +170,20 @@ int cmd_doctor(int argc, char **argv)
 		print_text(&report, &system);
 	return finish_output() || report.counts[BROKEN] ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+const struct command cmd_doctor = {
+	.name = "doctor",
+	.summary = "try each feature on this kernel, and say what to do if one fails",
+	.usage =
+		"Usage: perfmirror doctor [OPTION]... [FEATURE]...\n"
+		"Try each feature, or those named, on the running kernel, against real perf and\n"
+		"/proc. For each, print that it works, or why not and what to do. It exits with 1\n"
+		"if one is broken; a feature that this machine lacks is no failure.\n",
+	.examples =
+		"  perfmirror doctor\n"
+		"  perfmirror doctor overlay_names\n"
+		"  perfmirror doctor --json | jq '.features[] | select(.status == \"broken\")'\n",
+	.options = options,
+	.help_column = 21,
+	.run = run,
+};

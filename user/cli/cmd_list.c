@@ -3,29 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/cli.h"
 #include "live/features.h"
+#include "options/command.h"
 #include "output/json_output.h"
 
-static const char help[] =
-	"Usage: perfmirror list [OPTION]...\n"
-	"Show what the loaded module can do on this kernel, its limits, and the record\n"
-	"types that other modules have registered, for 'perfmirror record --proto'.\n"
-	"\n"
-	"      --json         as one JSON object\n"
-	"  -h, --help         show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror list\n"
-	"  perfmirror list --json | jq -r '.prototypes[].name'\n";
+static bool json;
 
-enum {
-	OPT_JSON = 256
-};
-
-static const struct option long_options[] = {
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "help", no_argument, NULL, 'h' },
+static const struct cli_option options[] = {
+	{ "json", .help = "as one JSON object", .set = &json },
 	{ 0 },
 };
 
@@ -93,21 +78,26 @@ static int print_json(const struct perfmirror_info *info)
 	return err;
 }
 
-int cmd_list(int argc, char **argv)
+static int run(char **operands)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
-	bool json = false;
-	int option;
 
-	while ((option = next_option(argc, argv, "+:h", long_options)) != -1) {
-		if (option != OPT_JSON)
-			return option == 'h' ? print_help(help) : EXIT_USAGE;
-		json = true;
-	}
-	if (optind < argc)
-		return usage_error("unexpected '%s'", argv[optind]);
-
+	if (operands[0])
+		return usage_error("unexpected '%s'", operands[0]);
 	if (perfmirror_module_info(&info) || (json ? print_json(&info) : print_text(&info)))
 		return library_error();
 	return finish_output();
 }
+
+const struct command cmd_list = {
+	.name = "list",
+	.summary = "show the module's features, and the registered record types",
+	.usage = "Usage: perfmirror list [OPTION]...\n"
+		 "Show what the loaded module can do on this kernel, its limits, and the record\n"
+		 "types that other modules have registered, for 'perfmirror record --proto'.\n",
+	.examples = "  perfmirror list\n"
+		    "  perfmirror list --json | jq -r '.prototypes[].name'\n",
+	.options = options,
+	.help_column = 21,
+	.run = run,
+};

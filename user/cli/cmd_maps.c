@@ -4,61 +4,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/replay_input.h"
-#include "options/parse.h"
+#include "input/input_file.h"
 #include "output/maps_print.h"
-
-#define NSEC_PER_SEC 1000000000ULL
 
 #define TIME_FORMAT    "%llu.%09llu"
 #define TIME_PARTS(ns) (ns) / NSEC_PER_SEC, (ns) % NSEC_PER_SEC
 
-static const char help[] =
-	"Usage: perfmirror maps --pid PID [OPTION]...\n"
-	"Print a process's address space as /proc/PID/maps showed it, from a perf.data\n"
-	"file, ours or perf's. It needs neither root nor the module. Where the answer\n"
-	"may not be exact, as without 'record --exact-maps', a warning says why.\n"
-	"\n" INPUT_HELP "  -p, --pid PID           the process\n"
-	"      --at TIME           seconds, as dump prints them; by default the\n"
-	"                          process's last moment\n"
-	"      --addr ADDR         tell only which file and offset this hexadecimal\n"
-	"                          address was; the exit status is 1 if it was unmapped\n"
-	"      --json              one JSON object\n"
-	"  -h, --help              show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror maps -i a.data --pid 1234\n"
-	"  perfmirror maps --pid 1234 --at 5210.25 --addr 0x7f3a1c028e40\n"
-	"  perfmirror maps --pid 1234 --json | jq -r '.mappings[].filename'\n";
+static struct {
+	__u32 pid;
+	bool has_time, has_address, json;
+	__u64 time, address;
+} query;
 
-enum {
-	OPT_JSON = 256,
-	OPT_AT,
-	OPT_ADDR,
-};
+static int take_pid(const char *value)
+{
+	struct id_list list = { 0 };
+	const bool is_one = !parse_ids(value, &list) && list.count == 1;
 
-static const struct option long_options[] = {
-	{ "input", required_argument, NULL, 'i' },
-	{ "pid", required_argument, NULL, 'p' },
-	{ "at", required_argument, NULL, OPT_AT },
-	{ "addr", required_argument, NULL, OPT_ADDR },
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "help", no_argument, NULL, 'h' },
+	if (is_one)
+		query.pid = list.ids[0];
+	free(list.ids);
+	return check_value("--pid", value, is_one ? NULL : "give one process id");
+}
+
+static const struct cli_option options[] = {
+	{ .group = input_option_table },
+	{ "pid", 'p', "PID", "the process", .take = take_pid },
+	{ "at", 0, "TIME", "seconds, as dump prints them; by default the\nprocess's last moment",
+	  .set = &query.has_time, .number = &query.time, .parse = parse_time },
+	{ "addr", 0, "ADDR",
+	  "tell only which file and offset this hexadecimal\n"
+	  "address was; the exit status is 1 if it was unmapped",
+	  .set = &query.has_address, .number = &query.address, .parse = parse_address },
+	{ "json", .help = "one JSON object", .set = &query.json },
 	{ 0 },
 };
 
-struct query {
-	const char *path;
-	__u32 pid;
-	bool has_time;
-	__u64 time;
-	bool has_address;
-	__u64 address;
-	enum perfmirror_format format;
-};
-
 struct search {
-	const struct query *query;
 	struct perfmirror_replay *replay;
 	/* Until --at is reached, this holds the last process with the pid that has ended. */
 	struct maps_answer answer;
@@ -80,7 +62,7 @@ struct search {
 static int save_address_space(struct search *search)
 {
 	struct perfmirror_address_space *space;
-	const int err = perfmirror_address_space_open(search->replay, search->query->pid, &space);
+	const int err = perfmirror_address_space_open(search->replay, query.pid, &space);
 
 	if (err)
 		return err == -ESRCH ? 0 : err;
@@ -94,7 +76,7 @@ static int process_ended(void *context, __u32 pid)
 {
 	struct search *search = context;
 
-	if (pid != search->query->pid)
+	if (pid != query.pid)
 		return 0;
 	search->nr_processes++;
 	return search->time_reached || search->answered_at_stop ? 0 : save_address_space(search);
@@ -103,14 +85,13 @@ static int process_ended(void *context, __u32 pid)
 static int reach_query_time(struct search *search)
 {
 	search->time_reached = true;
-	search->time = search->query->time;
+	search->time = query.time;
 	return save_address_space(search);
 }
 
 static bool has_answer_at_query_time(const struct search *search)
 {
-	return search->time_reached && search->answer.space &&
-	       search->answer.time == search->query->time;
+	return search->time_reached && search->answer.space && search->answer.time == query.time;
 }
 
 /* Files can be joined in any order, so a later run may still have the time of --at. */
@@ -140,10 +121,9 @@ static int save_at_stop(struct search *search)
 static int feed(void *context, const struct perfmirror_record *record)
 {
 	struct search *search = context;
-	const struct query *query = search->query;
 	const bool has_time = record->time && record->time != ~0ULL;
 
-	if (has_time && query->has_time && !search->time_reached && record->time > query->time) {
+	if (has_time && query.has_time && !search->time_reached && record->time > query.time) {
 		const int err = reach_query_time(search);
 
 		if (err)
@@ -153,19 +133,19 @@ static int feed(void *context, const struct perfmirror_record *record)
 		search->time = record->time;
 		search->any_time = true;
 		search->time_repeats |= search->answered_in_earlier_run &&
-					record->pid == query->pid && record->time <= query->time;
+					record->pid == query.pid && record->time <= query.time;
 	}
-	if (!query->has_time && record->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
+	if (!query.has_time && record->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
 	    record->unwatched->reason == PERFMIRROR_UNWATCHED_STOP) {
 		const int err = save_at_stop(search);
 
 		if (err)
 			return err;
 	}
-	if (record->tid == query->pid && record->pid != query->pid)
+	if (record->tid == query.pid && record->pid != query.pid)
 		search->process_of_thread = record->pid;
-	if (record->type == PERF_RECORD_FORK && record->task->tid == query->pid &&
-	    record->task->pid != query->pid)
+	if (record->type == PERF_RECORD_FORK && record->task->tid == query.pid &&
+	    record->task->pid != query.pid)
 		search->process_of_thread = record->task->pid;
 	return perfmirror_replay_feed(search->replay, record);
 }
@@ -176,8 +156,8 @@ static int end_search(struct search *search)
 	int err = 0;
 
 	search->last_record_time = search->time;
-	if (search->query->has_time && !search->time_reached) {
-		search->answer.after_end = search->query->time > search->time;
+	if (query.has_time && !search->time_reached) {
+		search->answer.after_end = query.time > search->time;
 		err = reach_query_time(search);
 	}
 	return err ? err : perfmirror_replay_begin_run(search->replay, 0);
@@ -185,21 +165,20 @@ static int end_search(struct search *search)
 
 static bool explain_no_answer(const struct search *search)
 {
-	const struct query *query = search->query;
-	const __u32 pid = query->pid;
+	const __u32 pid = query.pid;
 
 	if (!search->nr_processes && search->process_of_thread)
 		say("%u is a thread of process %u; ask for that", pid, search->process_of_thread);
 	else if (!search->nr_processes)
 		say("the recording has no process %u", pid);
-	else if (query->has_time && !search->any_time)
+	else if (query.has_time && !search->any_time)
 		say("the records have no times, so --at cannot be used");
 	else if (!search->answer.space)
 		say("process %u does not appear until after " TIME_FORMAT, pid,
-		    TIME_PARTS(query->time));
-	else if (query->has_time && search->answer.time < query->time)
+		    TIME_PARTS(query.time));
+	else if (query.has_time && search->answer.time < query.time)
 		say("the recording of process %u ends at " TIME_FORMAT ", before " TIME_FORMAT, pid,
-		    TIME_PARTS(search->answer.time), TIME_PARTS(query->time));
+		    TIME_PARTS(search->answer.time), TIME_PARTS(query.time));
 	else
 		return false;
 	return true;
@@ -207,36 +186,35 @@ static bool explain_no_answer(const struct search *search)
 
 static int print_answer(const struct search *search)
 {
-	const struct query *query = search->query;
 	const struct maps_answer *answer = &search->answer;
 	bool found = true;
 
 	if (explain_no_answer(search))
 		return EXIT_FAILURE;
-	if (!query->has_time && search->nr_processes > 1)
+	if (!query.has_time && search->nr_processes > 1)
 		say("%llu processes had pid %u; this is the last, and --at picks another",
-		    search->nr_processes, query->pid);
+		    search->nr_processes, query.pid);
 	if (search->time_repeats)
 		say("warning: several runs may have had process %u at that time; this is the first",
-		    query->pid);
+		    query.pid);
 	if (answer->after_end)
 		say("the last record is at " TIME_FORMAT "; --at takes the times that dump prints",
 		    TIME_PARTS(search->last_record_time));
-	if (query->has_address)
-		found = print_address(answer, query->address, query->format);
+	if (query.has_address)
+		found = print_address(answer, query.address, query.json);
 	else
-		print_maps(answer, query->format);
+		print_maps(answer, query.json);
 	if (finish_output())
 		return EXIT_FAILURE;
 	if (!found)
-		say("0x%llx was not mapped in process %u at " TIME_FORMAT, query->address,
-		    query->pid, TIME_PARTS(answer->time));
+		say("0x%llx was not mapped in process %u at " TIME_FORMAT, query.address, query.pid,
+		    TIME_PARTS(answer->time));
 	return found && !answer->damaged ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run_query(const struct query *query)
+static int run(char **operands)
 {
-	struct search search = { .query = query, .answer.pid = query->pid };
+	struct search search = { .answer.pid = query.pid };
 	const struct perfmirror_replay_opts opts = {
 		.size = sizeof(opts),
 		.process_ended = process_ended,
@@ -245,9 +223,12 @@ static int run_query(const struct query *query)
 	const struct consumer consumer = { begin_run, feed, &search };
 	int status;
 
+	(void)operands;
+	if (!query.pid)
+		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
 	if (perfmirror_replay_open(&opts, &search.replay))
 		return library_error();
-	status = consume_file(query->path, &consumer, &search.answer.damaged);
+	status = consume_input(&consumer, &search.answer.damaged);
 	if (!status)
 		status = end_search(&search) ? library_error() : print_answer(&search);
 	perfmirror_address_space_close(search.answer.space);
@@ -255,56 +236,17 @@ static int run_query(const struct query *query)
 	return status;
 }
 
-static const char *parse_pid(const char *text, __u32 *pid)
-{
-	struct id_list list = { 0 };
-	const char *problem = parse_ids(text, &list);
-
-	if (!problem && list.count == 1)
-		*pid = list.ids[0];
-	free(list.ids);
-	return problem || list.count != 1 ? "give one process id" : NULL;
-}
-
-int cmd_maps(int argc, char **argv)
-{
-	struct query query = { .format = PERFMIRROR_FORMAT_TEXT };
-	const char *problem = NULL, *name = NULL;
-	int option;
-
-	while ((option = next_option(argc, argv, "+:hi:p:", long_options)) != -1) {
-		switch (option) {
-		case 'i':
-			query.path = optarg;
-			break;
-		case 'p':
-			name = "--pid";
-			problem = parse_pid(optarg, &query.pid);
-			break;
-		case OPT_AT:
-			name = "--at";
-			problem = parse_time(optarg, &query.time);
-			query.has_time = true;
-			break;
-		case OPT_ADDR:
-			name = "--addr";
-			problem = parse_address(optarg, &query.address);
-			query.has_address = true;
-			break;
-		case OPT_JSON:
-			query.format = PERFMIRROR_FORMAT_JSON;
-			break;
-		case 'h':
-			return print_help(help);
-		default:
-			return EXIT_USAGE;
-		}
-		if (check_value(name, optarg, problem))
-			return EXIT_USAGE;
-	}
-	if (optind < argc)
-		return unexpected_operand(argv, "name the file with -i, the process with --pid");
-	if (!query.pid)
-		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
-	return run_query(&query);
-}
+const struct command cmd_maps = {
+	.name = "maps",
+	.summary = "print a process's address space at some moment of such a file",
+	.usage = "Usage: perfmirror maps --pid PID [OPTION]...\n"
+		 "Print a process's address space as /proc/PID/maps showed it, from a perf.data\n"
+		 "file, ours or perf's. It needs neither root nor the module. Where the answer\n"
+		 "may not be exact, as without 'record --exact-maps', a warning says why.\n",
+	.examples = "  perfmirror maps -i a.data --pid 1234\n"
+		    "  perfmirror maps --pid 1234 --at 5210.25 --addr 0x7f3a1c028e40\n"
+		    "  perfmirror maps --pid 1234 --json | jq -r '.mappings[].filename'\n",
+	.options = options,
+	.operand_advice = "name the file with -i, the process with --pid",
+	.run = run,
+};

@@ -4,40 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/replay_input.h"
+#include "input/input_file.h"
 #include "output/container_print.h"
 #include "output/json_output.h"
 #include "output/print_name.h"
 #include "output/shortfalls.h"
 
-static const char help[] =
-	"Usage: perfmirror shared [OPTION]...\n"
-	"List the ranges of files that several processes mapped, from a perf.data file,\n"
-	"ours or perf's. It needs neither root nor the module. A file is known by its\n"
-	"device, inode, generation and subvolume: hard links are one file, as is a file\n"
-	"under two overlays, and a replaced binary is two. What a child inherits counts,\n"
-	"unless it goes on to exec.\n"
-	"\n" INPUT_HELP "      --json              one JSON object for each range, each on a line\n"
-	"  -h, --help              show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror record -d -o a.data -- make; perfmirror shared -i a.data\n"
-	"  perfmirror shared --json | jq 'select(.pids | length > 10)'\n";
+static bool json;
 
-enum {
-	OPT_JSON = 256
-};
-
-static const struct option long_options[] = {
-	{ "input", required_argument, NULL, 'i' },
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "help", no_argument, NULL, 'h' },
+static const struct cli_option options[] = {
+	{ .group = input_option_table },
+	{ "json", .help = "one JSON object for each range, each on a line", .set = &json },
 	{ 0 },
 };
 
 struct listing {
 	struct perfmirror_sharing *sharing;
-	enum perfmirror_format format;
 	struct shortfalls shortfalls;
 	__u64 nr_ranges;
 	bool by_name;
@@ -184,7 +166,7 @@ static int print_range(void *context, const struct perfmirror_shared_range *rang
 
 	listing->nr_ranges++;
 	listing->by_name |= range->identity == PERFMIRROR_IDENTITY_NAME;
-	if (listing->format == PERFMIRROR_FORMAT_JSON)
+	if (json)
 		print_json(range);
 	else
 		print_text(range);
@@ -222,43 +204,35 @@ static int print_listing(struct listing *listing)
 	return EXIT_SUCCESS;
 }
 
-static int list_shared(const char *path, enum perfmirror_format format)
+static int run(char **operands)
 {
-	struct listing listing = { .format = format };
+	struct listing listing = {};
 	const struct consumer consumer = { begin_run, feed, &listing };
 	bool damaged = false;
 	int status;
 
+	(void)operands;
 	if (perfmirror_sharing_open(&listing.sharing))
 		return library_error();
-	status = consume_file(path, &consumer, &damaged);
+	status = consume_input(&consumer, &damaged);
 	if (!status)
 		status = print_listing(&listing);
 	perfmirror_sharing_close(listing.sharing);
 	return damaged ? EXIT_FAILURE : status;
 }
 
-int cmd_shared(int argc, char **argv)
-{
-	enum perfmirror_format format = PERFMIRROR_FORMAT_TEXT;
-	const char *path = NULL;
-	int option;
-
-	while ((option = next_option(argc, argv, "+:hi:", long_options)) != -1) {
-		switch (option) {
-		case 'i':
-			path = optarg;
-			break;
-		case OPT_JSON:
-			format = PERFMIRROR_FORMAT_JSON;
-			break;
-		case 'h':
-			return print_help(help);
-		default:
-			return EXIT_USAGE;
-		}
-	}
-	if (optind < argc)
-		return unexpected_operand(argv, "to read that file, use -i");
-	return list_shared(path, format);
-}
+const struct command cmd_shared = {
+	.name = "shared",
+	.summary = "list the ranges of files that several of its processes mapped",
+	.usage = "Usage: perfmirror shared [OPTION]...\n"
+		 "List the ranges of files that several processes mapped, from a perf.data file,\n"
+		 "ours or perf's. It needs neither root nor the module. A file is known by its\n"
+		 "device, inode, generation and subvolume: hard links are one file, as is a file\n"
+		 "under two overlays, and a replaced binary is two. What a child inherits counts,\n"
+		 "unless it goes on to exec.\n",
+	.examples = "  perfmirror record -d -o a.data -- make; perfmirror shared -i a.data\n"
+		    "  perfmirror shared --json | jq 'select(.pids | length > 10)'\n",
+	.options = options,
+	.operand_advice = "to read that file, use -i",
+	.run = run,
+};

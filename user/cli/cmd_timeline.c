@@ -2,133 +2,100 @@
 /* perfmirror timeline: draws the processes of a recording. */
 #include "processes/selection.h"
 #include "processes/timeline.h"
-#include "processes/tree_input.h"
 
-static const char help[] =
-	"Usage: perfmirror timeline -o FILE [OPTION]...\n"
-	"Draw the processes of a perf.data file, ours or perf's, with a bar for each and\n"
-	"the longest chain marked. It needs neither root nor the module.\n"
-	"\n"
-	"  -o, --output FILE       a picture, if it ends in .svg; for Perfetto, if it ends\n"
-	"                          in .json, with each time on a CPU if the input has\n"
-	"                          context switches\n" SELECTION_HELP
-	"  -h, --help              show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror record --exec-args -- make -j4\n"
-	"  perfmirror timeline -o make.svg\n"
-	"  perfmirror record --switch-events -- make\n"
-	"  perfmirror timeline -o make.json\n";
+static const char *path = "";
 
-static const struct option long_options[] = {
-	SELECTION_OPTIONS,
-	{ "output", required_argument, NULL, 'o' },
-	{ "help", no_argument, NULL, 'h' },
+static const struct cli_option options[] = {
+	{ "output", 'o', "FILE",
+	  "a picture, if it ends in .svg; for Perfetto, if it ends\n"
+	  "in .json, with each time on a CPU if the input has\n"
+	  "context switches",
+	  .text = &path },
+	{ .group = selection_option_table },
 	{ 0 },
 };
 
-struct drawing {
-	struct selection selection;
-	const char *path;
-	struct process_tree tree;
-	/* The slices wait here until it is known whose are wanted. NULL for an SVG. */
-	FILE *slices;
-};
-
-static bool has_suffix(const char *path, const char *suffix)
+static bool has_suffix(const char *suffix)
 {
 	return !strcasecmp(strrchr(path, '.') ?: "", suffix);
 }
 
-static int keep_slice(void *context, const struct cpu_slice *slice)
+static int keep_slice(void *slices, const struct cpu_slice *slice)
 {
-	const struct drawing *drawing = context;
-
-	return fwrite(slice, sizeof(*slice), 1, drawing->slices) ?
-		       0 :
-		       fail_with_errno(errno, "cannot write a temporary file");
+	if (!fwrite(slice, sizeof(*slice), 1, slices))
+		return fail_with_errno(errno, "cannot write a temporary file");
+	return 0;
 }
 
-static bool write_trace(FILE *out, const struct drawing *drawing)
+static bool write_trace(FILE *out, const struct process_tree *tree, FILE *slices)
 {
 	struct cpu_slice slice;
 
-	if (fseek(drawing->slices, 0, SEEK_SET))
+	if (fseek(slices, 0, SEEK_SET))
 		return false;
-	timeline_begin_trace(out, &drawing->tree);
-	while (fread(&slice, sizeof(slice), 1, drawing->slices)) {
+	timeline_begin_trace(out, tree);
+	while (fread(&slice, sizeof(slice), 1, slices)) {
 		if (slice.process->shown)
 			timeline_write_slice(out, &slice);
 	}
-	timeline_end_trace(out, &drawing->tree);
-	return !ferror(drawing->slices);
+	timeline_end_trace(out, tree);
+	return !ferror(slices);
 }
 
-static int write_output(const struct drawing *drawing)
+static int write_output(const struct process_tree *tree, FILE *slices)
 {
-	FILE *out = fopen(drawing->path, "we");
+	FILE *out = fopen(path, "we");
 	bool written = out;
 
-	if (out && drawing->slices)
-		written = write_trace(out, drawing);
+	if (out && slices)
+		written = write_trace(out, tree, slices);
 	else if (out)
-		timeline_write_svg(out, &drawing->tree);
+		timeline_write_svg(out, tree);
 	if (out && (ferror(out) | fclose(out)))
 		written = false;
-	if (!written) {
-		say("cannot write %s: %m", drawing->path);
-		return EXIT_FAILURE;
-	}
-	process_tree_warn(&drawing->tree);
+	if (!written)
+		return failure("cannot write %s: %m", path);
+	selection_warn(tree);
 	return EXIT_SUCCESS;
 }
 
-static int run(struct drawing *drawing)
+static int run(char **operands)
 {
+	struct process_tree tree = { 0 };
+	/* The slices wait here until it is known whose are wanted. NULL for an SVG. */
+	FILE *slices = NULL;
 	bool damaged = false;
 	int status;
 
-	if (has_suffix(drawing->path, ".json")) {
-		drawing->tree = (struct process_tree){ .take_slice = keep_slice,
-						       .context = drawing };
-		drawing->slices = tmpfile();
-		if (!drawing->slices) {
-			say("cannot make a temporary file: %m");
-			return EXIT_FAILURE;
-		}
+	(void)operands;
+	if (has_suffix(".json")) {
+		slices = tmpfile();
+		if (!slices)
+			return failure("cannot make a temporary file: %m");
+		tree = (struct process_tree){ .take_slice = keep_slice, .context = slices };
+	} else if (!has_suffix(".svg")) {
+		return usage_error("give -o and a file whose name ends in .svg or .json");
 	}
-	status = process_tree_read(&drawing->tree, drawing->selection.path, &damaged);
-	status = status ?: selection_apply(&drawing->selection, &drawing->tree);
-	status = status ?: write_output(drawing);
-	if (drawing->slices)
-		fclose(drawing->slices);
-	perfmirror__tree_free(&drawing->tree);
+	status = selection_read(&tree, &damaged);
+	if (!status)
+		status = write_output(&tree, slices);
+	if (slices)
+		fclose(slices);
+	perfmirror__tree_free(&tree);
 	return damaged ? EXIT_FAILURE : status;
 }
 
-int cmd_timeline(int argc, char **argv)
-{
-	struct drawing drawing = { .path = "" };
-	bool wants_help = false;
-	int option, status = 0;
-
-	while (!status && !wants_help &&
-	       (option = next_option(argc, argv, "+:ho:" SELECTION_LETTERS, long_options)) != -1) {
-		if (option == 'h')
-			wants_help = true;
-		else if (option == 'o')
-			drawing.path = optarg;
-		else
-			status = selection_take(&drawing.selection, option, optarg);
-	}
-	if (wants_help)
-		status = print_help(help);
-	else if (!status && optind < argc)
-		status = unexpected_operand(argv, "name the input with -i, the output with -o");
-	else if (!status && !has_suffix(drawing.path, ".svg") && !has_suffix(drawing.path, ".json"))
-		status = usage_error("give -o and a file whose name ends in .svg or .json");
-	else if (!status)
-		status = run(&drawing);
-	free(drawing.selection.pids.ids);
-	return status;
-}
+const struct command cmd_timeline = {
+	.name = "timeline",
+	.summary = "draw them, as an SVG or for Perfetto",
+	.usage = "Usage: perfmirror timeline -o FILE [OPTION]...\n"
+		 "Draw the processes of a perf.data file, ours or perf's, with a bar for each and\n"
+		 "the longest chain marked. It needs neither root nor the module.\n",
+	.examples = "  perfmirror record --exec-args -- make -j4\n"
+		    "  perfmirror timeline -o make.svg\n"
+		    "  perfmirror record --switch-events -- make\n"
+		    "  perfmirror timeline -o make.json\n",
+	.options = options,
+	.operand_advice = "name the input with -i, the output with -o",
+	.run = run,
+};

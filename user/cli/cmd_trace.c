@@ -8,48 +8,32 @@
 #include "options/filter_options.h"
 #include "output/proto_report.h"
 #include "session/session.h"
+#include "session/signals.h"
 
-static const char help[] =
-	"Usage: perfmirror trace [OPTION]... -- CMD [ARGUMENT]...\n"
-	"       perfmirror trace [OPTION]... -p PID | -t TID | -a | -G CGROUP [-- CMD]\n"
-	"Print mappings, names, forks and exits as they happen, as 'perfmirror dump' does.\n"
-	"It ends with CMD or the targets, or on SIGINT or SIGTERM, and exits as CMD did.\n"
-	"\n"
-	"Output:\n"
-	"      --json              one JSON object on each line; CMD's own standard\n"
-	"                          output goes to standard error\n"
-	"      --tod               also the time of day\n" FILTER_HELP
-	"                          With -a or -G, --pid is such a filter too.\n"
-	"\n" LIVE_HELP "\n"
-	"Examples:\n"
-	"  perfmirror trace -- sh -c 'ls | sort'\n"
-	"  perfmirror trace -d -p 1234\n"
-	"  perfmirror trace -a --json | jq -r 'select(.exec) | .comm'\n";
+static bool json, tod;
 
-enum {
-	OPT_JSON = OPT_LIVE_END,
-	OPT_COMM,
-	OPT_TOD,
-	OPT_TYPE
-};
-
-static const struct option long_options[] = {
-	LIVE_OPTIONS,
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "tod", no_argument, NULL, OPT_TOD },
-	{ "comm", required_argument, NULL, OPT_COMM },
-	{ "type", required_argument, NULL, OPT_TYPE },
-	{ "help", no_argument, NULL, 'h' },
+static const struct cli_option options[] = {
+	{ .heading = "Output:" },
+	{ "json",
+	  .help = "one JSON object on each line; CMD's own standard\n"
+		  "output goes to standard error",
+	  .set = &json },
+	{ "tod", .help = "also the time of day", .set = &tod },
+	{ .group = filter_option_table },
+	{ .heading = "                          With -a or -G, --pid is such a filter too." },
+	{ .group = live_option_table },
 	{ 0 },
 };
 
-struct tracing {
-	struct live_options live;
-	enum perfmirror_format format;
-	unsigned int print_flags;
-	bool wants_help;
-	struct record_filter filter;
+static int init(char **argv)
+{
+	(void)argv;
+	signals_catch();
+	live_options_init();
+	return 0;
+}
 
+struct tracing {
 	struct session session;
 	struct perfmirror_printer *printer;
 	__u64 records;
@@ -57,61 +41,26 @@ struct tracing {
 	bool abandoned;
 };
 
-static int take_option(struct tracing *tracing, int option, const char *value)
+static int finish_filter(void)
 {
-	switch (option) {
-	case 'h':
-		tracing->wants_help = true;
-		return 0;
-	case OPT_TOD:
-		tracing->print_flags |= PERFMIRROR_PRINT_TOD;
-		return 0;
-	case OPT_JSON:
-		tracing->format = PERFMIRROR_FORMAT_JSON;
-		tracing->live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
-		return 0;
-	case OPT_COMM:
-		return check_value("--comm", value, parse_comms(value, &tracing->filter.comms));
-	case OPT_TYPE:
-		return filter_add_types(&tracing->filter, value);
-	default:
-		return live_options_take(&tracing->live, option, value);
-	}
-}
-
-static int finish_filter(struct tracing *tracing)
-{
-	struct live_options *live = &tracing->live;
 	const char *unknown;
 
 	/* Where it cannot name the targets, --pid chooses among their records. */
-	if (live->all || live->cgroup) {
-		tracing->filter.pids = live->processes;
-		live->processes = (struct id_list){ 0 };
+	if (live.all || live.cgroup) {
+		record_filter.pids = live.processes;
+		live.processes = (struct id_list){ 0 };
 	}
-	for (size_t i = 0; i < live->prototypes.count; i++)
-		perfmirror__filter_note_type(&tracing->filter, live->prototypes.names[i]);
-	unknown = perfmirror__filter_unknown_type(&tracing->filter);
-	return unknown ? usage_error("there is no type '%s'; a prototype needs --proto too",
-				     unknown) :
-			 0;
-}
-
-static int parse_options(struct tracing *tracing, int argc, char **argv)
-{
-	int option, status;
-
-	while ((option = next_option(argc, argv, "+:h" LIVE_LETTERS, long_options)) != -1) {
-		status = take_option(tracing, option, optarg);
-		if (status || tracing->wants_help)
-			return status;
-	}
-	return finish_filter(tracing) ?: live_options_finish(&tracing->live, argv + optind);
+	for (size_t i = 0; i < live.prototypes.count; i++)
+		perfmirror__filter_note_type(&record_filter, live.prototypes.names[i]);
+	unknown = perfmirror__filter_unknown_type(&record_filter);
+	if (unknown)
+		return usage_error("there is no type '%s'; a prototype needs --proto too", unknown);
+	return 0;
 }
 
 static int print_record(struct tracing *tracing, const struct perfmirror_record *record)
 {
-	const int wanted = perfmirror__filter_apply(&tracing->filter, record);
+	const int wanted = perfmirror__filter_apply(&record_filter, record);
 
 	if (wanted < 0)
 		return wanted;
@@ -130,7 +79,7 @@ static int take_step(struct tracing *tracing, int step, const struct perfmirror_
 			tracing->abandoned = true;
 		if (record->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
 		    record->unwatched->reason == PERFMIRROR_UNWATCHED_CGROUP_REMOVED)
-			session_cgroup_removed(&tracing->session);
+			session_cgroup_removed();
 		return print_record(tracing, record);
 	case PERFMIRROR_STEP_IDLE:
 		return perfmirror_printer_flush(tracing->printer);
@@ -164,10 +113,10 @@ static int trace_to_the_end(struct tracing *tracing)
 		return EXIT_SIGNAL_BASE + SIGPIPE;
 	if (err)
 		return library_error();
-	if (!tracing->live.quiet) {
+	if (!quiet) {
 		loss = session_losses(&tracing->session, tracing->abandoned);
 		say_skipped(perfmirror_stream_skipped(stream));
-		proto_summarise(stream, tracing->live.stream.prototypes);
+		proto_summarise(stream, live.stream.prototypes);
 		if (tracing->hidden)
 			say("the filters left out %llu of the records", tracing->hidden);
 		say("%llu record%s, %s", tracing->records, plural(tracing->records), loss.text);
@@ -175,33 +124,44 @@ static int trace_to_the_end(struct tracing *tracing)
 	return EXIT_SUCCESS;
 }
 
-static int run(struct tracing *tracing)
+static int run(char **operands)
 {
-	int status = session_prepare(&tracing->session, &tracing->live);
-
-	if (!status &&
-	    (perfmirror_printer_open(STDOUT_FILENO, tracing->format, &tracing->printer) ||
-	     perfmirror_printer_set_flags(tracing->printer, tracing->print_flags)))
-		status = library_error();
-	if (!status)
-		status = session_start(&tracing->session);
-	if (!status)
-		status = trace_to_the_end(tracing);
-	if (perfmirror_printer_close(tracing->printer) && !status)
-		status = library_error();
-	return session_exit(&tracing->session, session_end(&tracing->session, status));
-}
-
-int cmd_trace(int argc, char **argv)
-{
-	struct tracing tracing = { .format = PERFMIRROR_FORMAT_TEXT };
+	const enum perfmirror_format format = json ? PERFMIRROR_FORMAT_JSON :
+						     PERFMIRROR_FORMAT_TEXT;
+	struct tracing tracing = {};
 	int status;
 
-	live_options_init(&tracing.live);
-	status = parse_options(&tracing, argc, argv);
+	if (finish_filter() || live_options_finish(operands))
+		return EXIT_USAGE;
+	if (json)
+		live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
+	status = session_prepare(&tracing.session);
+	if (!status &&
+	    (perfmirror_printer_open(STDOUT_FILENO, format, &tracing.printer) ||
+	     perfmirror_printer_set_flags(tracing.printer, tod ? PERFMIRROR_PRINT_TOD : 0)))
+		status = library_error();
 	if (!status)
-		status = tracing.wants_help ? print_help(help) : run(&tracing);
-	live_options_free(&tracing.live);
-	perfmirror__filter_free(&tracing.filter);
-	return status;
+		status = session_start(&tracing.session);
+	if (!status)
+		status = trace_to_the_end(&tracing);
+	if (perfmirror_printer_close(tracing.printer) && !status)
+		status = library_error();
+	perfmirror__filter_free(&record_filter);
+	return session_exit(&tracing.session, session_end(&tracing.session, status));
 }
+
+const struct command cmd_trace = {
+	.name = "trace",
+	.summary = "print the same records as they happen",
+	.usage =
+		"Usage: perfmirror trace [OPTION]... -- CMD [ARGUMENT]...\n"
+		"       perfmirror trace [OPTION]... -p PID | -t TID | -a | -G CGROUP [-- CMD]\n"
+		"Print mappings, names, forks and exits as they happen, as 'perfmirror dump' does.\n"
+		"It ends with CMD or the targets, or on SIGINT or SIGTERM, and exits as CMD did.\n",
+	.examples = "  perfmirror trace -- sh -c 'ls | sort'\n"
+		    "  perfmirror trace -d -p 1234\n"
+		    "  perfmirror trace -a --json | jq -r 'select(.exec) | .comm'\n",
+	.options = options,
+	.init = init,
+	.run = run,
+};

@@ -3,33 +3,15 @@
 #include "output/json_output.h"
 #include "processes/process_print.h"
 #include "processes/selection.h"
-#include "processes/tree_input.h"
 
 /* Deeper processes show their depth as a number, or a long chain would fill each line. */
 #define MAX_INDENT 24
 
-static const char help[] =
-	"Usage: perfmirror tree [OPTION]...\n"
-	"Print the processes of a perf.data file, ours or perf's, as a tree, with the\n"
-	"seconds at which each started and for which it lived. After 'record --exec-args'\n"
-	"it also shows command lines, CPU time, peak memory and which processes failed.\n"
-	"It needs neither root nor the module.\n"
-	"\n" SELECTION_HELP
-	"      --json              one JSON object for each process, each on a line\n"
-	"  -h, --help              show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror record --exec-args -- make -j4; perfmirror tree --min-time 0.5\n"
-	"  perfmirror tree --json | jq -r 'select(.failed) | .argv | @sh'\n";
+static bool json;
 
-enum {
-	OPT_JSON = OPT_SELECTION_END
-};
-
-static const struct option long_options[] = {
-	SELECTION_OPTIONS,
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "help", no_argument, NULL, 'h' },
+static const struct cli_option options[] = {
+	{ .group = selection_option_table },
+	{ "json", .help = "one JSON object for each process, each on a line", .set = &json },
 	{ 0 },
 };
 
@@ -113,7 +95,7 @@ static void print_json(const struct tree_node *process)
 	json_output_end(json_bool(out, "longest_chain", process->on_longest_chain));
 }
 
-static int print_tree(const struct process_tree *tree, bool json)
+static int print_tree(const struct process_tree *tree)
 {
 	if (!json)
 		print_text(tree);
@@ -125,42 +107,35 @@ static int print_tree(const struct process_tree *tree, bool json)
 		return EXIT_FAILURE;
 	if (!tree->count)
 		say("the file has no record of a process");
-	process_tree_warn(tree);
+	selection_warn(tree);
 	return EXIT_SUCCESS;
 }
 
-static int run(const struct selection *selection, bool json)
+static int run(char **operands)
 {
 	struct process_tree tree = { 0 };
 	bool damaged = false;
-	int status = process_tree_read(&tree, selection->path, &damaged);
+	int status = selection_read(&tree, &damaged);
 
-	status = status ?: selection_apply(selection, &tree) ?: print_tree(&tree, json);
+	(void)operands;
+	if (!status)
+		status = print_tree(&tree);
 	perfmirror__tree_free(&tree);
 	return damaged ? EXIT_FAILURE : status;
 }
 
-int cmd_tree(int argc, char **argv)
-{
-	struct selection selection = { 0 };
-	bool json = false, wants_help = false;
-	int option, status = 0;
-
-	while (!status && !wants_help &&
-	       (option = next_option(argc, argv, "+:h" SELECTION_LETTERS, long_options)) != -1) {
-		if (option == 'h')
-			wants_help = true;
-		else if (option == OPT_JSON)
-			json = true;
-		else
-			status = selection_take(&selection, option, optarg);
-	}
-	if (wants_help)
-		status = print_help(help);
-	else if (!status && optind < argc)
-		status = unexpected_operand(argv, "to read that file, use -i");
-	else if (!status)
-		status = run(&selection, json);
-	free(selection.pids.ids);
-	return status;
-}
+const struct command cmd_tree = {
+	.name = "tree",
+	.summary = "print the processes of such a file as a tree, with their times",
+	.usage =
+		"Usage: perfmirror tree [OPTION]...\n"
+		"Print the processes of a perf.data file, ours or perf's, as a tree, with the\n"
+		"seconds at which each started and for which it lived. After 'record --exec-args'\n"
+		"it also shows command lines, CPU time, peak memory and which processes failed.\n"
+		"It needs neither root nor the module.\n",
+	.examples = "  perfmirror record --exec-args -- make -j4; perfmirror tree --min-time 0.5\n"
+		    "  perfmirror tree --json | jq -r 'select(.failed) | .argv | @sh'\n",
+	.options = options,
+	.operand_advice = "to read that file, use -i",
+	.run = run,
+};

@@ -3,33 +3,29 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "options/parse.h"
 #include "session/session.h"
 
-static const char help[] =
-	"Usage: perfmirror verify [OPTION]... -- CMD [ARGUMENT]...\n"
-	"Run CMD under this kernel's real perf and the mirror at once, and print each\n"
-	"field in which their records differ. It waits for all of CMD's descendants, and\n"
-	"exits with 1 if there is a difference. CMD's output goes to standard error.\n"
-	"\n"
-	"      --buildid-mmap      compare build ids instead of inodes in MMAP2\n"
-	"  -m, --mmap-pages SIZE   ring per CPU on each side; default 4M\n"
-	"      --proto NAME        compare a raw prototype with the kernel's record of its\n"
-	"                          number, which perf is asked for with its attr bit\n"
-	"  -h, --help              show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfmirror verify -- sh -c 'ls | sort'\n"
-	"  perfmirror verify --buildid-mmap -m 16M -- make -j4\n"
-	"  perfmirror verify --proto mmap2 -- ls\n";
+static struct perfmirror_verify_opts opts = { .size = sizeof(opts) };
+static bool buildid_mmap;
 
-static const struct option long_options[] = {
-	{ "buildid-mmap", no_argument, NULL, OPT_BUILDID_MMAP },
-	{ "mmap-pages", required_argument, NULL, 'm' },
-	{ "proto", required_argument, NULL, OPT_PROTO },
-	{ "help", no_argument, NULL, 'h' },
+static int take_prototype(const char *value)
+{
+	if (opts.prototype)
+		return usage_error("--proto can be given only once");
+	opts.prototype = value;
+	return 0;
+}
+
+static const struct cli_option options[] = {
+	{ "buildid-mmap", .help = "compare build ids instead of inodes in MMAP2",
+	  .set = &buildid_mmap },
+	{ "mmap-pages", 'm', "SIZE", "ring per CPU on each side; default 4M",
+	  .number = &opts.ring_size, .parse = parse_mmap_pages },
+	{ "proto", 0, "NAME",
+	  "compare a raw prototype with the kernel's record of its\n"
+	  "number, which perf is asked for with its attr bit",
+	  .take = take_prototype },
 	{ 0 },
 };
 
@@ -55,43 +51,37 @@ static int summarise(const struct perfmirror_verify_result *result, const char *
 	return result->differences || !result->compared ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int verify(char **argv, const struct perfmirror_verify_opts *opts)
+static int run(char **operands)
 {
 	struct perfmirror_verify_result result = { .size = sizeof(result) };
 	struct perfmirror_command *command;
-	int err = perfmirror_command_prepare(argv, PERFMIRROR_COMMAND_STDOUT_TO_STDERR, &command);
+	int err;
 
+	if (!operands[0])
+		return usage_error("give a command after --");
+	opts.out = stdout;
+	opts.flags = buildid_mmap ? PERFMIRROR_VERIFY_BUILD_ID : 0;
+	err = perfmirror_command_prepare(operands, PERFMIRROR_COMMAND_STDOUT_TO_STDERR, &command);
 	if (err)
 		return command_error(err);
 	/* Ctrl-C ends the command, and what it did until then is compared. */
 	signal(SIGINT, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
-	err = perfmirror_verify(command, opts, &result);
+	err = perfmirror_verify(command, &opts, &result);
 	perfmirror_command_close(command);
-	return err ? library_error() : summarise(&result, opts->prototype);
+	return err ? library_error() : summarise(&result, opts.prototype);
 }
 
-int cmd_verify(int argc, char **argv)
-{
-	struct perfmirror_verify_opts opts = { .size = sizeof(opts), .out = stdout };
-	int option, status = 0;
-
-	while (!status && (option = next_option(argc, argv, "+:hm:", long_options)) != -1) {
-		if (option == OPT_BUILDID_MMAP)
-			opts.flags |= PERFMIRROR_VERIFY_BUILD_ID;
-		else if (option == OPT_PROTO && opts.prototype)
-			status = usage_error("--proto can be given only once");
-		else if (option == OPT_PROTO)
-			opts.prototype = optarg;
-		else if (option == 'm')
-			status = check_value("-m", optarg,
-					     parse_ring_size(optarg, sysconf(_SC_PAGESIZE),
-							     &opts.ring_size));
-		else
-			return option == 'h' ? print_help(help) : EXIT_USAGE;
-	}
-	if (status)
-		return status;
-	return optind < argc ? verify(argv + optind, &opts) :
-			       usage_error("give a command after --");
-}
+const struct command cmd_verify = {
+	.name = "verify",
+	.summary = "check the module against this kernel's real perf",
+	.usage = "Usage: perfmirror verify [OPTION]... -- CMD [ARGUMENT]...\n"
+		 "Run CMD under this kernel's real perf and the mirror at once, and print each\n"
+		 "field in which their records differ. It waits for all of CMD's descendants, and\n"
+		 "exits with 1 if there is a difference. CMD's output goes to standard error.\n",
+	.examples = "  perfmirror verify -- sh -c 'ls | sort'\n"
+		    "  perfmirror verify --buildid-mmap -m 16M -- make -j4\n"
+		    "  perfmirror verify --proto mmap2 -- ls\n",
+	.options = options,
+	.run = run,
+};

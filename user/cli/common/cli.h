@@ -3,8 +3,6 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include <getopt.h>
-
 #include "base/base.h"
 
 #define DEFAULT_FILE "perf.data"
@@ -17,22 +15,14 @@ enum exit_status {
 	EXIT_SIGNAL_BASE = 128,
 };
 
-/* Each gets the whole command line, with the subcommand's name in argv[1]. */
-int cmd_doctor(int argc, char **argv);
-int cmd_dump(int argc, char **argv);
-int cmd_list(int argc, char **argv);
-int cmd_maps(int argc, char **argv);
-int cmd_merge(int argc, char **argv);
-int cmd_new(int argc, char **argv);
-int cmd_record(int argc, char **argv);
-int cmd_shared(int argc, char **argv);
-int cmd_timeline(int argc, char **argv);
-int cmd_trace(int argc, char **argv);
-int cmd_tree(int argc, char **argv);
-int cmd_verify(int argc, char **argv);
+/* -q: only errors are printed. */
+extern bool quiet;
 
 /* These print a line on standard error. Those that return an int return the exit status. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Says nothing with -q. */
+void inform(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int library_error(void);
 int out_of_memory(void);
@@ -45,12 +35,6 @@ void say_skipped(__u64 count);
 void show_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 void set_subcommand(const char *name);
-int print_help(const char *text);
-
-/* getopt_long() with our messages. @letters starts with "+:" or "-:". Returns '?' after an error. */
-int next_option(int argc, char **argv, const char *letters, const struct option *options);
-/* Reports argv[optind], in a subcommand that takes only options. Returns the exit status. */
-int unexpected_operand(char **argv, const char *advice);
 
 static inline const char *plural(__u64 count)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Prints messages and help texts. */
+/* Prints messages on standard error. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +9,7 @@
 
 #define ERASE_LINE "\r\033[K"
 
+bool quiet;
 static const char *subcommand;
 static bool status_shown;
 
@@ -36,6 +37,26 @@ void say(const char *format, ...)
 	va_end(args);
 }
 
+void inform(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (!quiet)
+		put_line(format, args, "\n");
+	va_end(args);
+}
+
+int failure(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_line(format, args, "\n");
+	va_end(args);
+	return EXIT_FAILURE;
+}
+
 void show_status(const char *format, ...)
 {
 	va_list args;
@@ -60,14 +81,12 @@ int usage_error(const char *format, ...)
 
 int library_error(void)
 {
-	say("%s", perfmirror_last_error());
-	return EXIT_FAILURE;
+	return failure("%s", perfmirror_last_error());
 }
 
 int out_of_memory(void)
 {
-	say("out of memory");
-	return EXIT_FAILURE;
+	return failure("out of memory");
 }
 
 void say_skipped(__u64 count)
@@ -86,12 +105,5 @@ int finish_output(void)
 {
 	if (!fflush(stdout) && !ferror(stdout))
 		return EXIT_SUCCESS;
-	say("cannot write standard output: %m");
-	return EXIT_FAILURE;
-}
-
-int print_help(const char *text)
-{
-	fputs(text, stdout);
-	return finish_output();
+	return failure("cannot write standard output: %m");
 }

@@ -112,10 +112,8 @@ int template_write_folder(const char *folder, const struct template_file *files,
 
 	if (!find_kit(job.kit))
 		return EXIT_FAILURE;
-	if (mkdir(folder, 0777)) {
-		say("cannot make the folder %s: %m", folder);
-		return EXIT_FAILURE;
-	}
+	if (mkdir(folder, 0777))
+		return failure("cannot make the folder %s: %m", folder);
 	job.folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	written = write_files(&job, files);
 	for (; !written && files->name; files++)

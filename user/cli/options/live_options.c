@@ -8,21 +8,45 @@
 #include "options/ring_size.h"
 #include "options/scan.h"
 
-void live_options_init(struct live_options *options)
+struct live_options live;
+
+void live_options_init(void)
 {
-	*options = (struct live_options){
-		.stream = {
-			.size = sizeof(options->stream),
-			.attr = &options->attr,
-			.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES |
-				 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_FILE_ID,
-		},
+	perfmirror_attr_init(&live.attr, sizeof(live.attr));
+	live.stream = (struct perfmirror_stream_opts){
+		.size = sizeof(live.stream),
+		.attr = &live.attr,
+		.flags = PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_HEAL |
+			 PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_FILE_ID,
 	};
-	perfmirror_attr_init(&options->attr, sizeof(options->attr));
 }
 
-static int take_frequency(struct sampling *sampling, const char *value)
+static int take_cgroup(const char *value)
 {
+	if (live.cgroup)
+		return usage_error("-G takes one cgroup; name a common ancestor");
+	live.cgroup = value;
+	return 0;
+}
+
+static int take_prototypes(const char *value)
+{
+	return check_value("--proto", value, parse_names(value, &live.prototypes));
+}
+
+static int take_clock(const char *value)
+{
+	return check_value("-k", value, parse_clock(value, &live.attr.clockid));
+}
+
+static int take_events(const char *value)
+{
+	return check_value("-e", value, event_list_parse(&live.events, value));
+}
+
+static int take_frequency(const char *value)
+{
+	struct sampling *sampling = &live.sampling;
 	const char *problem;
 
 	/* The library lowers it to the kernel's limit. */
@@ -38,137 +62,110 @@ static int take_frequency(struct sampling *sampling, const char *value)
 	return check_value("-F", value, problem);
 }
 
-static int take_value(struct live_options *options, int option, const char *value)
+static int take_period(const char *value)
 {
-	int status, io = 0;
-
-	switch (option) {
-	case 'p':
-		return check_value("-p", value, parse_ids(value, &options->processes));
-	case 't':
-		return check_value("-t", value, parse_ids(value, &options->threads));
-	case 'k':
-		return check_value("-k", value, parse_clock(value, &options->attr.clockid));
-	case OPT_CALL_GRAPH:
-		return check_value("--call-graph", value,
-				   parse_call_graph(value, &options->sampling));
-	case 'm':
-		return check_value("-m", value,
-				   parse_ring_size(value, sysconf(_SC_PAGESIZE),
-						   &options->stream.ring_size));
-	case 'e':
-		return check_value("-e", value, event_list_parse(&options->events, value));
-	case 'F':
-		return take_frequency(&options->sampling, value);
-	case 'c':
-		return check_value("-c", value,
-				   parse_count(value, INT64_MAX, &options->sampling.period));
-	case OPT_PROTO:
-		return check_value("--proto", value, parse_names(value, &options->prototypes));
-	case 'G':
-		if (options->cgroup)
-			return usage_error("-G takes one cgroup; name a common ancestor");
-		options->cgroup = value;
-		return 0;
-	case OPT_IO:
-		status = check_value("--io", value, parse_io(value, &io));
-		options->stream.io = io;
-		return status;
-	default:
-		/* next_option() has said what is wrong. */
-		return EXIT_USAGE;
-	}
+	return check_value("-c", value, parse_count(value, INT64_MAX, &live.sampling.period));
 }
 
-/* The options that ask for more records. Returns false for any other. */
-static bool take_records(struct live_options *options, int option)
+static int take_call_graph(const char *value)
 {
-	switch (option) {
-	case OPT_EXEC_ARGS:
-		options->stream.flags |= PERFMIRROR_F_EXEC_ARGS | PERFMIRROR_F_EXIT_STATUS;
-		return true;
-	case OPT_BUILD_IDS:
-		options->stream.flags |= PERFMIRROR_F_BUILD_ID;
-		return true;
-	case OPT_NAMESPACES:
-		options->attr.namespaces = 1;
-		options->stream.flags |= PERFMIRROR_F_CONTAINER;
-		return true;
-	case OPT_ALL_CGROUPS:
-		options->attr.cgroup = 1;
-		/* The snapshot lists the cgroups that exist. */
-		options->stream.flags |= PERFMIRROR_F_CONTAINER | PERFMIRROR_F_SNAPSHOT;
-		return true;
-	case OPT_TEXT_POKE:
-		options->attr.text_poke = 1;
-		options->stream.flags |= PERFMIRROR_F_KERNEL_CODE;
-		return true;
-	case OPT_KERNEL_CODE:
-		options->stream.flags |= PERFMIRROR_F_KERNEL_CODE;
-		return true;
-	default:
-		return false;
-	}
+	return check_value("--call-graph", value, parse_call_graph(value, &live.sampling));
 }
 
-int live_options_take(struct live_options *options, int option, const char *value)
+static int take_io(const char *value)
 {
-	switch (option) {
-	case 'a':
-		options->all = true;
-		break;
-	case 'g':
-		options->sampling.callchains = true;
-		break;
-	case OPT_EXACT_MAPS:
-		options->stream.flags |= PERFMIRROR_F_EXACT_MAPS;
-		options->attr.mmap_data = 1;
-		break;
-	case OPT_NO_WALL_CLOCK:
-		options->stream.flags &= ~PERFMIRROR_F_WALL_CLOCK;
-		break;
-	case OPT_SAMPLE_ADDR:
-		options->sampling.addresses = true;
-		break;
-	case 'd':
-		options->data = true;
-		break;
-	case OPT_DATA_MMAP:
-	case OPT_NO_DATA_MMAP:
-		options->attr.mmap_data = option == OPT_DATA_MMAP;
-		options->no_data_mmap = option == OPT_NO_DATA_MMAP;
-		break;
-	case 'i':
-	case OPT_INHERIT:
-		options->attr.inherit = option == OPT_INHERIT;
-		options->inherit_given = true;
-		break;
-	case 'q':
-		options->quiet = true;
-		break;
-	case OPT_BUILDID_MMAP:
-		options->attr.build_id = 1;
-		break;
-	case OPT_SWITCH_EVENTS:
-		options->attr.context_switch = 1;
-		break;
-	case OPT_NO_HEAL:
-		options->stream.flags &= ~PERFMIRROR_F_HEAL;
-		break;
-	case OPT_NO_ITRACE_START:
-		options->stream.flags &= ~PERFMIRROR_F_ITRACE_START;
-		break;
-	case OPT_NO_NOTICES:
-		options->stream.flags &= ~PERFMIRROR_F_NOTICES;
-		break;
-	case OPT_NO_BPF_EVENT:
-		options->no_bpf_event = true;
-		break;
-	default:
-		return take_records(options, option) ? 0 : take_value(options, option, value);
-	}
-	return 0;
+	int io = 0;
+	const char *problem = parse_io(value, &io);
+
+	live.stream.io = io;
+	return check_value("--io", value, problem);
 }
+
+#define SETS(bits)   .flags = &live.stream.flags, .sets = (bits)
+#define CLEARS(bits) .flags = &live.stream.flags, .clears = (bits)
+
+const struct cli_option live_option_table[] = {
+	{ .heading = "\nWhat to watch, instead of CMD, which then only limits the time:" },
+	{ "pid", 'p', "PID[,PID]", "these processes, with all their threads",
+	  .ids = &live.processes },
+	{ "tid", 't', "TID[,TID]", "these threads", .ids = &live.threads },
+	{ "all-cpus", 'a', .help = "every task", .set = &live.all, .use = FOR_BOTH },
+	{ "cgroup", 'G', "CGROUP", "a cgroup v2 and its descendants", .take = take_cgroup,
+	  .use = FOR_SAMPLER },
+	{ "no-inherit", 'i', .help = "not new threads and children (the default with -t)",
+	  .set = &live.no_inherit, .use = FOR_BOTH },
+	{ "inherit", .help = "new threads and children, also with -t", .set = &live.inherit,
+	  .clear = &live.no_inherit, .use = FOR_BOTH },
+
+	{ .heading = "\nWhich records:" },
+	{ "data", 'd', .help = "--data-mmap, and in any samples the data address",
+	  .set = &live.data, .use = FOR_BOTH },
+	{ "data-mmap", .help = "also mappings that are not executable", .set = &live.data_mmap,
+	  .clear = &live.no_data_mmap },
+	{ "no-data-mmap", .help = "not those, even if another option implies them",
+	  .set = &live.no_data_mmap },
+	{ "exact-maps", .help = "also those, unmaps and remaps, for 'perfmirror maps'",
+	  .set = &live.data_mmap, SETS(PERFMIRROR_F_EXACT_MAPS) },
+	{ "proto", 0, "NAME[,NAME]", "also these record types of other modules",
+	  .take = take_prototypes },
+	{ "switch-events", .help = "also context switches", .set = &live.switch_events,
+	  .use = FOR_BOTH },
+	{ "exec-args",
+	  .help = "also each exec's arguments, and each process's status,\n"
+		  "CPU time and peak memory, for 'perfmirror tree'",
+	  SETS(PERFMIRROR_F_EXEC_ARGS | PERFMIRROR_F_EXIT_STATUS) },
+	{ "namespaces", .help = "also each task's namespaces", .set = &live.namespaces,
+	  SETS(PERFMIRROR_F_CONTAINER), .use = FOR_BOTH },
+	/* The snapshot lists the cgroups that exist. */
+	{ "all-cgroups", .help = "also the cgroups' paths, and each sample's cgroup",
+	  .set = &live.all_cgroups, SETS(PERFMIRROR_F_CONTAINER | PERFMIRROR_F_SNAPSHOT),
+	  .use = FOR_BOTH },
+	{ "kernel-code",
+	  .help = "also BPF programs and modules that come and go; the\n"
+		  "default if the kernel is sampled",
+	  SETS(PERFMIRROR_F_KERNEL_CODE) },
+	{ "text-poke", .help = "also each change to the kernel's code", .set = &live.text_poke,
+	  SETS(PERFMIRROR_F_KERNEL_CODE) },
+	{ "no-bpf-event", .help = "no BPF_EVENT, and no --kernel-code by default",
+	  .set = &live.no_bpf_event, .use = FOR_BOTH },
+	{ "build-ids", .help = "build ids beside inodes in MMAP2", SETS(PERFMIRROR_F_BUILD_ID) },
+	{ "buildid-mmap", .help = "build ids instead of inodes in MMAP2", .set = &live.buildid_mmap,
+	  .use = FOR_BOTH },
+	{ "no-itrace-start", .help = "no ITRACE_START", CLEARS(PERFMIRROR_F_ITRACE_START) },
+	{ "no-notices", .help = "no MISSED_TASK, UNWATCHED and SNAPSHOT_* records",
+	  CLEARS(PERFMIRROR_F_NOTICES) },
+	{ "no-heal", .help = "no snapshot after records were lost", CLEARS(PERFMIRROR_F_HEAL) },
+	{ "no-wall-clock", .help = "no WALL_CLOCK", CLEARS(PERFMIRROR_F_WALL_CLOCK) },
+	{ "clockid", 'k', "CLOCK", "monotonic (default), monotonic_raw, boottime,\nrealtime or tai",
+	  .take = take_clock },
+
+	{ .heading = "\nSamples:" },
+	{ "event", 'e', "EVENT[,EVENT]",
+	  "cpu-clock, page-faults, cycles and so on; with :u or\n"
+	  ":k, in user or kernel mode only; '{A,B}:S' reads B\n"
+	  "in each sample of A",
+	  .take = take_events, .use = FOR_SAMPLER },
+	{ "freq", 'F', "HZ", "samples per second, or max; default 4000", .take = take_frequency,
+	  .use = FOR_SAMPLER },
+	{ "count", 'c', "PERIOD", "one sample per PERIOD counts (ns for a clock)",
+	  .take = take_period, .use = FOR_SAMPLER },
+	{ NULL, 'g', .help = "with call chains, by frame pointers",
+	  .set = &live.sampling.callchains, .use = FOR_SAMPLER },
+	{ "call-graph", 0, "MODE",
+	  "fp[,DEPTH] as -g, or dwarf[,BYTES] for programs without\n"
+	  "frame pointers: registers and 8192 bytes of stack",
+	  .take = take_call_graph, .use = FOR_SAMPLER },
+	{ "sample-addr", .help = "with the data address, as of a page fault; implies\n--data-mmap",
+	  .set = &live.sampling.addresses },
+
+	{ .heading = "\nOther:" },
+	{ "mmap-pages", 'm', "SIZE", "ring per CPU: pages (8) or size (4M); default 512K",
+	  .number = &live.stream.ring_size, .parse = parse_mmap_pages },
+	{ "io", 0, "HOW", "auto (default), multishot, rearm or poll", .take = take_io },
+	{ "quiet", 'q', .help = "print nothing but errors on standard error", .set = &quiet,
+	  .use = FOR_BOTH },
+	{ 0 },
+};
 
 static bool has_own_pid(const struct id_list *list)
 {
@@ -180,84 +177,81 @@ static bool has_own_pid(const struct id_list *list)
 }
 
 /* Samples in the kernel can fall in code that is loaded during the recording. */
-static void finish_kernel_code(struct live_options *options)
+static void finish_kernel_code(void)
 {
 	bool samples_kernel = false;
 
-	for (size_t i = 0; i < options->events.count; i++)
-		samples_kernel |= !options->events.events[i]->attr->exclude_kernel;
-	options->kernel_code_optional = !(options->stream.flags & PERFMIRROR_F_KERNEL_CODE);
-	if (options->kernel_code_optional && (!samples_kernel || options->no_bpf_event))
+	for (size_t i = 0; i < live.events.count; i++)
+		samples_kernel |= !live.events.events[i]->attr->exclude_kernel;
+	live.kernel_code_optional = !(live.stream.flags & PERFMIRROR_F_KERNEL_CODE);
+	if (live.kernel_code_optional && (!samples_kernel || live.no_bpf_event))
 		return;
-	options->stream.flags |= PERFMIRROR_F_KERNEL_CODE;
-	options->attr.ksymbol = 1;
-	options->attr.bpf_event = !options->no_bpf_event;
+	live.stream.flags |= PERFMIRROR_F_KERNEL_CODE;
+	live.attr.ksymbol = 1;
+	live.attr.bpf_event = !live.no_bpf_event;
 }
 
-static bool has_samples(const struct live_options *options)
+static bool has_samples(void)
 {
-	const struct sampling *sampling = &options->sampling;
+	const struct sampling *sampling = &live.sampling;
 
-	return options->events.count || sampling->frequency || sampling->period ||
+	return live.events.count || sampling->frequency || sampling->period ||
 	       sampling->callchains || sampling->addresses;
 }
 
-static int finish_events(struct live_options *options)
+static int finish_events(void)
 {
-	struct sampling *sampling = &options->sampling;
+	struct sampling *sampling = &live.sampling;
 
 	if (sampling->frequency && sampling->period)
 		return usage_error("-F and -c cannot be combined; choose one");
-	if (!options->events.count && has_samples(options))
-		event_list_parse(&options->events, "cpu-clock");
+	if (!live.events.count && has_samples())
+		event_list_parse(&live.events, "cpu-clock");
 	/* As in perf. An unwinder needs the mapping of each file's start. */
-	if (options->data || sampling->addresses || sampling->stack_size)
-		options->attr.mmap_data = !options->no_data_mmap;
-	if (options->data && options->events.count) {
+	if (live.data_mmap || live.data || sampling->addresses || sampling->stack_size)
+		live.attr.mmap_data = !live.no_data_mmap;
+	if (live.data && live.events.count) {
 		sampling->addresses = true;
 		sampling->data_sources = true;
 	}
-	if (!options->stream.ring_size)
-		options->stream.ring_size = default_ring_size(sampling->stack_size);
+	if (!live.stream.ring_size)
+		live.stream.ring_size = default_ring_size(sampling->stack_size);
 
-	event_list_finish(&options->events, sampling, &options->attr);
-	options->stream.events = options->events.events;
-	options->stream.nr_events = options->events.count;
-	finish_kernel_code(options);
+	event_list_finish(&live.events, sampling, &live.attr);
+	live.stream.events = live.events.events;
+	live.stream.nr_events = live.events.count;
+	finish_kernel_code();
 	return 0;
 }
 
-int live_options_finish(struct live_options *options, char **operands)
+int live_options_finish(char **operands)
 {
-	const bool tasks = options->processes.count || options->threads.count;
+	const bool tasks = live.processes.count || live.threads.count;
 
-	options->command = operands[0] ? operands : NULL;
+	live.command = operands[0] ? operands : NULL;
 	/* As in perf. */
-	if (!options->command && !has_running_targets(options))
-		options->all = has_samples(options);
-	if (!options->command && !has_running_targets(options))
+	if (!live.command && !has_running_targets())
+		live.all = has_samples();
+	if (!live.command && !has_running_targets())
 		return usage_error(
 			"nothing to watch: give a command after --, or -p, -t, -a or -G");
-	if (tasks && (options->all || options->cgroup))
+	if (tasks && (live.all || live.cgroup))
 		return usage_error("-p and -t cannot be combined with -a or -G");
-	if (options->no_data_mmap && options->stream.flags & PERFMIRROR_F_EXACT_MAPS)
+	if (live.no_data_mmap && live.stream.flags & PERFMIRROR_F_EXACT_MAPS)
 		return usage_error("--exact-maps cannot be combined with --no-data-mmap");
-	if (has_own_pid(&options->processes) || has_own_pid(&options->threads))
+	if (has_own_pid(&live.processes) || has_own_pid(&live.threads))
 		return usage_error("%d is perfmirror itself; name another process", getpid());
 
-	if (options->threads.count && !options->inherit_given)
-		options->attr.inherit = 0;
-	if (has_running_targets(options))
-		options->stream.flags |= PERFMIRROR_F_SNAPSHOT;
+	live.attr.inherit = !live.no_inherit && (live.inherit || !live.threads.count);
+	live.attr.context_switch = live.switch_events;
+	live.attr.namespaces = live.namespaces;
+	live.attr.cgroup = live.all_cgroups;
+	live.attr.text_poke = live.text_poke;
+	live.attr.build_id = live.buildid_mmap;
+	if (has_running_targets())
+		live.stream.flags |= PERFMIRROR_F_SNAPSHOT;
 	else
-		options->attr.enable_on_exec = 1;
-	options->stream.prototypes = (const char *const *)options->prototypes.names;
-	return finish_events(options);
-}
-
-void live_options_free(struct live_options *options)
-{
-	free(options->processes.ids);
-	free(options->threads.ids);
-	name_list_free(&options->prototypes);
+		live.attr.enable_on_exec = 1;
+	live.stream.prototypes = (const char *const *)live.prototypes.names;
+	return finish_events();
 }

@@ -4,6 +4,7 @@
 
 #include "common/cli.h"
 #include "live/command.h"
+#include "options/next_option.h"
 #include "options/scan.h"
 
 /* The value of the last option, or NULL. */
@@ -104,10 +105,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	return option;
 }
 
-int unexpected_operand(char **argv, const char *advice)
+int unexpected_operand(const char *word, const char *advice)
 {
-	const char *word = argv[optind];
-
 	if (last_value && !strpbrk(word, "./") && access(word, F_OK))
 		return report_split_value(word);
 	return usage_error("unexpected '%s'; %s", word, advice);

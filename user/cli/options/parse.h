@@ -12,6 +12,8 @@ struct switch_rule {
 };
 
 const char *parse_ring_size(const char *text, __u64 page_size, __u64 *bytes);
+/* The same, with this machine's size of a page. */
+const char *parse_mmap_pages(const char *text, __u64 *bytes);
 const char *parse_size(const char *text, __u64 *bytes);
 const char *parse_switch_rule(const char *text, struct switch_rule *rule);
 const char *parse_window(const char *text, struct switch_rule *window);

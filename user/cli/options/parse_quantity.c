@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Parses sizes, durations and times: numbers that can have decimals and a unit. */
+#include <unistd.h>
+
 #include "options/parse.h"
 #include "options/scan.h"
 
@@ -96,6 +98,11 @@ const char *parse_ring_size(const char *text, __u64 page_size, __u64 *bytes)
 	for (*bytes = page_size; *bytes < wanted;)
 		*bytes *= 2;
 	return NULL;
+}
+
+const char *parse_mmap_pages(const char *text, __u64 *bytes)
+{
+	return parse_ring_size(text, sysconf(_SC_PAGESIZE), bytes);
 }
 
 const char *parse_size(const char *text, __u64 *bytes)

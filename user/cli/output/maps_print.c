@@ -159,9 +159,8 @@ static char *put_json_mapping(char *out, const char *key, const struct perfmirro
 	return json_end_object(json_string(out, "filename", name_of(mapping)));
 }
 
-void print_maps(const struct maps_answer *answer, enum perfmirror_format format)
+void print_maps(const struct maps_answer *answer, bool json)
 {
-	const bool json = format == PERFMIRROR_FORMAT_JSON;
 	const __u32 doubts = doubts_of(answer);
 	const struct perfmirror_mapping *mapping;
 	struct perfmirror_root root = {};
@@ -206,7 +205,7 @@ static void print_address_text(const struct maps_answer *answer,
 	print_line(mapping, &(struct perfmirror_root){});
 }
 
-bool print_address(const struct maps_answer *answer, __u64 address, enum perfmirror_format format)
+bool print_address(const struct maps_answer *answer, __u64 address, bool json)
 {
 	const struct perfmirror_mapping *mapping;
 	const __u32 doubts = doubts_of(answer);
@@ -215,7 +214,7 @@ bool print_address(const struct maps_answer *answer, __u64 address, enum perfmir
 	mapping = perfmirror_address_space_find(answer->space, address);
 	if (mapping && mapping->start > address)
 		mapping = NULL;
-	if (format == PERFMIRROR_FORMAT_JSON)
+	if (json)
 		print_address_json(begin_json(answer, doubts), mapping, address);
 	else if (mapping)
 		print_address_text(answer, mapping, address);

@@ -15,8 +15,8 @@ struct maps_answer {
 	bool after_end;
 };
 
-void print_maps(const struct maps_answer *answer, enum perfmirror_format format);
+void print_maps(const struct maps_answer *answer, bool json);
 /* Returns false if nothing was mapped there. */
-bool print_address(const struct maps_answer *answer, __u64 address, enum perfmirror_format format);
+bool print_address(const struct maps_answer *answer, __u64 address, bool json);
 
 #endif /* CLI_MAPS_PRINT_H */

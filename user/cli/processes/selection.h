@@ -1,42 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* The options of tree and timeline that choose processes. */
+/* The processes that tree and timeline show: those of the input that the options choose. */
 #ifndef CLI_SELECTION_H
 #define CLI_SELECTION_H
 
-#include "input/input_file.h"
-#include "options/parse.h"
+#include "options/command.h"
 #include "tasks/process_tree.h"
 
-enum {
-	OPT_MIN_TIME = 256,
-	/* A subcommand numbers its own from here. */
-	OPT_SELECTION_END
-};
+extern const struct cli_option selection_option_table[];
 
-#define SELECTION_LETTERS "i:p:"
-
-/* clang-format off */
-#define SELECTION_OPTIONS						\
-	{ "input", required_argument, NULL, 'i' },			\
-	{ "pid", required_argument, NULL, 'p' },			\
-	{ "min-time", required_argument, NULL, OPT_MIN_TIME }
-
-#define SELECTION_HELP INPUT_HELP							\
-	"  -p, --pid PID[,PID]     only these processes and their descendants\n"	\
-	"      --min-time TIME     only those that lived so long, as in 0.5 or 20ms,\n"	\
-	"                          and their ancestors\n"
-/* clang-format on */
-
-struct selection {
-	const char *path;
-	struct id_list pids;
-	__u64 min_time;
-};
-
-/* Both return 0, or an exit status after a message. */
-int selection_take(struct selection *selection, int option, const char *value);
-/* Sets @shown in the processes that the options ask for. */
-int selection_apply(const struct selection *selection, const struct process_tree *tree);
+/* Fills @tree, and sets @shown in it. It returns, and sets *@damaged, as consume_input() does. */
+int selection_read(struct process_tree *tree, bool *damaged);
+/* Says where the tree may have holes. */
+void selection_warn(const struct process_tree *tree);
 
 static inline const struct tree_node *shown_parent(const struct tree_node *process)
 {

@@ -4,55 +4,54 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "options/parse.h"
 #include "record/file_options.h"
 
-void file_options_init(struct file_options *options, char **argv)
+struct file_options file_options;
+
+int file_options_init(char **argv)
 {
-	*options = (struct file_options){
-		.output = {
-			.size = sizeof(options->output),
-			.path = DEFAULT_FILE,
-			.argv = argv,
-			.fd = STDOUT_FILENO,
-		},
+	file_options.output = (struct perfmirror_output_opts){
+		.size = sizeof(file_options.output),
+		.path = DEFAULT_FILE,
+		.argv = argv,
+		.fd = STDOUT_FILENO,
 	};
+	return 0;
 }
 
-static int take_level(struct file_options *options, const char *value)
+int take_output(const char *value)
 {
-	options->compression_level = 0;
+	file_options.output.path = strcmp(value, "-") ? value : NULL;
+	return *value ? 0 : usage_error("-o needs a file name");
+}
+
+static int take_level(const char *value)
+{
+	value = value ?: "1";
+	file_options.compression_level = 0;
 	if (strcmp(value, "0") &&
-	    parse_count(value, PERFMIRROR_MAX_COMPRESSION_LEVEL, &options->compression_level))
+	    parse_count(value, PERFMIRROR_MAX_COMPRESSION_LEVEL, &file_options.compression_level))
 		return usage_error("bad value '%s' for -z: the levels go from 1 to %d", value,
 				   PERFMIRROR_MAX_COMPRESSION_LEVEL);
 	return 0;
 }
 
-int file_options_take(struct file_options *options, int option, const char *value)
-{
-	switch (option) {
-	case 'B':
-		options->no_build_ids = true;
-		return 0;
-	case 'N':
-		options->no_cache = true;
-		return 0;
-	case 'o':
-		options->output.path = strcmp(value, "-") ? value : NULL;
-		return *value ? 0 : usage_error("-o needs a file name");
-	case 'z':
-		return take_level(options, value ?: "1");
-	default:
-		return -1;
-	}
-}
+const struct cli_option file_option_table[] = {
+	{ "compression-level", 'z', "[=LEVEL]", "compress with zstd; 1 (the default) to 22",
+	  .take = take_level },
+	{ "no-buildid", 'B', .help = "no table of build ids beside the samples",
+	  .set = &file_options.no_build_ids, .use = FOR_BOTH },
+	{ "no-buildid-cache", 'N', .help = "no copies of programs in perf's build-id cache",
+	  .set = &file_options.no_cache, .use = FOR_BOTH },
+	{ 0 },
+};
 
-__u64 file_options_flags(const struct file_options *options)
+__u64 file_options_flags(void)
 {
-	if (options->no_build_ids)
+	if (file_options.no_build_ids)
 		return 0;
-	return PERFMIRROR_RECORDER_BUILD_IDS | (options->no_cache ? 0 : PERFMIRROR_RECORDER_CACHE);
+	return PERFMIRROR_RECORDER_BUILD_IDS |
+	       (file_options.no_cache ? 0 : PERFMIRROR_RECORDER_CACHE);
 }
 
 void warn_of_cache_error(int err)

@@ -16,7 +16,7 @@ static void warn_if_incomplete(bool incomplete, const char *path)
 /* They are read from the result, which has those of both files. */
 static struct shortfalls_text describe_losses(const struct merging *merging)
 {
-	const char *path = merging->file->output.path;
+	const char *path = file_options.output.path;
 	const struct perfmirror_reader_opts opts = { .size = sizeof(opts), .path = path };
 	const struct perfmirror_record *record;
 	struct shortfalls_text result = { "" };
@@ -43,9 +43,9 @@ int merge_files(const struct merging *merging)
 		.size = sizeof(opts),
 		.perf_path = merging->perf_path,
 		.mirror_path = merging->mirror_path,
-		.output = &merging->file->output,
-		.flags = file_options_flags(merging->file),
-		.compression_level = merging->file->compression_level,
+		.output = &file_options.output,
+		.flags = file_options_flags(),
+		.compression_level = file_options.compression_level,
 		.perf_pid = merging->perf_pid,
 	};
 	struct perfmirror_merge_result result = { .size = sizeof(result) };
@@ -54,7 +54,7 @@ int merge_files(const struct merging *merging)
 		return library_error();
 	warn_if_incomplete(result.perf_incomplete, merging->perf_path);
 	warn_if_incomplete(result.mirror_incomplete, merging->mirror_path);
-	if (merging->quiet)
+	if (quiet)
 		return 0;
 	warn_of_cache_error(result.cache_error);
 	say("wrote %llu sample%s of perf's and %llu side-band record%s to %s%s", result.samples,

@@ -8,9 +8,7 @@
 struct merging {
 	const char *perf_path;
 	const char *mirror_path;
-	const struct file_options *file;
 	pid_t perf_pid;
-	bool quiet;
 	/* The two files have just been recorded, so the summary can give advice. */
 	bool is_recording;
 };

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Reads record's command line, and then applies it, since the sampler is chosen in between. */
-#include <stdlib.h>
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "options/scan.h"
-#include "record/negations.h"
 #include "record/options.h"
-#include "record/perf_options.h"
 #include "symbols/perf_config.h"
 
 #define DEFAULT_WINDOW "64M"
@@ -15,247 +12,190 @@
 #define MAX_TIMED_WINDOW   (256 << 20)
 #define MAX_SWITCHED_FILES 1000000
 
-static const struct option own_options[] = {
-	LIVE_OPTIONS,
-	FILE_OPTIONS,
-	{ "append", no_argument, NULL, 'A' },
-	{ "buildid-all", no_argument, NULL, OPT_BUILDID_ALL },
-	{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
-	{ "no-no-inherit", no_argument, NULL, OPT_INHERIT },
-	{ "overwrite", optional_argument, NULL, OPT_OVERWRITE },
-	{ "sampler", required_argument, NULL, OPT_SAMPLER },
-	{ "switch-max-files", required_argument, NULL, OPT_SWITCH_MAX_FILES },
-	{ "switch-output", optional_argument, NULL, OPT_SWITCH_OUTPUT },
-	{ "help", no_argument, NULL, 'h' },
+struct record_options record_options;
+
+static int take_switch_rule(const char *value)
+{
+	value = value ?: "signal";
+	return check_value("--switch-output", value,
+			   parse_switch_rule(value, &record_options.rule));
+}
+
+static int take_max_files(const char *value)
+{
+	return check_value("--switch-max-files", value,
+			   parse_count(value, MAX_SWITCHED_FILES, &record_options.max_files));
+}
+
+static int take_window(const char *value)
+{
+	struct switch_rule *window = &record_options.window;
+	const char *problem = parse_window(value ?: DEFAULT_WINDOW, window);
+
+	window->bytes = window->bytes ?: MAX_TIMED_WINDOW;
+	return check_value("--overwrite", value, problem);
+}
+
+const struct cli_option record_option_table[] = {
+	{ .heading = "Output:" },
+	{ "output", 'o', "FILE",
+	  "default perf.data; an old one is kept as FILE.old;\n"
+	  "- for standard output, in pipe mode",
+	  .take = take_output },
+	{ "append", 'A', .help = "add a run to FILE, if it exists",
+	  .set = &record_options.appending },
+	{ "switch-output", 0, "[=WHEN]",
+	  "start a new file after a size (100M), after a time\n"
+	  "(30s, 5m, 2h, 1d), or on SIGUSR2 (signal, the default)",
+	  .set = &record_options.switching, .take = take_switch_rule },
+	{ "switch-max-files", 0, "COUNT", "keep only this many of those files",
+	  .take = take_max_files },
+	{ "overwrite", 0, "[=LAST]",
+	  "keep only the last bytes (64M, the default) or time (10s),\n"
+	  "and write those on SIGUSR2 and at the end",
+	  .take = take_window },
+	{ "max-size", 0, "SIZE", "stop once this much is written",
+	  .number = &record_options.max_size, .parse = parse_size },
+	{ .group = file_option_table },
+	{ "buildid-all", .help = "with -a or -G, also cache the programs that have no sample",
+	  .set = &record_options.caches_all, .use = FOR_BOTH },
+	{ .heading =
+		  "\nperf record's other events and options work too. If the module's sampler lacks\n"
+		  "one, the installed perf takes the samples, and gets perfmirror's side-band." },
+	{ "sampler", 0, "WHO", .help = "auto (default), module or perf" },
+	{ .group = live_option_table },
+	{ .group = perf_option_table },
+	{ .name = "no-no-inherit" },
+	{ 0 },
 };
 
-static int take_sampler(struct record_options *options, const char *value)
+bool is_option(const struct given_option *given, const char *name)
 {
-	static const char *const names[] = {
-		[SAMPLER_AUTO] = "auto",
-		[SAMPLER_MODULE] = "module",
-		[SAMPLER_PERF] = "perf",
-	};
+	const struct cli_option *option = command_option(name);
 
-	for (options->sampler = 0; options->sampler < ARRAY_SIZE(names); options->sampler++) {
-		if (is_word(value, names[options->sampler]))
-			return 0;
+	assert(option);
+	return given->option == option;
+}
+
+bool has_aux_size(const struct given_option *given)
+{
+	return is_option(given, "mmap-pages") && strchr(given->value, ',');
+}
+
+const struct given_option *find_given(const char *name)
+{
+	for (size_t i = record_options.nr_given; i--;) {
+		if (is_option(&record_options.given[i], name))
+			return &record_options.given[i];
 	}
-	return check_value("--sampler", value, "the choices are auto, module and perf");
+	return NULL;
 }
 
-static const char *name_of(const struct option *long_options, int option)
-{
-	while (long_options->name && long_options->val != option)
-		long_options++;
-	return long_options->name;
-}
-
-static bool takes_back(const char *name, const struct given_option *earlier)
+/* As in perf, --no-X takes back an earlier --X, and --X an earlier --no-X. */
+static bool takes_back(const char *name, const struct cli_option *earlier)
 {
 	/* -g is short for a --call-graph. */
-	return are_opposites(name, earlier->name ?: "call-graph");
+	const char *other = earlier->name ?: "call-graph";
+
+	return name && (!strcmp(negated_name(name) ?: "", other) ||
+			!strcmp(negated_name(other) ?: "", name));
 }
 
-static int note_option(struct record_options *options, struct given_option next)
+int record_options_note(const struct cli_option *option, const char *value)
 {
-	struct given_option *given = options->given;
+	struct given_option *given = record_options.given;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < options->nr_given; i++) {
-		if (!next.name || !takes_back(next.name, &given[i]))
+	/* It does more than take back -i. */
+	if (option == command_option("no-no-inherit"))
+		option = command_option("inherit");
+	for (size_t i = 0; i < record_options.nr_given; i++) {
+		if (!takes_back(option->name, given[i].option))
 			given[kept++] = given[i];
 	}
-	options->nr_given = kept;
-	if (next.option >= OPT_NEGATION_FIRST)
+	record_options.nr_given = kept;
+	if (option->is_negation)
 		return 0;
 
 	given = reallocarray(given, kept + 1, sizeof(*given));
 	if (!given)
 		return out_of_memory();
-	options->given = given;
-	given[options->nr_given++] = next;
+	record_options.given = given;
+	given[record_options.nr_given++] = (struct given_option){ option, value };
 	return 0;
 }
 
-/* As if these came first on the command line, which can then take them back. */
-static int note_perf_config(struct record_options *options)
+/* perf's configuration counts as if it came first on the command line, which can take it back. */
+int record_options_init(void)
 {
 	char value[PERF_CONFIG_VALUE_SIZE] = "";
 	bool skips;
 
+	command_add_negations();
 	if (!is_setuid())
 		perfmirror__perf_config("record.build-id", value);
 	skips = !strcmp(value, "skip");
-	if (skips && note_option(options, (struct given_option){ 'B', "no-buildid", NULL }))
+	if (skips && record_options_note(command_option("no-buildid"), NULL))
 		return EXIT_FAILURE;
 	if (skips || !strcmp(value, "no-cache"))
-		return note_option(options, (struct given_option){ 'N', "no-buildid-cache", NULL });
+		return record_options_note(command_option("no-buildid-cache"), NULL);
 	return 0;
 }
 
-int record_options_scan(struct record_options *options, int argc, char **argv)
-{
-	char letters[64 + 3 * PERF_OPTIONS_LIMIT] = "+:Ah" LIVE_LETTERS FILE_LETTERS;
-	struct negated_name names[ARRAY_SIZE(own_options) + PERF_OPTIONS_LIMIT];
-	struct option long_options[(1 + NEGATIONS_PER_OPTION) * ARRAY_SIZE(names)] = {};
-	const struct given_option *sampler;
-	int option;
-
-	live_options_init(&options->live);
-	file_options_init(&options->file, argv);
-	memcpy(long_options, own_options, sizeof(own_options));
-	add_perf_options(long_options, letters);
-	add_negations(long_options, names);
-	if (note_perf_config(options))
-		return EXIT_FAILURE;
-
-	while ((option = next_option(argc, argv, letters, long_options)) != -1) {
-		const struct given_option given = { option, name_of(long_options, option), optarg };
-
-		options->wants_help = option == 'h';
-		if (option == '?' || options->wants_help)
-			return options->wants_help ? 0 : EXIT_USAGE;
-		if (note_option(options, given))
-			return EXIT_FAILURE;
-	}
-	options->operands = argv + optind;
-	sampler = record_options_find(options, OPT_SAMPLER);
-	return sampler ? take_sampler(options, sampler->value) : 0;
-}
-
-const struct given_option *record_options_find(const struct record_options *options, int option)
-{
-	for (size_t i = options->nr_given; i--;) {
-		if (options->given[i].option == option)
-			return &options->given[i];
-	}
-	return NULL;
-}
-
-static int take_window(struct record_options *options, const char *value)
-{
-	const char *problem = parse_window(value, &options->window);
-
-	if (problem)
-		return check_value("--overwrite", value, problem);
-	options->window.bytes = options->window.bytes ?: MAX_TIMED_WINDOW;
-	return 0;
-}
-
-static int take_option(struct record_options *options, int option, const char *value)
-{
-	const int status = file_options_take(&options->file, option, value);
-
-	if (status >= 0)
-		return status;
-	switch (option) {
-	case 'A':
-		options->appending = true;
-		return 0;
-	case OPT_BUILDID_ALL:
-		options->caches_all = true;
-		return 0;
-	case OPT_MAX_SIZE:
-		return check_value("--max-size", value, parse_size(value, &options->max_size));
-	case OPT_OVERWRITE:
-		return take_window(options, value ?: DEFAULT_WINDOW);
-	case OPT_SAMPLER:
-		return 0;
-	case OPT_SWITCH_MAX_FILES:
-		return check_value("--switch-max-files", value,
-				   parse_count(value, MAX_SWITCHED_FILES, &options->max_files));
-	case OPT_SWITCH_OUTPUT:
-		options->switching = true;
-		value = value ?: "signal";
-		return check_value("--switch-output", value,
-				   parse_switch_rule(value, &options->rule));
-	default:
-		return live_options_take(&options->live, option, value);
-	}
-}
-
-static bool is_for_sampler(const struct given_option *given)
-{
-	switch (given->option) {
-	case 'e':
-	case 'F':
-	case 'c':
-	case 'g':
-	case 'G':
-	case OPT_CALL_GRAPH:
-		return true;
-	case 'm':
-		return strchr(given->value, ',');
-	default:
-		return false;
-	}
-}
-
-int record_options_take(struct record_options *options, bool side_band_only)
+int record_options_apply(bool side_band_only)
 {
 	int status = 0;
 
-	for (size_t i = 0; i < options->nr_given && !status; i++) {
-		const struct given_option *given = &options->given[i];
+	for (size_t i = 0; i < record_options.nr_given && !status; i++) {
+		const struct given_option *given = &record_options.given[i];
 
-		if (!find_perf_option(given->option) && !(side_band_only && is_for_sampler(given)))
-			status = take_option(options, given->option, given->value);
+		if (!side_band_only || (given->option->use != FOR_SAMPLER && !has_aux_size(given)))
+			status = option_apply(given->option, given->value);
 	}
 	return status;
 }
 
-static int check_combinations(const struct record_options *options)
+static int check_combinations(void)
 {
-	const char *renaming = options->switching ? "--switch-output" : "--overwrite";
-	const bool renames = options->switching || options->window.bytes;
+	const char *renaming = record_options.switching ? "--switch-output" : "--overwrite";
+	const bool renames = record_options.switching || record_options.window.bytes;
 
-	if (options->appending && (!options->file.output.path || renames))
+	if (record_options.appending && (!file_options.output.path || renames))
 		return usage_error(
 			"--append cannot be combined with -o -, --switch-output or --overwrite");
-	if (renames && !options->file.output.path)
+	if (renames && !file_options.output.path)
 		return usage_error("%s needs a file, not -o -", renaming);
-	if (renames && !(options->live.stream.flags & PERFMIRROR_F_NOTICES))
+	if (renames && !(live.stream.flags & PERFMIRROR_F_NOTICES))
 		return usage_error("%s cannot be combined with --no-notices", renaming);
-	if (options->max_files && !renames)
+	if (record_options.max_files && !renames)
 		return usage_error("--switch-max-files needs --switch-output or --overwrite");
-	if (options->window.bytes && options->rule.bytes)
+	if (record_options.window.bytes && record_options.rule.bytes)
 		return usage_error("with --overwrite, --switch-output takes a time, not a size");
-	if (!options->file.output.path && isatty(STDOUT_FILENO))
+	if (!file_options.output.path && isatty(STDOUT_FILENO))
 		return usage_error("-o - would write binary data to a terminal; "
 				   "redirect it, or use 'perfmirror trace'");
 	return 0;
 }
 
 /* Sizes are checked after each batch, so a small @size needs small batches. */
-static void limit_batches(struct live_options *live, __u64 size)
+static void limit_batches(__u64 size)
 {
 	const __u64 watermark = size / 4 + 1;
 
-	if (size && watermark < (live->attr.wakeup_watermark ?: live->stream.ring_size / 2))
-		live->attr.wakeup_watermark = watermark;
+	if (size && watermark < (live.attr.wakeup_watermark ?: live.stream.ring_size / 2))
+		live.attr.wakeup_watermark = watermark;
 }
 
-int record_options_finish(struct record_options *options)
+int record_options_finish(void)
 {
-	struct live_options *live = &options->live;
-	const int status = live_options_finish(live, options->operands) ?:
-									  check_combinations(options);
-
-	if (status)
-		return status;
-	if (!options->file.output.path)
-		live->command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
-	if (options->switching || options->window.bytes)
-		live->stream.flags |= PERFMIRROR_F_SNAPSHOT;
-	limit_batches(live, options->rule.bytes);
-	limit_batches(live, options->max_size);
-	limit_batches(live, options->window.bytes / 2);
+	if (live_options_finish(record_options.operands) || check_combinations())
+		return EXIT_USAGE;
+	if (!file_options.output.path)
+		live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
+	if (record_options.switching || record_options.window.bytes)
+		live.stream.flags |= PERFMIRROR_F_SNAPSHOT;
+	limit_batches(record_options.rule.bytes);
+	limit_batches(record_options.max_size);
+	limit_batches(record_options.window.bytes / 2);
 	return 0;
-}
-
-void record_options_free(struct record_options *options)
-{
-	live_options_free(&options->live);
-	free(options->given);
 }

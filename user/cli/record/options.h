@@ -6,32 +6,13 @@
 #include "options/live_options.h"
 #include "record/file_options.h"
 
-enum record_option {
-	OPT_BUILDID_ALL = OPT_LIVE_END,
-	OPT_MAX_SIZE,
-	OPT_OVERWRITE,
-	OPT_SAMPLER,
-	OPT_SWITCH_MAX_FILES,
-	OPT_SWITCH_OUTPUT,
-};
-
-enum sampler {
-	SAMPLER_AUTO,
-	SAMPLER_MODULE,
-	SAMPLER_PERF,
-};
-
-/* One option on the command line. @name is NULL for -g, which has no long one. */
+/* One option on the command line. */
 struct given_option {
-	int option;
-	const char *name;
+	const struct cli_option *option;
 	const char *value;
 };
 
-struct record_options {
-	struct live_options live;
-	struct file_options file;
-	bool wants_help;
+extern struct record_options {
 	bool appending;
 	bool switching;
 	struct switch_rule rule;
@@ -41,19 +22,26 @@ struct record_options {
 	struct switch_rule window;
 	bool caches_all;
 
+	/* The command line, without the options that a later one has taken back. */
 	struct given_option *given;
 	size_t nr_given;
 	char **operands;
-	enum sampler sampler;
-};
+} record_options;
 
-/* These return 0, or an exit status after a message. The first only reads the command line. */
-int record_options_scan(struct record_options *options, int argc, char **argv);
+extern const struct cli_option record_option_table[], perf_option_table[];
+
+/* These return 0, or an exit status after a message. */
+int record_options_init(void);
+/* Only adds to @given. */
+int record_options_note(const struct cli_option *option, const char *value);
 /* With @side_band_only, it leaves out the options that are for perf's sampler. */
-int record_options_take(struct record_options *options, bool side_band_only);
-int record_options_finish(struct record_options *options);
-void record_options_free(struct record_options *options);
-/* Returns the last time that @option was given, or NULL. */
-const struct given_option *record_options_find(const struct record_options *options, int option);
+int record_options_apply(bool side_band_only);
+int record_options_finish(void);
+
+/* Returns the last time that the option @name was given, or NULL. */
+const struct given_option *find_given(const char *name);
+bool is_option(const struct given_option *given, const char *name);
+/* Whether it is an -m that also has the size of an AUX area. */
+bool has_aux_size(const struct given_option *given);
 
 #endif /* CLI_RECORD_OPTIONS_H */

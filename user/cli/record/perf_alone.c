@@ -57,10 +57,10 @@ static int run_perf(char **argv, struct ending *ending)
 	return 0;
 }
 
-static int exit_as_command(const struct record_options *options, const struct ending *ending)
+static int exit_as_command(const struct ending *ending)
 {
 	if (ending->signal && asked_to_stop &&
-	    (!options->operands[0] || has_running_targets(&options->live)))
+	    (!record_options.operands[0] || has_running_targets()))
 		return EXIT_SUCCESS;
 	if (ending->signal)
 		signals_die_of(ending->signal);
@@ -68,40 +68,35 @@ static int exit_as_command(const struct record_options *options, const struct en
 }
 
 /* Here there is no file that would tell whether perf has failed, or the command. */
-static int end_without_part(const struct record_options *options, const struct name_list *argv,
-			    const struct ending *ending)
+static int end_without_part(const struct name_list *argv, const struct ending *ending)
 {
-	const int status = check_command_started(options->operands, ending->status);
+	const int status = check_command_started(ending->status);
 
 	if (status)
 		return status;
 	if (!ending->signal && ending->status &&
-	    (!options->operands[0] ||
+	    (!record_options.operands[0] ||
 	     (ending->status == PERF_EXIT_USAGE && perf_refuses_options(argv))))
 		return status_of_failure(ending->status);
-	return exit_as_command(options, ending);
+	return exit_as_command(ending);
 }
 
-static int end_with_part(const struct record_options *options, const struct part_names *parts,
-			 const struct ending *ending)
+static int end_with_part(const struct part_names *parts, const struct ending *ending)
 {
-	const char *output = options->file.output.path;
+	const char *output = file_options.output.path;
 	const bool finished = perf_part_is_finished(parts->perf);
-	const bool full = ended_at_max_size(options->max_size, parts->perf, ending->signal);
-	int status = finished ? 0 : discard_if_useless(options, parts, ending->status);
+	const bool full = ended_at_max_size(parts->perf, ending->signal);
+	int status = finished ? 0 : discard_if_useless(parts, ending->status);
 
 	if (status)
 		return status;
 	status = perf_part_publish(parts->perf, output);
 	if (status)
 		return status;
-	if (!finished) {
-		say("perf has not finished %s", output);
-		return EXIT_FAILURE;
-	}
-	if (!options->live.quiet)
-		say("wrote %s", output);
-	return full ? EXIT_SUCCESS : exit_as_command(options, ending);
+	if (!finished)
+		return failure("perf has not finished %s", output);
+	inform("wrote %s", output);
+	return full ? EXIT_SUCCESS : exit_as_command(ending);
 }
 
 static bool is_folder(const char *path)
@@ -111,25 +106,23 @@ static bool is_folder(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
-static void warn_of_own_records(const struct record_options *options)
+static void warn_of_own_records(void)
 {
-	static const int ours_only[] = { OPT_BUILD_IDS,	  OPT_EXACT_MAPS, OPT_EXEC_ARGS,
-					 OPT_KERNEL_CODE, OPT_PROTO,	  OPT_TEXT_POKE };
+	static const char *const ours_only[] = { "build-ids",	"exact-maps", "exec-args",
+						 "kernel-code", "proto",      "text-poke" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ours_only); i++) {
-		const struct given_option *given = record_options_find(options, ours_only[i]);
-
-		if (given)
-			say("warning: --%s has no effect on perf's own side-band", given->name);
+		if (find_given(ours_only[i]))
+			inform("warning: --%s has no effect on perf's own side-band", ours_only[i]);
 	}
 }
 
-int record_with_perf_alone(const struct record_options *options, bool records_nothing)
+int record_with_perf_alone(bool records_nothing)
 {
-	const char *output = options->file.output.path;
+	const char *output = file_options.output.path;
 	const bool has_part = !records_nothing && output &&
 			      (!is_special_file(output) || is_folder(output));
-	struct name_list argv = {};
+	const struct name_list *argv;
 	struct part_names parts;
 	struct ending ending = {};
 	int status = has_part ? name_parts(&parts, output) : 0;
@@ -137,21 +130,16 @@ int record_with_perf_alone(const struct record_options *options, bool records_no
 	if (status)
 		return status;
 	/* It may be from an earlier --kcore. */
-	if (has_part && is_folder(output) && !perf_part_is_finished(output)) {
-		say("cannot write %s: it is a folder, and not a recording; choose another output",
-		    output);
+	if (has_part && is_folder(output) && !perf_part_is_finished(output))
+		return failure(
+			"cannot write %s: it is a folder, and not a recording; choose another output",
+			output);
+	if (!records_nothing)
+		warn_of_own_records();
+	argv = perf_command(has_part ? parts.perf : output ?: "-", true);
+	if (run_perf(argv->names, &ending))
 		return EXIT_FAILURE;
-	}
-	if (!options->live.quiet && !records_nothing)
-		warn_of_own_records(options);
-	status = perf_command_build(&argv, options, has_part ? parts.perf : output ?: "-", true);
-	if (!status)
-		status = run_perf(argv.names, &ending);
-	if (!status && records_nothing)
-		status = ending.status ? status_of_failure(ending.status) : EXIT_SUCCESS;
-	else if (!status)
-		status = has_part ? end_with_part(options, &parts, &ending) :
-				    end_without_part(options, &argv, &ending);
-	name_list_free(&argv);
-	return status;
+	if (records_nothing)
+		return ending.status ? status_of_failure(ending.status) : EXIT_SUCCESS;
+	return has_part ? end_with_part(&parts, &ending) : end_without_part(argv, &ending);
 }

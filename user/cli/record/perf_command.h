@@ -5,13 +5,9 @@
 
 #include "record/options.h"
 
-/*
- * With @alone, perf's file is the result, and is not merged. Returns 0, or an exit status
- * after a message. The caller frees @argv in both cases.
- */
-int perf_command_build(struct name_list *argv, const struct record_options *options,
-		       const char *output, bool alone);
+/* With @alone, perf's file is the result, and is not merged. The words last until the exit. */
+const struct name_list *perf_command(const char *output, bool alone);
 /* Whether perf writes data mappings without being asked for them. */
-bool implies_data_mmap(const struct record_options *options);
+bool implies_data_mmap(void);
 
 #endif /* CLI_PERF_COMMAND_H */

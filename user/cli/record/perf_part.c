@@ -18,10 +18,9 @@ int name_parts(struct part_names *parts, const char *output)
 		return usage_error("the output's name is too long");
 	if (access(parts->perf, F_OK) && access(parts->mirror, F_OK))
 		return 0;
-	say("%s or %s is from a recording that is under way or was killed; "
-	    "save it with 'perfmirror merge', or remove both",
-	    parts->perf, parts->mirror);
-	return EXIT_FAILURE;
+	return failure("%s or %s is from a recording that is under way or was killed; "
+		       "save it with 'perfmirror merge', or remove both",
+		       parts->perf, parts->mirror);
 }
 
 static int remove_if_perfs(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -106,13 +105,11 @@ int perf_part_publish(const char *path, const char *output)
 		unlink(output);
 	} else if (exists) {
 		remove_recording(old);
-		if (rename(output, old)) {
-			say("cannot keep %s as %s: %m; the recording is in %s", output, old, path);
-			return EXIT_FAILURE;
-		}
+		if (rename(output, old))
+			return failure("cannot keep %s as %s: %m; the recording is in %s", output,
+				       old, path);
 	}
 	if (!rename(path, output))
 		return 0;
-	say("cannot rename %s to %s: %m", path, output);
-	return EXIT_FAILURE;
+	return failure("cannot rename %s to %s: %m", path, output);
 }

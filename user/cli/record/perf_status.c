@@ -14,8 +14,9 @@
 /* For an error of its own, such as a command that it could not start. */
 #define PERF_EXIT_ERROR 255
 
-int check_command(char **operands)
+int check_command(void)
 {
+	char **operands = record_options.operands;
 	struct perfmirror_command *command = NULL;
 	const int err = operands[0] ? perfmirror_command_prepare(operands, 0, &command) : 0;
 
@@ -52,17 +53,16 @@ static int try_exec(char **argv)
 }
 
 /* perf tells only the user that the exec has failed, and why. */
-int check_command_started(char **operands, int perf_status)
+int check_command_started(int perf_status)
 {
+	char **operands = record_options.operands;
 	const int err = operands[0] && perf_status == PERF_EXIT_ERROR ? try_exec(operands) : 0;
 
 	if (!err)
 		return 0;
 	say("cannot run %s: %s", operands[0],
 	    err == ENOENT ? "its interpreter is not found" : strerror(err));
-	if (err == ENOENT)
-		return EXIT_NOT_FOUND;
-	return err == EACCES || err == ENOEXEC ? EXIT_CANNOT_RUN : EXIT_FAILURE;
+	return status_of_exec(-err);
 }
 
 bool perf_refuses_options(const struct name_list *argv)
@@ -91,10 +91,9 @@ int status_of_failure(int perf_status)
 	return perf_status == PERF_EXIT_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
-int discard_if_useless(const struct record_options *options, const struct part_names *parts,
-		       int perf_status)
+int discard_if_useless(const struct part_names *parts, int perf_status)
 {
-	const int status = check_command_started(options->operands, perf_status);
+	const int status = check_command_started(perf_status);
 
 	if (!status && perf_part_has_samples(parts->perf))
 		return 0;
@@ -102,11 +101,13 @@ int discard_if_useless(const struct record_options *options, const struct part_n
 	if (status)
 		return status;
 	say("perf record has ended before it had recorded anything, so %s is not written",
-	    options->file.output.path);
+	    file_options.output.path);
 	return status_of_failure(perf_status);
 }
 
-bool ended_at_max_size(__u64 max_size, const char *part, int signal)
+bool ended_at_max_size(const char *part, int signal)
 {
+	const __u64 max_size = record_options.max_size;
+
 	return max_size && signal == SIGTERM && perf_part_size(part) >= max_size;
 }

@@ -8,10 +8,10 @@
 
 #define PERF_EXIT_USAGE 129
 
-/* These two return 0 if @operands is empty or can be run, else an exit status after a message. */
-int check_command(char **operands);
+/* Both return 0 if the command, if any, can be run; else an exit status after a message. */
+int check_command(void);
 /* It has passed the check above, but perf has ended with @perf_status. */
-int check_command_started(char **operands, int perf_status);
+int check_command_started(int perf_status);
 
 /* Whether "perf record ..." finds a mistake in the options of @argv. It records nothing. */
 bool perf_refuses_options(const struct name_list *argv);
@@ -21,9 +21,8 @@ int status_of_failure(int perf_status);
  * For a perf that has not finished its part. Returns 0 if that is worth keeping.
  * Otherwise removes the parts, says why, and returns the exit status.
  */
-int discard_if_useless(const struct record_options *options, const struct part_names *parts,
-		       int perf_status);
+int discard_if_useless(const struct part_names *parts, int perf_status);
 /* Whether perf has ended the command with @signal since @part was full. That is a success. */
-bool ended_at_max_size(__u64 max_size, const char *part, int signal);
+bool ended_at_max_size(const char *part, int signal);
 
 #endif /* CLI_PERF_STATUS_H */

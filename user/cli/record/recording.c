@@ -22,10 +22,8 @@ static int start_timer(struct recording *recording, int *timer, __u64 ms)
 	const struct itimerspec setting = { .it_interval = period, .it_value = period };
 
 	*timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (*timer < 0 || timerfd_settime(*timer, 0, &setting, NULL)) {
-		say("cannot start a timer: %m");
-		return EXIT_FAILURE;
-	}
+	if (*timer < 0 || timerfd_settime(*timer, 0, &setting, NULL))
+		return failure("cannot start a timer: %m");
 	return perfmirror_stream_watch(recording->session.stream, *timer) ? library_error() : 0;
 }
 
@@ -38,39 +36,38 @@ bool is_special_file(const char *path)
 
 static __u64 recorder_flags(const struct recording *recording)
 {
-	const struct record_options *options = recording->options;
-	const struct live_options *live = &options->live;
-	const bool has_samples = live->events.count || recording->is_part;
-	__u64 flags = has_samples ? file_options_flags(&options->file) : 0;
+	const bool has_samples = live.events.count || recording->part;
+	__u64 flags = has_samples ? file_options_flags() : 0;
 
 	/* A few processes have few files, so these need not wait for a sample. */
 	if (flags & PERFMIRROR_RECORDER_CACHE &&
-	    (options->caches_all || (!live->all && !live->cgroup)))
+	    (record_options.caches_all || (!live.all && !live.cgroup)))
 		flags |= PERFMIRROR_RECORDER_CACHE_ALL;
-	return flags | (options->switching ? PERFMIRROR_RECORDER_SWITCH : 0);
+	return flags | (record_options.switching ? PERFMIRROR_RECORDER_SWITCH : 0);
 }
 
 static int open_output(struct recording *recording)
 {
-	const struct record_options *options = recording->options;
+	struct perfmirror_output_opts output = file_options.output;
 	const struct perfmirror_recorder_opts opts = {
 		.size = sizeof(opts),
-		.output = &options->file.output,
-		.switch_size = options->rule.bytes,
+		.output = &output,
+		.switch_size = record_options.rule.bytes,
 		.flags = recorder_flags(recording),
 		.append = recording->append,
-		.max_size = options->max_size,
-		.overwrite_size = options->window.bytes,
-		.overwrite_time = options->window.seconds * NSEC_PER_SEC,
-		.compression_level = options->file.compression_level,
+		.max_size = recording->part ? 0 : record_options.max_size,
+		.overwrite_size = record_options.window.bytes,
+		.overwrite_time = record_options.window.seconds * NSEC_PER_SEC,
+		.compression_level = recording->part ? 0 : file_options.compression_level,
 		/* Copying perf's many libraries would hold up the files that are sampled. */
 		.uncached_pid =
-			recording->is_part ? perfmirror_command_pid(recording->session.command) : 0,
+			recording->part ? perfmirror_command_pid(recording->session.command) : 0,
 	};
-	const char *path = options->file.output.path;
+	const char *path = recording->part ?: output.path;
 	int err, status = 0;
 
-	if (options->live.command && path && !is_special_file(path) && !recording->append)
+	output.path = path;
+	if (live.command && path && !is_special_file(path) && !recording->append)
 		spared_files_hold(&recording->spared, path);
 	/* Opening a FIFO waits for a reader, and opening a device can wait too. */
 	signals_set_fatal(is_special_file(path));
@@ -78,14 +75,14 @@ static int open_output(struct recording *recording)
 	signals_set_fatal(false);
 	if (err)
 		return library_error();
-	if (!options->live.quiet) {
+	if (!quiet) {
 		shortfalls_warn_of_hidden_kernel(perfmirror_recorder_info(recording->recorder));
-		proto_warn_of_raw(recording->session.stream, options->live.stream.prototypes);
+		proto_warn_of_raw(recording->session.stream, live.stream.prototypes);
 	}
-	if (options->rule.seconds)
+	if (record_options.rule.seconds)
 		status = start_timer(recording, &recording->switch_timer,
-				     options->rule.seconds * 1000);
-	if (!status && !options->live.quiet && !recording->is_part && !options->window.bytes &&
+				     record_options.rule.seconds * 1000);
+	if (!status && !quiet && !recording->part && !record_options.window.bytes &&
 	    isatty(STDERR_FILENO))
 		status = start_timer(recording, &recording->progress_timer, PROGRESS_MS);
 	return status;
@@ -126,29 +123,29 @@ static int handle_wakeup(struct recording *recording)
 static void summarise(const struct recording *recording)
 {
 	const struct perfmirror_recorder_info *info = perfmirror_recorder_info(recording->recorder);
-	const struct record_options *options = recording->options;
-	const char *path = options->file.output.path ?: "standard output";
+	const char *path = file_options.output.path ?: "standard output";
 	const bool big = info->bytes >= 1 << 20;
 	char files[48] = "";
 
 	/* It has another name if it was removed, and a new file has taken its place. */
-	if (recording->is_complete && !options->switching)
+	if (recording->is_complete && !record_options.switching)
 		path = info->last_path;
-	if (options->switching)
+	if (record_options.switching)
 		snprintf(files, sizeof(files), ".<timestamp> (%llu file%s)", info->files,
 			 plural(info->files));
 	else if (info->files > 1)
 		snprintf(files, sizeof(files), " and %llu earlier file%s", info->files - 1,
 			 plural(info->files - 1));
-	proto_summarise(recording->session.stream, options->live.stream.prototypes);
-	if (recording->is_part)
+	proto_summarise(recording->session.stream, live.stream.prototypes);
+	if (recording->part)
 		return;
 	warn_of_cache_error(info->cache_error);
 	if (info->reached_max_size)
 		say("the recording has stopped at its --max-size");
 	say("wrote %llu record%s (%.1f %s) to %s%s, %s%s", info->records, plural(info->records),
 	    (double)info->bytes / (big ? 1 << 20 : 1 << 10), big ? "MiB" : "KiB", path, files,
-	    recording->losses.text, shortfalls_describe_unnamed(info).text);
+	    session_losses(&recording->session, info->abandoned).text,
+	    shortfalls_describe_unnamed(info).text);
 }
 
 /* The file that has just been renamed takes the place of the oldest. */
@@ -159,7 +156,7 @@ static void limit_files(struct recording *recording)
 
 	if (!recording->kept_files)
 		return;
-	oldest = &recording->kept_files[info->files % recording->options->max_files];
+	oldest = &recording->kept_files[info->files % record_options.max_files];
 	if (*oldest && unlink(*oldest) && errno != ENOENT)
 		say("warning: cannot remove %s: %m", *oldest);
 	free(*oldest);
@@ -171,9 +168,7 @@ static int take_step(struct recording *recording, int step)
 {
 	switch (step) {
 	case PERFMIRROR_STEP_SWITCHED:
-		if (!recording->options->live.quiet)
-			say("finished %s",
-			    perfmirror_recorder_info(recording->recorder)->last_path);
+		inform("finished %s", perfmirror_recorder_info(recording->recorder)->last_path);
 		limit_files(recording);
 		return 0;
 	case PERFMIRROR_STEP_DUMP_FAILED:
@@ -182,7 +177,7 @@ static int take_step(struct recording *recording, int step)
 	case PERFMIRROR_STEP_WOKEN:
 		return handle_wakeup(recording) ? library_error() : 0;
 	case PERFMIRROR_STEP_CGROUP_REMOVED:
-		session_cgroup_removed(&recording->session);
+		session_cgroup_removed();
 		return 0;
 	case PERFMIRROR_STEP_SNAPSHOT:
 		signals_serve_held_usr2();
@@ -211,32 +206,31 @@ static int record_to_the_end(struct recording *recording)
 	} while (step > 0);
 	if (step)
 		library_error();
-	else if (recording->options->switching)
+	else if (record_options.switching)
 		limit_files(recording);
 	recording->is_complete = !step;
-	recording->losses = session_losses(&recording->session, info->abandoned);
 	recording->session.cut_short = info->reached_max_size;
-	if (!recording->options->live.quiet)
+	if (!quiet)
 		summarise(recording);
 	return step ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int recording_run(struct recording *recording)
 {
-	struct record_options *options = recording->options;
 	int status;
 
 	recording->progress_timer = -1;
 	recording->switch_timer = -1;
 	if (recorder_flags(recording) & PERFMIRROR_RECORDER_BUILD_IDS)
-		options->live.stream.flags |= PERFMIRROR_F_BUILD_ID;
-	if (options->appending && perfmirror_append_open(options->file.output.path,
-							 &options->live.stream, &recording->append))
+		live.stream.flags |= PERFMIRROR_F_BUILD_ID;
+	if (record_options.appending &&
+	    perfmirror_append_open(file_options.output.path, &live.stream, &recording->append))
 		return library_error();
 
-	status = session_prepare(&recording->session, &options->live);
-	if (!status && options->max_files) {
-		recording->kept_files = calloc(options->max_files, sizeof(*recording->kept_files));
+	status = session_prepare(&recording->session);
+	if (!status && record_options.max_files) {
+		recording->kept_files = calloc(record_options.max_files,
+					       sizeof(*recording->kept_files));
 		status = recording->kept_files ? 0 : out_of_memory();
 	}
 	if (!status)
@@ -251,7 +245,7 @@ int recording_run(struct recording *recording)
 		spared_files_restore(&recording->spared);
 	spared_files_release(&recording->spared);
 	perfmirror_recorder_close(recording->recorder);
-	for (size_t i = 0; recording->kept_files && i < options->max_files; i++)
+	for (size_t i = 0; recording->kept_files && i < record_options.max_files; i++)
 		free(recording->kept_files[i]);
 	free(recording->kept_files);
 	return session_end(&recording->session, status);

@@ -8,14 +8,14 @@
 #include "session/session.h"
 
 struct recording {
-	/* The caller sets these two, and zeroes the rest. */
-	struct record_options *options;
-	/* It is the side-band of perf's samples, so the summary comes after the merge. */
-	bool is_part;
-
-	/* The stream has been written to its end, and what it has lost. */
+	/*
+	 * The caller sets this, and zeroes the rest. If not NULL, it is the file for the side-band
+	 * of perf's samples; the output's name, its size, its compression and the summary are
+	 * then left to perf and the merge.
+	 */
+	const char *part;
+	/* The stream has been written to its end. */
 	bool is_complete;
-	struct loss_text losses;
 
 	struct perfmirror_append *append;
 	struct spared_files spared;

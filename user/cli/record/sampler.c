@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "record/perf_options.h"
+#include "options/scan.h"
 #include "record/sampler.h"
 
 static bool is_hardware_trace(const char *events)
@@ -22,35 +22,23 @@ static bool is_hardware_trace(const char *events)
 
 static bool needs_perf_alone(const struct given_option *given)
 {
-	const struct perf_option *entry = find_perf_option(given->option);
-
-	if (entry)
-		return entry->use == NEEDS_PERF_ALONE || entry->use == RECORDS_NOTHING;
-	return given->option == 'e' && is_hardware_trace(given->value);
+	return given->option->use == NEEDS_PERF_ALONE || given->option->use == RECORDS_NOTHING ||
+	       (is_option(given, "event") && is_hardware_trace(given->value));
 }
 
 /* Returns NULL if the module's sampler has it, and else why not, which can be empty. */
-static const char *find_lack(const struct record_options *options, const struct given_option *given,
-			     struct event_list *events)
+static const char *find_lack(const struct given_option *given, struct event_list *events)
 {
-	const struct perf_option *entry = find_perf_option(given->option);
-
-	if (entry)
-		return entry->use == CHANGES_NOTHING ? NULL : "";
-	switch (given->option) {
-	case 'e':
+	if (is_option(given, "event"))
 		return event_list_parse(events, given->value);
-	case 'G':
-		return strchr(given->value, ',') || given != record_options_find(options, 'G') ?
-			       "-G takes one cgroup; name a common ancestor" :
-			       NULL;
-	case 'm':
-		return strchr(given->value, ',') ? "there is no AUX area" : NULL;
-	case OPT_CALL_GRAPH:
+	if (is_option(given, "cgroup") &&
+	    (strchr(given->value, ',') || given != find_given("cgroup")))
+		return "-G takes one cgroup; name a common ancestor";
+	if (has_aux_size(given))
+		return "there is no AUX area";
+	if (is_option(given, "call-graph"))
 		return strstr(given->value, "lbr") || strstr(given->value, "defer") ? "" : NULL;
-	default:
-		return NULL;
-	}
+	return given->option->use >= NEEDS_PERF ? "" : NULL;
 }
 
 static bool lacks_pmu(const struct listed_event *item)
@@ -95,7 +83,7 @@ static void choose_perf(struct sampler_choice *choice, const struct given_option
 			const char *why)
 {
 	choice->is_perf = true;
-	snprintf(choice->option, sizeof(choice->option), "--%s%s%s", given->name,
+	snprintf(choice->option, sizeof(choice->option), "--%s%s%s", given->option->name,
 		 given->value ? "=" : "", given->value ?: "");
 	snprintf(choice->why, sizeof(choice->why), "%s", why);
 }
@@ -104,7 +92,8 @@ static void choose_perf(struct sampler_choice *choice, const struct given_option
 static void check_pmu(const struct event_list *events, struct sampler_choice *choice)
 {
 	for (size_t i = 0; i < events->count && !choice->is_perf; i++) {
-		const struct given_option event = { 'e', "event", events->items[i].event.name };
+		const struct given_option event = { command_option("event"),
+						    events->items[i].event.name };
 
 		choice->lacks_counter = lacks_pmu(&events->items[i]) && perf_is_installed();
 		if (choice->lacks_counter)
@@ -118,50 +107,51 @@ static int refuse(const struct sampler_choice *choice, const char *obstacle)
 			   choice->why[0] ? "; in the module's sampler, " : "", choice->why);
 }
 
-static int check_perf(const struct record_options *options, const struct sampler_choice *choice)
+static int check_perf(const struct sampler_choice *choice)
 {
-	static const int module_only[] = { 'A', OPT_OVERWRITE, OPT_SWITCH_OUTPUT,
-					   OPT_SWITCH_MAX_FILES };
+	static const char *const module_only[] = { "append", "overwrite", "switch-output",
+						   "switch-max-files" };
 
-	if (options->sampler == SAMPLER_MODULE)
-		return refuse(choice, "but --sampler=module is given");
 	if (!perf_is_installed())
 		return refuse(choice, "but perf is not installed, or not in PATH");
 	/* perf would drop the threads. */
-	if (record_options_find(options, 'p') && record_options_find(options, 't'))
+	if (find_given("pid") && find_given("tid"))
 		return refuse(choice, "which cannot combine -p and -t");
 	for (size_t i = 0; i < ARRAY_SIZE(module_only); i++) {
-		const struct given_option *given = record_options_find(options, module_only[i]);
-
-		if (given)
+		if (find_given(module_only[i]))
 			return usage_error(
 				"%s needs perf record, and --%s cannot be combined with that",
-				choice->option, given->name);
+				choice->option, module_only[i]);
 	}
 	return 0;
 }
 
-int choose_sampler(const struct record_options *options, struct sampler_choice *choice)
+int choose_sampler(struct sampler_choice *choice)
 {
+	const struct given_option *sampler = find_given("sampler");
+	const char *who = sampler ? sampler->value : "auto";
 	struct event_list events = {};
 
 	*choice = (struct sampler_choice){};
-	for (size_t i = 0; i < options->nr_given; i++) {
-		const struct given_option *given = &options->given[i];
-		const struct perf_option *entry = find_perf_option(given->option);
-		const char *why = choice->is_perf ? NULL : find_lack(options, given, &events);
+	if (!is_word(who, "auto") && !is_word(who, "module") && !is_word(who, "perf"))
+		return check_value("--sampler", who, "the choices are auto, module and perf");
+	for (size_t i = 0; i < record_options.nr_given; i++) {
+		const struct given_option *given = &record_options.given[i];
+		const char *why = choice->is_perf ? NULL : find_lack(given, &events);
 
-		if (entry && entry->use == REFUSED)
-			return usage_error("perf's --%s is not supported: %s", entry->name,
-					   entry->reason);
+		if (given->option->refusal)
+			return usage_error("perf's --%s is not supported: %s", given->option->name,
+					   given->option->refusal);
 		if (why || needs_perf_alone(given))
 			choose_perf(choice, given, why ?: "");
 		choice->perf_is_alone |= needs_perf_alone(given);
-		choice->records_nothing |= entry && entry->use == RECORDS_NOTHING;
+		choice->records_nothing |= given->option->use == RECORDS_NOTHING;
 	}
-	if (options->sampler == SAMPLER_PERF && !choice->is_perf)
-		choose_perf(choice, record_options_find(options, OPT_SAMPLER), "");
-	if (options->sampler == SAMPLER_AUTO)
+	if (sampler && is_word(who, "perf") && !choice->is_perf)
+		choose_perf(choice, sampler, "");
+	if (is_word(who, "auto"))
 		check_pmu(&events, choice);
-	return choice->is_perf ? check_perf(options, choice) : 0;
+	if (choice->is_perf && is_word(who, "module"))
+		return refuse(choice, "but --sampler=module is given");
+	return choice->is_perf ? check_perf(choice) : 0;
 }

@@ -19,8 +19,8 @@ struct sampler_choice {
 };
 
 /* These return an exit status. The first returns 0 unless it has printed a message. */
-int choose_sampler(const struct record_options *options, struct sampler_choice *choice);
-int record_through_perf(struct record_options *options, const struct sampler_choice *choice);
-int record_with_perf_alone(const struct record_options *options, bool records_nothing);
+int choose_sampler(struct sampler_choice *choice);
+int record_through_perf(const struct sampler_choice *choice);
+int record_with_perf_alone(bool records_nothing);
 
 #endif /* CLI_SAMPLER_H */

@@ -19,12 +19,17 @@
 /* PIDFD_THREAD, from Linux 6.9. */
 #define PIDFD_FOR_THREAD O_EXCL
 
-int command_error(int err)
+int status_of_exec(int err)
 {
-	library_error();
 	if (err == -ENOENT)
 		return EXIT_NOT_FOUND;
 	return err == -EACCES || err == -ENOEXEC ? EXIT_CANNOT_RUN : EXIT_FAILURE;
+}
+
+int command_error(int err)
+{
+	library_error();
+	return status_of_exec(err);
 }
 
 /* Returns 0 if it is not known. */
@@ -96,26 +101,25 @@ static int watch_list(struct session *session, const struct id_list *list, bool 
 			return processes && ret == -EINVAL ? thread_error(id) : library_error();
 		if (ret)
 			session->targets_gone = false;
-		else if (!session->options->quiet)
-			say("%s %d has exited already", processes ? "process" : "thread", id);
+		else
+			inform("%s %d has exited already", processes ? "process" : "thread", id);
 	}
 	return 0;
 }
 
 static int watch_targets(struct session *session)
 {
-	const struct live_options *options = session->options;
 	struct perfmirror_stream *stream = session->stream;
 	int ret;
 
-	if (options->processes.count || options->threads.count) {
+	if (live.processes.count || live.threads.count) {
 		session->targets_gone = true;
-		ret = watch_list(session, &options->processes, true);
-		return ret ? ret : watch_list(session, &options->threads, false);
+		ret = watch_list(session, &live.processes, true);
+		return ret ? ret : watch_list(session, &live.threads, false);
 	}
-	if (options->cgroup)
-		ret = perfmirror_stream_hook_cgroup(stream, options->cgroup);
-	else if (options->all)
+	if (live.cgroup)
+		ret = perfmirror_stream_hook_cgroup(stream, live.cgroup);
+	else if (live.all)
 		ret = perfmirror_stream_hook_all(stream);
 	else
 		ret = perfmirror_stream_hook_process(stream,
@@ -126,32 +130,31 @@ static int watch_targets(struct session *session)
 /* A raw prototype may have the number of KSYMBOL or BPF_EVENT, which gives EBUSY. */
 static int open_stream(struct session *session)
 {
-	const struct live_options *options = session->options;
-	struct perfmirror_stream_opts opts = options->stream;
-	struct perf_event_attr attr = options->attr;
+	struct perfmirror_stream_opts opts = live.stream;
+	struct perf_event_attr attr = live.attr;
 	int err = perfmirror_stream_open(&opts, &session->stream);
 
 	if ((err != -EOPNOTSUPP && err != -EBUSY && err != -EACCES) || !attr.ksymbol ||
-	    !options->kernel_code_optional)
+	    !live.kernel_code_optional)
 		return err;
 	attr.ksymbol = 0;
 	attr.bpf_event = 0;
 	opts.attr = &attr;
 	opts.flags &= ~PERFMIRROR_F_KERNEL_CODE;
 	err = perfmirror_stream_open(&opts, &session->stream);
-	if (!err && !options->quiet)
-		say("warning: BPF programs and new modules will have no names; "
-		    "--kernel-code tells why");
+	if (!err)
+		inform("warning: BPF programs and new modules will have no names; "
+		       "--kernel-code tells why");
 	return err;
 }
 
-int session_prepare(struct session *session, const struct live_options *options)
+int session_prepare(struct session *session)
 {
 	int err, uring_error;
 
-	*session = (struct session){ .options = options, .target_fd = -1 };
-	if (options->command) {
-		err = perfmirror_command_prepare(options->command, options->command_flags,
+	*session = (struct session){ .target_fd = -1 };
+	if (live.command) {
+		err = perfmirror_command_prepare(live.command, live.command_flags,
 						 &session->command);
 		if (err)
 			return command_error(err);
@@ -167,11 +170,11 @@ int session_prepare(struct session *session, const struct live_options *options)
 	if (open_stream(session))
 		return library_error();
 	perfmirror_stream_io(session->stream, &uring_error);
-	if (uring_error && !options->quiet)
-		say("note: io_uring is not available; using poll and read, which work as well");
-	if (!options->quiet)
-		shortfalls_warn_of_events(session->stream, &options->stream,
-					  options->sampling.wants_highest_frequency);
+	if (uring_error)
+		inform("note: io_uring is not available; using poll and read, which work as well");
+	if (!quiet)
+		shortfalls_warn_of_events(session->stream, &live.stream,
+					  live.sampling.wants_highest_frequency);
 	err = watch_targets(session);
 	if (!err)
 		signals_stop_stream(session->stream);
@@ -186,9 +189,9 @@ int session_start(struct session *session)
 		perfmirror_stream_stop(session->stream, 0);
 		return 0;
 	}
-	if (has_running_targets(session->options))
+	if (has_running_targets())
 		err = perfmirror_stream_enable(session->stream);
-	else if (session->options->attr.cgroup)
+	else if (live.attr.cgroup)
 		err = perfmirror_stream_snapshot(session->stream);
 	else
 		return session_start_command(session);
@@ -199,14 +202,14 @@ int session_start(struct session *session)
 	 * The command may act on the targets, so it starts after the snapshot. We can
 	 * wait for that only if notices are on, since SNAPSHOT_END is one.
 	 */
-	if (session->options->stream.flags & PERFMIRROR_F_NOTICES)
+	if (live.stream.flags & PERFMIRROR_F_NOTICES)
 		return 0;
 	return session_start_command(session);
 }
 
-static bool watches_command(const struct live_options *options)
+static bool watches_command(void)
 {
-	return !has_running_targets(options) || (options->all && !options->cgroup);
+	return !has_running_targets() || (live.all && !live.cgroup);
 }
 
 int session_start_command(struct session *session)
@@ -222,10 +225,10 @@ int session_start_command(struct session *session)
 	if (err)
 		return command_error(err);
 	/* The start returns when the exec is over. A signal before that may have cut it off. */
-	session->command_watched = watches_command(session->options) && !signals_stop_signal();
+	session->command_watched = watches_command() && !signals_stop_signal();
 	session->command_started = true;
 	session->command_pid = perfmirror_command_pid(session->command);
-	signals_command_started(session->command_pid, session->options->command_takes_signal);
+	signals_command_started(session->command_pid, live.command_takes_signal);
 	return 0;
 }
 
@@ -233,7 +236,7 @@ int session_start_command(struct session *session)
 void session_woken(struct session *session, int fd)
 {
 	if (fd == session->target_fd &&
-	    cross_check_target_exit(session->stream, session->options->stream.prototypes)) {
+	    cross_check_target_exit(session->stream, live.stream.prototypes)) {
 		session->probe_silent = true;
 		perfmirror_stream_stop(session->stream, 0);
 	}
@@ -243,10 +246,9 @@ void session_woken(struct session *session, int fd)
 	perfmirror_stream_stop(session->stream, 0);
 }
 
-void session_cgroup_removed(const struct session *session)
+void session_cgroup_removed(void)
 {
-	say("warning: cgroup %s was removed, so nothing more will be recorded",
-	    session->options->cgroup);
+	say("warning: cgroup %s was removed, so nothing more will be recorded", live.cgroup);
 }
 
 static __u64 get_losses(const struct session *session, struct perfmirror_stats *stats)
@@ -283,7 +285,7 @@ static __u64 append_events(struct loss_text *loss, const struct session *session
 {
 	__u64 throttles = 0;
 
-	for (__u32 i = 1; i <= session->options->stream.nr_events; i++) {
+	for (__u32 i = 1; i <= live.stream.nr_events; i++) {
 		const char *name = perfmirror_stream_event(session->stream, i)->name;
 		struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = i };
 
@@ -329,12 +331,12 @@ static bool cgroup_was_replaced(const struct session *session)
 	struct perfmirror_stats stats;
 	int fd;
 
-	if (!session->stream || !session->options->cgroup)
+	if (!session->stream || !live.cgroup)
 		return false;
 	get_losses(session, &stats);
 	if (!stats.unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
 		return false;
-	fd = perfmirror_cgroup_open(session->options->cgroup);
+	fd = perfmirror_cgroup_open(live.cgroup);
 	if (fd < 0)
 		return false;
 	close(fd);
@@ -360,9 +362,8 @@ static void end_cross_check(struct session *session)
 {
 	struct cross_check *check = &session->cross_check;
 
-	check->enabled_by_exec = session->options->attr.enable_on_exec;
-	check->replaced_numbers = proto_replaced_numbers(session->stream,
-							 session->options->stream.prototypes);
+	check->enabled_by_exec = live.attr.enable_on_exec;
+	check->replaced_numbers = proto_replaced_numbers(session->stream, live.stream.prototypes);
 	check->interrupted = signals_stop_signal() || session->cut_short;
 	check->exited = session->command_exited;
 	cross_check_end(check, session->stream, perfmirror_command_pid(session->command));
@@ -370,13 +371,13 @@ static void end_cross_check(struct session *session)
 
 int session_end(struct session *session, int status)
 {
-	const bool only_limits_time = has_running_targets(session->options);
+	const bool only_limits_time = has_running_targets();
 	bool ended_by_us;
 	int wait_status;
 
 	if (cgroup_was_replaced(session)) {
 		say("cgroup %s was removed and made again; the new one was not recorded",
-		    session->options->cgroup);
+		    live.cgroup);
 		status = status ?: EXIT_FAILURE;
 	}
 	if (session->probe_silent)

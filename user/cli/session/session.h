@@ -7,7 +7,6 @@
 #include "session/cross_check.h"
 
 struct session {
-	const struct live_options *options;
 	struct perfmirror_stream *stream;
 	struct perfmirror_command *command;
 	/* Every target exited before it could be watched. */
@@ -33,17 +32,19 @@ struct loss_text {
 	char text[4096];
 };
 
+/* The exit status for a command whose exec has failed with the negative errno @err. */
+int status_of_exec(int err);
 /* Says why the command could not be run, and gives the exit status. */
 int command_error(int err);
 
 /* These two return 0, or an exit status after a message. Open the output between them. */
-int session_prepare(struct session *session, const struct live_options *options);
+int session_prepare(struct session *session);
 int session_start(struct session *session);
 /* Call this when a snapshot has ended. It returns the same as the two above. */
 int session_start_command(struct session *session);
 
 void session_woken(struct session *session, int fd);
-void session_cgroup_removed(const struct session *session);
+void session_cgroup_removed(void);
 struct loss_text session_losses(const struct session *session, bool abandoned);
 __u64 session_lost(const struct session *session);
 /* Takes the exit status so far, and returns the one to exit with. */

@@ -6,9 +6,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "doctor/checks.h"
 #include "doctor/feature_list.h"
-#include "doctor/trial.h"
 #include "options/command.h"
 #include "output/json_output.h"
 
@@ -53,7 +51,7 @@ static bool is_needed_by(const struct feature *feature, const struct feature *us
 		if (needed == feature || is_needed_by(feature, needed))
 			return true;
 	}
-	return feature->check == check_module;
+	return !strcmp(feature->name, "module");
 }
 
 /* Returns NULL for a feature that was not asked for, and that none of those needs. */
@@ -92,11 +90,11 @@ static void print_text(struct report *report, const struct utsname *system)
 
 	printf("perfmirror " PERFMIRROR_VERSION " on Linux %s, %s\n\n", system->release,
 	       system->machine);
-	for (size_t i = 0; i < nr_features; i++) {
-		const struct finding *finding = examine(report, &features[i]);
+	for (size_t i = 0; feature_at(i); i++) {
+		const struct finding *finding = examine(report, feature_at(i));
 
 		if (finding)
-			print_finding(&features[i], finding);
+			print_finding(feature_at(i), finding);
 	}
 	printf("\n%zu working, %zu broken, %zu unavailable, %zu not tried\n", counts[WORKS],
 	       counts[BROKEN], counts[UNAVAILABLE], counts[NOT_TRIED]);
@@ -139,11 +137,11 @@ static void print_json(struct report *report, const struct utsname *system)
 	out = json_string(out, "kernel", system->release);
 	out = json_string(out, "machine", system->machine);
 	out = json_begin_array(put_parameters(out), "features");
-	for (size_t i = 0; i < nr_features; i++) {
-		const struct finding *finding = examine(report, &features[i]);
+	for (size_t i = 0; feature_at(i); i++) {
+		const struct finding *finding = examine(report, feature_at(i));
 
 		if (finding)
-			out = json_output_flush(put_finding(out, &features[i], finding));
+			out = json_output_flush(put_finding(out, feature_at(i), finding));
 	}
 	json_output_end(json_bool(json_end_array(out), "ok", !report->counts[BROKEN]));
 }

@@ -7,8 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "doctor/checks.h"
-#include "doctor/trial.h"
+#include "doctor/feature_list.h"
 
 /* The child works on an area of a memfd. Its second half is unmapped, to leave room. */
 #define AREA_PAGES 16
@@ -22,11 +21,6 @@
 struct proc_line {
 	__u64 start, end, offset;
 	__u32 prot;
-};
-
-struct replaying {
-	struct perfmirror_replay *replay;
-	int err;
 };
 
 static size_t pages(size_t count)
@@ -59,19 +53,6 @@ static bool save_maps(struct notes *notes)
 		used += size;
 	notes->pid = getpid();
 	return (fd >= 0 && !size) || subject_fail(notes, "read /proc/self/maps");
-}
-
-/* The replay must stay as it was before the exit. */
-static void feed_replay(struct trial *trial, const struct side *side,
-			const struct perfmirror_record *record, bool kept)
-{
-	struct replaying *replaying = trial->context;
-
-	(void)side;
-	(void)kept;
-	if (!replaying->err && record->type != PERF_RECORD_EXIT &&
-	    record->subtype != PERFMIRROR_SYNTH_PROCESS_END)
-		replaying->err = perfmirror_replay_feed(replaying->replay, record);
 }
 
 static struct proc_line parse_line(char *text)
@@ -135,20 +116,6 @@ static bool matches_proc(struct perfmirror_address_space *space, char *maps,
 			    replayed_bytes(space), total);
 }
 
-static void compare_replay(struct trial *trial, const struct replaying *replaying)
-{
-	struct notes *notes = trial->subject.notes;
-	struct perfmirror_address_space *space;
-
-	if (replaying->err ||
-	    perfmirror_address_space_open(replaying->replay, notes->pid, &space)) {
-		conclude_from_library(trial->finding, BROKEN);
-		return;
-	}
-	matches_proc(space, notes->maps, trial->finding);
-	perfmirror_address_space_close(space);
-}
-
 static bool run_to_end(struct trial *trial)
 {
 	if (!trial_start(trial) || !trial_await_snapshot(trial))
@@ -160,35 +127,27 @@ static bool run_to_end(struct trial *trial)
 	return trial_finish(trial);
 }
 
-/* The @work must cause a record of @subtype. */
-static void replay_work(struct finding *finding, __u64 flags, __u32 subtype, subject_step *work)
+static void check_replay(struct trial *trial)
 {
 	const struct perfmirror_replay_opts opts = { .size = sizeof(opts) };
-	struct replaying replaying = {};
-	struct trial trial;
+	struct perfmirror_address_space *space = NULL;
 
-	trial_init(&trial, finding, PERFMIRROR_RECORD_SYNTH, work);
-	trial.subtype = subtype;
-	trial.perf_attr = NULL;
-	trial.prepare = map_area;
-	trial.opts.flags = flags | PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_NOTICES;
-	if (flags & PERFMIRROR_F_HEAL)
-		trial.opts.ring_size = pages(1);
-	trial.visit = feed_replay;
-	trial.context = &replaying;
-
-	if (perfmirror_replay_open(&opts, &replaying.replay) ||
-	    perfmirror_replay_begin_run(replaying.replay, trial.opts.flags))
-		conclude_from_library(finding, NOT_TRIED);
-	else if (run_to_end(&trial) && trial_has_records(&trial))
-		compare_replay(&trial, &replaying);
-	trial_close(&trial);
-	perfmirror_replay_close(replaying.replay);
-}
-
-void check_snapshot(struct finding *finding)
-{
-	replay_work(finding, 0, PERFMIRROR_SYNTH_SNAPSHOT_END, save_maps);
+	trial->prepare = map_area;
+	trial->opts.flags |= PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_NOTICES;
+	if (trial->opts.flags & PERFMIRROR_F_HEAL)
+		trial->opts.ring_size = pages(1);
+	if (perfmirror_replay_open(&opts, &trial->replay) ||
+	    perfmirror_replay_begin_run(trial->replay, trial->opts.flags)) {
+		conclude_from_library(trial->finding, NOT_TRIED);
+		return;
+	}
+	if (!run_to_end(trial) || !trial_has_records(trial))
+		return;
+	if (perfmirror_address_space_open(trial->replay, trial->subject.notes->pid, &space))
+		conclude_from_library(trial->finding, BROKEN);
+	else
+		matches_proc(space, trial->subject.notes->maps, trial->finding);
+	perfmirror_address_space_close(space);
 }
 
 /* The last mapping differs from all the others, and its record is lost. */
@@ -203,21 +162,11 @@ static bool overflow_ring(struct notes *notes)
 	return save_maps(notes);
 }
 
-void check_heal(struct finding *finding)
-{
-	replay_work(finding, PERFMIRROR_F_HEAL, PERFMIRROR_SYNTH_SNAPSHOT_END, overflow_ring);
-}
-
 static bool punch_hole(struct notes *notes)
 {
 	if (munmap(notes->area + pages(1), pages(2)))
 		return subject_fail(notes, "unmap memory");
 	return save_maps(notes);
-}
-
-void check_unmap(struct finding *finding)
-{
-	replay_work(finding, PERFMIRROR_F_EXACT_MAPS, PERFMIRROR_SYNTH_UNMAP, punch_hole);
 }
 
 static bool move_pages(struct notes *notes)
@@ -228,21 +177,11 @@ static bool move_pages(struct notes *notes)
 	return save_maps(notes);
 }
 
-void check_move(struct finding *finding)
-{
-	replay_work(finding, PERFMIRROR_F_EXACT_MAPS, PERFMIRROR_SYNTH_REMAP, move_pages);
-}
-
 static bool grow_in_place(struct notes *notes)
 {
 	if (mremap(notes->area, pages(AREA_PAGES / 2), pages(AREA_PAGES - 1), 0) == MAP_FAILED)
 		return subject_fail(notes, "grow a mapping");
 	return save_maps(notes);
-}
-
-void check_grow(struct finding *finding)
-{
-	replay_work(finding, PERFMIRROR_F_EXACT_MAPS, PERFMIRROR_SYNTH_REMAP, grow_in_place);
 }
 
 static bool fork_without_page(struct notes *notes)
@@ -257,8 +196,42 @@ static bool fork_without_page(struct notes *notes)
 	return (pid > 0 && waitpid(pid, NULL, 0) == pid) || subject_fail(notes, "fork");
 }
 
-void check_fork_copy(struct finding *finding)
+static void check_mm_calls(struct trial *trial)
 {
-	replay_work(finding, PERFMIRROR_F_EXACT_MAPS, PERFMIRROR_SYNTH_FORK_COPY,
-		    fork_without_page);
+	struct finding *finding = trial->finding;
+	char source[32];
+
+	if (!read_line(PARAMETERS "mm_calls", source, sizeof(source))) {
+		conclude(finding, NOT_TRIED, "cannot read " PARAMETERS "mm_calls");
+	} else if (!strcmp(source, "btf")) {
+		conclude(finding, WORKS, "known from the kernel's BTF");
+	} else if (!strcmp(source, "table")) {
+		conclude(finding, WORKS, "known from a table of versions, not from BTF");
+	} else {
+		conclude(finding, UNAVAILABLE,
+			 "the arguments of unmap_vmas() and move_page_tables() are unknown, so "
+			 "exact maps are off");
+		advise(finding, "build the module with the kernel's BTF, which takes pahole, "
+				"and CONFIG_DEBUG_INFO_BTF or the kernel's source");
+	}
 }
+
+const struct feature address_space_features[] = {
+	{ "snapshot", check_replay, save_maps, .subtype = PERFMIRROR_SYNTH_SNAPSHOT_END,
+	  .flags = PERFMIRROR_F_SNAPSHOT },
+	{ "heal", check_replay, overflow_ring, .subtype = PERFMIRROR_SYNTH_SNAPSHOT_END,
+	  .flags = PERFMIRROR_F_HEAL, .needs = { "snapshot", "mmap" } },
+	{ "mm_calls", .check = check_mm_calls },
+	{ "unmap", check_replay, punch_hole, .subtype = PERFMIRROR_SYNTH_UNMAP,
+	  .flags = PERFMIRROR_F_EXACT_MAPS, .probes = { "unmap_vmas" }, .needs = { "snapshot" } },
+	{ "move", check_replay, move_pages, .subtype = PERFMIRROR_SYNTH_REMAP,
+	  .flags = PERFMIRROR_F_EXACT_MAPS, .probes = { "move_page_tables" },
+	  .needs = { "unmap" } },
+	{ "grow", check_replay, grow_in_place, .subtype = PERFMIRROR_SYNTH_REMAP,
+	  .flags = PERFMIRROR_F_EXACT_MAPS, .probes = { "vm_stat_account" },
+	  .needs = { "snapshot" } },
+	{ "fork_copy", check_replay, fork_without_page, .subtype = PERFMIRROR_SYNTH_FORK_COPY,
+	  .flags = PERFMIRROR_F_EXACT_MAPS, .probes = { "ldt_dup_context", "uprobe_dup_mmap" },
+	  .needs = { "snapshot", "fork" } },
+	{ 0 },
+};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Checks that a stream follows the moves around its cgroup, and cgroups that come and go. */
+/* Checks the scopes: all tasks, the moves around a cgroup, and cgroups that come and go. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -7,8 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "doctor/checks.h"
-#include "doctor/trial.h"
+#include "doctor/feature_list.h"
 
 /* The stream watches this cgroup, which is inside an outer one that is inside doctor's own. */
 #define INNER "watched"
@@ -17,7 +16,7 @@
 #define RMDIR_PAUSE_US 10000
 
 struct cgroup_trial {
-	struct trial trial;
+	struct trial *trial;
 	int own, outer;
 	char outer_name[48];
 	bool made_outer;
@@ -37,17 +36,17 @@ static bool open_own_cgroup(struct cgroup_trial *self)
 	if (list)
 		fclose(list);
 	if (!found)
-		return conclude(self->trial.finding, NOT_TRIED,
+		return conclude(self->trial->finding, NOT_TRIED,
 				"/proc/self/cgroup names no cgroup v2");
 	line[strcspn(line, "\n")] = '\0';
 	self->own = perfmirror_cgroup_open(line + strlen("0::"));
-	return self->own >= 0 || conclude_from_library(self->trial.finding, NOT_TRIED);
+	return self->own >= 0 || conclude_from_library(self->trial->finding, NOT_TRIED);
 }
 
 static bool give_up(struct cgroup_trial *self, const char *step)
 {
-	conclude(self->trial.finding, NOT_TRIED, "cannot %s: %m", step);
-	advise(self->trial.finding, "run as root, where cgroup v2 is mounted for writing");
+	conclude(self->trial->finding, NOT_TRIED, "cannot %s: %m", step);
+	advise(self->trial->finding, "run as root, where cgroup v2 is mounted for writing");
 	return false;
 }
 
@@ -86,7 +85,7 @@ static bool remove_cgroup(int parent, const char *name)
 static bool move_child(struct cgroup_trial *self, const char *procs)
 {
 	const int fd = openat(self->outer, procs, O_WRONLY | O_CLOEXEC);
-	const bool moved = fd >= 0 && dprintf(fd, "%d", self->trial.subject.pid) > 0;
+	const bool moved = fd >= 0 && dprintf(fd, "%d", self->trial->subject.pid) > 0;
 
 	if (!moved)
 		give_up(self, "move a process to a cgroup");
@@ -95,25 +94,17 @@ static bool move_child(struct cgroup_trial *self, const char *procs)
 	return moved;
 }
 
-static void count_unwatched(struct trial *trial, const struct side *side,
-			    const struct perfmirror_record *record, bool kept)
+static void count_unwatched(struct trial *trial, const struct perfmirror_record *record)
 {
 	struct cgroup_trial *self = trial->context;
 
-	(void)side;
-	if (kept && record->unwatched->reason < PERFMIRROR_STATS_REASONS)
+	if (record->unwatched->reason < PERFMIRROR_STATS_REASONS)
 		self->unwatched[record->unwatched->reason]++;
 }
 
-static bool begin(struct cgroup_trial *self, struct finding *finding)
+static bool begin(struct cgroup_trial *self, struct trial *trial)
 {
-	struct trial *trial = &self->trial;
-
-	*self = (struct cgroup_trial){ .own = -1, .outer = -1 };
-	trial_init(trial, finding, PERFMIRROR_RECORD_SYNTH, NULL);
-	trial->subtype = PERFMIRROR_SYNTH_UNWATCHED;
-	trial->perf_attr = NULL;
-	trial->opts.flags = PERFMIRROR_F_NOTICES;
+	*self = (struct cgroup_trial){ .trial = trial, .own = -1, .outer = -1 };
 	trial->cgroup = self->inner_path;
 	trial->visit = count_unwatched;
 	trial->context = self;
@@ -122,73 +113,96 @@ static bool begin(struct cgroup_trial *self, struct finding *finding)
 
 static void end(struct cgroup_trial *self)
 {
-	trial_close(&self->trial);
+	trial_reset(self->trial);
 	if (self->outer >= 0) {
 		remove_cgroup(self->outer, INNER);
 		close(self->outer);
 	}
 	if (self->made_outer && !remove_cgroup(self->own, self->outer_name)) {
-		conclude(self->trial.finding, BROKEN, "cannot remove the cgroup %s: %m",
+		conclude(self->trial->finding, BROKEN, "cannot remove the cgroup %s: %m",
 			 self->outer_name);
-		advise(self->trial.finding, "remove it with rmdir");
+		advise(self->trial->finding, "remove it with rmdir");
 	}
 	if (self->own >= 0)
 		close(self->own);
 }
 
-void check_cgroup_leave(struct finding *finding)
+static void check_cgroup_leave(struct trial *trial)
 {
 	struct cgroup_trial self;
 
-	if (begin(&self, finding) && move_child(&self, INNER "/cgroup.procs") &&
-	    move_child(&self, "cgroup.procs") && trial_finish(&self.trial) &&
+	if (begin(&self, trial) && move_child(&self, INNER "/cgroup.procs") &&
+	    move_child(&self, "cgroup.procs") && trial_finish(trial) &&
 	    !self.unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP])
-		blame_probe(finding, "no UNWATCHED for a task that left the cgroup");
+		blame_probe(trial->finding, "no UNWATCHED for a task that left the cgroup");
 	end(&self);
 }
 
 /* If the module does not see a move begin, it must assume that the task has left. */
-void check_cgroup_outside(struct finding *finding)
+static void check_cgroup_outside(struct trial *trial)
 {
 	struct cgroup_trial self;
 
-	if (begin(&self, finding) && move_child(&self, "cgroup.procs") &&
-	    trial_finish(&self.trial) && self.unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP])
-		blame_probe(finding, "an UNWATCHED for a task that was never in the cgroup");
+	if (begin(&self, trial) && move_child(&self, "cgroup.procs") && trial_finish(trial) &&
+	    self.unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP])
+		blame_probe(trial->finding, "an UNWATCHED for a task that was never in the cgroup");
 	end(&self);
 }
 
-void check_cgroup_removal(struct finding *finding)
+static void check_cgroup_removal(struct trial *trial)
 {
 	struct cgroup_trial self;
 
-	if (begin(&self, finding) &&
+	if (begin(&self, trial) &&
 	    (remove_cgroup(self.outer, INNER) || give_up(&self, "remove a cgroup")) &&
-	    trial_finish(&self.trial) && !self.unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
-		blame_probe(finding, "no UNWATCHED when the cgroup was removed");
+	    trial_finish(trial) && !self.unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
+		blame_probe(trial->finding, "no UNWATCHED when the cgroup was removed");
 	end(&self);
 }
 
-static bool make_inner_cgroup(struct notes *notes)
+bool make_inner_cgroup(struct notes *notes)
 {
 	return !mkdirat(notes->fd, INNER, 0700) || subject_fail(notes, "make a cgroup");
 }
 
-void check_new_cgroup(struct finding *finding)
+void check_new_cgroup(struct trial *trial)
 {
-	struct cgroup_trial self = { .own = -1, .outer = -1 };
-	struct trial *trial = &self.trial;
+	struct cgroup_trial self = { .trial = trial, .own = -1, .outer = -1 };
 
-	trial_init(trial, finding, PERF_RECORD_CGROUP, make_inner_cgroup);
-	trial->attr.cgroup = 1;
 	if (open_own_cgroup(&self) && make_outer_cgroup(&self) && trial_start(trial)) {
 		trial->subject.notes->fd = self.outer;
 		if (trial_finish(trial))
 			trial_matches_perf(trial);
 		if (trial->rings && !trial->perf.count)
-			advise(finding, "perf sees the cgroups of v2 only if its controller is not "
-					"mounted as v1, and once the root's cgroup.subtree_control "
-					"has been written");
+			advise(trial->finding,
+			       "perf sees the cgroups of v2 only if its controller is not "
+			       "mounted as v1, and once the root's cgroup.subtree_control "
+			       "has been written");
 	}
 	end(&self);
 }
+
+static void check_target_all(struct trial *trial)
+{
+	trial->all = true;
+	trial->perf_attr = NULL;
+	trial->attr.mmap = 0;
+	trial->attr.mmap2 = 0;
+	trial->attr.mmap_data = 0;
+	trial_expect(trial);
+}
+
+const struct feature scope_features[] = {
+	{ "target_all", check_target_all, subject_rename, PERF_RECORD_COMM,
+	  .bit = PERFMIRROR_FEATURE_TARGET_ALL, .needs = { "comm" } },
+	{ "cgroup_leave", check_cgroup_leave, .subtype = PERFMIRROR_SYNTH_UNWATCHED,
+	  .flags = PERFMIRROR_F_NOTICES, .bit = PERFMIRROR_FEATURE_TARGET_CGROUP,
+	  .probes = { "trace_cgroup_attach_task" } },
+	{ "cgroup_outside", check_cgroup_outside, .subtype = PERFMIRROR_SYNTH_UNWATCHED,
+	  .flags = PERFMIRROR_F_NOTICES, .bit = PERFMIRROR_FEATURE_TARGET_CGROUP,
+	  .probes = { "cgroup_attach_task" }, .needs = { "cgroup_leave" } },
+	{ "cgroup_removal", check_cgroup_removal, .subtype = PERFMIRROR_SYNTH_UNWATCHED,
+	  .flags = PERFMIRROR_F_NOTICES, .bit = PERFMIRROR_FEATURE_TARGET_CGROUP,
+	  .probes = { "trace_cgroup_rmdir" } },
+	{ 0 },
+};

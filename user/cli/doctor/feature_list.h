@@ -3,31 +3,25 @@
 #ifndef CLI_DOCTOR_FEATURE_LIST_H
 #define CLI_DOCTOR_FEATURE_LIST_H
 
-#include <linux/types.h>
-#include <stddef.h>
+#include "doctor/trial.h"
 
-#include "doctor/finding.h"
+#define PARAMETERS "/sys/module/perfmirror/parameters/"
 
-#define MAX_PROBES 2
-#define MAX_NEEDS  2
+/* Each is in the file of its checks. */
+extern const struct feature system_features[], sideband_features[], overlay_features[],
+	address_space_features[], scope_features[], optional_features[], sample_features[];
 
-struct feature {
-	const char *name;
-	void (*check)(struct finding *finding);
-	/* The kernel function whose probe it tests, or the alternatives for it. */
-	const char *probes[MAX_PROBES];
-	/* Earlier features without which its check would blame the wrong probe. */
-	const char *needs[MAX_NEEDS];
-	/* What the module must offer, as in &perfmirror_info.features. */
-	__u64 bit;
-};
-
-extern const struct feature features[];
-extern const size_t nr_features;
-
+/* Returns NULL after the last. */
+const struct feature *feature_at(size_t index);
 /* Returns NULL if there is none. */
 const struct feature *feature_named(const char *name);
 /* Tries @feature and those that it needs, unless that was done already. */
 const struct finding *feature_finding(const struct feature *feature);
+
+/* Reads the first line of a file, without its newline. After a failure, @text is empty. */
+bool read_line(const char *path, char *text, size_t size);
+/* These are with the other checks of cgroups. */
+bool make_inner_cgroup(struct notes *notes);
+void check_new_cgroup(struct trial *trial);
 
 #endif /* CLI_DOCTOR_FEATURE_LIST_H */

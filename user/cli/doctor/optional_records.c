@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Checks EXEC, NAMESPACES, and the records of changes to the kernel's code. */
+/* Checks EXEC, NAMESPACES, WALL_CLOCK, and the records of changes to the kernel's code. */
 #include <linux/bpf.h>
 #include <sched.h>
 #include <stdint.h>
@@ -7,32 +7,22 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "doctor/checks.h"
-#include "doctor/trial.h"
+#include "doctor/feature_list.h"
 
-static void compare_arguments(struct trial *trial, const struct side *side,
-			      const struct perfmirror_record *record, bool kept)
+static void compare_arguments(struct trial *trial, const struct perfmirror_record *record)
 {
 	static const char expected[] = "perfmirror\0--version";
 
-	(void)side;
-	if (kept && (record->exec->argv_size != sizeof(expected) ||
-		     memcmp(record->exec->argv, expected, sizeof(expected))))
+	if (record->exec->argv_size != sizeof(expected) ||
+	    memcmp(record->exec->argv, expected, sizeof(expected)))
 		blame_module(trial->finding, "EXEC does not have the arguments that were given");
 }
 
-void check_exec_args(struct finding *finding)
+static void check_exec_args(struct trial *trial)
 {
-	struct trial trial;
-
-	trial_init(&trial, finding, PERFMIRROR_RECORD_SYNTH, subject_exec);
-	trial.subtype = PERFMIRROR_SYNTH_EXEC;
-	trial.opts.flags = PERFMIRROR_F_EXEC_ARGS;
-	trial.perf_attr = NULL;
-	trial.visit = compare_arguments;
-	if (trial_start(&trial) && trial_finish(&trial))
-		trial_has_records(&trial);
-	trial_close(&trial);
+	trial->visit = compare_arguments;
+	if (trial_run(trial))
+		trial_has_records(trial);
 }
 
 /* This changes nothing and needs no privilege, but perf writes its record all the same. */
@@ -41,46 +31,26 @@ static bool unshare_nothing(struct notes *notes)
 	return !unshare(0) || subject_fail(notes, "call unshare()");
 }
 
-void check_namespaces(struct finding *finding)
-{
-	struct trial trial;
-
-	trial_init(&trial, finding, PERF_RECORD_NAMESPACES, unshare_nothing);
-	trial.attr.namespaces = 1;
-	trial_compare(&trial);
-}
-
 /* On x86-64, ftrace makes a trampoline for the probe of TEXT_POKE, which is seldom in use. */
 static bool attach_probe(struct notes *notes)
 {
-	struct perfmirror_stream *stream;
+	const struct feature text_poke = { .type = PERF_RECORD_TEXT_POKE };
 	struct trial other;
 
-	trial_init(&other, NULL, 0, NULL);
-	other.attr.text_poke = 1;
-	errno = -perfmirror_stream_open(&other.opts, &stream);
+	trial_init(&other, &text_poke, NULL);
+	errno = -perfmirror_stream_open(&other.opts, &other.stream);
 	return !errno || subject_fail(notes, "open a stream");
 }
 
 /* Whether the kernel had anything to tell shows only in perf's records. */
 static void compare_if_perf_has_any(struct trial *trial)
 {
-	if (trial_start(trial) && trial_finish(trial)) {
-		if (trial->rings || trial->mirror.count)
-			trial_matches_perf(trial);
-		else
-			conclude(trial->finding, NOT_TRIED, "needs perf");
-	}
-	trial_close(trial);
-}
-
-void check_ksymbol(struct finding *finding)
-{
-	struct trial trial;
-
-	trial_init(&trial, finding, PERF_RECORD_KSYMBOL, attach_probe);
-	trial.attr.ksymbol = 1;
-	compare_if_perf_has_any(&trial);
+	if (!trial_run(trial))
+		return;
+	if (trial->rings || trial->mirror.count)
+		trial_matches_perf(trial);
+	else
+		conclude(trial->finding, NOT_TRIED, "needs perf");
 }
 
 /* The program is attached to nothing, and goes with the process. */
@@ -102,15 +72,6 @@ static bool load_program(struct notes *notes)
 	return fd >= 0 || subject_fail(notes, "load a BPF program");
 }
 
-void check_bpf_event(struct finding *finding)
-{
-	struct trial trial;
-
-	trial_init(&trial, finding, PERF_RECORD_BPF_EVENT, load_program);
-	trial.attr.bpf_event = 1;
-	trial_compare(&trial);
-}
-
 /* The first event of this kind turns on a static key, which patches the code. */
 static bool count_migrations(struct notes *notes)
 {
@@ -128,11 +89,53 @@ static bool count_migrations(struct notes *notes)
 	return fd >= 0 || subject_fail(notes, "open a perf event");
 }
 
-void check_text_poke(struct finding *finding)
+static void compare_clocks(struct trial *trial, const struct perfmirror_record *record)
 {
-	struct trial trial;
+	struct perfmirror_wall_clock ours;
+	__s64 error;
 
-	trial_init(&trial, finding, PERF_RECORD_TEXT_POKE, count_migrations);
-	trial.attr.text_poke = 1;
-	compare_if_perf_has_any(&trial);
+	ours = perfmirror__read_clocks(trial->attr.clockid, 0);
+	error = record->wall_clock->wall_ns - record->wall_clock->clock_ns -
+		(ours.wall_ns - ours.clock_ns);
+	/* After a step of the clock, only the last record is right. */
+	*trial->finding = (struct finding){};
+	if (llabs(error) > (__s64)NSEC_PER_SEC / 10)
+		blame_module(trial->finding, "WALL_CLOCK is off by %lld ns", error);
 }
+
+static void check_wall_clock(struct trial *trial)
+{
+	trial->visit = compare_clocks;
+	trial_expect(trial);
+}
+
+/* Even a step of zero makes the kernel drop its NTP state. */
+static void check_clock_steps(struct trial *trial)
+{
+	conclude(trial->finding, NOT_TRIED,
+		 "the kernel calls timerfd_clock_was_set() only if the clock is set, which would "
+		 "disturb NTP");
+	advise(trial->finding,
+	       "where that does no harm, 'perfmirror trace -- date -s now' must show two "
+	       "WALL_CLOCK records");
+}
+
+const struct feature optional_features[] = {
+	{ "ksymbol", compare_if_perf_has_any, attach_probe, PERF_RECORD_KSYMBOL,
+	  .bit = PERFMIRROR_FEATURE_KSYMBOL, .probes = { "perf_event_ksymbol" } },
+	{ "bpf_event", trial_compare, load_program, PERF_RECORD_BPF_EVENT,
+	  .bit = PERFMIRROR_FEATURE_BPF_EVENT, .probes = { "perf_event_bpf_event" } },
+	{ "text_poke", compare_if_perf_has_any, count_migrations, PERF_RECORD_TEXT_POKE,
+	  .bit = PERFMIRROR_FEATURE_TEXT_POKE, .probes = { "perf_event_text_poke" } },
+	{ "namespaces", trial_compare, unshare_nothing, PERF_RECORD_NAMESPACES,
+	  .bit = PERFMIRROR_FEATURE_NAMESPACES, .probes = { "perf_event_namespaces" } },
+	{ "new_cgroup", check_new_cgroup, make_inner_cgroup, PERF_RECORD_CGROUP,
+	  .bit = PERFMIRROR_FEATURE_CGROUP, .probes = { "perf_cgroup_css_online" } },
+	{ "exec_args", check_exec_args, subject_exec, .subtype = PERFMIRROR_SYNTH_EXEC,
+	  .flags = PERFMIRROR_F_EXEC_ARGS, .probes = { "finalize_exec" } },
+	{ "wall_clock", check_wall_clock, .subtype = PERFMIRROR_SYNTH_WALL_CLOCK,
+	  .flags = PERFMIRROR_F_WALL_CLOCK },
+	{ "clock_steps", check_clock_steps, .flags = PERFMIRROR_F_WALL_CLOCK,
+	  .probes = { "timerfd_clock_was_set" } },
+	{ 0 },
+};

@@ -8,8 +8,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "doctor/checks.h"
-#include "doctor/trial.h"
+#include "doctor/feature_list.h"
 
 /* Covered only in the child's own namespace. It is sure to exist, as the device is there. */
 #define SCRATCH "/dev"
@@ -53,20 +52,15 @@ static bool is_file(const struct stat *file, __u32 maj, __u32 min, __u64 ino)
 	return file->st_dev == makedev(maj, min) && file->st_ino == ino;
 }
 
-static void note_naming(struct trial *trial, const struct side *side,
-			const struct perfmirror_record *record, bool kept)
+static void note_naming(struct trial *trial, const struct perfmirror_record *record)
 {
 	const struct stat *layer = &trial->subject.notes->layer_file;
 	const struct perfmirror_mmap_record *map = record->mmap;
 	struct naming *naming = trial->context;
-	const struct perfmirror_file_id *id;
-	bool names_layer;
+	const struct perfmirror_file_id *id = map->file_id;
+	const bool names_layer = is_file(layer, map->maj, map->min, map->ino);
 
-	if (!kept)
-		return;
-	names_layer = is_file(layer, map->maj, map->min, map->ino);
-	id = map->file_id;
-	if (side == &trial->perf)
+	if (trial->reading == &trial->perf)
 		naming->perf_names_layer = names_layer;
 	else
 		naming->mirror_finds_layer = id ? is_file(layer, id->maj, id->min, id->ino) :
@@ -107,30 +101,31 @@ static void suggest_parameter(struct finding *finding, const struct naming *nami
 	       right, right);
 }
 
-void check_overlay_names(struct finding *finding)
+static void check_overlay_names(struct trial *trial)
 {
 	struct naming naming = {};
-	struct trial trial;
 
-	trial_init(&trial, finding, PERF_RECORD_MMAP2, map_overlay_file);
-	if (record_mapping(&trial, &naming) && !trial_matches_perf(&trial)) {
-		if (finding->verdict == WORKS)
-			finding->verdict = NOT_TRIED;
-		else if (trial.mirror.count && trial.perf.count)
-			suggest_parameter(finding, &naming);
-	}
-	trial_close(&trial);
+	if (!record_mapping(trial, &naming) || trial_matches_perf(trial))
+		return;
+	if (trial->finding->verdict == WORKS)
+		trial->finding->verdict = NOT_TRIED;
+	else if (trial->mirror.count && trial->perf.count)
+		suggest_parameter(trial->finding, &naming);
 }
 
-void check_file_id(struct finding *finding)
+static void check_file_id(struct trial *trial)
 {
 	struct naming naming = {};
-	struct trial trial;
 
-	trial_init(&trial, finding, PERF_RECORD_MMAP2, map_overlay_file);
-	trial.perf_attr = NULL;
-	trial.opts.flags = PERFMIRROR_F_FILE_ID;
-	if (record_mapping(&trial, &naming) && !naming.mirror_finds_layer)
-		blame_module(finding, "an overlay's file is not identified as that of its layer");
-	trial_close(&trial);
+	if (record_mapping(trial, &naming) && !naming.mirror_finds_layer)
+		blame_module(trial->finding,
+			     "an overlay's file is not identified as that of its layer");
 }
+
+const struct feature overlay_features[] = {
+	{ "overlay_names", check_overlay_names, map_overlay_file, PERF_RECORD_MMAP2,
+	  .needs = { "mmap" } },
+	{ "file_id", check_file_id, map_overlay_file, PERF_RECORD_MMAP2,
+	  .flags = PERFMIRROR_F_FILE_ID, .needs = { "mmap" } },
+	{ 0 },
+};

@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "doctor/checks.h"
-#include "doctor/trial.h"
+#include "doctor/feature_list.h"
 
 /* Few samples: many slow ones would make the kernel lower perf_event_max_sample_rate. */
 #define SPIN_NS 40000000
@@ -23,7 +22,7 @@
 #define NR_FAULTS 8
 
 struct sampling {
-	struct trial trial;
+	struct trial *trial;
 	/* A leader and a member. perf gets only the leader. */
 	struct perf_event_attr attrs[2], perf_attr;
 	struct perfmirror_event events[2];
@@ -44,41 +43,37 @@ static void add_frame(struct frames *frames, __u64 address)
 		frames->at[frames->count++] = address;
 }
 
-static void note_sample(struct trial *trial, const struct side *side,
-			const struct perfmirror_record *record, bool kept)
+static void note_sample(struct trial *trial, const struct perfmirror_record *record)
 {
 	const struct perfmirror_sample_record *sample = record->sample;
 	struct sampling *self = trial->context;
-	struct frames *frames = side == &trial->perf ? &self->perf : &self->mirror;
+	struct frames *frames = trial->reading == &trial->perf ? &self->perf : &self->mirror;
 
-	if (!kept)
-		return;
 	add_frame(frames, sample->ip);
 	for (size_t i = 0; i < sample->nr_callchain; i++)
 		add_frame(frames, sample->callchain[i]);
 	if (sample->nr_counters != ARRAY_SIZE(self->events))
 		return;
 	self->last_value = sample->counters[1].value;
-	if (side->count == 1)
+	if (trial->reading->count == 1)
 		self->first_value = self->last_value;
 }
 
-static void init(struct sampling *self, struct finding *finding, subject_step *work)
+static void init(struct sampling *self, struct trial *trial)
 {
-	*self = (struct sampling){};
-	trial_init(&self->trial, finding, PERF_RECORD_SAMPLE, work);
-	self->trial.opts.events = self->list;
-	self->trial.perf_attr = &self->perf_attr;
-	self->trial.visit = note_sample;
-	self->trial.context = self;
+	*self = (struct sampling){ .trial = trial };
+	trial->opts.events = self->list;
+	trial->perf_attr = &self->perf_attr;
+	trial->visit = note_sample;
+	trial->context = self;
 }
 
 /* Without a @period it is a member. */
 static struct perf_event_attr *add_event(struct sampling *self, const char *name, __u32 type,
 					 __u64 config, __u64 period)
 {
-	const struct perf_event_attr *stream = &self->trial.attr;
-	const size_t i = self->trial.opts.nr_events++;
+	const struct perf_event_attr *stream = &self->trial->attr;
+	const size_t i = self->trial->opts.nr_events++;
 
 	self->attrs[i] = (struct perf_event_attr){
 		.size = sizeof(self->attrs[i]),
@@ -104,13 +99,13 @@ static struct perf_event_attr *add_event(struct sampling *self, const char *name
 
 static bool take_samples(struct sampling *self)
 {
-	struct trial *trial = &self->trial;
+	struct trial *trial = self->trial;
 
 	self->perf_attr = self->attrs[0];
 	self->perf_attr.disabled = 1;
 	self->perf_attr.sample_type &= ~PERF_SAMPLE_READ;
 	self->perf_attr.read_format = 0;
-	if (!trial_start(trial) || !trial_finish(trial))
+	if (!trial_run(trial))
 		return false;
 	if (trial->rings && trial->perf.count < MIN_SAMPLES)
 		return conclude(trial->finding, NOT_TRIED, "perf itself took only %zu samples",
@@ -124,58 +119,41 @@ static bool counts_differ(struct trial *trial)
 			    trial->perf.count);
 }
 
-static __u64 cpu_time(void)
-{
-	struct timespec time = {};
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
 static bool spin(struct notes *notes)
 {
 	__u64 spent = 0, start;
 
 	(void)notes;
 	while (spent < SPIN_NS) {
-		start = cpu_time();
+		start = perfmirror__now(CLOCK_THREAD_CPUTIME_ID);
 		/* Reading that clock is a system call, and only user mode is sampled. */
 		for (volatile int i = 0; i < 100000; i++)
 			;
 		/* A virtual CPU that stood still was not sampled meanwhile. */
-		spent += min_size(cpu_time() - start, CLOCK_PERIOD);
+		spent += min_size(perfmirror__now(CLOCK_THREAD_CPUTIME_ID) - start, CLOCK_PERIOD);
 	}
 	return true;
 }
 
-/* Returns the errno with which perf has refused the event, if the module has refused it too. */
-static int compare_rates_once(struct finding *finding, const char *name, __u32 type, __u64 config,
-			      __u64 period)
-{
-	struct sampling self;
-	struct trial *trial = &self.trial;
-	int refusal;
-
-	init(&self, finding, spin);
-	add_event(&self, name, type, config, period);
-	if (take_samples(&self) && trial_has_perf(trial) &&
-	    (trial->mirror.count * TOLERANCE < trial->perf.count ||
-	     trial->perf.count * TOLERANCE < trial->mirror.count))
-		counts_differ(trial);
-	refusal = trial->stream ? 0 : trial->perf_error;
-	trial_close(trial);
-	return refusal;
-}
-
 /* On a busy machine the counts can differ by chance, but not every time. */
-static void compare_rates(struct finding *finding, const char *name, __u32 type, __u64 config,
+static void compare_rates(struct trial *trial, const char *name, __u32 type, __u64 config,
 			  __u64 period)
 {
+	struct finding *finding = trial->finding;
+	struct sampling self;
+	/* The errno with which perf has refused the event, if the module has refused it too. */
 	int refusal, tries = 0;
 
 	do {
 		*finding = (struct finding){};
-		refusal = compare_rates_once(finding, name, type, config, period);
+		init(&self, trial);
+		add_event(&self, name, type, config, period);
+		if (take_samples(&self) && trial_has_perf(trial) &&
+		    (trial->mirror.count * TOLERANCE < trial->perf.count ||
+		     trial->perf.count * TOLERANCE < trial->mirror.count))
+			counts_differ(trial);
+		refusal = trial->stream ? 0 : trial->perf_error;
+		trial_reset(trial);
 	} while (!refusal && finding->verdict != WORKS && ++tries < RATE_TRIES);
 
 	if (refusal && type == PERF_TYPE_HARDWARE)
@@ -183,16 +161,15 @@ static void compare_rates(struct finding *finding, const char *name, __u32 type,
 			 refusal == ENOENT ? "this machine has no PMU" : strerror(refusal));
 }
 
-void check_samples(struct finding *finding)
+static void check_samples(struct trial *trial)
 {
-	compare_rates(finding, "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
+	compare_rates(trial, "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
 		      CLOCK_PERIOD);
 }
 
-void check_hardware_events(struct finding *finding)
+static void check_hardware_events(struct trial *trial)
 {
-	compare_rates(finding, "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
-		      CYCLE_PERIOD);
+	compare_rates(trial, "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, CYCLE_PERIOD);
 }
 
 /* Every other fault is taken in the kernel, so that its chain has both parts. */
@@ -220,7 +197,7 @@ static bool cause_faults(struct notes *notes)
 
 static bool take_same_faults(struct sampling *self)
 {
-	struct trial *trial = &self->trial;
+	struct trial *trial = self->trial;
 
 	return take_samples(self) && trial_has_perf(trial) &&
 	       (trial->mirror.count == trial->perf.count || counts_differ(trial));
@@ -234,32 +211,31 @@ static void compare_frames(const struct sampling *self)
 	for (size_t i = 0; i < ARRAY_SIZE(mirror->at); i++) {
 		if (mirror->at[i] == perf->at[i])
 			continue;
-		blame_module(self->trial.finding, "a call chain has %#llx where perf's has %#llx",
+		blame_module(self->trial->finding, "a call chain has %#llx where perf's has %#llx",
 			     mirror->at[i], perf->at[i]);
 		return;
 	}
 }
 
-void check_call_chains(struct finding *finding)
+static void check_call_chains(struct trial *trial)
 {
 	struct perf_event_attr *attr;
 	struct sampling self;
 
-	init(&self, finding, cause_faults);
+	init(&self, trial);
 	attr = add_event(&self, "page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 1);
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->exclude_kernel = 0;
 	if (take_same_faults(&self))
 		compare_frames(&self);
-	trial_close(&self.trial);
 }
 
 /* The member counts what the leader samples, so it must grow by one with each sample. */
-void check_group_reads(struct finding *finding)
+static void check_group_reads(struct trial *trial)
 {
 	struct sampling self;
 
-	init(&self, finding, cause_faults);
+	init(&self, trial);
 	for (size_t i = 0; i < ARRAY_SIZE(self.events); i++) {
 		struct perf_event_attr *attr = add_event(&self, "page-faults", PERF_TYPE_SOFTWARE,
 							 PERF_COUNT_SW_PAGE_FAULTS, !i);
@@ -268,9 +244,19 @@ void check_group_reads(struct finding *finding)
 		attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 	}
 	take_same_faults(&self);
-	if (finding->verdict == WORKS &&
-	    self.last_value - self.first_value != self.trial.mirror.count - 1)
-		blame_module(finding, "a member counted %llu faults during %zu",
-			     self.last_value - self.first_value, self.trial.mirror.count - 1);
-	trial_close(&self.trial);
+	if (trial->finding->verdict == WORKS &&
+	    self.last_value - self.first_value != trial->mirror.count - 1)
+		blame_module(trial->finding, "a member counted %llu faults during %zu",
+			     self.last_value - self.first_value, trial->mirror.count - 1);
 }
+
+const struct feature sample_features[] = {
+	{ "samples", check_samples, spin, PERF_RECORD_SAMPLE, .bit = PERFMIRROR_FEATURE_SAMPLES },
+	{ "call_chains", check_call_chains, cause_faults, PERF_RECORD_SAMPLE,
+	  .bit = PERFMIRROR_FEATURE_SAMPLES },
+	{ "group_reads", check_group_reads, cause_faults, PERF_RECORD_SAMPLE,
+	  .bit = PERFMIRROR_FEATURE_SAMPLES, .needs = { "switch_events" } },
+	{ "hardware_events", check_hardware_events, spin, PERF_RECORD_SAMPLE,
+	  .bit = PERFMIRROR_FEATURE_SAMPLES },
+	{ 0 },
+};

@@ -29,6 +29,11 @@ bool subject_fail(struct notes *notes, const char *step)
 	return false;
 }
 
+bool subject_rename(struct notes *notes)
+{
+	return !prctl(PR_SET_NAME, "renamed") || subject_fail(notes, "rename a task");
+}
+
 bool subject_exec(struct notes *notes)
 {
 	const int null = open("/dev/null", O_WRONLY);

@@ -57,6 +57,7 @@ void subject_end(struct subject *subject);
 void subject_pause(struct notes *notes);
 /* Notes errno, and returns false. @step is a literal that reads on from "cannot". */
 bool subject_fail(struct notes *notes, const char *step);
+bool subject_rename(struct notes *notes);
 /* A step that runs "perfmirror --version", silently. */
 bool subject_exec(struct notes *notes);
 /* The time that a record would get now. */

@@ -9,8 +9,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "doctor/checks.h"
-#include "doctor/trial.h"
+#include "doctor/feature_list.h"
 
 #define MODULES "/lib/modules/"
 #define SYSCTLS "/proc/sys/kernel/"
@@ -98,34 +97,22 @@ static void explain_not_loaded(struct finding *finding)
 	}
 }
 
-static bool open_plain_stream(struct trial *trial, enum perfmirror_io io)
-{
-	trial->opts.io = io;
-	return !perfmirror_stream_open(&trial->opts, &trial->stream) ||
-	       conclude_from_library(trial->finding, BROKEN);
-}
-
-void check_module(struct finding *finding)
+static void check_module(struct trial *trial)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
 	const int err = perfmirror_module_info(&info);
-	struct trial trial;
 
-	if (err) {
-		conclude_from_library(finding, BROKEN);
-		if ((err == -ENOENT || err == -ENODEV || err == -ENXIO) &&
-		    access("/sys/module/perfmirror", F_OK))
-			explain_not_loaded(finding);
-		return;
-	}
 	/* Only a stream attaches probes. */
-	trial_init(&trial, finding, 0, NULL);
-	open_plain_stream(&trial, PERFMIRROR_IO_POLL);
-	trial_close(&trial);
+	if (err || perfmirror_stream_open(&trial->opts, &trial->stream))
+		conclude_from_library(trial->finding, BROKEN);
+	if ((err == -ENOENT || err == -ENODEV || err == -ENXIO) &&
+	    access("/sys/module/perfmirror", F_OK))
+		explain_not_loaded(trial->finding);
 }
 
-void check_perf(struct finding *finding)
+static void check_perf(struct trial *trial)
 {
+	struct finding *finding = trial->finding;
 	struct perf_event_attr attr;
 	int fd, err;
 
@@ -143,15 +130,16 @@ void check_perf(struct finding *finding)
 		advise(finding, "check CONFIG_PERF_EVENTS, and a container's seccomp filter");
 }
 
-void check_io_uring(struct finding *finding)
+static void check_io_uring(struct trial *trial)
 {
-	struct trial trial;
+	struct finding *finding = trial->finding;
 	int err = 0;
 
-	trial_init(&trial, finding, 0, NULL);
-	if (open_plain_stream(&trial, PERFMIRROR_IO_AUTO))
-		perfmirror_stream_io(trial.stream, &err);
-	trial_close(&trial);
+	trial->opts.io = PERFMIRROR_IO_AUTO;
+	if (perfmirror_stream_open(&trial->opts, &trial->stream))
+		conclude_from_library(finding, BROKEN);
+	else
+		perfmirror_stream_io(trial->stream, &err);
 	if (!err)
 		return;
 	conclude(finding, UNAVAILABLE, "%s, so streams are read with poll and read", strerror(err));
@@ -159,21 +147,9 @@ void check_io_uring(struct finding *finding)
 			"seccomp filter");
 }
 
-void check_mm_calls(struct finding *finding)
-{
-	char source[32];
-
-	if (!read_line(PARAMETERS "mm_calls", source, sizeof(source))) {
-		conclude(finding, NOT_TRIED, "cannot read " PARAMETERS "mm_calls");
-	} else if (!strcmp(source, "btf")) {
-		conclude(finding, WORKS, "known from the kernel's BTF");
-	} else if (!strcmp(source, "table")) {
-		conclude(finding, WORKS, "known from a table of versions, not from BTF");
-	} else {
-		conclude(finding, UNAVAILABLE,
-			 "the arguments of unmap_vmas() and move_page_tables() are unknown, so "
-			 "exact maps are off");
-		advise(finding, "build the module with the kernel's BTF, which takes pahole, "
-				"and CONFIG_DEBUG_INFO_BTF or the kernel's source");
-	}
-}
+const struct feature system_features[] = {
+	{ "module", .check = check_module },
+	{ "perf", .check = check_perf },
+	{ "io_uring", .check = check_io_uring },
+	{ 0 },
+};

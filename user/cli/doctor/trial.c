@@ -29,24 +29,30 @@ void trial_pin_to_cpu(void)
 	CPU_FREE(set);
 }
 
-void trial_init(struct trial *trial, struct finding *finding, __u32 type, subject_step *work)
+void trial_init(struct trial *trial, const struct feature *feature, struct finding *finding)
 {
 	*trial = (struct trial){
+		.feature = feature,
 		.finding = finding,
 		.opts = {
 			.size = sizeof(trial->opts),
 			.attr = &trial->attr,
+			.flags = feature->flags,
 			.ring_size = RING_SIZE,
 			.max_latency_ms = 1,
 			.io = PERFMIRROR_IO_POLL,
 		},
-		.perf_attr = &trial->attr,
-		.work = work,
-		.type = type,
+		.perf_attr = feature->flags ? NULL : &trial->attr,
 		.timer = -1,
 	};
 	perfmirror_attr_init(&trial->attr, sizeof(trial->attr));
 	trial->attr.mmap_data = 1;
+	trial->attr.context_switch = feature->type == PERF_RECORD_SWITCH;
+	trial->attr.namespaces = feature->type == PERF_RECORD_NAMESPACES;
+	trial->attr.cgroup = feature->type == PERF_RECORD_CGROUP;
+	trial->attr.ksymbol = feature->type == PERF_RECORD_KSYMBOL;
+	trial->attr.bpf_event = feature->type == PERF_RECORD_BPF_EVENT;
+	trial->attr.text_poke = feature->type == PERF_RECORD_TEXT_POKE;
 }
 
 static void open_perf(struct trial *trial)
@@ -77,7 +83,7 @@ bool trial_start(struct trial *trial)
 	struct finding *finding = trial->finding;
 	int err = 0;
 
-	if (!subject_start(&trial->subject, trial->prepare, trial->work, finding))
+	if (!subject_start(&trial->subject, trial->prepare, trial->feature->work, finding))
 		return false;
 	trial->mirror.file = open_memstream(&trial->mirror.data, &trial->mirror.size);
 	trial->perf.file = open_memstream(&trial->perf.data, &trial->perf.size);
@@ -98,11 +104,16 @@ bool trial_start(struct trial *trial)
 	return !perfmirror_stream_enable(trial->stream) || conclude_from_library(finding, BROKEN);
 }
 
+static __u32 type_of(const struct trial *trial)
+{
+	return trial->feature->subtype ? PERFMIRROR_RECORD_SYNTH : trial->feature->type;
+}
+
 static bool is_wanted(const struct trial *trial, const struct perfmirror_record *record)
 {
 	const struct notes *notes = trial->subject.notes;
 
-	if (record->type != trial->type || record->subtype != trial->subtype)
+	if (record->type != type_of(trial) || record->subtype != trial->feature->subtype)
 		return false;
 	if (trial->all && record->pid != (__u32)trial->subject.pid)
 		return false;
@@ -112,15 +123,14 @@ static bool is_wanted(const struct trial *trial, const struct perfmirror_record 
 static void take_record(struct trial *trial, struct side *side,
 			const struct perfmirror_record *record)
 {
-	const bool kept = is_wanted(trial, record);
-
 	side->lost |= record->type == PERF_RECORD_LOST;
-	if (kept) {
-		side->count++;
-		fwrite(record->raw, 1, record->raw->size, side->file);
-	}
+	if (!is_wanted(trial, record))
+		return;
+	side->count++;
+	fwrite(record->raw, 1, record->raw->size, side->file);
+	trial->reading = side;
 	if (trial->visit)
-		trial->visit(trial, side, record, kept);
+		trial->visit(trial, record);
 }
 
 /* Reads to the end of the stream, or only to that of a snapshot. */
@@ -143,6 +153,10 @@ static bool read_mirror(struct trial *trial, bool snapshot_only)
 		if (step != PERFMIRROR_STEP_RECORD)
 			continue;
 		take_record(trial, &trial->mirror, record);
+		if (trial->replay && record->type != PERF_RECORD_EXIT &&
+		    record->subtype != PERFMIRROR_SYNTH_PROCESS_END &&
+		    perfmirror_replay_feed(trial->replay, record))
+			return conclude_from_library(trial->finding, BROKEN);
 		if (snapshot_only && record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END)
 			return true;
 	}
@@ -208,6 +222,11 @@ bool trial_finish(struct trial *trial)
 	return true;
 }
 
+bool trial_run(struct trial *trial)
+{
+	return trial_start(trial) && trial_finish(trial);
+}
+
 static void close_side(struct side *side)
 {
 	if (side->file)
@@ -215,7 +234,7 @@ static void close_side(struct side *side)
 	free(side->data);
 }
 
-void trial_close(struct trial *trial)
+void trial_reset(struct trial *trial)
 {
 	subject_end(&trial->subject);
 	perfmirror_stream_close(trial->stream);
@@ -224,11 +243,13 @@ void trial_close(struct trial *trial)
 		close(trial->timer);
 	close_side(&trial->mirror);
 	close_side(&trial->perf);
+	perfmirror_replay_close(trial->replay);
+	trial_init(trial, trial->feature, trial->finding);
 }
 
 bool trial_has_records(struct trial *trial)
 {
-	const char *name = perfmirror_type_name(trial->type, trial->subtype);
+	const char *name = perfmirror_type_name(type_of(trial), trial->feature->subtype);
 	char evidence[96];
 
 	if (trial->mirror.count)
@@ -293,7 +314,13 @@ bool trial_matches_perf(struct trial *trial)
 
 void trial_compare(struct trial *trial)
 {
-	if (trial_start(trial) && trial_finish(trial))
+	if (trial_run(trial))
 		trial_matches_perf(trial);
-	trial_close(trial);
+}
+
+void trial_expect(struct trial *trial)
+{
+	if (trial_run(trial) && !trial->mirror.count)
+		blame_module(trial->finding, "no %s, where one was due",
+			     perfmirror_type_name(type_of(trial), trial->feature->subtype));
 }

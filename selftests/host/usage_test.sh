@@ -49,6 +49,7 @@ ends "or with --append" 2 "--append cannot be combined" perfmirror record -A -W 
 ends "or with a pipe" 2 "-o must name a regular file" perfmirror record -o - -W -- true
 ends "a merge of one file" 2 "give two files" perfmirror merge a.data
 ends "or of three" 2 "'c' is one file too many" perfmirror merge a -q -- b c
+ends "two files after -- are two" 1 "absent\.data" perfmirror merge -- absent.data b
 missing=$(for perf in perf perf-latest; do $perf record -h 2>&1; done |
 	sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p' | sort -u | while read -r option; do
 	grep -qE -e "^\|.*\`${option}\`" "$PERFMIRROR_SOURCE/docs/perf-record.md" || echo "$option"

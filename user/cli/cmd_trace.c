@@ -7,6 +7,7 @@
 
 #include "options/filter_options.h"
 #include "output/proto_report.h"
+#include "output/shortfalls.h"
 #include "session/session.h"
 #include "session/signals.h"
 
@@ -96,7 +97,7 @@ static int trace_to_the_end(struct tracing *tracing)
 {
 	struct perfmirror_stream *stream = tracing->session.stream;
 	const struct perfmirror_record *record = NULL;
-	struct loss_text loss;
+	struct shortfalls_text loss;
 	int step, err, status = 0;
 
 	do {
@@ -114,7 +115,8 @@ static int trace_to_the_end(struct tracing *tracing)
 	if (err)
 		return library_error();
 	if (!quiet) {
-		loss = session_losses(&tracing->session, tracing->abandoned);
+		loss = shortfalls_describe_stream(stream, live.stream.nr_events,
+						  tracing->abandoned);
 		say_skipped(perfmirror_stream_skipped(stream));
 		proto_summarise(stream, live.stream.prototypes);
 		if (tracing->hidden)

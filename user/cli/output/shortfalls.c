@@ -1,36 +1,47 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Describes lost records, missed tasks and watches that ended early. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "output/json_output.h"
 #include "output/shortfalls.h"
 
-static char *put_tasks(char *out, __u64 count, const char *fate)
+static void __attribute__((format(printf, 2, 3)))
+append(struct shortfalls_text *result, const char *format, ...)
 {
-	return count ? out + sprintf(out, ", %llu task%s %s", count, plural(count), fate) : out;
+	const size_t used = strlen(result->text);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(result->text + used, sizeof(result->text) - used, format, args);
+	va_end(args);
+}
+
+static void append_count(struct shortfalls_text *result, const char *before, __u64 count,
+			 const char *noun, const char *after)
+{
+	if (count)
+		append(result, ", %s%llu %s%s%s", before, count, noun, plural(count), after);
 }
 
 struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls)
 {
 	const __u64 *unwatched = shortfalls->unwatched;
 	struct shortfalls_text result = { "" };
-	char *out = result.text;
 
-	out = put_tasks(out, shortfalls->missed_tasks, "missed");
-	out = put_tasks(out, unwatched[PERFMIRROR_UNWATCHED_EXEC],
-			"not watched after a setuid exec");
-	out = put_tasks(out, unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP], "left the cgroup");
+	append_count(&result, "", shortfalls->missed_tasks, "task", " missed");
+	append_count(&result, "", unwatched[PERFMIRROR_UNWATCHED_EXEC], "task",
+		     " not watched after a setuid exec");
+	append_count(&result, "", unwatched[PERFMIRROR_UNWATCHED_LEFT_CGROUP], "task",
+		     " left the cgroup");
 	if (unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
-		out = stpcpy(out, ", cgroup removed");
-	if (shortfalls->missing_rings)
-		out += sprintf(out, ", no lockable memory for the ring of %llu new CPU%s",
-			       shortfalls->missing_rings, plural(shortfalls->missing_rings));
-	if (shortfalls->throttles)
-		out += sprintf(out, ", sampling throttled %llu time%s", shortfalls->throttles,
-			       plural(shortfalls->throttles));
+		append(&result, ", cgroup removed");
+	append_count(&result, "no lockable memory for the ring of ", shortfalls->missing_rings,
+		     "new CPU", "");
+	append_count(&result, "sampling throttled ", shortfalls->throttles, "time", "");
 	if (shortfalls->abandoned)
-		stpcpy(out, ", snapshot abandoned");
+		append(&result, ", snapshot abandoned");
 	return result;
 }
 
@@ -39,10 +50,10 @@ struct shortfalls_text shortfalls_describe_unnamed(const struct perfmirror_recor
 	struct shortfalls_text result = { "" };
 
 	if (info->unnamed_samples)
-		snprintf(result.text, sizeof(result.text),
-			 ", %llu sample%s of %llu process%s unnamed (no snapshot came in time)",
-			 info->unnamed_samples, plural(info->unnamed_samples),
-			 info->unnamed_processes, info->unnamed_processes == 1 ? "" : "es");
+		append(&result,
+		       ", %llu sample%s of %llu process%s unnamed (no snapshot came in time)",
+		       info->unnamed_samples, plural(info->unnamed_samples),
+		       info->unnamed_processes, info->unnamed_processes == 1 ? "" : "es");
 	return result;
 }
 
@@ -57,18 +68,62 @@ void shortfalls_warn_of_hidden_kernel(const struct perfmirror_recorder_info *inf
 		    "them takes CAP_SYS_ADMIN; --no-bpf-event does without");
 }
 
-struct shortfalls_text shortfalls_describe_event(const char *name,
-						 const struct perfmirror_event_stats *stats)
+struct perfmirror_stats stream_stats(const struct perfmirror_stream *stream)
+{
+	struct perfmirror_stats stats = { .size = sizeof(stats) };
+
+	perfmirror_stream_stats(stream, &stats);
+	return stats;
+}
+
+static void append_lost_types(struct shortfalls_text *result, const struct perfmirror_stats *stats)
+{
+	const char *separator = " (";
+
+	for (size_t type = 0; type < ARRAY_SIZE(stats->lost); type++) {
+		const char *name = type == PERFMIRROR_STATS_SYNTH ? "SYNTH" :
+								    perfmirror_type_name(type, 0);
+
+		if (!stats->lost[type])
+			continue;
+		append(result, "%s%llu %s", separator, stats->lost[type], name ? name : "other");
+		separator = ", ";
+	}
+	append(result, stats->missing_rings ? ")" : "; try a larger -m)");
+}
+
+static void append_time_off_pmu(struct shortfalls_text *result, const char *name,
+				const struct perfmirror_event_stats *stats)
 {
 	const __u64 off = stats->time_enabled - stats->time_running;
-	struct shortfalls_text result = { "" };
 
 	/* Less would show as 0.0%, and perf loses that much in programming the PMU. */
 	if (off > stats->time_enabled / 2000)
-		snprintf(result.text, sizeof(result.text),
-			 ", %s off the PMU for %.3f of %.3f CPU seconds (%.1f%%)", name,
-			 (double)off / NSEC_PER_SEC, (double)stats->time_enabled / NSEC_PER_SEC,
-			 100.0 * (double)off / (double)stats->time_enabled);
+		append(result, ", %s off the PMU for %.3f of %.3f CPU seconds (%.1f%%)", name,
+		       (double)off / NSEC_PER_SEC, (double)stats->time_enabled / NSEC_PER_SEC,
+		       100.0 * (double)off / (double)stats->time_enabled);
+}
+
+struct shortfalls_text shortfalls_describe_stream(const struct perfmirror_stream *stream,
+						  __u32 nr_events, bool abandoned)
+{
+	const struct perfmirror_stats stats = stream_stats(stream);
+	struct shortfalls shortfalls = { .abandoned = abandoned };
+	struct shortfalls_text result = { "" };
+
+	perfmirror__shortfalls_add_stats(&shortfalls, &stats);
+	append(&result, "%llu lost", shortfalls.lost);
+	if (shortfalls.lost)
+		append_lost_types(&result, &stats);
+	for (__u32 i = 1; i <= nr_events; i++) {
+		struct perfmirror_event_stats event = { .size = sizeof(event), .event = i };
+
+		if (perfmirror_stream_event_stats(stream, &event))
+			break;
+		perfmirror__shortfalls_add_event(&shortfalls, &event);
+		append_time_off_pmu(&result, perfmirror_stream_event(stream, i)->name, &event);
+	}
+	append(&result, "%s", shortfalls_describe(&shortfalls).text);
 	return result;
 }
 

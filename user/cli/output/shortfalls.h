@@ -7,7 +7,7 @@
 #include "decode/shortfalls.h"
 
 struct shortfalls_text {
-	char text[512];
+	char text[4096];
 };
 
 /* All but the lost records, each after a comma; or an empty string. */
@@ -15,9 +15,10 @@ struct shortfalls_text shortfalls_describe(const struct shortfalls *shortfalls);
 /* The same for the samples of a file that perf cannot name. */
 struct shortfalls_text shortfalls_describe_unnamed(const struct perfmirror_recorder_info *info);
 void shortfalls_warn_of_hidden_kernel(const struct perfmirror_recorder_info *info);
-/* The same for the time that an event was off the PMU. */
-struct shortfalls_text shortfalls_describe_event(const char *name,
-						 const struct perfmirror_event_stats *stats);
+/* What a live stream with @nr_events events has lost so far, and all else that it lacks. */
+struct shortfalls_text shortfalls_describe_stream(const struct perfmirror_stream *stream,
+						  __u32 nr_events, bool abandoned);
+struct perfmirror_stats stream_stats(const struct perfmirror_stream *stream);
 /* Says where a new stream's events fall short of those that were @wanted. */
 void shortfalls_warn_of_events(const struct perfmirror_stream *stream,
 			       const struct perfmirror_stream_opts *wanted, bool any_rate);

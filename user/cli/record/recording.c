@@ -92,13 +92,15 @@ static void show_progress(struct recording *recording)
 {
 	const __u64 records = perfmirror_recorder_info(recording->recorder)->records;
 	const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+	const struct perfmirror_stats stats = stream_stats(recording->session.stream);
+	struct shortfalls shortfalls = {};
 
 	/* In the background, the line would overwrite what the user is typing. */
 	if (records == recording->records_shown || (foreground > 0 && foreground != getpgrp()))
 		return;
 	recording->records_shown = records;
-	show_status("%llu record%s, %llu lost", records, plural(records),
-		    session_lost(&recording->session));
+	perfmirror__shortfalls_add_stats(&shortfalls, &stats);
+	show_status("%llu record%s, %llu lost", records, plural(records), shortfalls.lost);
 }
 
 static int handle_wakeup(struct recording *recording)
@@ -144,7 +146,9 @@ static void summarise(const struct recording *recording)
 		say("the recording has stopped at its --max-size");
 	say("wrote %llu record%s (%.1f %s) to %s%s, %s%s", info->records, plural(info->records),
 	    (double)info->bytes / (big ? 1 << 20 : 1 << 10), big ? "MiB" : "KiB", path, files,
-	    session_losses(&recording->session, info->abandoned).text,
+	    shortfalls_describe_stream(recording->session.stream, live.stream.nr_events,
+				       info->abandoned)
+		    .text,
 	    shortfalls_describe_unnamed(info).text);
 }
 

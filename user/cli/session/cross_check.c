@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "output/shortfalls.h"
 #include "session/cross_check.h"
 
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
@@ -16,17 +17,6 @@
 
 /* In STAT_FLAGS: the task has not called exec since its fork. */
 #define PF_FORKNOEXEC 0x40
-
-static void get_stats(const struct perfmirror_stream *stream, struct perfmirror_stats *stats)
-{
-	*stats = (struct perfmirror_stats){ .size = sizeof(*stats) };
-	perfmirror_stream_stats(stream, stats);
-}
-
-void cross_check_begin(struct cross_check *check, const struct perfmirror_stream *stream)
-{
-	get_stats(stream, &check->before);
-}
 
 /* @name_end is the parenthesis that ends the task's name. */
 static __u64 stat_field(const char *name_end, int number)
@@ -44,7 +34,7 @@ void cross_check_end(struct cross_check *check, const struct perfmirror_stream *
 	const char *name_end;
 	FILE *file;
 
-	get_stats(stream, &check->after);
+	check->after = stream_stats(stream);
 	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
 	file = fopen(path, "re");
 	if (!file)
@@ -134,7 +124,7 @@ static bool watch_outlives_task(const char *const *prototypes)
 	/* It was never started, so this makes it exit. */
 	perfmirror_command_close(child);
 	if (watched)
-		get_stats(stream, &stats);
+		stats = stream_stats(stream);
 	perfmirror_stream_close(stream);
 	return stats.tasks;
 }
@@ -142,9 +132,8 @@ static bool watch_outlives_task(const char *const *prototypes)
 /* A target may have exited before the stream was enabled, so the counts alone prove nothing. */
 bool cross_check_target_exit(const struct perfmirror_stream *stream, const char *const *prototypes)
 {
-	struct perfmirror_stats stats;
+	const struct perfmirror_stats stats = stream_stats(stream);
 
-	get_stats(stream, &stats);
 	if (!stats.tasks)
 		return false;
 	if (!stats.produced[PERF_RECORD_EXIT] && watch_outlives_task(NULL))

@@ -25,7 +25,6 @@ struct cross_check {
 	bool had_children;
 };
 
-void cross_check_begin(struct cross_check *check, const struct perfmirror_stream *stream);
 /* Call this at the end of the stream, and before the command @pid is waited for. */
 void cross_check_end(struct cross_check *check, const struct perfmirror_stream *stream, pid_t pid);
 

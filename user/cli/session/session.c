@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,23 +31,20 @@ int command_error(int err)
 	return status_of_exec(err);
 }
 
+static int take_tgid(void *context, char *line)
+{
+	(void)context;
+	return strncmp(line, "Tgid:", strlen("Tgid:")) ? 0 :
+							 strtol(line + strlen("Tgid:"), NULL, 10);
+}
+
 /* Returns 0 if it is not known. */
 static pid_t process_of(pid_t tid)
 {
-	char path[32], line[128];
-	pid_t pid = 0;
-	FILE *status;
+	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%d/status", tid);
-	status = fopen(path, "re");
-	if (!status)
-		return 0;
-	while (!pid && fgets(line, sizeof(line), status)) {
-		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
-			pid = strtol(line + strlen("Tgid:"), NULL, 10);
-	}
-	fclose(status);
-	return pid;
+	return perfmirror__each_line(path, take_tgid, NULL);
 }
 
 static int thread_error(pid_t tid)
@@ -56,11 +52,9 @@ static int thread_error(pid_t tid)
 	const pid_t pid = process_of(tid);
 
 	if (!pid)
-		say("%d is a thread, not a process; use -t %d", tid, tid);
-	else
-		say("%d is a thread of process %d; use -t %d for it alone, or -p %d", tid, pid, tid,
-		    pid);
-	return EXIT_FAILURE;
+		return failure("%d is a thread, not a process; use -t %d", tid, tid);
+	return failure("%d is a thread of process %d; use -t %d for it alone, or -p %d", tid, pid,
+		       tid, pid);
 }
 
 /* Where a thread can have no pidfd, that of its process has to do. */
@@ -220,7 +214,7 @@ int session_start_command(struct session *session)
 		return 0;
 	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
 		return library_error();
-	cross_check_begin(&session->cross_check, session->stream);
+	session->cross_check.before = stream_stats(session->stream);
 	err = perfmirror_command_start(session->command);
 	if (err)
 		return command_error(err);
@@ -251,90 +245,13 @@ void session_cgroup_removed(void)
 	say("warning: cgroup %s was removed, so nothing more will be recorded", live.cgroup);
 }
 
-static __u64 get_losses(const struct session *session, struct perfmirror_stats *stats)
-{
-	__u64 total = 0;
-
-	*stats = (struct perfmirror_stats){ .size = sizeof(*stats) };
-	perfmirror_stream_stats(session->stream, stats);
-	for (size_t type = 0; type < ARRAY_SIZE(stats->lost); type++)
-		total += stats->lost[type];
-	return total;
-}
-
-__u64 session_lost(const struct session *session)
-{
-	struct perfmirror_stats stats;
-
-	return get_losses(session, &stats);
-}
-
-static void __attribute__((format(printf, 2, 3)))
-append_text(struct loss_text *loss, const char *format, ...)
-{
-	const size_t used = strlen(loss->text);
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(loss->text + used, sizeof(loss->text) - used, format, args);
-	va_end(args);
-}
-
-/* Returns how often the events were throttled. */
-static __u64 append_events(struct loss_text *loss, const struct session *session)
-{
-	__u64 throttles = 0;
-
-	for (__u32 i = 1; i <= live.stream.nr_events; i++) {
-		const char *name = perfmirror_stream_event(session->stream, i)->name;
-		struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = i };
-
-		if (perfmirror_stream_event_stats(session->stream, &stats))
-			break;
-		append_text(loss, "%s", shortfalls_describe_event(name, &stats).text);
-		throttles += stats.throttles;
-	}
-	return throttles;
-}
-
-struct loss_text session_losses(const struct session *session, bool abandoned)
-{
-	struct shortfalls shortfalls = { .abandoned = abandoned };
-	struct loss_text loss = { "" };
-	struct perfmirror_stats stats;
-	const __u64 lost = get_losses(session, &stats);
-	const char *separator = " (";
-
-	append_text(&loss, "%llu lost", lost);
-	for (size_t type = 0; type < ARRAY_SIZE(stats.lost); type++) {
-		const char *name = type == PERFMIRROR_STATS_SYNTH ? "SYNTH" :
-								    perfmirror_type_name(type, 0);
-
-		if (!stats.lost[type])
-			continue;
-		append_text(&loss, "%s%llu %s", separator, stats.lost[type], name ? name : "other");
-		separator = ", ";
-	}
-	if (lost)
-		append_text(&loss, stats.missing_rings ? ")" : "; try a larger -m)");
-	shortfalls.throttles = append_events(&loss, session);
-	shortfalls.missing_rings = stats.missing_rings;
-	shortfalls.missed_tasks = stats.missed_tasks;
-	memcpy(shortfalls.unwatched, stats.unwatched, sizeof(shortfalls.unwatched));
-	append_text(&loss, "%s", shortfalls_describe(&shortfalls).text);
-	return loss;
-}
-
 /* If so, the tasks that the user has asked for are running unrecorded. */
 static bool cgroup_was_replaced(const struct session *session)
 {
-	struct perfmirror_stats stats;
 	int fd;
 
-	if (!session->stream || !live.cgroup)
-		return false;
-	get_losses(session, &stats);
-	if (!stats.unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
+	if (!session->stream || !live.cgroup ||
+	    !stream_stats(session->stream).unwatched[PERFMIRROR_UNWATCHED_CGROUP_REMOVED])
 		return false;
 	fd = perfmirror_cgroup_open(live.cgroup);
 	if (fd < 0)

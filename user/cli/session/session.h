@@ -27,11 +27,6 @@ struct session {
 	bool probe_silent;
 };
 
-/* Text for a summary line. */
-struct loss_text {
-	char text[4096];
-};
-
 /* The exit status for a command whose exec has failed with the negative errno @err. */
 int status_of_exec(int err);
 /* Says why the command could not be run, and gives the exit status. */
@@ -45,8 +40,6 @@ int session_start_command(struct session *session);
 
 void session_woken(struct session *session, int fd);
 void session_cgroup_removed(void);
-struct loss_text session_losses(const struct session *session, bool abandoned);
-__u64 session_lost(const struct session *session);
 /* Takes the exit status so far, and returns the one to exit with. */
 int session_end(struct session *session, int status);
 /* Dies of the signal that has killed the command, if there was one. Otherwise returns @status. */

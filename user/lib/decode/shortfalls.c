@@ -52,3 +52,20 @@ void perfmirror__shortfalls_add(struct shortfalls *shortfalls,
 		break;
 	}
 }
+
+void perfmirror__shortfalls_add_stats(struct shortfalls *shortfalls,
+				      const struct perfmirror_stats *stats)
+{
+	for (size_t type = 0; type < ARRAY_SIZE(stats->lost); type++)
+		shortfalls->lost += stats->lost[type];
+	for (size_t reason = 0; reason < ARRAY_SIZE(stats->unwatched); reason++)
+		shortfalls->unwatched[reason] += stats->unwatched[reason];
+	shortfalls->missed_tasks += stats->missed_tasks;
+	shortfalls->missing_rings += stats->missing_rings;
+}
+
+void perfmirror__shortfalls_add_event(struct shortfalls *shortfalls,
+				      const struct perfmirror_event_stats *stats)
+{
+	shortfalls->throttles += stats->throttles;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* What a recording lacks, by the account of its own records. */
+/* What a recording lacks, by the account of its own records or of the module. */
 #ifndef LIB_SHORTFALLS_H
 #define LIB_SHORTFALLS_H
 
@@ -19,5 +19,10 @@ struct shortfalls {
 
 void perfmirror__shortfalls_add(struct shortfalls *shortfalls,
 				const struct perfmirror_record *record);
+/* Takes the module's counts for a stream. */
+void perfmirror__shortfalls_add_stats(struct shortfalls *shortfalls,
+				      const struct perfmirror_stats *stats);
+void perfmirror__shortfalls_add_event(struct shortfalls *shortfalls,
+				      const struct perfmirror_event_stats *stats);
 
 #endif /* LIB_SHORTFALLS_H */

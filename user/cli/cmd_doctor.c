@@ -28,20 +28,7 @@ static const struct {
 	[NOT_TRIED] = { "not tried", "not_tried" },
 };
 
-struct report {
-	/* The features that were asked for, in a list that ends in NULL. Empty for all. */
-	char **names;
-	size_t counts[ARRAY_SIZE(verdict_names)];
-};
-
-static bool is_named(const struct report *report, const struct feature *feature)
-{
-	for (char **name = report->names; *name; name++) {
-		if (!strcmp(*name, feature->name))
-			return true;
-	}
-	return !report->names[0];
-}
+static size_t counts[ARRAY_SIZE(verdict_names)];
 
 static bool is_needed_by(const struct feature *feature, const struct feature *user)
 {
@@ -55,17 +42,18 @@ static bool is_needed_by(const struct feature *feature, const struct feature *us
 }
 
 /* Returns NULL for a feature that was not asked for, and that none of those needs. */
-static const struct finding *examine(struct report *report, const struct feature *feature)
+static const struct finding *examine(const struct feature *feature)
 {
-	bool wanted = is_named(report, feature);
 	const struct finding *finding;
+	bool wanted = !operands[0];
 
-	for (char **name = report->names; *name; name++)
-		wanted |= is_needed_by(feature, feature_named(*name));
+	for (char **name = operands; *name; name++)
+		wanted |= !strcmp(*name, feature->name) ||
+			  is_needed_by(feature, feature_named(*name));
 	if (!wanted)
 		return NULL;
 	finding = feature_finding(feature);
-	report->counts[finding->verdict]++;
+	counts[finding->verdict]++;
 	return finding;
 }
 
@@ -84,14 +72,12 @@ static void print_finding(const struct feature *feature, const struct finding *f
 		       finding->verdict == BROKEN ? "to do" : "hint", finding->remedy);
 }
 
-static void print_text(struct report *report, const struct utsname *system)
+static void print_text(const struct utsname *system)
 {
-	const size_t *counts = report->counts;
-
 	printf("perfmirror " PERFMIRROR_VERSION " on Linux %s, %s\n\n", system->release,
 	       system->machine);
 	for (size_t i = 0; feature_at(i); i++) {
-		const struct finding *finding = examine(report, feature_at(i));
+		const struct finding *finding = examine(feature_at(i));
 
 		if (finding)
 			print_finding(feature_at(i), finding);
@@ -129,7 +115,7 @@ static char *put_parameters(char *out)
 	return json_end_object(out);
 }
 
-static void print_json(struct report *report, const struct utsname *system)
+static void print_json(const struct utsname *system)
 {
 	char *out = json_output_begin();
 
@@ -138,20 +124,19 @@ static void print_json(struct report *report, const struct utsname *system)
 	out = json_string(out, "machine", system->machine);
 	out = json_begin_array(put_parameters(out), "features");
 	for (size_t i = 0; feature_at(i); i++) {
-		const struct finding *finding = examine(report, feature_at(i));
+		const struct finding *finding = examine(feature_at(i));
 
 		if (finding)
 			out = json_output_flush(put_finding(out, feature_at(i), finding));
 	}
-	json_output_end(json_bool(json_end_array(out), "ok", !report->counts[BROKEN]));
+	json_output_end(json_bool(json_end_array(out), "ok", !counts[BROKEN]));
 }
 
-static int run(char **operands)
+static int run(void)
 {
-	struct report report = { .names = operands };
 	struct utsname system;
 
-	for (char **name = report.names; *name; name++) {
+	for (char **name = operands; *name; name++) {
 		if (**name == '-')
 			return usage_error("%s must come before the features", *name);
 		if (!feature_named(*name))
@@ -163,10 +148,10 @@ static int run(char **operands)
 	trial_pin_to_cpu();
 	uname(&system);
 	if (json)
-		print_json(&report, &system);
+		print_json(&system);
 	else
-		print_text(&report, &system);
-	return finish_output() || report.counts[BROKEN] ? EXIT_FAILURE : EXIT_SUCCESS;
+		print_text(&system);
+	return finish_output() || counts[BROKEN] ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command cmd_doctor = {

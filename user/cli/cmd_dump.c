@@ -90,7 +90,7 @@ static int print_records(struct dump *dump, struct perfmirror_reader *reader)
 	return 0;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	const enum perfmirror_format format = json ? PERFMIRROR_FORMAT_JSON :
 						     PERFMIRROR_FORMAT_TEXT;
@@ -98,7 +98,6 @@ static int run(char **operands)
 	struct input_file input;
 	int status = input_file_open(&input);
 
-	(void)operands;
 	if (!status && (perfmirror_printer_open(STDOUT_FILENO, format, &dump.printer) ||
 			perfmirror_printer_set_flags(dump.printer, tod ? PERFMIRROR_PRINT_TOD : 0)))
 		status = library_error();

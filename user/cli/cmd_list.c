@@ -78,7 +78,7 @@ static int print_json(const struct perfmirror_info *info)
 	return err;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
 

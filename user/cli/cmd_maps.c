@@ -212,7 +212,7 @@ static int print_answer(const struct search *search)
 	return found && !answer->damaged ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct search search = { .answer.pid = query.pid };
 	const struct perfmirror_replay_opts opts = {
@@ -223,7 +223,6 @@ static int run(char **operands)
 	const struct consumer consumer = { begin_run, feed, &search };
 	int status;
 
-	(void)operands;
 	if (!query.pid)
 		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
 	if (perfmirror_replay_open(&opts, &search.replay))

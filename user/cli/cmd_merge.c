@@ -26,9 +26,8 @@ static int take_file(char *path)
 	return 0;
 }
 
-static int run(char **operands)
+static int run(void)
 {
-	(void)operands;
 	if (!merging.mirror_path)
 		return usage_error("give two files: perf's, and then perfmirror's");
 	if (!file_options.output.path)

@@ -146,9 +146,8 @@ static int write_folder(void)
 	return template_write_folder(plan.folder, files, variables);
 }
 
-static int run(char **operands)
+static int run(void)
 {
-	(void)operands;
 	if (!plan.folder)
 		return usage_error("give a name");
 	if (write_folder())

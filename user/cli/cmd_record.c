@@ -12,13 +12,12 @@ static int init(char **argv)
 	return record_options_init();
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct recording recording = {};
 	struct sampler_choice choice;
 	int status;
 
-	record_options.operands = operands;
 	status = choose_sampler(&choice);
 	if (status)
 		return status;

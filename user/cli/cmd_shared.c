@@ -204,14 +204,13 @@ static int print_listing(struct listing *listing)
 	return EXIT_SUCCESS;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct listing listing = {};
 	const struct consumer consumer = { begin_run, feed, &listing };
 	bool damaged = false;
 	int status;
 
-	(void)operands;
 	if (perfmirror_sharing_open(&listing.sharing))
 		return library_error();
 	status = consume_input(&consumer, &damaged);

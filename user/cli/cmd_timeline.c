@@ -27,28 +27,13 @@ static int keep_slice(void *slices, const struct cpu_slice *slice)
 	return 0;
 }
 
-static bool write_trace(FILE *out, const struct process_tree *tree, FILE *slices)
-{
-	struct cpu_slice slice;
-
-	if (fseek(slices, 0, SEEK_SET))
-		return false;
-	timeline_begin_trace(out, tree);
-	while (fread(&slice, sizeof(slice), 1, slices)) {
-		if (slice.process->shown)
-			timeline_write_slice(out, &slice);
-	}
-	timeline_end_trace(out, tree);
-	return !ferror(slices);
-}
-
 static int write_output(const struct process_tree *tree, FILE *slices)
 {
 	FILE *out = fopen(path, "we");
 	bool written = out;
 
 	if (out && slices)
-		written = write_trace(out, tree, slices);
+		written = timeline_write_trace(out, tree, slices);
 	else if (out)
 		timeline_write_svg(out, tree);
 	if (out && (ferror(out) | fclose(out)))
@@ -59,7 +44,7 @@ static int write_output(const struct process_tree *tree, FILE *slices)
 	return EXIT_SUCCESS;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct process_tree tree = { 0 };
 	/* The slices wait here until it is known whose are wanted. NULL for an SVG. */
@@ -67,7 +52,6 @@ static int run(char **operands)
 	bool damaged = false;
 	int status;
 
-	(void)operands;
 	if (has_suffix(".json")) {
 		slices = tmpfile();
 		if (!slices)

@@ -126,7 +126,7 @@ static int trace_to_the_end(struct tracing *tracing)
 	return EXIT_SUCCESS;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	const enum perfmirror_format format = json ? PERFMIRROR_FORMAT_JSON :
 						     PERFMIRROR_FORMAT_TEXT;

@@ -111,13 +111,12 @@ static int print_tree(const struct process_tree *tree)
 	return EXIT_SUCCESS;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct process_tree tree = { 0 };
 	bool damaged = false;
 	int status = selection_read(&tree, &damaged);
 
-	(void)operands;
 	if (!status)
 		status = print_tree(&tree);
 	perfmirror__tree_free(&tree);

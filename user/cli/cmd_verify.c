@@ -51,7 +51,7 @@ static int summarise(const struct perfmirror_verify_result *result, const char *
 	return result->differences || !result->compared ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int run(char **operands)
+static int run(void)
 {
 	struct perfmirror_verify_result result = { .size = sizeof(result) };
 	struct perfmirror_command *command;

@@ -2,11 +2,11 @@
 /* Checks the scopes: all tasks, the moves around a cgroup, and cgroups that come and go. */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/base.h"
 #include "doctor/feature_list.h"
 
 /* The stream watches this cgroup, which is inside an outer one that is inside doctor's own. */
@@ -25,21 +25,22 @@ struct cgroup_trial {
 	size_t unwatched[PERFMIRROR_STATS_REASONS];
 };
 
-static bool open_own_cgroup(struct cgroup_trial *self)
+static int open_if_v2(void *context, char *line)
 {
-	FILE *list = fopen("/proc/self/cgroup", "re");
-	char line[PATH_MAX + 8];
-	bool found = false;
+	struct cgroup_trial *self = context;
 
-	while (list && !found && fgets(line, sizeof(line), list))
-		found = !strncmp(line, "0::", strlen("0::"));
-	if (list)
-		fclose(list);
-	if (!found)
-		return conclude(self->trial->finding, NOT_TRIED,
-				"/proc/self/cgroup names no cgroup v2");
+	if (strncmp(line, "0::", strlen("0::")))
+		return 0;
 	line[strcspn(line, "\n")] = '\0';
 	self->own = perfmirror_cgroup_open(line + strlen("0::"));
+	return 1;
+}
+
+static bool open_own_cgroup(struct cgroup_trial *self)
+{
+	if (!perfmirror__each_line("/proc/self/cgroup", open_if_v2, self))
+		return conclude(self->trial->finding, NOT_TRIED,
+				"/proc/self/cgroup names no cgroup v2");
 	return self->own >= 0 || conclude_from_library(self->trial->finding, NOT_TRIED);
 }
 

@@ -39,13 +39,14 @@ bool conclude_from_library(struct finding *finding, enum verdict verdict)
 	return false;
 }
 
-void blame_probe(struct finding *finding, const char *evidence)
+bool blame_probe(struct finding *finding, const char *evidence)
 {
 	conclude(finding, BROKEN, "%s", evidence);
 	finding->blames_probe = true;
 	advise(finding, "the compiler may have inlined or split it (look for .part, .isra or "
 			".constprop in /proc/kallsyms): build the kernel without LTO, or with "
 			"the function marked noinline, and report this output");
+	return false;
 }
 
 bool blame_module(struct finding *finding, const char *format, ...)

@@ -28,8 +28,8 @@ bool conclude(struct finding *finding, enum verdict verdict, const char *format,
 void advise(struct finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Takes the detail and the remedy from perfmirror_last_error(). Returns false. */
 bool conclude_from_library(struct finding *finding, enum verdict verdict);
-/* The feature is broken in the way that a silent probe would break it. */
-void blame_probe(struct finding *finding, const char *evidence);
+/* The feature is broken in the way that a silent probe would break it. Returns false. */
+bool blame_probe(struct finding *finding, const char *evidence);
 /* The feature is broken, and no setting is known to repair it. Returns false. */
 bool blame_module(struct finding *finding, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

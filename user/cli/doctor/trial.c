@@ -261,8 +261,7 @@ bool trial_has_records(struct trial *trial)
 			 trial->perf.count);
 	else
 		snprintf(evidence, sizeof(evidence), "no %s, where one was due", name);
-	blame_probe(trial->finding, evidence);
-	return false;
+	return blame_probe(trial->finding, evidence);
 }
 
 bool trial_has_perf(struct trial *trial)
@@ -306,10 +305,8 @@ bool trial_matches_perf(struct trial *trial)
 	text[strcspn(text, "\n")] = '\0';
 	/* A function that is inlined in some of its callers gives only some of the records. */
 	if (trial->mirror.count < trial->perf.count)
-		blame_probe(trial->finding, text);
-	else
-		blame_module(trial->finding, "%s", text);
-	return false;
+		return blame_probe(trial->finding, text);
+	return blame_module(trial->finding, "%s", text);
 }
 
 void trial_compare(struct trial *trial)

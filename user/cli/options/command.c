@@ -12,6 +12,8 @@
 /* What getopt_long() returns for a row without a letter: this, plus its index. */
 #define FIRST_LONG 256
 
+char **operands;
+
 /* The running command's table, with its groups spelled out; and the same for getopt_long(). */
 static struct cli_option rows[MAX_ROWS];
 static struct option long_options[MAX_ROWS];
@@ -20,7 +22,6 @@ static size_t nr_rows, nr_long_options;
 
 static void add_row(const struct cli_option *row)
 {
-	char *end = strchr(letters, '\0');
 	int has_arg = no_argument;
 
 	assert(nr_rows + 1 < MAX_ROWS);
@@ -32,7 +33,7 @@ static void add_row(const struct cli_option *row)
 		};
 	/* One colon says that it needs a value, and two that it may have one. */
 	if (row->letter)
-		sprintf(end, "%c%.*s", row->letter, has_arg, "::");
+		sprintf(strchr(letters, '\0'), "%c%.*s", row->letter, has_arg, "::");
 	rows[nr_rows++] = *row;
 }
 
@@ -169,5 +170,6 @@ int command_run(const struct command *command, int argc, char **argv)
 		return status;
 	if (command->operand_advice && optind < argc)
 		return unexpected_operand(argv[optind], command->operand_advice);
-	return command->run(argv + optind);
+	operands = argv + optind;
+	return command->run();
 }

@@ -73,11 +73,14 @@ struct command {
 	bool operands_are_files;
 	/* With this it takes no operand, and says this of one. */
 	const char *operand_advice;
-	int (*run)(char **operands);
+	int (*run)(void);
 };
 
 extern const struct command cmd_doctor, cmd_dump, cmd_list, cmd_maps, cmd_merge, cmd_new,
 	cmd_record, cmd_shared, cmd_timeline, cmd_trace, cmd_tree, cmd_verify;
+
+/* The words after the options, in a list that ends in NULL. Set before @run is called. */
+extern char **operands;
 
 /* @argv is the whole command line, with the subcommand's name in argv[1]. */
 int command_run(const struct command *command, int argc, char **argv);

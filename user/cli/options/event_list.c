@@ -83,11 +83,6 @@ static bool syntax_error(const struct parser *parser, const char *what)
 	return false;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 /* The edit distance. Letters of @known after the part that matches count half. */
 static size_t edit_distance(const char *typed, size_t length, const char *known)
 {
@@ -103,9 +98,9 @@ static size_t edit_distance(const char *typed, size_t length, const char *known)
 					       (tolower((unsigned char)typed[i - 1]) != *known);
 
 			diagonal = row[i];
-			row[i] = smaller(changed, smaller(row[i], row[i - 1]) + 1);
+			row[i] = min_size(changed, min_size(row[i], row[i - 1]) + 1);
 		}
-		best = smaller(best, row[length] + strlen(known) / 2);
+		best = min_size(best, row[length] + strlen(known) / 2);
 	}
 	return best;
 }
@@ -115,10 +110,10 @@ static bool unknown_event(const struct parser *parser, size_t length)
 	size_t distances[ARRAY_SIZE(known_events)], nearest = -1, shown = 0, used;
 	char *problem = parser->list->problem;
 
-	length = smaller(length, MAX_NAME_LENGTH);
+	length = min_size(length, MAX_NAME_LENGTH);
 	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {
 		distances[i] = edit_distance(parser->next, length, known_events[i].name);
-		nearest = smaller(nearest, distances[i]);
+		nearest = min_size(nearest, distances[i]);
 	}
 
 	used = sprintf(problem, "there is no event '%.*s'; nearest:", (int)length, parser->next);
@@ -219,8 +214,10 @@ const char *event_list_parse(struct event_list *list, const char *text)
 		if (!(accept(&parser, '{') ? parse_group(&parser) : parse_event(&parser)))
 			return list->problem;
 	} while (accept(&parser, ','));
-	return !*parser.next || syntax_error(&parser, "expected ',' or the end") ? NULL :
-										   list->problem;
+	if (!*parser.next)
+		return NULL;
+	syntax_error(&parser, "expected ',' or the end");
+	return list->problem;
 }
 
 const char *parse_call_graph(const char *text, struct sampling *sampling)
@@ -238,7 +235,7 @@ const char *parse_call_graph(const char *text, struct sampling *sampling)
 	sampling->stack_size = DEFAULT_STACK_SIZE;
 	if (number && parse_count(number, PERFMIRROR_MAX_RECORD_SIZE, &sampling->stack_size))
 		return "give the stack's size in bytes, up to 65528";
-	sampling->stack_size = (sampling->stack_size + 7) & ~7ULL;
+	sampling->stack_size = align8(sampling->stack_size);
 	return NULL;
 }
 

@@ -224,11 +224,11 @@ static int finish_events(void)
 	return 0;
 }
 
-int live_options_finish(char **operands)
+int live_options_finish(char **command)
 {
 	const bool tasks = live.processes.count || live.threads.count;
 
-	live.command = operands[0] ? operands : NULL;
+	live.command = command[0] ? command : NULL;
 	/* As in perf. */
 	if (!live.command && !has_running_targets())
 		live.all = has_samples();

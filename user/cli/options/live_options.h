@@ -34,7 +34,7 @@ extern const struct cli_option live_option_table[];
 
 void live_options_init(void);
 /* Returns 0, or an exit status after a message. */
-int live_options_finish(char **operands);
+int live_options_finish(char **command);
 
 /* Whether the targets are running already, as opposed to a command that we start. */
 static inline bool has_running_targets(void)

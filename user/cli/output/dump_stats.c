@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Counts records by type, and prints the counts. */
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/tree.h"
 #include "output/dump_stats.h"
 #include "output/json_output.h"
 
-/* The name comes first, so that a bare name serves as a key. */
+/* The name comes first, so that counts compare as strings. */
 struct count {
 	char name[PERFMIRROR_NAME_SIZE];
 	__u64 records;
@@ -19,26 +19,12 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static struct count *count_of(struct dump_stats *stats, const char *name)
-{
-	struct count **found = tfind(name, &stats->counts, compare_names), *count;
-
-	if (found)
-		return *found;
-	count = calloc(1, sizeof(*count));
-	if (!count)
-		return NULL;
-	snprintf(count->name, sizeof(count->name), "%s", name);
-	if (tsearch(count, &stats->counts, compare_names))
-		return count;
-	free(count);
-	return NULL;
-}
-
 static bool count_record(struct dump_stats *stats, const char *name)
 {
-	struct count *count = count_of(stats, name);
+	struct count key = {}, *count;
 
+	memcpy(key.name, name, strnlen(name, sizeof(key.name) - 1));
+	count = tree_get(&stats->counts, &key, sizeof(key), compare_names);
 	if (!count)
 		return false;
 	count->records++;

@@ -6,10 +6,7 @@
 #include "tasks/process_tree.h"
 
 void timeline_write_svg(FILE *out, const struct process_tree *tree);
-
-/* The Trace Event format. Between these two go the slices of the processes that are shown. */
-void timeline_begin_trace(FILE *out, const struct process_tree *tree);
-void timeline_write_slice(FILE *out, const struct cpu_slice *slice);
-void timeline_end_trace(FILE *out, const struct process_tree *tree);
+/* The Trace Event format. @slices holds a struct cpu_slice after another. False if unreadable. */
+bool timeline_write_trace(FILE *out, const struct process_tree *tree, FILE *slices);
 
 #endif /* CLI_TIMELINE_H */

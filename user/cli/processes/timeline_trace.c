@@ -72,18 +72,7 @@ static void write_process(FILE *out, const struct tree_node *process)
 	write_event(out, process_json(end, process));
 }
 
-void timeline_begin_trace(FILE *out, const struct process_tree *tree)
-{
-	fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"version\",\"pid\":0,\"tid\":0,"
-	      "\"args\":{\"perfmirror\":\"" PERFMIRROR_VERSION "\"}}",
-	      out);
-	for (size_t i = 0; i < tree->count; i++) {
-		if (tree->all[i]->shown)
-			write_process(out, tree->all[i]);
-	}
-}
-
-void timeline_write_slice(FILE *out, const struct cpu_slice *slice)
+static void write_slice(FILE *out, const struct cpu_slice *slice)
 {
 	const struct tree_node *process = slice->process;
 	char *end;
@@ -97,8 +86,24 @@ void timeline_write_slice(FILE *out, const struct cpu_slice *slice)
 		    slice->cpu == PERFMIRROR_NO_CPU ? end : json_number(end, "cpu", slice->cpu));
 }
 
-void timeline_end_trace(FILE *out, const struct process_tree *tree)
+bool timeline_write_trace(FILE *out, const struct process_tree *tree, FILE *slices)
 {
+	struct cpu_slice slice;
+
+	if (fseek(slices, 0, SEEK_SET))
+		return false;
+	fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"version\",\"pid\":0,\"tid\":0,"
+	      "\"args\":{\"perfmirror\":\"" PERFMIRROR_VERSION "\"}}",
+	      out);
+	for (size_t i = 0; i < tree->count; i++) {
+		if (tree->all[i]->shown)
+			write_process(out, tree->all[i]);
+	}
+	while (fread(&slice, sizeof(slice), 1, slices)) {
+		if (slice.process->shown)
+			write_slice(out, &slice);
+	}
 	fprintf(out, "\n],\"otherData\":{\"runs\":%u,\"lost\":%llu}}\n", tree->nr_runs,
 		tree->shortfalls.lost);
+	return !ferror(slices);
 }

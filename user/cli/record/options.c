@@ -188,7 +188,7 @@ static void limit_batches(__u64 size)
 
 int record_options_finish(void)
 {
-	if (live_options_finish(record_options.operands) || check_combinations())
+	if (live_options_finish(operands) || check_combinations())
 		return EXIT_USAGE;
 	if (!file_options.output.path)
 		live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;

@@ -25,7 +25,6 @@ extern struct record_options {
 	/* The command line, without the options that a later one has taken back. */
 	struct given_option *given;
 	size_t nr_given;
-	char **operands;
 } record_options;
 
 extern const struct cli_option record_option_table[], perf_option_table[];

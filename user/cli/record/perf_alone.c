@@ -59,8 +59,7 @@ static int run_perf(char **argv, struct ending *ending)
 
 static int exit_as_command(const struct ending *ending)
 {
-	if (ending->signal && asked_to_stop &&
-	    (!record_options.operands[0] || has_running_targets()))
+	if (ending->signal && asked_to_stop && (!operands[0] || has_running_targets()))
 		return EXIT_SUCCESS;
 	if (ending->signal)
 		signals_die_of(ending->signal);
@@ -75,8 +74,7 @@ static int end_without_part(const struct name_list *argv, const struct ending *e
 	if (status)
 		return status;
 	if (!ending->signal && ending->status &&
-	    (!record_options.operands[0] ||
-	     (ending->status == PERF_EXIT_USAGE && perf_refuses_options(argv))))
+	    (!operands[0] || (ending->status == PERF_EXIT_USAGE && perf_refuses_options(argv))))
 		return status_of_failure(ending->status);
 	return exit_as_command(ending);
 }

@@ -106,7 +106,7 @@ const struct name_list *perf_command(const char *output, bool alone)
 	for (size_t i = 0; i < record_options.nr_given; i++)
 		add_given(&record_options.given[i], alone);
 	add_word("--");
-	for (char **operand = record_options.operands; *operand; operand++)
+	for (char **operand = operands; *operand; operand++)
 		add_word("%s", *operand);
 	return &argv;
 }

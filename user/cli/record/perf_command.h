@@ -5,7 +5,7 @@
 
 #include "record/options.h"
 
-/* With @alone, perf's file is the result, and is not merged. The words last until the exit. */
+/* Call it once. With @alone, perf's file is the result, and is not merged. */
 const struct name_list *perf_command(const char *output, bool alone);
 /* Whether perf writes data mappings without being asked for them. */
 bool implies_data_mmap(void);

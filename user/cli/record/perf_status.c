@@ -16,7 +16,6 @@
 
 int check_command(void)
 {
-	char **operands = record_options.operands;
 	struct perfmirror_command *command = NULL;
 	const int err = operands[0] ? perfmirror_command_prepare(operands, 0, &command) : 0;
 
@@ -55,7 +54,6 @@ static int try_exec(char **argv)
 /* perf tells only the user that the exec has failed, and why. */
 int check_command_started(int perf_status)
 {
-	char **operands = record_options.operands;
 	const int err = operands[0] && perf_status == PERF_EXIT_ERROR ? try_exec(operands) : 0;
 
 	if (!err)

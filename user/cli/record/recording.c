@@ -12,6 +12,7 @@
 #include "output/proto_report.h"
 #include "output/shortfalls.h"
 #include "record/recording.h"
+#include "record/spared_files.h"
 #include "session/signals.h"
 
 #define PROGRESS_MS 250
@@ -68,7 +69,7 @@ static int open_output(struct recording *recording)
 
 	output.path = path;
 	if (live.command && path && !is_special_file(path) && !recording->append)
-		spared_files_hold(&recording->spared, path);
+		spared_files_hold(path);
 	/* Opening a FIFO waits for a reader, and opening a device can wait too. */
 	signals_set_fatal(is_special_file(path));
 	err = perfmirror_recorder_open(recording->session.stream, &opts, &recording->recorder);
@@ -202,7 +203,7 @@ static int record_to_the_end(struct recording *recording)
 		signals_serve_held_usr2();
 	do {
 		if (recording->session.command_started)
-			spared_files_release(&recording->spared);
+			spared_files_release();
 		step = perfmirror_recorder_run(recording->recorder);
 		status = take_step(recording, step);
 		if (status)
@@ -246,8 +247,8 @@ int recording_run(struct recording *recording)
 		status = record_to_the_end(recording);
 	signals_release();
 	if (status && recording->recorder && !recording->session.command_started)
-		spared_files_restore(&recording->spared);
-	spared_files_release(&recording->spared);
+		spared_files_restore();
+	spared_files_release();
 	perfmirror_recorder_close(recording->recorder);
 	for (size_t i = 0; recording->kept_files && i < record_options.max_files; i++)
 		free(recording->kept_files[i]);

@@ -4,7 +4,6 @@
 #define CLI_RECORDING_H
 
 #include "record/options.h"
-#include "record/spared_files.h"
 #include "session/session.h"
 
 struct recording {
@@ -18,7 +17,6 @@ struct recording {
 	bool is_complete;
 
 	struct perfmirror_append *append;
-	struct spared_files spared;
 	struct session session;
 	struct perfmirror_recorder *recorder;
 	int progress_timer;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "live/command.h"
 #include "options/scan.h"
 #include "record/sampler.h"
 
@@ -72,11 +73,9 @@ static bool lacks_pmu(const struct listed_event *item)
 
 static bool perf_is_installed(void)
 {
-	struct perfmirror_command *perf;
-	const int err = perfmirror_command_prepare((char *[]){ "perf", NULL }, 0, &perf);
+	char path[PATH_MAX];
 
-	perfmirror_command_close(perf);
-	return err != -ENOENT;
+	return perfmirror__find_program("perf", path, sizeof(path)) != -ENOENT;
 }
 
 static void choose_perf(struct sampler_choice *choice, const struct given_option *given,

@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Keeps the earlier recordings as hard links, on a filesystem that has those. */
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "common/cli.h"
 #include "record/spared_files.h"
+
+#define SPARE_SUFFIX ".perfmirror-spare"
+
+static struct spared_file {
+	char path[PATH_MAX];
+	char spare[PATH_MAX + sizeof(SPARE_SUFFIX)];
+	bool was_missing;
+	bool has_spare;
+} files[2];
 
 static void hold(struct spared_file *file, const char *output, const char *suffix)
 {
@@ -18,19 +28,19 @@ static void hold(struct spared_file *file, const char *output, const char *suffi
 	file->was_missing = !file->has_spare && errno == ENOENT;
 }
 
-void spared_files_hold(struct spared_files *files, const char *output)
+void spared_files_hold(const char *output)
 {
-	hold(&files->at[0], output, "");
-	hold(&files->at[1], output, ".old");
+	hold(&files[0], output, "");
+	hold(&files[1], output, ".old");
 }
 
-void spared_files_restore(struct spared_files *files)
+void spared_files_restore(void)
 {
 	/* If FILE has no spare, it lives on only as FILE.old. */
-	if (!files->at[0].has_spare && !files->at[0].was_missing)
+	if (!files[0].has_spare && !files[0].was_missing)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(files->at); i++) {
-		struct spared_file *file = &files->at[i];
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		struct spared_file *file = &files[i];
 
 		if (file->was_missing)
 			unlink(file->path);
@@ -41,10 +51,10 @@ void spared_files_restore(struct spared_files *files)
 	}
 }
 
-void spared_files_release(struct spared_files *files)
+void spared_files_release(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(files->at); i++) {
-		struct spared_file *file = &files->at[i];
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		struct spared_file *file = &files[i];
 
 		if (file->has_spare)
 			unlink(file->spare);

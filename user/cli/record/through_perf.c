@@ -26,7 +26,7 @@ static int choose_side_band(char **perf_argv)
 {
 	if (!live.processes.count && !live.threads.count)
 		live.all |= find_given("cpu") || find_given("cgroup") || find_given("uid") ||
-			    !record_options.operands[0];
+			    !operands[0];
 	if (!has_running_targets())
 		live.no_inherit = false;
 	live.data = implies_data_mmap();

@@ -43,13 +43,10 @@ static void set_handler(int number, void (*handler)(int))
 
 static bool is_repeat(int number)
 {
-	static long long last_ms;
+	const __u64 now_ms = perfmirror__now(CLOCK_MONOTONIC) / 1000000;
+	static __u64 last_ms;
 	static int last_number;
-	struct timespec now;
-	long long now_ms;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 	if (number == last_number && now_ms - last_ms < SAME_REQUEST_MS)
 		return true;
 	last_number = number;

@@ -49,7 +49,7 @@ struct trial {
 	/* The settings, which a check can change before trial_start(). */
 	struct perf_event_attr attr;
 	struct perfmirror_stream_opts opts;
-	/* What to ask of perf, or NULL. By default it is @attr. */
+	/* What to ask of perf, or NULL. By default it is @attr, unless the feature has flags. */
 	const struct perf_event_attr *perf_attr;
 	subject_step *prepare;
 	/* A scope to watch in place of the child. */

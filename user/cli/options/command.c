@@ -17,7 +17,7 @@ char **operands;
 /* The running command's table, with its groups spelled out; and the same for getopt_long(). */
 static struct cli_option rows[MAX_ROWS];
 static struct option long_options[MAX_ROWS];
-static char letters[3 * MAX_ROWS];
+static char letters[3 * MAX_ROWS] = "+:";
 static size_t nr_rows, nr_long_options;
 
 static void add_row(const struct cli_option *row)
@@ -147,7 +147,8 @@ int command_run(const struct command *command, int argc, char **argv)
 
 	set_subcommand(command->name);
 	/* After a "-", getopt_long() returns each operand as the option 1. */
-	strcpy(letters, command->operands_are_files ? "-:" : "+:");
+	if (command->operands_are_files)
+		letters[0] = '-';
 	add_table(command->options);
 	add_row(&(struct cli_option){ "help", 'h', .help = "show this help" });
 	status = command->init ? command->init(argv) : 0;

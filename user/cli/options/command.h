@@ -25,8 +25,8 @@ enum perf_use {
 	RECORDS_NOTHING,
 };
 
-/* A table ends in a zeroed row. */
-struct cli_option {
+/* A table ends in a zeroed row. The members are in the order in which a row reads best. */
+struct cli_option { /* NOLINT(clang-analyzer-optin.performance.Padding) */
 	const char *name;
 	char letter;
 	/* What the help calls its value, if it has one: "FILE", or "[=LEVEL]" if it is optional. */

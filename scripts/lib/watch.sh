@@ -27,6 +27,20 @@ guest_is_up()
 	kill -0 "$qemu_pid" 2>/dev/null
 }
 
+# start_watched_guest [KERNEL ARGUMENT]
+start_watched_guest()
+{
+	start_guest "$@"
+	exec 5<"$run/stdout" 6<"$run/stderr"
+}
+
+# Not in the background, or our word on a run could come before the end of its output.
+show_new_output()
+{
+	cat <&5
+	cat <&6 >&2
+}
+
 # Fails if the guest has crashed, hung or warned, and shows why.
 wait_for_report()
 {
@@ -34,8 +48,10 @@ wait_for_report()
 
 	until grep -q '^status ' "$run/report" || ! guest_is_up; do
 		((SECONDS < deadline)) || { status=124; break; }
+		show_new_output
 		sleep 0.1
 	done
+	show_new_output
 	guest_is_up || wait "$qemu_pid" || status=$?
 	command_status=$(judge_guest "$run/console.log" "$run/report" "$status")
 }
@@ -49,7 +65,7 @@ boot_again()
 	kill "$qemu_pid" 2>/dev/null || true
 	wait
 	make_disks
-	start_guest perfmirror_idle=1
+	start_watched_guest perfmirror_idle=1
 	wait_for_report || exit "$die_status"
 }
 
@@ -81,7 +97,7 @@ watch_and_rerun()
 {
 	local project_is_due=''
 
-	start_guest
+	start_watched_guest
 	while :; do
 		if wait_for_report; then
 			say "the command ended with status $command_status"

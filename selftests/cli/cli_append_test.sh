@@ -53,8 +53,9 @@ cp "$PERFMIRROR_FIXTURES/format-1-group.data" runs.data
 cp "$PERFMIRROR_FIXTURES/format-1-group.txt" stamps
 earlier=$(perfmirror dump -i runs.data)
 for name in second third; do
-	echo 3998 >/proc/sys/kernel/ns_last_pid
-	perfmirror record -q --append -o runs.data -F 500 -e "$GROUP" -- \
+	# In a namespace, no kernel thread can take the pid.
+	unshare --pid --fork --mount-proc sh -c 'echo 3998 >/proc/sys/kernel/ns_last_pid; "$@"; :' - \
+		perfmirror record -q --append -o runs.data -F 500 -e "$GROUP" -- \
 		sh -c "profile_load faults 200; exec stamp $name" >>stamps
 done
 check_same "the first run is as it was" "$earlier" \
@@ -128,15 +129,14 @@ recorder=$!
 eventually has new.data 'exec: sleep'
 ends "a second appender is refused" 1 'another recorder' perfmirror record -A -o new.data -- true
 ends "a second recorder is refused" 1 'another recorder' perfmirror record -o new.data -- true
-kill -KILL $recorder "$(perfmirror dump -i new.data | sed -n 's,.*exec: sleep:\([0-9]*\)/.*,\1,p')"
-wait $recorder 2>/dev/null
+kill_recorder $recorder new.data
+kill "$(perfmirror dump -i new.data | sed -n 's,.*exec: sleep:\([0-9]*\)/.*,\1,p')"
 
 # At whatever point an appending recorder is killed, the earlier runs stay readable.
 for pause in 0.01 0.03 0.06 0.1 0.15; do
 	perfmirror record -q -A -o new.data -- true &
 	sleep $pause
-	kill -KILL $! 2>/dev/null
-	wait $! 2>/dev/null
+	kill_recorder $! new.data
 done
 perfmirror record -q -A -o new.data -- stamp three >/dev/null
 check_eq "kills lose no earlier run" "1 1 1" "$(count new.data 'COMM: one' 'COMM: two' 'COMM: three')"

@@ -6,21 +6,6 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-# start STEP...: runs load with these steps and waits for them. Sets $target.
-start()
-{
-	rm -f ready go a
-	load "$@" &
-	target=$!
-	eventually test -e ready
-}
-
-stop()
-{
-	kill "$@"
-	wait "$@" 2>/dev/null
-}
-
 # attach OPTION...: records to the file a, until its snapshot is there. Sets $recorder.
 attach()
 {
@@ -38,7 +23,7 @@ entries()
 
 processes()
 {
-	start threads 300 maps 3 create ready await go churn 2
+	start load threads 300 maps 3 create ready await go churn 2
 	attach -p $target
 	check "301 threads take at most 16 descriptors" test "$(entries /proc/$recorder/fd)" -le 16
 	check_eq "and no thread but io_uring's" "perfmirror" \
@@ -52,9 +37,8 @@ processes()
 	perfmirror record -q -o b -t "$thread" -- true
 	check_eq "-t takes that thread, with its leader for the mappings" "2 1 1 3" \
 		"$(count b COMM "COMM.*/$target\$" "COMM.*/$thread\$" load.map)"
-	echo 100 >/sys/module/perfmirror/parameters/max_tasks
-	ends "too many threads" 1 "limited to 100 threads" perfmirror record -o b -p $target
-	echo "$max_tasks" >/sys/module/perfmirror/parameters/max_tasks
+	ends "too many threads" 1 "limited to 100 threads" \
+		with_limit max_tasks 100 perfmirror record -o b -p $target
 
 	: >go
 	wait $recorder
@@ -66,9 +50,9 @@ processes()
 
 several_and_stopping()
 {
-	start name first create ready pause
+	start load name first create ready pause
 	first=$target
-	start name second create ready pause
+	start load name second create ready pause
 	run perfmirror trace -p "$first,$target" -p "$first" -- sh -c 'exit 6'
 	check_eq "trace takes several pids, each once, until the command ends" "6 first second" \
 		"$status $(awk '/COMM/ { print $1 }' out | sort | xargs)"
@@ -88,7 +72,7 @@ several_and_stopping()
 inheritance()
 {
 	for option in -p -t '--inherit -t'; do
-		start create ready await go threads 1
+		start load create ready await go threads 1
 		# shellcheck disable=SC2086 # one or two words
 		attach $option $target
 		: >go
@@ -134,7 +118,7 @@ interrupt()
 
 big_snapshot()
 {
-	start maps 20000 create ready pause
+	start load maps 20000 create ready pause
 	interrupt INT
 	check_eq "one signal lets a snapshot finish" "0 20000 0" \
 		"$status $(perfmirror dump -i a | grep -Fc load.map) $(grep -c abandoned err)"
@@ -148,8 +132,8 @@ big_snapshot()
 
 whole_system()
 {
-	start name bystander create ready pause
-	perfmirror record -q -o a -a --switch-events -- sh -c 'echo $PPID >us; exec sleep 1'
+	start load name bystander create ready pause
+	perfmirror record -q -o a -a --switch-events -- sh -c 'echo $PPID >us; exec sleep 0.1'
 	us=$(cat us)
 	check_match "-a has what ran before and what starts, and wide switches" '^1 1 0 [1-9]' \
 		"$(count a 'syn].*COMM: bystander' 'exec: sleep' 'SWITCH ' ' swapper +0 .*CPU_WIDE')"
@@ -177,7 +161,7 @@ cgroups()
 {
 	group=/sys/fs/cgroup/cli_attach
 	mkdir -p $group/inner
-	start name inside create ready pause
+	start load name inside create ready pause
 	echo $target >$group/inner/cgroup.procs
 	for name in cli_attach /cli_attach $group; do
 		perfmirror record -q -o a -G "$name" -- \
@@ -218,8 +202,13 @@ stand_alone()
 switching()
 {
 	mkdir size signal time
-	run perfmirror record -o size/a -m 4M --switch-output=64K -- \
-		load churn 1000 nap 200 churn 1000 nap 200 churn 1000 nap 200
+	perfmirror record -o size/a -m 4M --switch-output=64K -- \
+		load churn 1000 await 2-files churn 1000 await 3-files churn 1000 2>err &
+	for files in 2 3; do
+		eventually has_files size $files
+		: >$files-files
+	done
+	wait $!
 	check_match "files switch by size" "^perfmirror: wrote .* \($(entries size) files\), 0 lost" \
 		"$(cat err)"
 	check "several times" has_files size 3
@@ -236,7 +225,7 @@ switching()
 	set -- size/*
 	perf_reads "a later file" "$2" perf
 
-	start maps 1000 create ready pause
+	start load maps 1000 create ready pause
 	perfmirror record -q -o signal/a --switch-output=4K -p $target &
 	eventually has signal/a SNAPSHOT_END
 	kill -USR2 $!
@@ -253,7 +242,6 @@ switching()
 	stop $target
 }
 
-read -r max_tasks </sys/module/perfmirror/parameters/max_tasks
 processes
 several_and_stopping
 inheritance

@@ -21,10 +21,10 @@ debug=/usr/lib/debug/$entry.debug
 mkdir -p "${debug%/*}"
 cp "$first" prog
 edit_elf strip prog
-record -- ./prog spin 200
+record -- ./prog spin 100
 check_eq "a stripped program has no names" unknown "$(symbols a.data)"
 cp "$first" "$debug"
-record -- ./prog spin 200
+record -- ./prog spin 100
 rm prog "$debug"
 check_eq "its debug file joins it in the cache" "count_down count_down" \
 	"$(symbols a.data) $(symbols a.data perf-latest)"
@@ -32,7 +32,7 @@ check_eq "its debug file joins it in the cache" "count_down count_down" \
 rm -r .debug
 printf '[buildid]\n\tdir = "%s/other place"\n' "$PWD" >.perfconfig
 cp "$first" prog
-record -- ./prog spin 200
+record -- ./prog spin 100
 rm prog
 check_eq "the cache is where ~/.perfconfig says" count_down "$(symbols a.data; ls -d .debug 2>/dev/null)"
 echo '[buildid] dir = /dev/null' >.perfconfig
@@ -87,7 +87,7 @@ done
 
 truncate -s 1025M prog
 mount -t tmpfs none small
-HOME=$PWD/small record -- ./prog spin 200
+HOME=$PWD/small record -- ./prog spin 100
 check_match "a file above the limit is a warning" '^0 .*cannot fill the build-id cache' \
 	"$? $(grep cache err)"
 check_eq "and has names while it is at its path" count_down "$(HOME=$PWD/small symbols a.data)"

@@ -30,9 +30,33 @@ verdicts()
 	done <out | xargs
 }
 
+is_exact()
+{
+	read -r exact_pid _ <out && [ "$(doubts "$1" "$exact_pid")" = '[]' ]
+}
+
+# record_forks OPTION...: in the background. dontfork's children wait for finish.
+record_forks()
+{
+	rm -f again out a
+	perfmirror record --exact-maps "$@" >out 2>err &
+}
+
+finish()
+{
+	: >again
+	wait $!
+}
+
+has_healed()
+{
+	[ "$(count a 'SNAPSHOT_END.*heal')" -ge "$1" ]
+}
+
 large_forks()
 {
-	run perfmirror record --exact-maps --no-heal -m 4M -o a -- dontfork 8300 2 0
+	record_forks --no-heal -m 4M -o a -- dontfork 8300 2
+	finish
 	check_match "a large fork without snapshots: the summary" '0 lost, 2 tasks missed$' "$(cat err)"
 	check_match "and the file" '0 lost, 2 tasks missed$' "$(perfmirror dump -i a --stats)"
 	check_eq "and maps" "doubt doubt doubt doubt" "$(verdicts a)"
@@ -44,17 +68,37 @@ large_forks()
 		perfmirror dump -i a --type EXIT
 	ends "shared warns" 0 "2 tasks missed; the list may be incomplete" perfmirror shared -i a
 
-	run perfmirror record --exact-maps -m 4M -o a -- dontfork 8300 1 400
+	record_forks -m 4M -o a -- dontfork 8300 1
+	eventually is_exact a
+	finish
 	check_match "a large fork is right after its snapshot" '^(doubt|right) right$' "$(verdicts a)"
 }
 
 snapshots_during_a_fork()
 {
-	run env SWITCH_FILES=1 perfmirror record --exact-maps --switch-output -o s -- dontfork 4 1 400
+	record_forks --switch-output -o s -- dontfork 4 1 hold
+	eventually test -e held
+	kill -USR2 $!
+	eventually exists 's.2*'
+	eventually has s SNAPSHOT_END
+	rm held
+	eventually is_exact s
+	finish
 	for file in s.*; do :; done
 	check_match "a switch of files during a fork" '^(doubt|right) right$' "$(verdicts "$file")"
 
-	run perfmirror record --exact-maps -m 1 -o a -- dontfork 200 2 400
+	# The recorder is stopped until a fork is held, and so has a loss to heal then.
+	# shellcheck disable=SC2016 # the inner shell expands it
+	record_forks -m 1 -o a -- sh -c 'kill -STOP $PPID; exec dontfork 200 2 hold'
+	for fork in 1 2; do
+		eventually test -e held
+		kill -CONT $!
+		eventually has_healed $fork
+		[ $fork = 2 ] || freeze $!
+		rm held
+	done
+	eventually is_exact a
+	finish
 	check_match "healing during a fork" '^((doubt|right) ?){4}$' "$(verdicts a)"
 	lost=$(sed -n 's/.*, \([0-9]*\) lost.*/\1/p' err)
 	check "which needs a loss" [ "$lost" -gt 0 ]
@@ -110,8 +154,7 @@ leaving_the_cgroup()
 
 after_the_end()
 {
-	sleep 100 &
-	eventually grep -q '^sleep' /proc/$!/comm
+	start load create ready pause
 	perfmirror record -q --exact-maps -p $! -o a -- sleep 0.2
 	kill $!
 	check_eq "a process that outlives the recording is exact at its end" '[]' "$(doubts a $!)"

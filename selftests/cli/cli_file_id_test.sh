@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror shared on btrfs and overlayfs, with file ids and without.
 
-# shellcheck source=selftests/lib/tap.sh
-. "$PERFMIRROR_TESTLIB/tap.sh"
+# shellcheck source=selftests/lib/cli.sh
+. "$PERFMIRROR_TESTLIB/cli.sh"
 
 mount-scratch btrfs
 btrfs=$(mktemp -d /mnt/btrfs/ids.XXXXXX)
@@ -49,10 +49,9 @@ done
 
 "$btrfs/two/app" 100 &
 sleeper=$!
-until grep -q libc /proc/$sleeper/maps && grep -q two/app /proc/$sleeper/maps; do sleep 0.1; done
+eventually grep -q two/app /proc/$sleeper/maps
 perfmirror record -q -o attached.data -e cpu-clock -p $sleeper -- true
-kill $sleeper
-wait
+stop $sleeper
 check_same "a snapshot has the same id, in a file with samples too" \
 	"$(perfmirror dump -i ours.data --json | grep two/app | jq -cs '.[0].file_id')" \
 	"$(perfmirror dump -i attached.data --json | grep two/app | jq -c '.file_id // "none"')"

@@ -74,7 +74,7 @@ windows()
 	rm ticks
 	perfmirror record -q $faults --overwrite=1s -o late -- ticker for 1100 until stopped for 50 >ticks &
 	eventually grep -q tick ticks
-	kill -STOP $!
+	freeze $!
 	: >stopped
 	eventually sh -c "grep -q zombie /proc/\$(pidof ticker)/status"
 	sleep 1.1
@@ -85,11 +85,10 @@ windows()
 
 idle_target()
 {
-	load maps 1 create idle pause &
-	target=$!
-	eventually test -e idle
+	start load maps 1 create ready pause
+	# Reading /proc/PID/syscall waits until the task has left its CPU.
 	perfmirror record -q --switch-events --overwrite=1s -o idle.data -p $target -- sh -c "
-		kill -STOP $target; until grep -q stopped /proc/$target/status; do :; done; sleep 1.2"
+		kill -STOP $target; load stopped $target; cat /proc/$target/syscall >/dev/null; sleep 1.1"
 	check_eq "a window ends with the recording, not with a task's last record" "0 1" \
 		"$(count idle.data SWITCH 'MMAP.*load.map' | sed 's/ [1-9][0-9]*$/ 1/')"
 	kill -KILL $target
@@ -108,7 +107,7 @@ start_up()
 		rm -rf early
 		mkdir early
 		early_signal -a $option -o early/a
-		eventually sh -c 'ls early/a.2*'
+		eventually exists 'early/a.2*'
 		kill -INT $!
 		wait $!
 		check_eq "$option: SIGUSR2 during start-up gets a file" "0 2" "$? $(files early | wc -w)"
@@ -141,17 +140,15 @@ many_signals()
 	done
 }
 
-# start OPTION...: records a command that has two names, and waits between them.
-start()
+# begin OPTION...: records a command that has two names, and waits between them.
+begin()
 {
-	rm -rf named go-on
-	perfmirror record "$@" -- load name early create named await go-on name late 2>err &
-	eventually test -e named
+	start perfmirror record "$@" -- load name early create ready await go name late 2>err
 }
 
 finish()
 {
-	: >go-on
+	: >go
 	wait $!
 	status=$?
 }
@@ -162,7 +159,7 @@ removal()
 	for option in '' --overwrite --append --switch-output; do
 		mkdir -p gone/deep
 		[ "$option" != --append ] || perfmirror record -q -o gone/deep/a -- true
-		start $option -o gone/deep/a
+		begin $option -o gone/deep/a
 		rm -r gone
 		finish
 		check_eq "${option:-plain}: a file whose folder is removed is put back" "0 1 1 1" \
@@ -172,7 +169,7 @@ removal()
 
 	for option in --overwrite --switch-output; do
 		mkdir gone
-		start $option -o gone/a
+		begin $option -o gone/a
 		rm gone/a*
 		kill -USR2 $!
 		eventually grep -q finished err
@@ -185,12 +182,12 @@ removal()
 		rm -r gone
 	done
 
-	start -o emptied
+	begin -o emptied
 	: >emptied
 	finish
 	check_match "a file that was emptied is no success" '^1 .*emptied was truncated' "$status $(cat err)"
 
-	start -o taken
+	begin -o taken
 	rm taken
 	echo theirs >taken
 	finish
@@ -202,10 +199,7 @@ full_disk()
 {
 	mkdir small
 	mount -t tmpfs -o size=1M none small
-	rm -f named go-on
-	perfmirror record -q --overwrite -o small/a -- \
-		load churn 1000 create named await go-on 2>err &
-	eventually test -e named
+	start perfmirror record -q --overwrite -o small/a -- load churn 1000 create ready await go 2>err
 	cat /dev/zero >small/filler 2>/dev/null
 	kill -USR2 $!
 	eventually grep -q . err
@@ -214,7 +208,7 @@ full_disk()
 	check_eq "and leaves no part of a file" "" "$(find small -name 'a.*')"
 	rm small/filler
 	kill -USR2 $!
-	eventually sh -c 'ls small/a.2*'
+	eventually exists 'small/a.2*'
 	finish
 	check_eq "the next has the whole window, and so has the last" "0 1 1000 1 1000" \
 		"$status $(count small/a.2* 'COMM exec' load.map) $(count small/a 'COMM exec' load.map)"

@@ -45,9 +45,7 @@ no_worker()
 	done
 	check_match "the kernel did refuse a worker" '^max [1-9]' "$(cat $cgroup/pids.events)"
 
-	load maps 3000 create ready pause &
-	target=$!
-	eventually test -e ready
+	start load maps 3000 create ready pause
 	limited 2 perfmirror record -o - -p $target -- true >piped
 	check_eq "and a snapshot, in pipe mode" "0 3000" "$status $(count piped load.map)"
 	kill $target

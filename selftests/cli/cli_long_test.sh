@@ -14,19 +14,17 @@ has_lost_exec()
 {
 	rm -f crash.data.2*
 	kill -USR2 "$1"
-	eventually sh -c 'ls crash.data.2*'
+	eventually exists 'crash.data.2*'
 	has crash.data.2* SAMPLE && ! has crash.data.2* 'COMM exec'
 }
 
 # It goes on after the last of those files, which could lengthen a window that ends just then.
-perfmirror record "$@" --overwrite=16K -o crash.data -- \
-	spinner spin 700 create running until full spin 1000 crash &
-eventually test -e running
+start perfmirror record "$@" --overwrite=16K -o crash.data -- \
+	spinner spin 700 create ready until go spin 1000 crash
 eventually has_lost_exec $!
-: >full
+: >go
 wait $! 2>/dev/null
 status=$?
-rm running
 check_eq "a flight recorder writes when the command crashes" 139 $status
 check_eq "its window has lost the exec, yet all has a name" "0 count_down" \
 	"$(count crash.data 'COMM exec') $(symbols crash.data)"
@@ -73,7 +71,7 @@ disk=$(mktemp -d /mnt/ext4/slow.XXXXXX)
 record_and_freeze -o copy.data
 kill -USR2 $!
 stop_and_thaw
-eventually sh -c 'ls copy.data.2*'
+eventually exists 'copy.data.2*'
 : >finish
 wait $!
 check_match "a slow copy to the cache does not use up the window" count_down "$(symbols copy.data.2*)"
@@ -96,9 +94,11 @@ kill -USR2 $1
 until rm memory.data.2* 2>/dev/null; do sleep 0.05; done
 awk '/RssAnon/ { print $2 }' /proc/$1/status
 END
-perfmirror record -q -d --overwrite=256K -m 8M -o memory.data -- sh -c '
-	load churn 10000; sh anonymous_memory $PPID
-	load churn 40000; sh anonymous_memory $PPID' >memory
+# The load lets the recorder catch up, which cannot drop a part of a backlog.
+perfmirror record -q -d --overwrite=256K -o memory.data -- sh -c 'for thousands in 10 40; do
+		load $(yes "churn 1000 asleep $PPID" | head -n $thousands)
+		sh anonymous_memory $PPID
+	done' >memory
 check_eq "over 4 MiB more of records take less than 2 MiB more of memory" ok \
 	"$(xargs <memory | awk '{ print $2 - $1 < 2048 ? "ok" : $0 }')"
 
@@ -106,7 +106,7 @@ perfmirror record "$@" -z -o z.data -- spinner spin 500
 perfmirror record "$@" -A -o z.data -- spinner_rebuilt spin 100
 check_eq "-z, and a plain run after it" "count_down rebuilt_loop count_down rebuilt_loop" \
 	"$(symbols z.data) $(symbols z.data perf-latest)"
-perfmirror record -q -d --exec-args -z19 -o z.data -- spinner fill 2000
+perfmirror record -q -d -m 4M --exec-args -z19 -o z.data -- spinner fill 2000
 perf_reads "-z19" z.data
 check_eq "it is a tenth of the size, and has its companions" "1 2000 1 0" \
 	"$(($(wc -c <z.data) < 2000 * 30)) $(count z.data xxxxxxxx 'EXIT.*exit 0' COMPANION)"
@@ -114,7 +114,7 @@ for size in 1K 100K; do
 	perfmirror record -q -m 4M -z --switch-output=$size -o $size.data -- \
 		sh -c "spinner fill 2000; exec load await $size.read" &
 	eventually sh -c "for file in $size.data*; do perfmirror dump -i \$file; done | grep 'COMM exec: load'"
-	[ $size = 100K ] || eventually sh -c 'ls 1K.data.2*'
+	[ $size = 100K ] || eventually exists '1K.data.2*'
 	: >$size.read
 	wait $!
 done
@@ -125,8 +125,7 @@ check_eq "-z in pipe mode" count_down "$(symbols pipe.data)"
 
 (exec perfmirror record "$@" -z -o killed.data -- sh -c 'spinner spin 300; exec load await end') &
 eventually has killed.data 'COMM exec: load'
-kill -KILL $!
-wait $! 2>/dev/null
+kill_recorder $! killed.data
 : >end
 check_eq "-z after SIGKILL" count_down "$(symbols killed.data)"
 # As if the kill had come while the header had no features.
@@ -155,14 +154,13 @@ check_match "--max-size ends the recording and the command" '^0 1 .*stopped at i
 	"$? $((round < 20)) $(cat err)"
 check_match "at about that size" '^(2[0-9]|3[01])$' $(($(wc -c <max.data) / 1024))
 
-perfmirror record -B -e cpu-clock:u -F 500 --switch-output --switch-max-files 2 -o few.data -- \
-	spinner create running until enough 2>err &
-eventually test -e running
+start perfmirror record -B -e cpu-clock:u -F 500 --switch-output --switch-max-files 2 -o few.data -- \
+	spinner create ready until go 2>err
 for files in 1 2 3; do
 	kill -USR2 $!
 	eventually sh -c "[ \$(grep -c finished err) = $files ]"
 done
-: >enough
+: >go
 wait $!
 check_match "--switch-max-files: more files were written" '\(4 files\)' "$(cat err)"
 set -- few.data*

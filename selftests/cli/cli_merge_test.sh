@@ -64,13 +64,11 @@ data_mappings()
 }
 
 # The target is idle until perf has begun, and then forks.
-mkfifo go over end
-sh -c ': >ready; read -r _ <go; : "$(:)"; echo >over; read -r _ <end' &
-target=$!
-eventually test -e ready
+mkfifo begun over end
+start sh -c ': >ready; read -r _ <begun; : "$(:)"; echo >over; read -r _ <end'
 perfmirror record -q -o ours.data -p $target -- \
 	perf "$@" -N -B -d -e page-faults:u -c 1 -p $target -- \
-	sh -c 'echo >go; read -r _ <over'
+	sh -c 'echo >begun; read -r _ <over'
 echo >end
 wait $target
 merge
@@ -79,14 +77,10 @@ check_match "perf has placed the data of a process that was running" '\[stack\]'
 check_same "our snapshot takes none of that away" "$(data_mappings theirs.data)" \
 	"$(data_mappings both.data)"
 
-rm ready
-spinner create ready until never &
-target=$!
-eventually test -e ready
+start spinner create ready until never
 perfmirror record -q -o ours.data -p $target -- \
-	sh -c 'sleep 1.2; perf "$@" -N -e cpu-clock:u -F 500 -p $0 -- sleep 0.2' $target "$@"
-kill $target
-wait $target 2>/dev/null
+	sh -c 'sleep 1.2; perf "$@" -N -e cpu-clock:u -F 500 -p $0 -- load ask spin' $target "$@"
+stop $target
 merge
 check_eq "a process that is quiet long after our last record" count_down "$(symbols both.data)"
 

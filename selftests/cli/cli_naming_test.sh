@@ -7,26 +7,9 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-# start STEP...: runs spinner with these steps, until one creates "ready". Sets $target.
-start()
+start_spinner()
 {
-	rm -f ready go
-	taskset 1 spinner "$@" &
-	target=$!
-	eventually test -e ready
-}
-
-stop()
-{
-	kill "$@"
-	wait "$@" 2>/dev/null
-}
-
-# On its way to stopping, a task still does the reads that io_uring has queued for it.
-pause_recorder()
-{
-	kill -STOP "$recorder"
-	eventually grep -q '^State:.T' "/proc/$recorder/status"
+	start taskset 1 spinner "$@"
 }
 
 # record OPTION...: on the other CPU, so that the target runs during a snapshot.
@@ -67,14 +50,12 @@ all_named()
 		grep " $target " out | grep -Ecv '^ *spinner .*\((/.*|\[vdso\])\)$') unnamed, $(complaints)"
 }
 
-# with_early_samples FUNCTION: it records $file. On a busy host, the target's CPU can stand still
+# gets_early_samples FUNCTION: it records $file. On a busy host, the target's CPU can stand still
 # for all of a snapshot, and such a file has nothing to show.
-with_early_samples()
+gets_early_samples()
 {
-	for _ in 1 2 3 4 5; do
-		"$1"
-		! samples "$file" | grep -q 'some early' || return 0
-	done
+	"$1"
+	samples "$file" | grep -q 'some early'
 }
 
 attach_to_target()
@@ -96,7 +77,7 @@ switch_files()
 	rm -f s.data*
 	background s.data -F 4000 --switch-output -p "$target"
 	kill -USR2 "$recorder"
-	eventually sh -c 'ls s.data.*'
+	eventually exists 's.data.*'
 	stop "$recorder"
 	set -- s.data.*
 	file=$2
@@ -104,8 +85,8 @@ switch_files()
 
 attaching()
 {
-	start fill 2000 file loop.so create ready until go
-	with_early_samples attach_to_target
+	start_spinner fill 2000 file loop.so create ready until go
+	eventually gets_early_samples attach_to_target
 	all_named "-p" p.data
 	all_named "-p, the latest perf" p.data perf-latest
 	check_match "nothing is counted as unnamed" ', 0 lost$' "$(cat err)"
@@ -116,18 +97,19 @@ attaching()
 	check_match "maps knows nothing before the snapshot" '"doubts":\["snapshot"\].*"mappings":\[\]' \
 		"$(perfmirror maps -i p.data --pid $target --at "$first" --json 2>&1)"
 
-	with_early_samples append_all
+	eventually gets_early_samples append_all
 	all_named "-a, appended" a.data
 
-	with_early_samples switch_files
+	eventually gets_early_samples switch_files
 	all_named "--switch-output" "$file"
 
 	mkdir /sys/fs/cgroup/naming
 	background g.data -G naming
-	pause_recorder
+	freeze $recorder
 	echo $target >/sys/fs/cgroup/naming/cgroup.procs
-	sleep 0.1
+	load ask spin
 	kill -CONT $recorder
+	eventually has g.data 'syn].*loop\.so'
 	stop $recorder
 	all_named "entering the cgroup of -G" g.data
 	stop $target
@@ -137,9 +119,9 @@ attaching()
 # The pipe holds the snapshot up in the first process, while the second one ends.
 gone()
 {
-	start fill 2000 file loop.so create ready until never
+	start_spinner fill 2000 file loop.so create ready until never
 	survivor=$target
-	start create ready until go spin 50
+	start_spinner create ready until go spin 50
 	(record -o - --io poll -p $survivor,$target -- true) | {
 		dd bs=4096 count=8 2>/dev/null
 		: >go
@@ -159,19 +141,19 @@ overflow()
 {
 	rm -f mapped
 	background "$1" -m 64K -p $target
-	pause_recorder
+	freeze $recorder
 	: >go
 	eventually test -e mapped
 	kill -CONT $recorder
 	eventually has "$1" 'SNAPSHOT_END.*heal'
-	sleep 0.1
+	load ask spin
 	stop $recorder
 }
 
 healing()
 {
 	# The samples of the spin fill the gap that the large records leave in the ring.
-	start create ready until go fill 2000 spin 100 file loop.so create mapped until never
+	start_spinner create ready until go fill 2000 spin 100 file loop.so create mapped until never
 	overflow h.data
 	stop $target
 	check_eq "the mapping was lost" 0 "$(count h.data '[0-9]] .*loop.so')"
@@ -189,12 +171,12 @@ jit_named()
 
 jit()
 {
-	start jit create ready until go fill 500 create mapped until never
-	(record -o j.data -p $target -- sleep 0.1)
+	start_spinner jit create ready until go fill 500 create mapped until never
+	(record -o j.data -p $target -- load ask spin)
 	jit_named "a JIT's earlier code" j.data
 	jit_named "a JIT's earlier code, the latest perf" j.data perf-latest
 	overflow jh.data
-	(record -o jh.data -A -p $target -- sleep 0.1)
+	(record -o jh.data -A -p $target -- load ask spin)
 	jit_named "also after healing, and in an appended run" jh.data
 	stop $target
 }

@@ -10,6 +10,9 @@
 cat /proc/kallsyms >symbols
 text=$(grep -m 1 -E ' _s?text$' symbols)
 address=${text%% *}
+end=$(grep -m 1 ' _etext$' symbols)
+cp "$(command -v spinner)" earlier
+cp earlier later
 
 # is_right ADDRESS SYMBOL: whether kallsyms has that as the last one up to there.
 is_right()
@@ -30,13 +33,15 @@ printf '%s%08x %s\n' "${address%????????}" $((0x${address#????????} - 0x200000))
 record="perfmirror record -q -N -A -e cpu-clock:k -F 500 -o a.data --"
 unshare -m sh -ec "mount --bind boot_id /proc/sys/kernel/random/boot_id
 	mount --bind kallsyms /proc/kallsyms
-	$record head -c 4000000 /dev/urandom >/dev/null"
-$record dd if=/dev/urandom of=/dev/null bs=1M count=4 2>dd.err
+	$record ./earlier kernel 100"
+$record ./later kernel 100
 for perf in perf perf-latest; do
 	$perf script -i a.data -F comm,ip,sym,dso >samples
 	# shellcheck disable=SC2046 # its words
-	check "$perf: the later boot has the right names" is_right $(commonest dd)
+	check "$perf: the later boot has the right names" is_right $(commonest later)
+	# The modules, which lie outside the kernel's text, have not moved and keep their names.
 	check_eq "$perf: the earlier boot has none" "[unknown]" \
-		"$(awk '$1 == "head" { print $3 }' samples | sort -u)"
+		"$(awk -v from="x$address" -v to="x${end%% *}" \
+			'$1 == "earlier" && "x" $2 >= from && "x" $2 < to { print $3 }' samples | sort -u)"
 done
 tap_done

@@ -77,9 +77,12 @@ ends "perf's own file takes the output's place" 3 'wrote f' \
 check_eq "with nothing beside it" "f f/data" "$(echo f* f/data)"
 rm -r f
 
-# The command's parent is perf.
-run perfmirror record "$@" --sampler=perf -e page-faults -c 1 -m 4 -- \
-	sh -c 'kill -STOP $PPID; for i in 1 2 3 4 5 6 7 8 9 10; do env true; done; kill -CONT $PPID; sleep 0.3'
+# The command's parent is perf. A ring tells of a loss only with its next record, so the
+# command keeps to one CPU, and exits when perf has made room.
+run perfmirror record "$@" --sampler=perf -e page-faults -c 1 -m 4 -- taskset 1 sh -c '
+	kill -STOP $PPID; load stopped $PPID
+	for i in 1 2 3 4 5 6 7 8 9 10; do env true; done
+	exec load signal 18 asleep $PPID'
 lost=$(perf script -i f --show-lost-events -F comm 2>perf.err |
 	awk '/PERF_RECORD_LOST/ { sum += $NF } END { print sum + 0 }')
 check "a perf that is stopped loses samples" test "$lost" -gt 100

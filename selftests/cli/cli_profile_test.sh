@@ -37,8 +37,7 @@ profile_load faults 100000000 &
 neighbour=$!
 perfmirror record -q -o group.data -F $frequency -e '{cpu-clock,page-faults,page-faults}:S' \
 	-- profile_load faults $FAULTS
-kill $neighbour
-wait $neighbour 2>/dev/null
+stop $neighbour
 
 for perf in perf perf-latest; do
 	report $perf -i group.data --group --fields period,comm
@@ -54,7 +53,7 @@ done
 # kinds EVENT: the processor modes that its samples have, 1 for kernel and 2 for user.
 kinds()
 {
-	perfmirror trace -q --json -F 200 -e "$1" -- sh -c 'ls; profile_load split 0.2' 2>/dev/null |
+	perfmirror trace -q --json -F 200 -e "$1" -- spinner kernel 100 spin 100 2>/dev/null |
 		sed -n 's/.*"SAMPLE".*"misc":\([0-9]\).*/\1/p' | sort -u | xargs
 }
 check_eq ":u and :k" "2, 1" "$(kinds cpu-clock:u), $(kinds cpu-clock:k)"

@@ -81,28 +81,26 @@ io_paths()
 	check_eq "a backlog comes whole through a pipe" 12000 "$(in_sequence a)"
 }
 
+# overflow OPTION...: the recorder is stopped during the churn, and the command outlives the loss.
+overflow()
+{
+	rm a
+	start perfmirror record -o a -m 1 "$@" -- \
+		sh -c 'exec load signal 19 stopped $PPID churn 500 signal 18 create ready await go' 2>err
+	eventually has a _LOST
+	: >go
+	wait $!
+}
+
 loss()
 {
-	run perfmirror record -o a -m 1 -- load signal 19 churn 500 signal 18 nap 300
+	overflow
 	lost=$(perfmirror dump -i a | awk '/_LOST / { sum += $NF } END { print sum }')
 	check_match "the summary has the loss that the file reports" \
 		", $lost lost \([0-9]+ MMAP2.*larger -m" "$(cat err)"
 	check "a loss is healed" has a 'SNAPSHOT_BEGIN .*heals'
-	perfmirror record -q -o a -m 1 --no-heal -- load signal 19 churn 500 signal 18 nap 300
+	overflow --no-heal
 	check_match "--no-heal leaves it" '^[1-9][0-9]* 0$' "$(count a _LOST 'SNAPSHOT|syn]')"
-}
-
-# with_limit PARAMETER VALUE COMMAND...
-with_limit()
-{
-	parameter=/sys/module/perfmirror/parameters/$1
-	read -r old_value <"$parameter"
-	echo "$2" >"$parameter"
-	shift 2
-	"$@"
-	set -- $?
-	echo "$old_value" >"$parameter"
-	return "$1"
 }
 
 limits()
@@ -145,8 +143,7 @@ survival()
 	eventually has killed 'COMM: early'
 	ends "a second recorder cannot take the file" 1 "another recorder is writing killed" \
 		perfmirror record -o killed -- true
-	kill -KILL $!
-	wait $! 2>/dev/null
+	kill_recorder $! killed
 	: >release
 	perf_reads "after SIGKILL" killed perf
 

@@ -35,7 +35,8 @@ check_eq "trace filters as dump does" '["true","a b"]' \
 		jq -c .argv)"
 
 # Each child prints its own peak in kB, but for the last, whose exec fails.
-perfmirror record -q --exec-args -o spawn.data -- big_parent cat /proc/self/status |
+# The kernel's count of pages is short by up to a batch for each CPU that a task has run on.
+taskset 1 perfmirror record -q --exec-args -o spawn.data -- big_parent cat /proc/self/status |
 	awk '$1 == "VmHWM:" { print $2 }' >peaks
 # shellcheck disable=SC2016 # jq's variables
 check_eq "a child's peak memory is its own, after a vfork and after a fork" "[true,true,true,0]" \
@@ -49,7 +50,9 @@ sleep 1000 &
 outside=$!
 sh -c "echo 0 >$cgroup/cgroup.procs; exec unshare -m sleep 1001" &
 inside=$!
-eventually grep -q '^sleep' /proc/$inside/cmdline
+for pid in $outside $inside; do
+	eventually grep -q '^sleep' "/proc/$pid/cmdline"
+done
 namespace=$(readlink /proc/$inside/ns/mnt)
 
 perfmirror record -q --exec-args --namespaces --all-cgroups --build-ids -o b.data \
@@ -75,8 +78,7 @@ containers()
 }
 check_same "the snapshot has the records that perf makes" "$(containers perf.data)" \
 	"$(containers b.data)"
-kill $outside $inside
-wait 2>/dev/null
+stop $outside $inside
 
 enable_cgroup_controllers
 perfmirror record -q -F 200 --namespaces --all-cgroups -o c.data -- \

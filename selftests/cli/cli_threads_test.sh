@@ -93,7 +93,6 @@ check_group command 'with a neighbour'
 check_group -t 'with a neighbour'
 check_period command 'with a neighbour'
 check_period -p 'with a neighbour'
-kill $neighbour
-wait $neighbour 2>/dev/null
+stop $neighbour
 echo "$restrict" >/proc/sys/kernel/kptr_restrict
 tap_done

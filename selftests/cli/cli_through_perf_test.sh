@@ -25,19 +25,19 @@ check_match "perf decodes its fields" 'sleep .*sched:sched_switch: .*sleep' "$(p
 check_eq "each exec is there once, with its arguments, and perf itself is not" "1 1 0" \
 	"$(count a.data 'COMM exec: sleep' 'EXEC.*sleep 0.01' 'MMAP.*bin/perf')"
 
-spinner create ready until never &
-target=$!
-eventually test -e ready
-taskset -p 1 $target >/dev/null
+start taskset 1 spinner create ready until never
 for option in "-C 0" "-u root" "-p $target --per-thread"; do
 	# shellcheck disable=SC2086 # an option and its value
-	perfmirror record -q "$@" $option -- sleep 0.3
+	perfmirror record -q "$@" $option -- load ask spin
 	check_eq "$option" "count_down ours" "$(profile)"
 done
-kill $target
-wait $target 2>/dev/null
+stop $target
 
-perfmirror record -q "$@" -D 2000 -- sh -c 'spinner spin 50; sleep 2; spinner_rebuilt spin 100'
+# The delay is doubled until the first program ends within it.
+for delay in 500 1000 2000 4000 8000 16000; do
+	perfmirror record "$@" -D $delay -- sh -c 'spinner spin 50; grep -q enabled err && exit 1
+		until grep -q enabled err; do sleep 0.05; done; spinner_rebuilt spin 100' 2>err && break
+done
 check_eq "-D leaves out the first samples" "rebuilt_loop ours" "$(profile)"
 
 mkfifo control ack
@@ -51,7 +51,8 @@ printf '#!/bin/sh\nexec perf-latest "$@"\n' >latest/perf
 chmod +x latest/perf
 cp "$(command -v spinner)" prog
 PATH=$PWD/latest:$PATH perfmirror record -q --sampler=perf --no-bpf-event -e cpu-clock:u -o a.data -- \
-	sh -c './prog spin 100 sleep 900; rm prog; cp "$(command -v spinner_rebuilt)" prog; ./prog spin 100'
+	sh -c './prog spin 100; until [ -e .debug$PWD/prog/*/elf ]; do sleep 0.05; done
+		rm prog; cp "$(command -v spinner_rebuilt)" prog; ./prog spin 100'
 check_eq "through perf-latest, a program that is replaced keeps its names" \
 	"count_down rebuilt_loop ours" "$(profile perf-latest)"
 check_eq "perf's own libraries are not cached" "" "$(find .debug -name 'libelf*')"
@@ -61,9 +62,9 @@ stopped_by()
 {
 	signal=$1
 	shift
-	rm -f ready a.data
-	(exec perfmirror record -q --sampler=perf "$@" -- spinner spin 200 sleep 300 create ready until never) &
-	eventually test -e ready
+	rm -f a.data
+	start perfmirror record -q --sampler=perf "$@" -- spinner spin 100 create ready until never
+	eventually has a.data.mirror-part 'MMAP2.*/libc'
 	kill "-$signal" $!
 	wait $! 2>/dev/null
 	status=$?

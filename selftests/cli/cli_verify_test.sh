@@ -15,15 +15,13 @@ ends "a child that outlives the command, whose status is told" 0 'exited with 3.
 ends "no such command" 127 'no-such-command' perfmirror verify -- no-such-command
 
 # With room for one task only, the mirror really misses the child that perf sees.
-limit=/sys/module/perfmirror/parameters/max_tasks
-usual=$(cat $limit)
-echo 1 >$limit
-ends "a real difference fails" 1 ': [1-9][0-9]* differences' perfmirror verify -- sh -c 'ls; true'
-echo "$usual" >$limit
+ends "a real difference fails" 1 ': [1-9][0-9]* differences' \
+	with_limit max_tasks 1 perfmirror verify -- sh -c 'ls; true'
 check_match "and is printed" 'COMM' "$(cat out)"
 
 perfmirror list --json >list.json
-check_eq "list has the limit" "$usual" "$(jq .max_tasks list.json)"
+check_eq "list has the limit" "$(cat /sys/module/perfmirror/parameters/max_tasks)" \
+	"$(jq .max_tasks list.json)"
 check_eq "list has the features that need nothing of the kernel" true \
 	"$(jq '.features | [.build_id, .notices, .snapshot, .heal, .target_all, .prototypes] | all' \
 		list.json)"

@@ -73,8 +73,11 @@ save 'WRITE_ONCE(*(int *)8, 0)'
 next_run
 check_match "an oops has its file and line" "at $source:6\$" "$new"
 
+# Both changes are to be seen at once.
+kill -STOP $pid
 echo 'exit 7' >>script
 save 'perfmirror_emit(prototype, perfmirror_number(3))'
+kill -CONT $pid
 next_run
 check_match "a new guest takes the next save" 'PERFMIRROR_loop n=3$' "$new"
 check_match "with the new file of --in" 'ended with status 7$' "$new"

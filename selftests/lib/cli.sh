@@ -21,6 +21,14 @@ ends()
 	check_match "$ends_name" "$ends_expected" "$status: $(tr '\n' ' ' <err)"
 }
 
+# kill_recorder PID FILE: io_uring holds the file, and so its lock, for a moment longer.
+kill_recorder()
+{
+	kill -KILL "$1" 2>/dev/null
+	wait "$1" 2>/dev/null
+	eventually sh -c "! grep ':$(stat -c %i "$2") ' /proc/locks"
+}
+
 # with_slow_interrupts COMMAND...: under emulation, a PMU's interrupts take so long that
 # the kernel would lower its limit on the sampling rate, for all later tests too.
 with_slow_interrupts()
@@ -41,6 +49,51 @@ eventually()
 		[ $eventually_tries -gt 0 ] || { not_ok "gave up waiting for: $*"; return 1; }
 		sleep 0.05
 	done
+}
+
+# exists PATTERN: some file matches it. For eventually, which would see only the first expansion.
+exists()
+{
+	# shellcheck disable=SC2086 # it is a pattern
+	set -- $1
+	[ -e "$1" ]
+}
+
+# start COMMAND...: runs it in the background, until it has made the file "ready". Sets $target.
+start()
+{
+	rm -f ready go
+	"$@" &
+	# shellcheck disable=SC2034 # for the tests
+	target=$!
+	eventually test -e ready
+}
+
+# stop PID...
+stop()
+{
+	kill "$@"
+	wait "$@" 2>/dev/null
+}
+
+# freeze PID: on its way to stopping, a task still does the reads that io_uring has queued for it.
+freeze()
+{
+	kill -STOP "$1"
+	load stopped "$1"
+}
+
+# with_limit PARAMETER VALUE COMMAND...: with that parameter of the module.
+with_limit()
+{
+	limit_file=/sys/module/perfmirror/parameters/$1
+	read -r limit_before <"$limit_file"
+	echo "$2" >"$limit_file"
+	shift 2
+	"$@"
+	set -- $?
+	echo "$limit_before" >"$limit_file"
+	return "$1"
 }
 
 # The kernel is busy until the probes of earlier streams are detached.

@@ -44,20 +44,18 @@ check_eq "a second name for a path comes in an MMAP, if MMAP2 is taken" "PERF_RE
 		sort -u)"
 check_match "and perf follows it" rebuilt_loop "$(symbols a.data)"
 
-spinner until end &
-eventually grep -q spinner /proc/$!/comm
+start spinner create ready until never
 for option in -N -B; do
-	record $option -e cpu-clock:u --proto mmap2 -p $! -- sleep 0.5
+	record $option -e cpu-clock:u --proto mmap2 -p $target -- load ask spin
+	perf script -i a.data --show-mmap-events -F time >mappings
 	check_same "$option: a snapshot's raw records are not backdated" "$(count a.data ' MMAP2|_MMAP2')" \
-		"$(perf script -i a.data --show-mmap-events -F time | grep PERF_RECORD_MMAP2 |
-			grep -cv '^ *0\.000000:')"
+		"$(grep PERF_RECORD_MMAP2 mappings | grep -cv '^ *0\.000000:')"
 	check_match "$option: an MMAP stands in until then" '^ *0\.000000: PERF_RECORD_MMAP ' \
-		"$(perf script -i a.data --show-mmap-events -F time | grep -m 1 /spinner)"
+		"$(grep -m 1 /spinner mappings)"
 	check_eq "$option: and the samples have names" "count_down count_down" \
 		"$(symbols a.data) $(symbols a.data perf-latest)"
 done
-: >end
-wait
+stop $target
 
 rmmod perfmirror_mmap2 perfmirror_test_silent
 tap_done

@@ -1,26 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* bpf_load NAME SECONDS: loads a BPF program, says so, and runs it for that long. */
+/* bpf_load NAME SECONDS: loads a BPF program, says so, and runs it for that much CPU time. */
 #include <err.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "bpf_program.h"
-
-static double seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+#include "work_clock.h"
 
 int main(int argc, char **argv)
 {
 	static const char packet[64];
+	struct work_clock clock = {};
 	union bpf_attr attr;
-	double end;
 	int fd;
 
 	if (argc != 3)
@@ -31,7 +23,7 @@ int main(int argc, char **argv)
 	puts("loaded");
 	fflush(stdout);
 
-	for (end = seconds() + strtod(argv[2], NULL); seconds() < end;) {
+	while (seconds_worked(&clock) < strtod(argv[2], NULL)) {
 		memset(&attr, 0, sizeof(attr));
 		attr.test.prog_fd = fd;
 		attr.test.data_in = (uintptr_t)packet;

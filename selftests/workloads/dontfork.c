@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * dontfork RANGES FORKS HOLD_MS
+ * dontfork RANGES FORKS [hold]
  *
  * Forks with MADV_DONTFORK pages from 0x10000000 on. Each child has none of
- * them, and prints its pid and the time. If HOLD_MS is not 0, a userfaultfd
- * holds each fork for that long between the copy and the FORK record, during
- * which the parent's parent gets SIGUSR2 if the variable SWITCH_FILES is set.
+ * them, and prints its pid and the time: at once, and when the file "again" exists.
+ * With "hold", a userfaultfd holds each fork between the copy and the FORK record,
+ * until the file "held", which appears then, is removed.
  */
 #include <err.h>
 #include <linux/userfaultfd.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -22,10 +21,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE  ((unsigned long)getpagesize())
-#define FIRST ((char *)0x10000000)
+#define PAGE	((unsigned long)getpagesize())
+#define FIRST	((char *)0x10000000)
+#define POLL_US 10000
 
-static long hold_ms;
 static int uffd;
 
 static void *release_forks(void *unused)
@@ -34,9 +33,9 @@ static void *release_forks(void *unused)
 	struct uffd_msg message;
 
 	while (poll(&ready, 1, -1) > 0) {
-		if (getenv("SWITCH_FILES"))
-			kill(getppid(), SIGUSR2);
-		usleep(1000 * hold_ms);
+		close(creat("held", 0644));
+		while (!access("held", F_OK))
+			usleep(POLL_US);
 		if (read(uffd, &message, sizeof(message)) > 0 && message.event == UFFD_EVENT_FORK)
 			close(message.arg.fork.ufd);
 	}
@@ -72,8 +71,8 @@ static void report(void)
 
 int main(int argc, char **argv)
 {
-	if (argc != 4)
-		errx(2, "usage: dontfork RANGES FORKS HOLD_MS");
+	if (argc != 3 && argc != 4)
+		errx(2, "usage: dontfork RANGES FORKS [hold]");
 	for (long i = 0; i < strtol(argv[1], NULL, 0); i++) {
 		char *page = mmap(FIRST + 2 * i * PAGE, PAGE, PROT_READ,
 				  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
@@ -81,8 +80,7 @@ int main(int argc, char **argv)
 		if (madvise(page, PAGE, MADV_DONTFORK))
 			err(1, "madvise");
 	}
-	hold_ms = strtol(argv[3], NULL, 0);
-	if (hold_ms)
+	if (argc == 4)
 		hold_forks();
 
 	for (long i = 0; i < strtol(argv[2], NULL, 0); i++) {
@@ -90,7 +88,8 @@ int main(int argc, char **argv)
 		if (_Fork())
 			continue;
 		report();
-		usleep(1000 * hold_ms);
+		while (access("again", F_OK))
+			usleep(POLL_US);
 		report();
 		_exit(0);
 	}

@@ -9,6 +9,9 @@
  *   name TEXT   rename the thread
  *   create F    create the file F
  *   await F     wait until F exists
+ *   ask F       create F, and wait until it is removed
+ *   asleep PID  wait until that process sleeps
+ *   stopped PID wait until it is stopped
  *   nap MS      sleep
  *   signal N    send signal N to the parent
  *   pause       sleep until killed
@@ -17,6 +20,8 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -24,6 +29,7 @@
 #include <unistd.h>
 
 #define STACK_SIZE (64 * 1024)
+#define POLL_US	   10000
 
 static void *sleep_for_ever(void *unused)
 {
@@ -72,6 +78,19 @@ static void map_pages(long count, int keep)
 	close(fd);
 }
 
+static bool has_state(const char *pid, const char *state)
+{
+	char path[64], text[512] = "";
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%s/status", pid);
+	fd = open(path, O_RDONLY);
+	if (fd < 0 || read(fd, text, sizeof(text) - 1) < 0)
+		err(1, "%s", path);
+	close(fd);
+	return strstr(text, state);
+}
+
 static void run_step(const char *step, const char *value)
 {
 	const long number = strtol(value, NULL, 10);
@@ -86,7 +105,14 @@ static void run_step(const char *step, const char *value)
 		close(create(value));
 	} else if (!strcmp(step, "await")) {
 		while (access(value, F_OK))
-			usleep(10000);
+			usleep(POLL_US);
+	} else if (!strcmp(step, "ask")) {
+		close(create(value));
+		while (!access(value, F_OK))
+			usleep(POLL_US);
+	} else if (!strcmp(step, "asleep") || !strcmp(step, "stopped")) {
+		while (!has_state(value, strcmp(step, "asleep") ? "State:\tT" : "State:\tS"))
+			usleep(POLL_US);
 	} else if (!strcmp(step, "nap")) {
 		usleep(number * 1000);
 	} else if (!strcmp(step, "signal")) {

@@ -12,8 +12,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "work_clock.h"
 
 #define UNIT	   20000UL
 #define NR_THREADS 4
@@ -34,25 +35,17 @@ static long faults_each;
 SPINNER(seventy)
 SPINNER(thirty)
 
-static double cpu_seconds(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void split(double seconds)
 {
 	void *plugin = dlopen("libprofile_plugin.so", RTLD_NOW);
 	void (*plugin_work)(unsigned long rounds) = plugin ? dlsym(plugin, "plugin_work") : NULL;
-	const double end = cpu_seconds() + seconds;
+	struct work_clock clock = {};
 	unsigned int seed = 1;
 
 	if (!plugin_work)
 		errx(1, "%s", dlerror());
 	/* Rounds differ in length, so that they cannot keep step with the samples. */
-	while (cpu_seconds() < end) {
+	while (seconds_worked(&clock) < seconds) {
 		const unsigned long unit = UNIT + rand_r(&seed) % UNIT;
 
 		seventy(7 * unit);
@@ -67,7 +60,7 @@ static void *fault(void *name)
 {
 	char *pages = mmap(NULL, NR_PAGES * PAGE, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	double end;
+	struct work_clock clock = {};
 
 	if (pages == MAP_FAILED)
 		err(1, "mmap");
@@ -78,7 +71,7 @@ static void *fault(void *name)
 		pages[i % NR_PAGES * PAGE] = 1;
 	}
 	/* A count shows only in a later sample. */
-	for (end = cpu_seconds() + 0.02; cpu_seconds() < end;)
+	while (seconds_worked(&clock) < 0.02)
 		thirty(UNIT);
 	return NULL;
 }
@@ -88,6 +81,9 @@ static void faults(void)
 	static char names[NR_THREADS][16];
 	pthread_t threads[NR_THREADS];
 
+	/* A thread's pages can merge with the next one's stack, and share its huge page. */
+	if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0))
+		err(1, "prctl");
 	for (int i = 0; i < NR_THREADS; i++) {
 		snprintf(names[i], sizeof(names[i]), "faulter%d", i);
 		if (pthread_create(&threads[i], NULL, fault, names[i]))

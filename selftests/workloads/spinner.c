@@ -6,10 +6,10 @@
  *   jit           do so in anonymous memory, as the function "jitted_loop" of a jitdump
  *   move          move a copy of the loop's page over it, as a huge-page loader does
  *   crash         die of SIGSEGV
- *   sleep MS      sleep that long
  *   create NAME   create that file
- *   until NAME    run the loop until that file exists
  *   spin MS       run the loop for that much CPU time
+ *   until NAME    run it until that file exists; "load ask spin" returns after 100 ms of that
+ *   kernel MS     keep the kernel busy for that much CPU time
  */
 #include <err.h>
 #include <fcntl.h>
@@ -20,8 +20,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "work_clock.h"
 
 #define PAGE	  ((long)getpagesize())
 #define ROUNDS	  1000000
@@ -134,10 +137,37 @@ static __attribute__((noinline)) void outer_caller(void)
 	__asm__ volatile("");
 }
 
+static void call_kernel(void)
+{
+	static char bytes[64 * 1024];
+
+	/* getrandom() may stay in the vdso. */
+	if (syscall(SYS_getrandom, bytes, sizeof(bytes), 0) < 0)
+		err(1, "getrandom");
+}
+
+static void repeat(void (*round)(void), long milliseconds)
+{
+	struct work_clock clock = {};
+
+	while (seconds_worked(&clock) * 1000 < (double)milliseconds)
+		round();
+}
+
+static void spin_until(const char *name)
+{
+	while (access(name, F_OK)) {
+		loop(ROUNDS);
+		if (access("spin", F_OK))
+			continue;
+		repeat(outer_caller, 100);
+		unlink("spin");
+	}
+}
+
 static void take_step(const char *step, const char *value)
 {
 	const long number = strtol(value, NULL, 10);
-	const uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + number * 1000000;
 
 	if (!strcmp(step, "fill")) {
 		fill(number);
@@ -146,13 +176,11 @@ static void take_step(const char *step, const char *value)
 	} else if (!strcmp(step, "create")) {
 		close(create(value, "", 0));
 	} else if (!strcmp(step, "until")) {
-		while (access(value, F_OK))
-			loop(ROUNDS);
+		spin_until(value);
 	} else if (!strcmp(step, "spin")) {
-		while (now(CLOCK_THREAD_CPUTIME_ID) < end)
-			outer_caller();
-	} else if (!strcmp(step, "sleep")) {
-		usleep(number * 1000);
+		repeat(outer_caller, number);
+	} else if (!strcmp(step, "kernel")) {
+		repeat(call_kernel, number);
 	} else {
 		errx(2, "unknown step %s", step);
 	}

@@ -6,6 +6,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
 export TZ=UTC
 GROUP='{cpu-clock,page-faults}:uS'
 

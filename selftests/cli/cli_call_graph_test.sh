@@ -5,6 +5,8 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
+
 # callers PERF FILE: the call chain that most samples in the loop have, from the loop up to main.
 callers()
 {

@@ -5,6 +5,8 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
+
 mount-scratch btrfs
 btrfs=$(mktemp -d /mnt/btrfs/ids.XXXXXX)
 ext4=$(mktemp -d /mnt/ext4/ids.XXXXXX)

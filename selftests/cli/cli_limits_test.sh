@@ -5,6 +5,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
 sysctls=/proc/sys/kernel
 
 ends "-F gives its limit" 2 'limit is 100000' perfmirror record -F 200000 -- true

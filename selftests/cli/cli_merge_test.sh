@@ -8,7 +8,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-export HOME="$PWD"
+shorten_kallsyms
 first=$(command -v spinner) second=$(command -v spinner_rebuilt)
 set -- record -q -k mono --no-bpf-event -o theirs.data
 

@@ -10,7 +10,7 @@
 cat /proc/kallsyms >symbols
 text=$(grep -m 1 -E ' _s?text$' symbols)
 address=${text%% *}
-end=$(grep -m 1 ' _etext$' symbols)
+end=$(grep -m 1 -F ' _etext' symbols)
 cp "$(command -v spinner)" earlier
 cp earlier later
 

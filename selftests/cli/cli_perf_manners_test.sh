@@ -8,6 +8,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
 set -- -B --no-bpf-event -o f
 printf '#!/nope\n' >orphan
 chmod +x orphan

@@ -32,6 +32,8 @@ check_match "a symbol of the kernel" 'kallsyms\] +\[k\] [a-z_]' "$(cat out)"
 check_match "70 to 30, within 5 points" '^(6[5-9]|7[0-4])\.' \
 	"$(awk '/ seventy/ { a = $2 } / thirty/ { b = $2 } END { printf "%.1f", 100 * a / (a + b) }' out)"
 
+shorten_kallsyms
+
 # The neighbour takes faults too, on the same CPUs.
 profile_load faults 100000000 &
 neighbour=$!

@@ -6,6 +6,8 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
+
 # tree FILE FILTER: jq's answer for the list of processes.
 tree()
 {

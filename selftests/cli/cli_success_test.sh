@@ -6,7 +6,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-export HOME="$PWD"
+shorten_kallsyms
 alarming='error|fail|cannot|warning|no such|there is no|not permitted|not implemented|denied|unknown|to do:'
 
 # calm SAYS COMMAND...: it succeeds and says SAYS, and nothing alarming.

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-export HOME="$PWD"
+shorten_kallsyms
 first=$(command -v spinner) second=$(command -v spinner_rebuilt)
 
 # fresh: ./prog is the first build, and the cache is empty.

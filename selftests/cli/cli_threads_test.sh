@@ -5,6 +5,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
 ROUNDS=60
 FAULTS=$((ROUNDS * 50))
 # What starting a thread, and its first call of each function, may add.
@@ -79,9 +80,6 @@ check_period()
 	within "$1, $2: and so has spinner" "$9" 1 "$5"
 }
 
-# perf then starts without reading the kernel's symbols.
-restrict=$(cat /proc/sys/kernel/kptr_restrict)
-echo 2 >/proc/sys/kernel/kptr_restrict
 mkfifo go
 check_group command alone
 check_group -p alone
@@ -94,5 +92,4 @@ check_group -t 'with a neighbour'
 check_period command 'with a neighbour'
 check_period -p 'with a neighbour'
 stop $neighbour
-echo "$restrict" >/proc/sys/kernel/kptr_restrict
 tap_done

@@ -7,6 +7,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
+shorten_kallsyms
 set -- -N --no-bpf-event -e cpu-clock:u -F 500 -o a.data
 
 # profile [PERF]: the loops that it names in a.data, what it says about the file, whether
@@ -45,7 +46,6 @@ perfmirror record -q "$@" -D -1 --control fifo:control,ack -z -- sh -c '
 	spinner spin 100; echo enable >control; read -r _ <ack; spinner_rebuilt spin 100' 2>/dev/null
 check_eq "--control, and -z" "rebuilt_loop ours" "$(profile perf-latest)"
 
-export HOME="$PWD"
 mkdir latest
 printf '#!/bin/sh\nexec perf-latest "$@"\n' >latest/perf
 chmod +x latest/perf

@@ -26,12 +26,15 @@ check_eq "list has the features that need nothing of the kernel" true \
 	"$(jq '.features | [.build_id, .notices, .snapshot, .heal, .target_all, .prototypes] | all' \
 		list.json)"
 
+# jq is slow to start, so it runs once.
+jq -r '.features | to_entries[] | "\(.key) \(.value | tojson)"' list.json >features
+
 # listed_truly FEATURE OPTION...: record takes the options only if list has the feature.
 listed_truly()
 {
 	feature=$1
 	shift
-	case $(jq ".features.$feature" list.json) in
+	case $(sed -n "s/^$feature //p" features) in
 	true)
 		check "$feature is listed, and works" perfmirror record -o a.data "$@" -- true
 		;;

@@ -32,8 +32,7 @@ check_eq "uring ends if the command is missing" 127 $?
 # Each file is unmapped, or its process gone, before the example reads its samples.
 example_folded sh -c 'spinner spin 300; spinner file loop.so spin 300' >folded
 check_eq "folded succeeds" 0 $?
-perf record -q -N --no-bpf-event -e dummy --buildid-all -o ids.data -- spinner 2>/dev/null
-id=$(perf buildid-list -i ids.data | awk '/spinner/ { print $1 }')
+id=$(perf buildid-list -i "$(command -v spinner)")
 check_match "folded gives each frame's file, offset and build id" \
 	"^.*(;spinner\+0x[0-9a-f]+\[$id\]){3,} [0-9]+\$" "$(cat folded)"
 check_eq "a third or more of its samples are in each of the two loops" "1 1" "$(awk '

@@ -109,6 +109,17 @@ turn_ftrace_off()
 	! grep -q 'not supported' ftrace.err
 }
 
+# For a test that needs no names of kernel functions, from here to its end. perf reads all of
+# kallsyms up to three times in a run, and in an emulated guest that takes most of its time.
+shorten_kallsyms()
+{
+	awk '{ print } $3 == "_stext" { last = NR + 100 } NR == last { exit }' /proc/kallsyms >.kallsyms
+	mount --bind .kallsyms /proc/kallsyms || exit
+	trap 'umount -l /proc/kallsyms' EXIT
+	# No other test must find it in the build-id cache.
+	export HOME="$PWD"
+}
+
 # Until some controller is enabled, perf takes every task to be in the root cgroup.
 enable_cgroup_controllers()
 {

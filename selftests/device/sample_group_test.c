@@ -46,15 +46,6 @@ static long touch_for_ever(long count)
 	return 0;
 }
 
-static long spin(long nanoseconds)
-{
-	const int64_t end = now(CLOCK_THREAD_CPUTIME_ID) + nanoseconds;
-
-	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
-		;
-	return 0;
-}
-
 FIXTURE(group)
 {
 	struct actor actor;
@@ -72,9 +63,9 @@ FIXTURE_SETUP(group)
 	actor_call(&self->actor, touch_on_both_cpus, 1);
 }
 
-FIXTURE_TEARDOWN(group)
+/* Also after a case that has died. The actor ends with its parent. */
+FIXTURE_TEARDOWN_PARENT(group)
 {
-	actor_kill(&self->actor);
 	write_text(MAX_RATE, format("%ld", self->max_rate));
 	write_text(ONLINE, "1");
 }
@@ -257,8 +248,9 @@ TEST_F(group, a_clock_leads_by_frequency)
 	__u64 before;
 	long nr;
 
-	watch(self, ATTR(), EVENTS(CLOCK(.freq = 1, .sample_freq = 500), FAULTS(), FAULTS()));
+	/* The first spin faults, and no sample need come after that. */
 	actor_call(&self->actor, spin, MSEC);
+	watch(self, ATTR(), EVENTS(CLOCK(.freq = 1, .sample_freq = 500), FAULTS(), FAULTS()));
 	wait_until(count_samples_after_spin(self) >= 2);
 	before = total(&self->sampler, 1);
 	actor_call(&self->actor, touch_pages, PAGES);
@@ -310,7 +302,7 @@ TEST_F(group, a_neighbour_has_no_counter_throttled)
 
 	write_text(MAX_RATE, "1");
 	watch(self, ATTR(), EVENTS(CLOCK(.sample_period = MSEC / 4)));
-	actor_call(&neighbour, spin, 50 * MSEC);
+	actor_call(&neighbour, spin_for_ticks, 10);
 	EXPECT_EQ(0, sampler_event_stats(&self->sampler, 1).throttles);
 	actor_kill(&neighbour);
 }

@@ -7,6 +7,7 @@
 #define PMU_TYPE "/sys/bus/event_source/devices/perfmirror_counters/type"
 #define IN_USE	 "/sys/module/" MODULE "/parameters/in_use"
 #define ONLINE	 "/sys/devices/system/cpu/cpu1/online"
+#define REFCNT	 "/sys/module/" MODULE "/refcnt"
 #define NR_CPUS	 2
 
 #define SINGLE(name) hardware(PERF_COUNT_HW_##name, 1000000)
@@ -60,11 +61,12 @@ static struct sampler watch_all(struct perf_event_attr attr, const struct events
 	return sampler;
 }
 
+/* Also after a case that has died, or other tests would take the module for a real PMU. */
 static void remove_pmu(void)
 {
 	write_text(ONLINE, "1");
-	/* The case's events pin the module, which other tests would take for a real PMU. */
-	must(syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0));
+	/* A child of the case can hold its events for a moment longer. */
+	wait_until(!read_number(REFCNT));
 	unload_module(MODULE);
 }
 
@@ -76,12 +78,11 @@ FIXTURE(pmu)
 
 FIXTURE_SETUP(pmu)
 {
-	if (access(PMU_TYPE, F_OK))
-		load_module(MODULE, "for_tasks=0");
+	load_module(MODULE, "for_tasks=0");
 	self->stream = &self->sampler.stream;
 }
 
-FIXTURE_TEARDOWN(pmu)
+FIXTURE_TEARDOWN_PARENT(pmu)
 {
 	remove_pmu();
 }
@@ -233,13 +234,12 @@ FIXTURE(threads)
 
 FIXTURE_SETUP(threads)
 {
-	if (access(PMU_TYPE, F_OK))
-		load_module(MODULE, "");
+	load_module(MODULE, "");
 	self->stream = &self->sampler.stream;
 	pin(1);
 }
 
-FIXTURE_TEARDOWN(threads)
+FIXTURE_TEARDOWN_PARENT(threads)
 {
 	remove_pmu();
 }
@@ -381,7 +381,7 @@ TEST_F(threads, the_counters_of_those_that_have_exited_do_not_pile_up)
 		stream_hook(self->stream, PERFMIRROR_TARGET_THREAD, actor.pid);
 		actor_kill(&actor);
 	}
-	EXPECT_GE(NR_CPUS + 4, read_number("/sys/module/" MODULE "/refcnt"));
+	EXPECT_GE(NR_CPUS + 4, read_number(REFCNT));
 }
 
 TEST_HARNESS_MAIN

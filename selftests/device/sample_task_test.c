@@ -27,13 +27,11 @@ static struct helper {
 	long arg;
 } * helpers;
 
-static long spin(long nanoseconds)
+/* At a tick, perf takes all faults since the last one that hit the task for those of one tick. */
+static long touch_and_await_tick(long count)
 {
-	const int64_t end = now(CLOCK_THREAD_CPUTIME_ID) + nanoseconds;
-
-	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
-		;
-	return 0;
+	touch_pages(count);
+	return spin_for_ticks(1);
 }
 
 static void serve(struct helper *helper)
@@ -92,7 +90,9 @@ FIXTURE_SETUP(tasks)
 	self->log = &self->sampler.stream.log;
 	self->actor = actor_start();
 	self->neighbour = actor_start();
+	/* A warm-up, so that later calls fault only on the pages that they touch. */
 	actor_call(&self->actor, touch_pages, 1);
+	actor_call(&self->actor, touch_and_await_tick, 1);
 }
 
 FIXTURE_TEARDOWN(tasks)
@@ -100,7 +100,7 @@ FIXTURE_TEARDOWN(tasks)
 	actor_kill(&self->actor);
 	actor_kill(&self->neighbour);
 	if (self->cgroup)
-		must(rmdir(self->cgroup));
+		remove_cgroup(self->cgroup);
 }
 
 static pid_t start_helper(FIXTURE_DATA(tasks) * self, int number)
@@ -212,7 +212,7 @@ static __u64 add_up_periods(const struct log *log)
 
 #define BY_FREQUENCY EVENT(PAGE_FAULTS, PERF_SAMPLE_PERIOD, .freq = 1, .sample_freq = 2000)
 
-/* The actor faults less often than that, so the period stays 1. */
+/* With one fault for a tick, and a pause after it, the period stays 1. */
 static void compare_frequency(struct __test_metadata *_metadata, FIXTURE_DATA(tasks) * self)
 {
 	const struct perf_event_attr event = BY_FREQUENCY;
@@ -223,7 +223,8 @@ static void compare_frequency(struct __test_metadata *_metadata, FIXTURE_DATA(ta
 
 	require(!perfmirror__perf_rings_open(&rings, &event, self->actor.pid, 0, 64 * PAGE));
 	for (int i = 0; i < 5 * ROUNDS; i++) {
-		take_turns_with_neighbour(self, 1);
+		actor_call(&self->actor, touch_and_await_tick, 1);
+		actor_call(&self->neighbour, touch_pages, 100);
 		usleep(1000);
 	}
 	require(!perfmirror__perf_rings_take(rings, &records, &size));
@@ -306,9 +307,9 @@ static __u64 interrupts_during(struct actor *actor)
 	__u64 count;
 
 	if (actor)
-		actor_call(actor, spin, 50 * MSEC);
+		actor_call(actor, spin_for_ticks, 10);
 	else
-		call_helper(0, spin, 50 * MSEC);
+		call_helper(0, spin_for_ticks, 10);
 	require(read(fd, &count, sizeof(count)) == sizeof(count));
 	close(fd);
 	return count;

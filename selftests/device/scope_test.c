@@ -190,9 +190,9 @@ FIXTURE_TEARDOWN(cgroup)
 	actor_kill(&self->in_top);
 	actor_kill(&self->in_below);
 	actor_kill(&self->outsider);
-	wait_until(!rmdir(self->below));
-	wait_until(!rmdir(self->top));
-	wait_until(!rmdir(self->beside));
+	remove_cgroup(self->below);
+	remove_cgroup(self->top);
+	remove_cgroup(self->beside);
 }
 
 TEST_F(cgroup, with_descendants_against_perf)
@@ -288,7 +288,7 @@ static void watch_all_from_inside(void *arg)
 	require(COUNT(log, r->sample.cpu == ACTOR_CPU && is_switch(r) && !r->pid));
 }
 
-static long spin(long started)
+static long spin_for_ever(long started)
 {
 	for (;;)
 		__atomic_store_n((bool *)started, true, __ATOMIC_RELAXED);
@@ -300,7 +300,7 @@ TEST(container_from_inside_sees_only_itself)
 	bool *spinning = shared_memory(sizeof(*spinning));
 	struct actor outsider = actor_start(), spinner = actor_start();
 
-	actor_post(&spinner, spin, (long)spinning);
+	actor_post(&spinner, spin_for_ever, (long)spinning);
 	wait_until(__atomic_load_n(spinning, __ATOMIC_RELAXED));
 	reap(start_container(watch_all_from_inside, &outsider));
 	actor_kill(&spinner);

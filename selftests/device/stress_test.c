@@ -562,7 +562,7 @@ TEST_F_TIMEOUT(stress, everything_at_once, INT_MAX)
 	fflush(stdout);
 
 	/* A task_struct pins its cgroup, so a reference to either would keep this one dying. */
-	wait_until(!rmdir(cgroup));
+	remove_cgroup(cgroup);
 	wait_until(!has_dying_cgroup(parent));
 	must(rmdir(parent));
 

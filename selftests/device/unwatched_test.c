@@ -159,7 +159,7 @@ FIXTURE_SETUP(cgroup)
 FIXTURE_TEARDOWN(cgroup)
 {
 	actor_kill(&self->actor);
-	must(rmdir(CGROUP));
+	remove_cgroup(CGROUP);
 }
 
 TEST_F(cgroup, a_child_that_is_born_outside)

@@ -54,16 +54,16 @@ static struct reading read_counter(int fd)
 	return reading;
 }
 
-static __attribute__((noinline)) void spin(long rounds)
+static __attribute__((noinline)) void count_to(long rounds)
 {
 	for (volatile long i = 0; i < rounds; i++)
 		;
 }
 
-static bool is_in_spin(const struct record *r)
+static bool is_in_loop(const struct record *r)
 {
 	return is_sample(r) && r->misc == PERF_RECORD_MISC_USER &&
-	       sample_of(r)->ip - (uintptr_t)spin < 256;
+	       sample_of(r)->ip - (uintptr_t)count_to < 256;
 }
 
 static void spin_in_a_child(long rounds)
@@ -71,7 +71,7 @@ static void spin_in_a_child(long rounds)
 	const pid_t pid = must(fork());
 
 	if (!pid) {
-		spin(rounds);
+		count_to(rounds);
 		_exit(0);
 	}
 	reap(pid);
@@ -115,20 +115,20 @@ static void compare(struct __test_metadata *_metadata, FIXTURE_DATA(hardware) * 
 	self->mirror = watch(EVENTS(event));
 	perf = self->mirror;
 	require(!perfmirror__perf_rings_open(&rings, &event, 0, 0, RING_SIZE));
-	spin(ROUNDS / 2);
+	count_to(ROUNDS / 2);
 	/* Neither side may have a sample of this. */
 	spin_in_a_child(ROUNDS / 2);
-	spin(ROUNDS / 2);
+	count_to(ROUNDS / 2);
 	require(!perfmirror__perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
 	sampler_finish(&self->mirror);
 	require(!perfmirror__perf_rings_take(rings, &records, &size));
 	sampler_append(&perf, records, size);
 
-	expected = COUNT(&perf.stream.log, is_in_spin(r));
+	expected = COUNT(&perf.stream.log, is_in_loop(r));
 	TH_LOG("perf has %ld samples, and the mirror %ld", expected,
-	       COUNT(self->log, is_in_spin(r)));
+	       COUNT(self->log, is_in_loop(r)));
 	ASSERT_LE(100, expected);
-	EXPECT_WITHIN(2, expected, COUNT(self->log, is_in_spin(r)));
+	EXPECT_WITHIN(2, expected, COUNT(self->log, is_in_loop(r)));
 	EXPECT_WITHIN(2, perf.stream.log.nr, self->log->nr);
 	EXPECT_EQ(0, COUNT(self->log, is_sample(r) && (sample_of(r)->period != PERIOD ||
 						       r->sample.tid != gettid())));
@@ -154,9 +154,9 @@ TEST_F(hardware, a_group_counts_what_perf_counts)
 	leader.sample_type |= PERF_SAMPLE_READ;
 	leader.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 	self->mirror = watch(EVENTS(leader, MEMBER(INSTRUCTIONS)));
-	spin(ROUNDS / 2);
+	count_to(ROUNDS / 2);
 	spin_in_a_child(ROUNDS / 2);
-	spin(ROUNDS / 2);
+	count_to(ROUNDS / 2);
 	must(ioctl(cycles, PERF_EVENT_IOC_DISABLE, 0));
 	must(ioctl(instructions, PERF_EVENT_IOC_DISABLE, 0));
 	sampler_finish(&self->mirror);
@@ -203,7 +203,7 @@ static void spin_and_call(int64_t duration)
 	const int64_t end = now(CLOCK_MONOTONIC) + duration;
 
 	while (now(CLOCK_MONOTONIC) < end) {
-		spin(PERIOD / 50);
+		count_to(PERIOD / 50);
 		getppid();
 	}
 }

@@ -3,6 +3,7 @@
 /* test-runs: everywhere */
 #include <dlfcn.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 
 #include "harness.h"
 #include "verify/perf_rings.h"
@@ -355,10 +356,21 @@ TEST_F(samples, callchains_of_a_32_bit_task)
 		  COUNT(log, r->misc == PERF_RECORD_MISC_KERNEL && has_recursion(sample_of(r))));
 }
 
+static long voluntary_switches(void)
+{
+	struct rusage usage;
+
+	must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* A sleep can be over before the task has left its CPU. */
 static long nap(long count)
 {
-	while (count--)
-		usleep(10000);
+	const long end = voluntary_switches() + count;
+
+	while (voluntary_switches() < end)
+		usleep(1000);
 	return 0;
 }
 
@@ -373,13 +385,13 @@ TEST_F(samples, callchains_of_context_switches)
 	compare(_metadata, self, event);
 }
 
-static long read_zeroes(long milliseconds)
+static long read_zeroes(long ticks)
 {
 	static char buffer[1 << 20];
-	const int64_t end = now(CLOCK_THREAD_CPUTIME_ID) + milliseconds * MSEC;
 	const int fd = must(open("/dev/zero", O_RDONLY));
+	int64_t last = now(CLOCK_THREAD_TICKS);
 
-	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
+	for (; ticks; ticks -= has_ticked(&last))
 		must(read(fd, buffer, sizeof(buffer)));
 	return close(fd);
 }
@@ -403,7 +415,7 @@ TEST_F(samples, callchains_from_interrupts)
 	const struct record *hottest;
 
 	self->work = read_zeroes;
-	self->depth = 500;
+	self->depth = 125;
 	record_both(self, EVENT(CPU_CLOCK, PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN,
 				.sample_period = 4 * MSEC, .exclude_user = 1));
 	KEEP(perf, is_sample(r));

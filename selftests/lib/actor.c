@@ -141,6 +141,24 @@ long unpin(long unused __attribute__((unused)))
 	return must(sched_setaffinity(0, sizeof(set), &set));
 }
 
+long spin(long nanoseconds)
+{
+	const int64_t end = now(CLOCK_THREAD_CPUTIME_ID) + nanoseconds;
+
+	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
+		;
+	return 0;
+}
+
+long spin_for_ticks(long count)
+{
+	int64_t last = now(CLOCK_THREAD_TICKS);
+
+	while (count)
+		count -= has_ticked(&last);
+	return 0;
+}
+
 long mark(long number)
 {
 	return must(prctl(PR_SET_NAME, format("%ld", number)));

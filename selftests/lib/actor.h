@@ -49,6 +49,13 @@ void wait_until_blocked(pid_t tid, long number);
 
 long pin(long cpu);
 long unpin(long unused);
+/* Uses this much CPU time. */
+long spin(long nanoseconds);
+/*
+ * Runs until @count ticks have interrupted the caller. CPU time does not promise one,
+ * nor any other timer's interrupt: it also passes while a guest's CPU stands still.
+ */
+long spin_for_ticks(long count);
 /* One COMM, whose name is the number. */
 long mark(long number);
 /* COMMs named 0 to @count - 1. */

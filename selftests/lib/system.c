@@ -42,6 +42,14 @@ int64_t now(clockid_t clock)
 	return time.tv_sec * SEC + time.tv_nsec;
 }
 
+bool has_ticked(int64_t *last)
+{
+	const int64_t before = *last;
+
+	*last = now(CLOCK_THREAD_TICKS);
+	return *last != before;
+}
+
 long scaled(long count)
 {
 	return getenv("PERFMIRROR_SLOW") ? count / 10 : count;
@@ -201,6 +209,11 @@ void enable_cgroup_controllers(void)
 void join_cgroup(const char *cgroup, pid_t pid)
 {
 	write_text(format("%s/cgroup.procs", cgroup ?: "/sys/fs/cgroup"), format("%d", pid));
+}
+
+void remove_cgroup(const char *cgroup)
+{
+	wait_until(!rmdir(cgroup));
 }
 
 pid_t fork_tied(void)

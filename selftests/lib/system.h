@@ -34,6 +34,9 @@
 /* How long to wait for something that is bound to happen. */
 #define PATIENCE_SECONDS 120
 
+/* The kernel's CPUCLOCK_PROF of the calling thread, which moves when a tick interrupts that. */
+#define CLOCK_THREAD_TICKS ((clockid_t)-4)
+
 #define PARAMETERS "/sys/module/perfmirror/parameters/"
 
 #define die(...) die_at(__FILE__, __LINE__, __VA_ARGS__)
@@ -68,6 +71,8 @@ __attribute__((noreturn, format(printf, 3, 4))) void die_at(const char *file, in
 __attribute__((format(printf, 1, 2))) const char *format(const char *fmt, ...);
 
 int64_t now(clockid_t clock);
+/* Whether CLOCK_THREAD_TICKS has moved on from *@last, which gets its new value. */
+bool has_ticked(int64_t *last);
 /* @count, or a tenth of it on a debug kernel. */
 long scaled(long count);
 /* From 0 to @limit - 1. Any *@state is a good seed. */
@@ -101,6 +106,8 @@ char *make_cgroup(const char *parent);
 /* Turns on the memory controller, and with it that of perf, as an init system does. */
 void enable_cgroup_controllers(void);
 void join_cgroup(const char *cgroup, pid_t pid);
+/* Waits for that, as a task can stay in its cgroup for a moment after it is reaped. */
+void remove_cgroup(const char *cgroup);
 /* fork(), for a child that is killed when its parent ends. */
 pid_t fork_tied(void);
 /* Runs @function as process 1 of a new pid namespace, with a /proc of its own. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The times and the ids in records. */
-#include <sys/timex.h>
-
 #include "harness.h"
 
 #define HOUR (3600 * SEC)
@@ -18,18 +16,6 @@ static struct stream watch_self(clockid_t clock, __s64 offset)
 	return stream_watch(0, attr,
 			    CONFIG(.time_offset = offset, .ring_size = PAGE,
 				   .flags = PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_NOTICES));
-}
-
-static void step_clock(long seconds)
-{
-	struct timex step = { .modes = ADJ_SETOFFSET, .time.tv_sec = seconds };
-
-	must(adjtimex(&step));
-}
-
-static void set_tai_offset(long seconds)
-{
-	must(adjtimex(&(struct timex){ .modes = ADJ_TAI, .constant = seconds }));
 }
 
 TEST(each_clock_follows_its_steps_and_keeps_the_order)
@@ -106,25 +92,16 @@ static void add_unique(__u64 *ids, size_t *nr, __u64 id)
 	ids[(*nr)++] = id;
 }
 
-static long visit_cpus(long unused __attribute__((unused)))
-{
-	for (int i = 0; i < 4; i++) {
-		pin(i % 2);
-		mark(i);
-	}
-	return 0;
-}
-
-static long visit_cpus_with_children(long unused __attribute__((unused)))
+static long hop_with_children(long unused __attribute__((unused)))
 {
 	for (int i = 0; i < 3; i++) {
 		pid_t child = must(fork());
 
 		if (!child)
-			_exit(visit_cpus(0));
+			_exit(hop(4));
 		reap(child);
 	}
-	return visit_cpus(0);
+	return hop(4);
 }
 
 /* Checks each record's ids, and adds the stream's to @ids. */
@@ -161,7 +138,7 @@ TEST(no_id_is_used_twice)
 		for (int i = 0; i < 2; i++)
 			streams[i] = stream_watch(actor.pid, ATTR(.comm = 1, .inherit = 1),
 						  CONFIG());
-		actor_finish(&actor, visit_cpus_with_children, 0);
+		actor_finish(&actor, hop_with_children, 0);
 		for (int i = 0; i < 2; i++) {
 			stream_read_to_end(&streams[i]);
 			collect_ids(&streams[i], actor.pid, ids, &nr);
@@ -180,7 +157,7 @@ TEST(id_base)
 	__u64 ids[16];
 	size_t nr = 0;
 
-	actor_finish(&actor, visit_cpus_with_children, 0);
+	actor_finish(&actor, hop_with_children, 0);
 	stream_read_to_end(&stream);
 	collect_ids(&stream, actor.pid, ids, &nr);
 	EXPECT_EQ(base, ids[0]);

@@ -11,11 +11,6 @@
 #define FILE_IDS(...)	CONFIG(.flags = PERFMIRROR_F_FILE_ID, __VA_ARGS__)
 #define MAPPING_OF(end) (r->type == PERF_RECORD_MMAP2 && is_mapping_of(r, end))
 
-static bool is_companion(const struct record *r)
-{
-	return r->subtype == PERFMIRROR_SYNTH_COMPANION;
-}
-
 /* NULL if @mapping has no companion. */
 static const struct perfmirror_file_id *file_id_of(const struct log *log,
 						   const struct record *mapping)

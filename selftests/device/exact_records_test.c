@@ -393,7 +393,7 @@ TEST_F(area, shared_address_space)
 
 static void *leave_late(void *unused __attribute__((unused)))
 {
-	wait_until(strstr(read_text(format("/proc/%d/stat", getpid())), ") Z "));
+	wait_until(is_in_state(getpid(), 'Z'));
 	start_sleepers(NR_THREADS);
 	_exit(0);
 }

@@ -321,7 +321,7 @@ static void leave_alone(void)
 static void *leave_after(void *leader)
 {
 	pthread_join((pthread_t)leader, NULL);
-	wait_until(strstr(read_text("/proc/self/stat"), ") Z "));
+	wait_until(is_in_state(getpid(), 'Z'));
 	syscall(SYS_exit, 6);
 	return NULL;
 }
@@ -351,8 +351,7 @@ TEST(status_is_what_the_parent_gets)
 
 static void *work(void *unused __attribute__((unused)))
 {
-	while (now(CLOCK_THREAD_CPUTIME_ID) < WORK_TIME)
-		continue;
+	spin(WORK_TIME);
 	return NULL;
 }
 

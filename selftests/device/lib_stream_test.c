@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The library on a live stream, and its answers to a module or a pid that has changed. */
-#include <linux/sched.h>
 #include <stdarg.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
@@ -170,22 +169,6 @@ TEST(refuses_an_old_abi)
 
 static pid_t victim;
 
-/* With @pid, or any if that is 0. */
-static pid_t start_sleeper(pid_t pid)
-{
-	struct clone_args args = {
-		.exit_signal = SIGCHLD,
-		.set_tid = pid ? (uintptr_t)&pid : 0,
-		.set_tid_size = pid ? 1 : 0,
-	};
-	const pid_t child = must(syscall(SYS_clone3, &args, sizeof(args)));
-
-	if (child)
-		return child;
-	for (;;)
-		pause();
-}
-
 static void end_victim(void)
 {
 	must(kill(victim, SIGKILL));
@@ -195,7 +178,7 @@ static void end_victim(void)
 static void replace_victim(void)
 {
 	end_victim();
-	start_sleeper(victim);
+	fork_sleeper_as(victim);
 }
 
 TEST(never_keeps_a_reused_pid_hooked)
@@ -208,7 +191,7 @@ TEST(never_keeps_a_reused_pid_hooked)
 
 	ASSERT_EQ(0, open_with(PERFMIRROR_IO_AUTO, &stream));
 	for (size_t i = 0; i < 2; i++) {
-		victim = start_sleeper(0);
+		victim = fork_sleeper(0);
 		before_hook = replace_victim;
 		EXPECT_EQ(-ESTALE, hook_calls[i](stream, victim));
 		EXPECT_EQ(0U, watched_tasks(stream));

@@ -158,7 +158,6 @@ TEST(rings_are_charged_to_the_cgroup_of_the_opener)
 	free(configurer);
 }
 
-#define ONLINE	  "/sys/devices/system/cpu/cpu1/online"
 #define LATE_RING (8L << 20)
 
 /* A stream that was opened in @cgroup and configured while CPU 1 was offline. */
@@ -173,7 +172,7 @@ FIXTURE_SETUP(late_cpu)
 {
 	enable_cgroup_controllers();
 	self->cgroup = make_cgroup(NULL);
-	write_text(ONLINE, "0");
+	set_cpu_online(1, false);
 	join_cgroup(self->cgroup, 0);
 	self->stream = stream_watch(0, ATTR(.comm = 1), CONFIG(.ring_size = LATE_RING));
 	join_cgroup(NULL, 0);
@@ -182,21 +181,21 @@ FIXTURE_SETUP(late_cpu)
 
 FIXTURE_TEARDOWN(late_cpu)
 {
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 	must(rmdir(self->cgroup));
 }
 
 TEST_F(late_cpu, gets_its_ring_when_it_comes_online)
 {
 	EXPECT_EQ(sysconf(_SC_NPROCESSORS_ONLN), self->before / LATE_RING);
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 	EXPECT_EQ(sysconf(_SC_NPROCESSORS_ONLN), memory_of(self->cgroup) / LATE_RING);
 
 	pin(1);
 	marks(3);
 	pin(0);
 	/* What it wrote is still there to be read. */
-	write_text(ONLINE, "0");
+	set_cpu_online(1, false);
 	stream_finish(&self->stream);
 	EXPECT_EQ(3, COUNT(&self->stream.log, r->type == PERF_RECORD_COMM && r->sample.cpu == 1));
 	EXPECT_EQ(0, stream_stats(&self->stream).missing_rings);
@@ -206,15 +205,15 @@ TEST_F(late_cpu, loses_its_records_if_there_is_no_memory)
 {
 	write_text(format("%s/memory.max", self->cgroup),
 		   format("%ld", self->before + LATE_RING / 2));
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 	EXPECT_EQ(1, stream_stats(&self->stream).missing_rings);
 	pin(1);
 	marks(3);
 	pin(0);
 
 	write_text(format("%s/memory.max", self->cgroup), "max");
-	write_text(ONLINE, "0");
-	write_text(ONLINE, "1");
+	set_cpu_online(1, false);
+	set_cpu_online(1, true);
 	EXPECT_EQ(0, stream_stats(&self->stream).missing_rings);
 	pin(1);
 	marks(2);

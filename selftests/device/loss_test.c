@@ -74,12 +74,6 @@ TEST(last_gap_is_reported_alone_for_each_cpu)
 	EXPECT_EQ(1, log->nr);
 }
 
-static long flood(long count)
-{
-	marks(count);
-	_exit(0);
-}
-
 TEST(each_gap_is_exact_under_a_slow_reader)
 {
 	struct actor actor = actor_start();
@@ -88,7 +82,7 @@ TEST(each_gap_is_exact_under_a_slow_reader)
 	uint64_t seed = 1;
 
 	pin(0);
-	actor_post(&actor, flood, count);
+	actor_post(&actor, marks_and_exit, count);
 	do {
 		/* Every so often, wait for a new loss, so that there surely are some. */
 		__u64 lost = stream_stats(&stream).lost[PERF_RECORD_COMM];

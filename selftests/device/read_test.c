@@ -73,12 +73,6 @@ TEST(cause_comes_before_effect_on_another_cpu)
 	reap(actor.pid);
 }
 
-static long flood(long count)
-{
-	marks(count);
-	_exit(0);
-}
-
 TEST(order_while_every_cpu_writes)
 {
 	struct stream stream = stream_open(ATTR(.comm = 1), CONFIG(.ring_size = 2 << 20));
@@ -91,7 +85,7 @@ TEST(order_while_every_cpu_writes)
 		stream_hook(&stream, PERFMIRROR_TARGET_THREAD, actors[cpu].pid);
 	}
 	for (int cpu = 0; cpu < 2; cpu++)
-		actor_post(&actors[cpu], flood, count);
+		actor_post(&actors[cpu], marks_and_exit, count);
 	read_in_odd_pieces(&stream);
 	for (__u32 cpu = 0; cpu < 2; cpu++) {
 		long next = 0;

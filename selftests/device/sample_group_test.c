@@ -6,7 +6,6 @@
 #define PAGES	  200
 #define GROUP_IDS (PERF_FORMAT_GROUP | PERF_FORMAT_ID)
 #define MAX_RATE  "/proc/sys/kernel/perf_event_max_sample_rate"
-#define ONLINE	  "/sys/devices/system/cpu/cpu1/online"
 
 #define FAULTS(...) EVENT(PAGE_FAULTS, PERF_SAMPLE_READ, .read_format = GROUP_IDS, __VA_ARGS__)
 #define CLOCK(...)                                                               \
@@ -67,7 +66,7 @@ FIXTURE_SETUP(group)
 FIXTURE_TEARDOWN_PARENT(group)
 {
 	write_text(MAX_RATE, format("%ld", self->max_rate));
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 }
 
 static void watch(FIXTURE_DATA(group) * self, struct perf_event_attr attr,
@@ -334,9 +333,9 @@ TEST_F(group, counters_come_back_with_their_cpu)
 
 	watch(self, ATTR(), events);
 	actor_call(&self->actor, touch_pages, PAGES);
-	write_text(ONLINE, "0");
+	set_cpu_online(1, false);
 	late = sampler_watch(self->actor.pid, ATTR(), CONFIG(), events);
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 	actor_call(&self->actor, pin, ACTOR_CPU);
 
 	wait_until(faults_are_sampled(&self->actor, &self->sampler));
@@ -356,8 +355,8 @@ TEST_F(group, a_cgroups_counters_come_back_with_their_cpu)
 	self->sampler = sampler_open(ATTR(), CONFIG(), EVENTS(FAULTS(.sample_period = 1)));
 	stream_hook(&self->sampler.stream, PERFMIRROR_TARGET_CGROUP, must(open(cgroup, O_RDONLY)));
 	actor_call(&self->actor, touch_pages, PAGES);
-	write_text(ONLINE, "0");
-	write_text(ONLINE, "1");
+	set_cpu_online(1, false);
+	set_cpu_online(1, true);
 	actor_call(&self->actor, pin, ACTOR_CPU);
 
 	wait_until(faults_are_sampled(&self->actor, &self->sampler));

@@ -6,7 +6,6 @@
 #define MODULE	 "perfmirror_test_counters"
 #define PMU_TYPE "/sys/bus/event_source/devices/perfmirror_counters/type"
 #define IN_USE	 "/sys/module/" MODULE "/parameters/in_use"
-#define ONLINE	 "/sys/devices/system/cpu/cpu1/online"
 #define REFCNT	 "/sys/module/" MODULE "/refcnt"
 #define NR_CPUS	 2
 
@@ -64,7 +63,7 @@ static struct sampler watch_all(struct perf_event_attr attr, const struct events
 /* Also after a case that has died, or other tests would take the module for a real PMU. */
 static void remove_pmu(void)
 {
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 	/* A child of the case can hold its events for a moment longer. */
 	wait_until(!read_number(REFCNT));
 	unload_module(MODULE);
@@ -187,14 +186,14 @@ TEST_F(pmu, a_group_that_loses_its_place_is_off_the_pmu)
 TEST_F(pmu, a_new_cpu_gets_counters_only_while_they_are_needed)
 {
 	self->sampler = watch_all(ATTR(.disabled = 1), EVENTS(SINGLE(CPU_CYCLES)));
-	write_text(ONLINE, "0");
-	write_text(ONLINE, "1");
+	set_cpu_online(1, false);
+	set_cpu_online(1, true);
 	stream_ioctl(self->stream, PERFMIRROR_IOC_DISABLE, 0);
 	EXPECT_EQ(0, in_use());
 	stream_ioctl(self->stream, PERFMIRROR_IOC_ENABLE, 0);
 	EXPECT_EQ(NR_CPUS, in_use());
-	write_text(ONLINE, "0");
-	write_text(ONLINE, "1");
+	set_cpu_online(1, false);
+	set_cpu_online(1, true);
 	wait_until(in_use() == NR_CPUS);
 }
 

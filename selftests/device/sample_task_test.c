@@ -6,7 +6,6 @@
 #include <sys/resource.h>
 
 #include "harness.h"
-#include "verify/perf_rings.h"
 #include "sample_log.h"
 
 #define KPROBE_TYPE "/sys/bus/event_source/devices/kprobe/type"
@@ -44,7 +43,7 @@ static void serve(struct helper *helper)
 
 static bool is_stopped(pid_t pid)
 {
-	return strstr(read_text(format("/proc/%d/stat", pid)), ") T ");
+	return is_in_state(pid, 'T');
 }
 
 static void call_helper(int number, action work, long arg)
@@ -218,8 +217,6 @@ static void compare_frequency(struct __test_metadata *_metadata, FIXTURE_DATA(ta
 	const struct perf_event_attr event = BY_FREQUENCY;
 	struct sampler perf = self->sampler;
 	struct perf_rings *rings;
-	void *records;
-	size_t size;
 
 	require(!perfmirror__perf_rings_open(&rings, &event, self->actor.pid, 0, 64 * PAGE));
 	for (int i = 0; i < 5 * ROUNDS; i++) {
@@ -227,8 +224,7 @@ static void compare_frequency(struct __test_metadata *_metadata, FIXTURE_DATA(ta
 		actor_call(&self->neighbour, touch_pages, 100);
 		usleep(1000);
 	}
-	require(!perfmirror__perf_rings_take(rings, &records, &size));
-	sampler_append(&perf, records, size);
+	sampler_take(&perf, rings);
 
 	EXPECT_EQ(5 * ROUNDS, add_up_periods(&perf.stream.log));
 	EXPECT_EQ(perf.stream.log.nr, samples_of(self, self->actor.pid));
@@ -413,7 +409,7 @@ TEST_F(tasks, a_fork_that_is_under_way_at_hook)
 	must(ioctl(disk, FIFREEZE, 0));
 	actor_post(&self->actor, fork_helper_with_pidfd_in, (long)path);
 	wait_until_blocked(self->actor.pid, SYS_clone3);
-	wait_until(strstr(read_text(format("/proc/%d/stat", self->actor.pid)), ") D "));
+	wait_until(is_in_state(self->actor.pid, 'D'));
 	watch_family(self, EACH_FAULT);
 	must(ioctl(disk, FITHAW, 0));
 

@@ -67,11 +67,6 @@ TEST(all_against_cpu_wide_perf)
 	actor_kill(&actor);
 }
 
-static long exec_setuid(long unused __attribute__((unused)))
-{
-	return must(execl("./setuid", "setuid", NULL));
-}
-
 TEST(all_goes_on_after_a_setuid_exec)
 {
 	struct perf_event_attr attr = ATTR(ALL_STATE);

@@ -147,12 +147,6 @@ TEST(only_what_the_attr_and_the_hooks_ask_for)
 	actor_kill(&actor);
 }
 
-static long fork_with_pid(long pid)
-{
-	write_text("/proc/sys/kernel/ns_last_pid", format("%ld", pid - 1));
-	return fork_sleeper(0);
-}
-
 /* In a namespace, where pids can be chosen. */
 static void check_parents_first(void *unused __attribute__((unused)))
 {
@@ -162,7 +156,7 @@ static void check_parents_first(void *unused __attribute__((unused)))
 
 	write_text("/proc/sys/kernel/ns_last_pid", "999");
 	parent = actor_start();
-	require(actor_call(&parent, fork_with_pid, 500) == 500);
+	require(actor_call(&parent, fork_sleeper_as, 500) == 500);
 	wait_until_blocked(500, PAUSE_CALL);
 	stream_hook(&stream, PROCESS, 500);
 	stream_hook(&stream, PROCESS, parent.pid);
@@ -220,8 +214,7 @@ TEST(dead_leaders_pid_is_reused_midway)
 		ASSERT_LT(0, stream_read_next(&stream, PAGE));
 	stream_hook(&stream, PERFMIRROR_TARGET_THREAD, 0);
 	actor_kill(&actor);
-	write_text("/proc/sys/kernel/ns_last_pid", format("%d", actor.pid - 1));
-	ASSERT_EQ(actor.pid, fork_sleeper(0));
+	ASSERT_EQ(actor.pid, fork_sleeper_as(actor.pid));
 	stream_read_snapshot(&stream, 0);
 	EXPECT_EQ(0, COUNT(&stream.log, is_exit(r, actor.pid)));
 }

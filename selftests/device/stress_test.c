@@ -81,13 +81,11 @@ static void hotplug(long unused __attribute__((unused)))
 {
 	while (!is_set(shared->storms_over)) {
 		int64_t start = now(CLOCK_MONOTONIC), rest_until;
-		char online[64];
+		const int cpu = 1 + below(3);
 
-		snprintf(online, sizeof(online), "/sys/devices/system/cpu/cpu%lu/online",
-			 1 + below(3));
-		write_text(online, "0");
+		set_cpu_online(cpu, false);
 		usleep(below(300000));
-		write_text(online, "1");
+		set_cpu_online(cpu, true);
 		add(cpu_hotplugs, 1);
 
 		/* Hotplug holds up the attaching of probes, so on a slow machine it must be rare. */

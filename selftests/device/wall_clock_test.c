@@ -7,7 +7,6 @@
  * test-order: last
  */
 #include <sys/epoll.h>
-#include <sys/timex.h>
 
 #include "harness.h"
 #include "sample_log.h"
@@ -17,7 +16,6 @@
 #define STEP	   (1000 * SEC)
 #define MEM_SLEEP  "/sys/power/mem_sleep"
 #define PM_TEST	   "/sys/power/pm_test"
-#define SECOND_CPU "/sys/devices/system/cpu/cpu1/online"
 #define WAKE_ALARM "/sys/class/rtc/rtc0/wakealarm"
 
 struct moment {
@@ -49,17 +47,8 @@ FIXTURE(wall_clock)
 
 static void step(FIXTURE_DATA(wall_clock) * self, int64_t by)
 {
-	struct timex change = { .modes = ADJ_SETOFFSET, .time.tv_sec = by / SEC };
-
-	must(adjtimex(&change));
+	step_clock(by / SEC);
 	self->stepped += by;
-}
-
-static void set_tai_offset(long seconds)
-{
-	struct timex change = { .modes = ADJ_TAI, .constant = seconds };
-
-	must(adjtimex(&change));
 }
 
 FIXTURE_SETUP(wall_clock)
@@ -228,14 +217,14 @@ static void suspend_and_resume(void)
 
 	sync();
 	/* QEMU 10 can wedge a second CPU while the PCI devices are set up again. */
-	write_text(SECOND_CPU, "0");
+	set_cpu_online(1, false);
 	if (pretend)
 		write_text("/sys/module/suspend/parameters/pm_test_delay", "1");
 	else
 		write_text(WAKE_ALARM, "+5");
 	write_text(MEM_SLEEP, "deep");
 	write_text("/sys/power/state", "mem");
-	write_text(SECOND_CPU, "1");
+	set_cpu_online(1, true);
 	if (pretend)
 		write_text(PM_TEST, "none");
 }

@@ -3,8 +3,7 @@
 #include "harness.h"
 #include "twin.h"
 
-#define PMU_TYPE "/sys/bus/event_source/devices/perfmirror_test/type"
-#define ITRACE	 CONFIG(.flags = PERFMIRROR_F_ITRACE_START)
+#define ITRACE CONFIG(.flags = PERFMIRROR_F_ITRACE_START)
 
 static bool is_itrace_start(const struct record *r)
 {
@@ -13,13 +12,7 @@ static bool is_itrace_start(const struct record *r)
 
 static struct twin watch_with_itrace(pid_t tid, struct perf_event_attr attr)
 {
-	struct stream mirror = stream_watch(tid, attr, ITRACE);
-
-	if (access(PMU_TYPE, F_OK))
-		shell("insmod $PERFMIRROR_MODULES/perfmirror_test_pmu.ko");
-	attr.type = read_number(PMU_TYPE);
-	attr.config = 0;
-	return twin_of(mirror, attr, tid, 0, TWIN_RING_SIZE);
+	return twin_with_itrace(stream_watch(tid, attr, ITRACE), attr, tid);
 }
 
 static bool starts_each_cpu(struct log *log, __u32 nr_cpus)
@@ -30,15 +23,6 @@ static bool starts_each_cpu(struct log *log, __u32 nr_cpus)
 	return COUNT(log, is_itrace_start(r)) == nr_cpus;
 }
 
-static long hop(long unused __attribute__((unused)))
-{
-	for (long i = 0; i < 6; i++) {
-		pin(i % 2);
-		mark(i);
-	}
-	return 0;
-}
-
 TEST(once_on_each_cpu)
 {
 	struct actor actor = actor_start();
@@ -46,7 +30,7 @@ TEST(once_on_each_cpu)
 	struct twin alone = watch_with_itrace(actor.pid, ATTR());
 	struct twin bare = watch_with_itrace(actor.pid, BARE_ATTR());
 
-	actor_finish(&actor, hop, 0);
+	actor_finish(&actor, hop, 6);
 	EXPECT_EQ(0, twin_differences(&switches));
 	EXPECT_TRUE(starts_each_cpu(&switches.perf, 2));
 	EXPECT_TRUE(starts_each_cpu(&switches.mirror.log, 2));
@@ -62,7 +46,7 @@ TEST(first_on_exec)
 	struct twin twin = watch_with_itrace(actor.pid,
 					     ATTR(ALL_STATE, .disabled = 1, .enable_on_exec = 1));
 
-	actor_call(&actor, hop, 0);
+	actor_call(&actor, hop, 6);
 	actor_finish(&actor, exec_true, 0);
 	EXPECT_EQ(0, twin_differences(&twin));
 	for (int side = 0; side < 2; side++) {
@@ -80,12 +64,12 @@ TEST(not_while_disabled_and_not_again)
 	struct actor actor = actor_start();
 	struct twin twin = watch_with_itrace(actor.pid, ATTR(.comm = 1, .disabled = 1));
 
-	actor_call(&actor, hop, 0);
+	actor_call(&actor, hop, 6);
 	EXPECT_EQ(0, twin_differences(&twin));
 	EXPECT_EQ(0, twin.perf.nr);
 	for (int i = 0; i < 2; i++) {
 		twin_enable(&twin, true);
-		actor_call(&actor, hop, 0);
+		actor_call(&actor, hop, 6);
 		twin_enable(&twin, false);
 	}
 	EXPECT_EQ(0, twin_differences(&twin));
@@ -98,7 +82,7 @@ static long hop_in_child(long unused __attribute__((unused)))
 	pid_t child = must(fork());
 
 	if (!child)
-		_exit(hop(0));
+		_exit(hop(6));
 	reap(child);
 	return child;
 }
@@ -110,7 +94,7 @@ TEST(names_the_child_that_comes_first)
 	struct stream stream = stream_watch(actor.pid, ATTR(.comm = 1, .inherit = 1), ITRACE);
 	pid_t child = actor_call(&actor, hop_in_child, 0);
 
-	actor_finish(&actor, hop, 0);
+	actor_finish(&actor, hop, 6);
 	stream_read_to_end(&stream);
 	EXPECT_TRUE(starts_each_cpu(&stream.log, 2));
 	EXPECT_EQ(child, FIND(&stream.log, r->sample.cpu == 0)->tid);

@@ -196,11 +196,6 @@ TEST(exec_by_a_thread_that_is_not_the_leader)
 	EXPECT_EQ(0, stream_stats(&scene.mmap2.mirror).tasks);
 }
 
-static long exec_setuid(long unused __attribute__((unused)))
-{
-	return must(execl("./setuid", "setuid", NULL));
-}
-
 TEST(setuid_exec_ends_the_watch)
 {
 	struct scene scene;

@@ -6,7 +6,6 @@
 /* test-arch: arm64 */
 /* test-guest: --icount */
 #include "harness.h"
-#include "verify/perf_rings.h"
 #include "sample_log.h"
 
 #define PERIOD	  500000
@@ -108,9 +107,7 @@ static void compare(struct __test_metadata *_metadata, FIXTURE_DATA(hardware) * 
 {
 	struct perf_rings *rings;
 	struct sampler perf;
-	void *records;
 	long expected;
-	size_t size;
 
 	self->mirror = watch(EVENTS(event));
 	perf = self->mirror;
@@ -121,8 +118,7 @@ static void compare(struct __test_metadata *_metadata, FIXTURE_DATA(hardware) * 
 	count_to(ROUNDS / 2);
 	require(!perfmirror__perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
 	sampler_finish(&self->mirror);
-	require(!perfmirror__perf_rings_take(rings, &records, &size));
-	sampler_append(&perf, records, size);
+	sampler_take(&perf, rings);
 
 	expected = COUNT(&perf.stream.log, is_in_loop(r));
 	TH_LOG("perf has %ld samples, and the mirror %ld", expected,

@@ -6,7 +6,6 @@
 #include "harness.h"
 #include "sysctl.h"
 
-#define ONLINE	 "/sys/devices/system/cpu/cpu1/online"
 #define MAX_CPUS 256
 /* All sizes are in pages, for each CPU. No ring is tried that is larger than this. */
 #define CEILING 256
@@ -114,7 +113,7 @@ FIXTURE_SETUP(memlock)
 
 FIXTURE_TEARDOWN(memlock)
 {
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 }
 
 TEST_F(memlock, the_two_limits_add_up)
@@ -221,11 +220,11 @@ static long missing_rings_with_a_late_cpu(long pages)
 	struct stream stream;
 	long missing;
 
-	write_text(ONLINE, "0");
+	set_cpu_online(1, false);
 	stream = stream_open(ATTR(), CONFIG(.ring_size = pages * PAGE));
 	/* Whoever starts the CPU, the limits are those of the stream's creator. */
 	set_capabilities(~0ULL);
-	write_text(ONLINE, "1");
+	set_cpu_online(1, true);
 	set_capabilities(1ULL << CAP_PERFMON);
 	missing = stream_stats(&stream).missing_rings;
 	require(missing || !largest(PERF));

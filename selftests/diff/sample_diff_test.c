@@ -6,7 +6,6 @@
 #include <sys/resource.h>
 
 #include "harness.h"
-#include "verify/perf_rings.h"
 #include "sample_log.h"
 #include "task32.h"
 
@@ -117,8 +116,6 @@ static __u64 record_both(FIXTURE_DATA(samples) * self, struct perf_event_attr ev
 	const size_t ring_size = event.sample_stack_user ? LARGE_RING : RING_SIZE;
 	struct perf_event_attr attr = ATTR();
 	struct perf_rings *rings;
-	void *records;
-	size_t size;
 	__u64 id;
 
 	attr.sample_type = event.sample_type & FULL_SAMPLE_ID;
@@ -132,9 +129,7 @@ static __u64 record_both(FIXTURE_DATA(samples) * self, struct perf_event_attr ev
 		actor_call(&self->actor, self->work, self->depth);
 
 	require(!perfmirror__perf_rings_ioctl(rings, PERF_EVENT_IOC_DISABLE));
-	require(!perfmirror__perf_rings_take(rings, &records, &size));
-	sampler_append(&self->perf, records, size);
-	free(records);
+	sampler_take(&self->perf, rings);
 	sampler_drain(&self->mirror);
 	id = sampler_id(&self->mirror, 1, ACTOR_CPU);
 	/* Closing waits for grace periods, which can pass side by side. */

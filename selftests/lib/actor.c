@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "actor.h"
 
+#include <linux/sched.h>
 #include <semaphore.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -171,6 +172,20 @@ long marks(long count)
 	return 0;
 }
 
+long marks_and_exit(long count)
+{
+	_exit(marks(count));
+}
+
+long hop(long count)
+{
+	for (long i = 0; i < count; i++) {
+		pin(i % 2);
+		mark(i);
+	}
+	return 0;
+}
+
 long map_code(long unused __attribute__((unused)))
 {
 	void *start = map(PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, -1, 0);
@@ -224,15 +239,37 @@ long thread_and_mark(long number)
 	return number;
 }
 
-long fork_sleeper(long unused __attribute__((unused)))
+static __attribute__((noreturn)) void be_sleeper(void)
 {
-	pid_t pid = fork_tied();
-
-	if (pid)
-		return pid;
 	close(ACTOR_SOCKET);
 	for (;;)
 		pause();
+}
+
+long fork_sleeper(long unused __attribute__((unused)))
+{
+	const pid_t child = fork_tied();
+
+	if (!child)
+		be_sleeper();
+	return child;
+}
+
+/* With ns_last_pid, a new kernel thread could take the pid first. */
+long fork_sleeper_as(long pid)
+{
+	const pid_t parent = getpid(), wanted = pid;
+	const struct clone_args args = {
+		.exit_signal = SIGCHLD,
+		.set_tid = (uintptr_t)&wanted,
+		.set_tid_size = 1,
+	};
+	const pid_t child = must(syscall(SYS_clone3, &args, sizeof(args)));
+
+	if (child)
+		return child;
+	end_with(parent);
+	be_sleeper();
 }
 
 struct sleepers {
@@ -266,6 +303,11 @@ long start_sleepers(long count)
 long exec_true(long unused __attribute__((unused)))
 {
 	return must(execl("/usr/bin/true", "true", NULL));
+}
+
+long exec_setuid(long unused __attribute__((unused)))
+{
+	return must(execl("./setuid", "setuid", NULL));
 }
 
 long exec_task32(long unused __attribute__((unused)))

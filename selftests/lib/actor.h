@@ -60,6 +60,9 @@ long spin_for_ticks(long count);
 long mark(long number);
 /* COMMs named 0 to @count - 1. */
 long marks(long count);
+long marks_and_exit(long count);
+/* The same COMMs, on CPU 0 and CPU 1 in turn. */
+long hop(long count);
 /* One executable mapping, which is unmapped again. Returns its address. */
 long map_code(long unused);
 /* An executable mapping of the file whose name, a literal, is at @path. */
@@ -71,9 +74,13 @@ long fork_and_mark(long number);
 long thread_and_mark(long number);
 /* A child that sleeps until its parent ends. Returns its pid. */
 long fork_sleeper(long unused);
+/* The same, with the free pid @pid. */
+long fork_sleeper_as(long pid);
 /* @count threads that sleep for good. Returns the last one's id. */
 long start_sleepers(long count);
 long exec_true(long unused);
+/* Becomes ./setuid, which the test has made. */
+long exec_setuid(long unused);
 /* Becomes the 32-bit workload task32. */
 long exec_task32(long unused);
 

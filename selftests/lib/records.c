@@ -352,6 +352,11 @@ bool is_exit(const struct record *r, pid_t tid)
 	return r->type == PERF_RECORD_EXIT && r->tid == tid;
 }
 
+bool is_companion(const struct record *r)
+{
+	return r->subtype == PERFMIRROR_SYNTH_COMPANION;
+}
+
 bool is_from_snapshot(const struct record *r)
 {
 	return r->type != PERFMIRROR_RECORD_SYNTH && (r->misc & PERFMIRROR_MISC_SYNTHETIC);

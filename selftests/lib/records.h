@@ -100,6 +100,7 @@ bool is_mark(const struct record *r, long number);
 bool is_exec(const struct record *r);
 bool is_fork(const struct record *r, pid_t tid);
 bool is_exit(const struct record *r, pid_t tid);
+bool is_companion(const struct record *r);
 bool is_from_snapshot(const struct record *r);
 bool is_snapshot_begin(const struct record *r);
 bool is_snapshot_end(const struct record *r);

@@ -216,6 +216,16 @@ void sampler_append(struct sampler *sampler, const void *data, size_t size)
 	}
 }
 
+void sampler_take(struct sampler *sampler, struct perf_rings *rings)
+{
+	void *records;
+	size_t size;
+
+	require(!perfmirror__perf_rings_take(rings, &records, &size));
+	sampler_append(sampler, records, size);
+	free(records);
+}
+
 /* Returns whether the stream goes on. */
 static bool read_all_there_is(struct sampler *sampler)
 {

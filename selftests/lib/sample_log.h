@@ -3,6 +3,7 @@
 #ifndef SELFTESTS_SAMPLE_LOG_H
 #define SELFTESTS_SAMPLE_LOG_H
 
+#include "verify/perf_rings.h"
 #include "stream.h"
 
 #define MAX_VALUES 4
@@ -61,6 +62,8 @@ struct perfmirror_event_stats sampler_event_stats(struct sampler *sampler, __u32
 void sampler_append(struct sampler *sampler, const void *data, size_t size);
 void sampler_drain(struct sampler *sampler);
 void sampler_finish(struct sampler *sampler);
+/* Moves what real perf has in @rings to the log. */
+void sampler_take(struct sampler *sampler, struct perf_rings *rings);
 
 bool is_sample(const struct record *r);
 const struct sample *sample_of(const struct record *r);

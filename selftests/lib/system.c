@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
+#include <sys/timex.h>
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 
@@ -164,6 +165,29 @@ void set_capabilities(uint64_t mask)
 	must(syscall(SYS_capset, &header, sets));
 }
 
+bool is_in_state(pid_t tid, char state)
+{
+	const char *text = read_text(format("/proc/%d/stat", tid));
+
+	require(text);
+	return strrchr(text, ')')[2] == state;
+}
+
+void set_cpu_online(int cpu, bool online)
+{
+	write_text(format("/sys/devices/system/cpu/cpu%d/online", cpu), online ? "1" : "0");
+}
+
+void step_clock(long seconds)
+{
+	must(adjtimex(&(struct timex){ .modes = ADJ_SETOFFSET, .time.tv_sec = seconds }));
+}
+
+void set_tai_offset(long seconds)
+{
+	must(adjtimex(&(struct timex){ .modes = ADJ_TAI, .constant = seconds }));
+}
+
 void load_module(const char *module, const char *parameters)
 {
 	int fd = must(open(format("%s/%s.ko", getenv("PERFMIRROR_MODULES"), module), O_RDONLY));
@@ -216,17 +240,21 @@ void remove_cgroup(const char *cgroup)
 	wait_until(!rmdir(cgroup));
 }
 
-pid_t fork_tied(void)
+void end_with(pid_t parent)
 {
-	const pid_t parent = getpid(), pid = must(fork());
-
-	if (pid)
-		return pid;
 	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
 	/* The parent may have ended before that. */
 	if (getppid() != parent)
 		_exit(1);
-	return 0;
+}
+
+pid_t fork_tied(void)
+{
+	const pid_t parent = getpid(), pid = must(fork());
+
+	if (!pid)
+		end_with(parent);
+	return pid;
 }
 
 pid_t start_container(void (*function)(void *), void *arg)

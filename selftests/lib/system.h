@@ -93,6 +93,11 @@ void reap(pid_t pid);
 pthread_t start_thread(void *(*function)(void *), void *arg);
 /* Makes effective those of the permitted capabilities whose bits are in @mask. */
 void set_capabilities(uint64_t mask);
+/* Whether the thread @tid is in @state, a letter of /proc/PID/stat. */
+bool is_in_state(pid_t tid, char state);
+void set_cpu_online(int cpu, bool online);
+void step_clock(long seconds);
+void set_tai_offset(long seconds);
 
 /* @module is one of those in $PERFMIRROR_MODULES, without the ".ko". */
 void load_module(const char *module, const char *parameters);
@@ -108,6 +113,8 @@ void enable_cgroup_controllers(void);
 void join_cgroup(const char *cgroup, pid_t pid);
 /* Waits for that, as a task can stay in its cgroup for a moment after it is reaped. */
 void remove_cgroup(const char *cgroup);
+/* Has the caller killed when its @parent ends. */
+void end_with(pid_t parent);
 /* fork(), for a child that is killed when its parent ends. */
 pid_t fork_tied(void);
 /* Runs @function as process 1 of a new pid namespace, with a /proc of its own. */

@@ -5,6 +5,7 @@
 #include "system.h"
 
 #define MAX_PRINTED 10
+#define PMU_TYPE    "/sys/bus/event_source/devices/perfmirror_test/type"
 
 /*
  * The comparison excuses what follows from a task being switched out between
@@ -35,6 +36,15 @@ struct twin twin_watch(pid_t tid, struct perf_event_attr attr, size_t ring_size)
 	struct stream mirror = stream_watch(tid, attr, CONFIG(.ring_size = ring_size));
 
 	return twin_of(mirror, attr, tid, 0, ring_size);
+}
+
+struct twin twin_with_itrace(struct stream mirror, struct perf_event_attr attr, pid_t tid)
+{
+	if (access(PMU_TYPE, F_OK))
+		load_module("perfmirror_test_pmu", "");
+	attr.type = read_number(PMU_TYPE);
+	attr.config = 0;
+	return twin_of(mirror, attr, tid, 0, TWIN_RING_SIZE);
 }
 
 void twin_enable(struct twin *twin, bool enable)

@@ -20,6 +20,8 @@ struct twin twin_watch(pid_t tid, struct perf_event_attr attr, size_t ring_size)
 /* Joins @mirror with real perf, which gets the other arguments. */
 struct twin twin_of(struct stream mirror, struct perf_event_attr attr, int pid, unsigned long flags,
 		    size_t ring_size);
+/* The same for the thread @tid, on a test-only PMU that makes perf write ITRACE_START. */
+struct twin twin_with_itrace(struct stream mirror, struct perf_event_attr attr, pid_t tid);
 void twin_enable(struct twin *twin, bool enable);
 /* Moves what both sides have to their logs. */
 void twin_read(struct twin *twin);

@@ -4,8 +4,6 @@
 #include "sample_log.h"
 #include "twin.h"
 
-#define PMU_TYPE "/sys/bus/event_source/devices/perfmirror_test/type"
-
 static const char *const modules[] = { "perfmirror_test_probes", "perfmirror_mmap2",
 				       "perfmirror_itrace_start" };
 
@@ -38,11 +36,6 @@ static struct perfmirror_proto_stats stats_of(struct stream *stream, const char 
 	snprintf(stats.name, sizeof(stats.name), "%s", name);
 	must(ioctl(stream->fd, PERFMIRROR_IOC_PROTO_STATS, &stats));
 	return stats;
-}
-
-static bool is_companion(const struct record *r)
-{
-	return r->subtype == PERFMIRROR_SYNTH_COMPANION;
 }
 
 /* The values that the one extension has added to @r, or NULL. */
@@ -305,15 +298,6 @@ TEST(a_replacement_that_is_unloaded_shows_as_loss)
 	EXPECT_EQ(1, stats_of(&stream, "mmap2").missed);
 }
 
-static long hop(long unused __attribute__((unused)))
-{
-	for (long i = 0; i < 4; i++) {
-		pin(i % 2);
-		mark(i);
-	}
-	return 0;
-}
-
 static long exec_on_cpu_0(long unused __attribute__((unused)))
 {
 	pin(0);
@@ -326,11 +310,7 @@ static struct twin watch_with_raw_itrace(pid_t tid, struct perf_event_attr attr)
 	struct stream mirror = stream_watch(tid, attr, CONFIG());
 
 	enable(&mirror, "itrace_start");
-	if (access(PMU_TYPE, F_OK))
-		load_module("perfmirror_test_pmu", "");
-	attr.type = read_number(PMU_TYPE);
-	attr.config = 0;
-	return twin_of(mirror, attr, tid, 0, TWIN_RING_SIZE);
+	return twin_with_itrace(mirror, attr, tid);
 }
 
 TEST(itrace_start_rebuilt_equals_perf)
@@ -341,7 +321,7 @@ TEST(itrace_start_rebuilt_equals_perf)
 	struct twin at_exec = watch_with_raw_itrace(actor.pid, ATTR(ALL_STATE, .disabled = 1,
 								    .enable_on_exec = 1));
 
-	actor_call(&actor, hop, 0);
+	actor_call(&actor, hop, 4);
 	actor_finish(&actor, exec_on_cpu_0, 0);
 
 	EXPECT_EQ(0, differences_but_for_synth(&running));

@@ -28,6 +28,9 @@
 /* A record's size is a u16. The perf tool's records can be larger than the kernel's. */
 #define RECORD_SIZE_LIMIT 65536
 
+/* The kernel's greatest NR_CPUS. */
+#define MAX_NR_CPUS 8192
+
 /* A UUID of 36 characters, padded with zeros to a multiple of 8. */
 #define BOOT_ID_SIZE 40
 

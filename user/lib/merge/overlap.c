@@ -4,8 +4,7 @@
  * the kernel has given perf is our last one of that kind for that thread. The records that
  * perf makes up from /proc have no twins, and are compared with what ours have described.
  */
-#include <search.h>
-
+#include "base/search.h"
 #include "merge/overlap.h"
 #include "replay/replay.h"
 
@@ -66,9 +65,8 @@ static int compare_twins(const void *a, const void *b)
 {
 	const struct twin *left = a, *right = b;
 
-	if (left->owner != right->owner)
-		return left->owner < right->owner ? -1 : 1;
-	return compare_u32(&left->type, &right->type);
+	return compare_numbers(left->owner, right->owner) ?:
+							    compare_numbers(left->type, right->type);
 }
 
 static struct perfmirror_build_id id_of_ours(struct overlap *overlap,
@@ -97,7 +95,7 @@ static bool has_other_id(const struct perfmirror_record *perfs,
 
 static int await_twin(struct overlap *overlap, const struct perfmirror_record *record)
 {
-	struct twin twin, *copy, **found;
+	struct twin twin, *kept;
 
 	/* A snapshot's record has no twin, but one CGROUP is as good as another. */
 	if (record->time > overlap->perf_end || !describe_twin(record, &twin) ||
@@ -106,34 +104,26 @@ static int await_twin(struct overlap *overlap, const struct perfmirror_record *r
 	if (is_user_mapping(record))
 		twin.id = id_of_ours(overlap, record->mmap);
 
-	copy = malloc(sizeof(*copy));
-	if (!copy)
+	kept = search_get(&overlap->twins, &twin, sizeof(twin), sizeof(twin), compare_twins);
+	if (!kept)
 		return fail_no_memory();
-	*copy = twin;
-	found = tsearch(copy, &overlap->twins, compare_twins);
-	if (!found || *found != copy)
-		free(copy);
-	if (!found)
-		return fail_no_memory();
-	**found = twin;
+	*kept = twin;
 	return 0;
 }
 
 static bool take_twin(struct overlap *overlap, const struct perfmirror_record *record)
 {
-	struct twin twin, *ours, **found;
+	struct twin twin, *ours;
 	bool same;
 
 	if (!describe_twin(record, &twin))
 		return false;
-	found = tfind(&twin, &overlap->twins, compare_twins);
-	if (!found)
+	ours = search_find(&overlap->twins, &twin, compare_twins);
+	if (!ours)
 		return false;
-	ours = *found;
 	same = !memcmp(ours->facts, twin.facts, sizeof(twin.facts)) &&
 	       !has_other_id(record, &ours->id);
-	tdelete(ours, &overlap->twins, compare_twins);
-	free(ours);
+	search_delete(&overlap->twins, ours, compare_twins);
 	return same;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Follows which file was the last at each path. */
-#include <search.h>
-
+#include "base/search.h"
 #include "merge/perf_ids.h"
 #include "replay/range_tree.h"
 
@@ -24,29 +23,7 @@ struct reservation {
 
 static int compare_paths(const void *a, const void *b)
 {
-	return strcmp(((const struct mapped_path *)a)->name, ((const struct mapped_path *)b)->name);
-}
-
-static struct mapped_path *find_path(const struct perf_ids *ids, const char *name)
-{
-	struct mapped_path **found = tfind(&(const struct mapped_path){ .name = name }, &ids->paths,
-					   compare_paths);
-
-	return found ? *found : NULL;
-}
-
-static struct mapped_path *add_path(struct perf_ids *ids, const char *name)
-{
-	const size_t size = strlen(name) + 1;
-	struct mapped_path *path = calloc(1, sizeof(*path) + size);
-
-	if (!path)
-		return NULL;
-	path->name = memcpy(path + 1, name, size);
-	if (tsearch(path, &ids->paths, compare_paths))
-		return path;
-	free(path);
-	return NULL;
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* A 0 says nothing: /proc gives perf no generation, and a build id takes the inode's place. */
@@ -65,10 +42,13 @@ int perfmirror__perf_ids_note(struct perf_ids *ids, const struct perfmirror_reco
 {
 	const struct perfmirror_mmap_record *map = record->mmap;
 	struct mapped_path *path;
+	const char *name;
 
 	if (!mmap_has_file(map))
 		return 0;
-	path = find_path(ids, map->filename) ?: add_path(ids, map->filename);
+	name = intern_text(&ids->names, map->filename);
+	path = name ? search_get(&ids->paths, &name, sizeof(name), sizeof(*path), compare_paths) :
+		      NULL;
 	if (!path)
 		return fail_no_memory();
 
@@ -116,10 +96,11 @@ int perfmirror__perf_ids_reserve(const struct perf_ids *ids, struct build_id_tab
 	return reservation.err;
 }
 
-bool perfmirror__perf_ids_find(void *ids, const struct perfmirror_mmap_record *map,
+bool perfmirror__perf_ids_find(void *context, const struct perfmirror_mmap_record *map,
 			       struct perfmirror_build_id *id)
 {
-	const struct mapped_path *path = find_path(ids, map->filename);
+	const struct perf_ids *ids = context;
+	const struct mapped_path *path = search_find(&ids->paths, &map->filename, compare_paths);
 	const struct perfmirror_build_id *found = path ? id_of_path(ids, path) : NULL;
 
 	if (!found || is_other_file(path, map))
@@ -132,4 +113,5 @@ void perfmirror__perf_ids_free(struct perf_ids *ids)
 {
 	perfmirror__ids_free(&ids->table);
 	tdestroy(ids->paths, free);
+	tdestroy(ids->names, free);
 }

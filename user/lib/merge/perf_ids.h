@@ -12,8 +12,8 @@
 struct perf_ids {
 	/* perf's feature. */
 	struct build_id_table table;
-	/* What was last mapped from each path. */
-	void *paths;
+	/* What was last mapped from each path, and the texts of the paths. */
+	void *paths, *names;
 };
 
 /* For each mapping of perf's file, and of ours up to the end of perf's. */
@@ -22,7 +22,7 @@ int perfmirror__perf_ids_note(struct perf_ids *ids, const struct perfmirror_reco
 /* Gives each path that has had several files to the last, which perf would look for there. */
 int perfmirror__perf_ids_reserve(const struct perf_ids *ids, struct build_id_table *output);
 /* The find_id of &struct namer_opts. */
-bool perfmirror__perf_ids_find(void *ids, const struct perfmirror_mmap_record *map,
+bool perfmirror__perf_ids_find(void *context, const struct perfmirror_mmap_record *map,
 			       struct perfmirror_build_id *id);
 void perfmirror__perf_ids_free(struct perf_ids *ids);
 

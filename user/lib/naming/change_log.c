@@ -4,14 +4,11 @@
 
 int perfmirror__changes_add(struct change_log *log, struct pid_state *state, struct change change)
 {
-	struct change *changes = grow_array(log->changes, log->count, &log->room, sizeof(change));
-
-	if (!changes)
+	if (!array_reserve(log->changes, log->count, &log->room))
 		return fail_no_memory();
-	log->changes = changes;
 	change.previous = state->last_change;
 	state->last_change = log->first + log->count;
-	changes[log->count++] = change;
+	log->changes[log->count++] = change;
 	return 0;
 }
 

@@ -332,7 +332,7 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 	self->layout = perfmirror__sample_layout(opts->events);
 	self->placer.pids = opts->earlier_pids;
 	self->placer.kernel_maps = opts->kernel_maps;
-	self->placer.info = opts->info;
+	self->placer.unnamed.info = opts->info;
 	if (perfmirror__placer_init(&self->placer) || open_own_store(self) ||
 	    (needs_symbols && open_symbols(self))) {
 		perfmirror__namer_close(self);

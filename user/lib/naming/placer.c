@@ -3,13 +3,7 @@
 #include <sys/mman.h>
 
 #include "naming/placer.h"
-#include "replay/range_tree.h"
 #include "tasks/task_event.h"
-
-static __u64 later_of(__u64 a, __u64 b)
-{
-	return a > b ? a : b;
-}
 
 static int add_step(struct placer *placer, enum step_kind kind, __u64 time, __u32 pid, __u64 start,
 		    __u64 end)
@@ -25,8 +19,8 @@ static int add_step(struct placer *placer, enum step_kind kind, __u64 time, __u3
 
 static void drop_description(struct placer *placer)
 {
-	range_set_clear(&placer->current.mapped_since_early);
-	range_set_clear(&placer->current.mapped_since_start);
+	ranges_clear(&placer->current.mapped_since_early);
+	ranges_clear(&placer->current.mapped_since_start);
 	placer->current = (struct description){ .pid = NO_TASK };
 }
 
@@ -47,7 +41,7 @@ static void choose_times(struct placer *placer, const struct pid_state *state, _
 	const __u64 loss = rounds_loss_start(&placer->rounds);
 	const __u64 horizon = placer->rounds.horizon;
 	struct description *current = &placer->current;
-	__u64 early = later_of(state->since, horizon);
+	__u64 early = max_u64(state->since, horizon);
 
 	/*
 	 * A time of 0 puts it before all that perf has queued. It also puts it before the
@@ -56,10 +50,10 @@ static void choose_times(struct placer *placer, const struct pid_state *state, _
 	if (!state->used || (state->is_jit && state->since <= horizon))
 		early = 0;
 	else if (state->described && !state->is_jit && loss != NO_LOSS)
-		early = later_of(early, loss);
+		early = max_u64(early, loss);
 
 	/* The clock may have stepped back. */
-	current->early = early < now ? early : now;
+	current->early = min_u64(early, now);
 	/*
 	 * The samples so far may need mappings that perf knows and that are gone by now, so
 	 * leave the FORK where it is. But there it would take away a JIT's injected code.
@@ -74,12 +68,12 @@ static int note_change(struct placer *placer, const struct change *change)
 	int err;
 
 	current->renamed_since_early |= change->start == change->end;
-	err = range_set_add(&placer->sets, &current->mapped_since_early, change->start,
-			    change->end);
+	err = perfmirror__ranges_add(&current->mapped_since_early, change->start, change->end,
+				     NULL);
 	if (err || change->time < current->start)
 		return err;
-	return range_set_add(&placer->sets, &current->mapped_since_start, change->start,
-			     change->end);
+	return perfmirror__ranges_add(&current->mapped_since_start, change->start, change->end,
+				      NULL);
 }
 
 static int begin_description(struct placer *placer, const struct perfmirror_record *record)
@@ -143,10 +137,10 @@ static int place_mapping(struct placer *placer, const struct perfmirror_record *
 		if (mmap_has_file(map))
 			err = add_change(placer, map->pid, record->time, start, end);
 	} else if (map->pid == current->pid) {
-		if (!range_set_overlaps(current->mapped_since_start, start, end))
+		if (!ranges_overlap(current->mapped_since_start, start, end))
 			placement->time = current->start;
 		placement->has_copy = current->early < current->start &&
-				      !range_set_overlaps(current->mapped_since_early, start, end);
+				      !ranges_overlap(current->mapped_since_early, start, end);
 		if (placement->has_copy)
 			err = add_step(placer, STEP_MAP, current->early, map->pid, start, end);
 	}
@@ -303,15 +297,8 @@ int perfmirror__placer_note_synth(struct placer *placer, const struct perfmirror
 /* perf has processed the records up to @time. */
 static int pass_horizon(struct placer *placer, __u64 time)
 {
-	struct perfmirror_recorder_info *info = placer->info;
-	const int err = perfmirror__unnamed_flush(&placer->unnamed, time);
-
 	perfmirror__changes_drop_until(&placer->changes, time);
-	info->unnamed_samples += placer->unnamed.samples;
-	info->unnamed_processes += placer->unnamed.processes;
-	placer->unnamed.samples = 0;
-	placer->unnamed.processes = 0;
-	return err;
+	return perfmirror__unnamed_flush(&placer->unnamed, time);
 }
 
 /* The rest of a description cannot go where perf has passed already. */
@@ -321,9 +308,9 @@ static void limit_description(struct placer *placer)
 	const __u64 horizon = placer->rounds.horizon;
 
 	if (current->early)
-		current->early = later_of(current->early, horizon);
+		current->early = max_u64(current->early, horizon);
 	if (current->start)
-		current->start = later_of(current->start, horizon);
+		current->start = max_u64(current->start, horizon);
 }
 
 int perfmirror__placer_end_round(struct placer *placer)
@@ -346,16 +333,12 @@ int perfmirror__placer_init(struct placer *placer)
 	placer->current.pid = NO_TASK;
 	if (!placer->pids)
 		placer->pids = calloc(1, sizeof(*placer->pids));
-	if (!placer->pids || range_sets_init(&placer->sets) ||
-	    perfmirror__unnamed_init(&placer->unnamed))
-		return fail_no_memory();
-	return 0;
+	return placer->pids ? 0 : fail_no_memory();
 }
 
 void perfmirror__placer_free(struct placer *placer)
 {
 	drop_description(placer);
-	range_sets_free(&placer->sets);
 	perfmirror__unnamed_free(&placer->unnamed);
 	free(placer->changes.changes);
 	free(placer->pids);

@@ -36,15 +36,13 @@ struct placement {
 };
 
 struct placer {
-	/* The caller sets these three, as in struct namer_opts, and zeroes the rest. */
+	/* The caller sets these two and the info of @unnamed, as in struct namer_opts, and zeroes the rest. */
 	struct pid_table *pids;
 	struct kernel_maps *kernel_maps;
-	struct perfmirror_recorder_info *info;
 
 	struct rounds rounds;
 	struct change_log changes;
 	struct unnamed unnamed;
-	struct range_sets sets;
 	struct description current;
 };
 

@@ -24,12 +24,11 @@ void perfmirror__rounds_restart(struct rounds *rounds, __u64 time)
 /* The records were lost at some time after the last one from their CPU. */
 static void note_loss(struct rounds *rounds, const struct perfmirror_record *record)
 {
-	const __u64 start = record->cpu < ROUNDS_MAX_CPUS ? rounds->last_on_cpu[record->cpu] : 0;
+	const __u64 start = record->cpu < MAX_NR_CPUS ? rounds->last_on_cpu[record->cpu] : 0;
 
 	if (!(rounds->stream_flags & PERFMIRROR_F_HEAL))
 		return;
-	if (start < rounds->lost_since)
-		rounds->lost_since = start;
+	rounds->lost_since = min_u64(rounds->lost_since, start);
 	rounds->last_sign = record->time;
 }
 
@@ -47,7 +46,7 @@ void perfmirror__rounds_note_synth(struct rounds *rounds, const struct perfmirro
 {
 	const struct perfmirror_snapshot *snapshot = (const void *)(synth + 1);
 
-	if (synth->cpu < ROUNDS_MAX_CPUS)
+	if (synth->cpu < MAX_NR_CPUS)
 		rounds->last_on_cpu[synth->cpu] = synth->time;
 
 	if (synth->subtype == PERFMIRROR_SYNTH_SNAPSHOT_BEGIN) {

@@ -12,9 +12,6 @@
 /* A round ends after this many bytes in any case. That bounds perf's memory and ours. */
 #define MAX_ROUND_SIZE (32U << 20)
 
-/* The kernel's greatest NR_CPUS. */
-#define ROUNDS_MAX_CPUS 8192
-
 #define NO_LOSS (~0ULL)
 
 struct rounds {
@@ -32,7 +29,7 @@ struct rounds {
 	__u64 healing_since;
 	/* The time of the last LOST or snapshot record, or 0. */
 	__u64 last_sign;
-	__u64 last_on_cpu[ROUNDS_MAX_CPUS];
+	__u64 last_on_cpu[MAX_NR_CPUS];
 };
 
 void perfmirror__rounds_init(struct rounds *rounds, __u64 stream_flags);
@@ -47,17 +44,15 @@ bool perfmirror__rounds_try_end(struct rounds *rounds, bool caught_up);
 static inline void rounds_advance(struct rounds *rounds, size_t size, __u32 cpu, __u64 time)
 {
 	rounds->size += size;
-	if (cpu < ROUNDS_MAX_CPUS)
+	if (cpu < MAX_NR_CPUS)
 		rounds->last_on_cpu[cpu] = time;
-	if (time > rounds->newest)
-		rounds->newest = time;
+	rounds->newest = max_u64(rounds->newest, time);
 }
 
 /* No record that is still missing is older than this. NO_LOSS if none is. */
 static inline __u64 rounds_loss_start(const struct rounds *rounds)
 {
-	return rounds->lost_since < rounds->healing_since ? rounds->lost_since :
-							    rounds->healing_since;
+	return min_u64(rounds->lost_since, rounds->healing_since);
 }
 
 #endif /* LIB_ROUNDS_H */

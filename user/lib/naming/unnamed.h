@@ -6,7 +6,7 @@
 #ifndef LIB_UNNAMED_H
 #define LIB_UNNAMED_H
 
-#include "naming/range_set.h"
+#include "replay/range_tree.h"
 
 enum step_kind {
 	/* The process maps @start to @end. */
@@ -33,8 +33,8 @@ struct step {
 };
 
 struct unnamed {
-	__u64 samples;
-	__u64 processes;
+	/* The counts go here. The caller sets it, and zeroes the rest. */
+	struct perfmirror_recorder_info *info;
 
 	struct step *queue;
 	size_t count;
@@ -42,10 +42,8 @@ struct unnamed {
 	__u64 arrivals;
 	/* A tsearch() tree of struct followed_process. */
 	void *followed;
-	struct range_sets sets;
 };
 
-int perfmirror__unnamed_init(struct unnamed *unnamed);
 int perfmirror__unnamed_add(struct unnamed *unnamed, struct step step);
 /* Takes the steps up to @time, as perf does at the end of a round. */
 int perfmirror__unnamed_flush(struct unnamed *unnamed, __u64 time);

@@ -1,67 +1,47 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Keeps the cgroups' paths in a search tree. */
-#include <search.h>
-
+#include "base/search.h"
 #include "replay/cgroup_paths.h"
 
 struct cgroup_path {
 	/* First, as it is the key. */
 	__u64 id;
-	struct cgroup_path *older;
-	char text[];
+	const char *text;
 };
 
 static int compare_ids(const void *a, const void *b)
 {
-	const __u64 *left = a, *right = b;
-
-	return (*left > *right) - (*left < *right);
+	return compare_numbers(*(const __u64 *)a, *(const __u64 *)b);
 }
 
 const char *perfmirror__cgroup_path(const struct cgroup_paths *paths, __u64 id)
 {
-	struct cgroup_path **found = tfind(&id, &paths->by_id, compare_ids);
+	const struct cgroup_path *path = search_find(&paths->by_id, &id, compare_ids);
 
-	return found ? (*found)->text : NULL;
+	return path ? path->text : NULL;
 }
 
 int perfmirror__cgroup_paths_add(struct cgroup_paths *paths,
 				 const struct perfmirror_cgroup_record *cgroup)
 {
-	const char *known = perfmirror__cgroup_path(paths, cgroup->id);
-	const size_t size = strlen(cgroup->path) + 1;
-	struct cgroup_path *path, **place;
+	const char *text = intern_text(&paths->texts, cgroup->path);
+	struct cgroup_path *path = search_get(&paths->by_id, &cgroup->id, sizeof(path->id),
+					      sizeof(*path), compare_ids);
 
-	if (known && !strcmp(known, cgroup->path))
-		return 0;
-	path = malloc(sizeof(*path) + size);
-	if (!path)
+	if (!text || !path)
 		return fail_no_memory();
-	path->id = cgroup->id;
-	path->older = paths->newest;
-	memcpy(path->text, cgroup->path, size);
-	paths->newest = path;
-
-	place = tsearch(path, &paths->by_id, compare_ids);
-	if (!place)
-		return fail_no_memory();
-	*place = path;
+	path->text = text;
 	return 0;
 }
 
 void perfmirror__cgroup_paths_begin_run(struct cgroup_paths *paths)
 {
-	tdestroy(paths->by_id, keep_entry);
+	tdestroy(paths->by_id, free);
 	paths->by_id = NULL;
 }
 
 void perfmirror__cgroup_paths_free(struct cgroup_paths *paths)
 {
-	perfmirror__cgroup_paths_begin_run(paths);
-	while (paths->newest) {
-		struct cgroup_path *path = paths->newest;
-
-		paths->newest = path->older;
-		free(path);
-	}
+	tdestroy(paths->by_id, free);
+	tdestroy(paths->texts, free);
 }

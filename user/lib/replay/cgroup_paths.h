@@ -8,7 +8,7 @@
 /* All zeros is an empty table. A path that was handed out stays until the table is freed. */
 struct cgroup_paths {
 	void *by_id;
-	struct cgroup_path *newest;
+	void *texts;
 };
 
 int perfmirror__cgroup_paths_add(struct cgroup_paths *paths,

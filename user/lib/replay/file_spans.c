@@ -11,7 +11,6 @@
 #include <stdint.h>
 
 #include "replay/file_spans.h"
-#include "replay/replay.h"
 
 /* Fewer steps are not worth an allocation. */
 #define MIN_SAVED_STEPS 16
@@ -23,14 +22,10 @@ struct span_list {
 
 static bool append(struct span_array *array, const struct span *spans, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct span *at = grow_array(array->at, array->count, &array->room, sizeof(*at));
-
-		if (!at)
-			return false;
-		array->at = at;
-		at[array->count++] = spans[i];
-	}
+	if (!array_reserve(array->at, array->count + count, &array->room))
+		return false;
+	memcpy(array->at + array->count, spans, count * sizeof(*spans));
+	array->count += count;
 	return true;
 }
 

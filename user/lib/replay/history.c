@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Keeps each process's address space as it was after each change. The copies share their nodes. */
-#include <search.h>
-
+#include "base/search.h"
 #include "replay/replay.h"
 
 struct version {
-	/* From when on it holds. */
+	/* From when on it holds. First, as the versions are searched by it. */
 	__u64 time;
 	struct perfmirror_address_space *space;
 };
@@ -18,6 +17,8 @@ struct past {
 	__u64 end;
 	struct version *versions;
 	size_t count, room;
+	/* In the list of all, through @next. */
+	bool is_listed;
 	struct past *next;
 };
 
@@ -29,29 +30,11 @@ struct perfmirror_history {
 	__u64 time;
 };
 
-static struct past *find_past(const struct perfmirror_history *history, __u32 pid)
-{
-	struct past **found = tfind(&pid, &history->by_pid, compare_u32);
-
-	return found ? *found : NULL;
-}
-
-static struct past *add_past(struct perfmirror_history *history, __u32 pid)
-{
-	struct past *past = calloc(1, sizeof(*past));
-
-	if (!past)
-		return NULL;
-	*past = (struct past){ .pid = pid, .next = history->all };
-	history->all = past;
-	return tsearch(past, &history->by_pid, compare_u32) ? past : NULL;
-}
-
 /* A task is still sampled for a moment after its EXIT, so its last version stays. */
 static int note_end(void *context, __u32 pid)
 {
 	struct perfmirror_history *history = context;
-	struct past *past = find_past(history, pid);
+	struct past *past = id_find(&history->by_pid, pid);
 
 	if (past)
 		past->end = history->time ?: 1;
@@ -60,21 +43,26 @@ static int note_end(void *context, __u32 pid)
 
 static int add_version(struct perfmirror_history *history, __u32 pid)
 {
-	struct version *versions;
+	struct version *version;
 	struct past *past;
 	int err;
 
 	if (!perfmirror__replay_find(history->replay, pid))
 		return 0;
-	past = find_past(history, pid) ?: add_past(history, pid);
-	versions = past ? grow_array(past->versions, past->count, &past->room, sizeof(*versions)) :
-			  NULL;
-	if (!versions)
+	past = id_get(&history->by_pid, pid, sizeof(*past));
+	if (!past)
 		return fail_no_memory();
-	past->versions = versions;
+	if (!past->is_listed) {
+		past->is_listed = true;
+		past->next = history->all;
+		history->all = past;
+	}
+	if (!array_reserve(past->versions, past->count, &past->room))
+		return fail_no_memory();
 	past->end = 0;
-	versions[past->count].time = history->time;
-	err = perfmirror_address_space_open(history->replay, pid, &versions[past->count].space);
+	version = &past->versions[past->count];
+	version->time = history->time;
+	err = perfmirror_address_space_open(history->replay, pid, &version->space);
 	past->count += !err;
 	return err;
 }
@@ -107,8 +95,7 @@ int perfmirror_history_feed(struct perfmirror_history *history,
 	__u32 pid;
 	int err;
 
-	if (record->time > history->time)
-		history->time = record->time;
+	history->time = max_u64(history->time, record->time);
 	err = perfmirror_replay_feed(replay, record);
 	pid = replay->snapshot_vm ? replay->snapshot_pid : 0;
 	if (!err && described && described != pid)
@@ -121,23 +108,13 @@ int perfmirror_history_feed(struct perfmirror_history *history,
 /* Returns how many versions began at or before @time. */
 static size_t count_until(const struct past *past, __u64 time)
 {
-	size_t low = 0, high = past->count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (past->versions[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_up_to(past->versions, past->count, sizeof(*past->versions), time);
 }
 
 struct perfmirror_address_space *perfmirror_history_at(const struct perfmirror_history *history,
 						       __u32 pid, __u64 time)
 {
-	const struct past *past = find_past(history, pid);
+	const struct past *past = id_find(&history->by_pid, pid);
 	const size_t count = past ? count_until(past, time) : 0;
 
 	return count ? past->versions[count - 1].space : NULL;
@@ -158,10 +135,9 @@ static void drop_past(struct perfmirror_history *history, struct past **link)
 	struct past *past = *link;
 
 	*link = past->next;
-	tdelete(past, &history->by_pid, compare_u32);
 	drop_versions(past, past->count);
 	free(past->versions);
-	free(past);
+	id_delete(&history->by_pid, past);
 }
 
 void perfmirror_history_forget(struct perfmirror_history *history, __u64 time)
@@ -192,8 +168,9 @@ int perfmirror_history_open(__u64 stream_flags, struct perfmirror_history **hist
 	*history = NULL;
 	if (!self)
 		return fail_no_memory();
-	err = perfmirror_replay_open(&opts, &self->replay) ?:
-		      perfmirror_replay_begin_run(self->replay, stream_flags);
+	err = perfmirror_replay_open(&opts, &self->replay);
+	if (!err)
+		err = perfmirror_replay_begin_run(self->replay, stream_flags);
 	if (err)
 		perfmirror_history_close(self);
 	else

@@ -10,33 +10,32 @@
 struct mmap_copy *perfmirror__mmap_copy(const struct perfmirror_mmap_record *map, bool is_mmap2)
 {
 	const size_t name_size = strlen(map->filename) + 1;
-	struct mmap_copy *map_copy = malloc(sizeof(*map_copy) + name_size + map->build_id_size);
+	struct mmap_copy *copy = malloc(sizeof(*copy) + name_size + map->build_id_size);
 
-	if (!map_copy)
+	if (!copy)
 		return NULL;
-	map_copy->refs = 1;
-	map_copy->is_mmap2 = is_mmap2;
-	map_copy->file = NULL;
-	map_copy->map = *map;
-	map_copy->map.filename = memcpy(map_copy->bytes, map->filename, name_size);
+	copy->refs = 1;
+	copy->is_mmap2 = is_mmap2;
+	copy->file = NULL;
+	copy->map = *map;
+	copy->map.filename = memcpy(copy->bytes, map->filename, name_size);
 	if (map->file_id)
-		map_copy->map.file_id = memcpy(&map_copy->file_id, map->file_id,
-					       sizeof(*map->file_id));
+		copy->map.file_id = memcpy(&copy->file_id, map->file_id, sizeof(*map->file_id));
 	if (map->file_build_id)
-		map_copy->map.file_build_id = memcpy(&map_copy->file_build_id, map->file_build_id,
-						     sizeof(*map->file_build_id));
+		copy->map.file_build_id = memcpy(&copy->file_build_id, map->file_build_id,
+						 sizeof(*map->file_build_id));
 	if (map->root)
-		map_copy->map.root = memcpy(&map_copy->root, map->root, sizeof(*map->root));
+		copy->map.root = memcpy(&copy->root, map->root, sizeof(*map->root));
 	if (map->build_id)
-		map_copy->map.build_id = memcpy(map_copy->bytes + name_size, map->build_id,
-						map->build_id_size);
-	return map_copy;
+		copy->map.build_id = memcpy(copy->bytes + name_size, map->build_id,
+					    map->build_id_size);
+	return copy;
 }
 
-void perfmirror__mmap_put(struct mmap_copy *map_copy)
+void perfmirror__mmap_put(struct mmap_copy *copy)
 {
-	if (map_copy && !--map_copy->refs)
-		free(map_copy);
+	if (copy && !--copy->refs)
+		free(copy);
 }
 
 void perfmirror__ranges_put(struct range *tree)
@@ -76,33 +75,34 @@ size_t perfmirror__ranges_count(struct range *tree)
 	return tree->count;
 }
 
-__u64 perfmirror__ranges_seed(void)
+static __u64 random_priority(void)
 {
-	__u64 seed;
+	static __thread __u64 seed;
 
-	if (getrandom(&seed, sizeof(seed), GRND_NONBLOCK) != sizeof(seed))
+	if (!seed && getrandom(&seed, sizeof(seed), GRND_NONBLOCK) != sizeof(seed))
 		seed = (size_t)&seed;
-	return seed | 1;
+	/* xorshift64 */
+	seed ^= seed << 13;
+	seed ^= seed >> 7;
+	seed ^= seed << 17;
+	return seed;
 }
 
-static struct range *new_range(__u64 start, __u64 end, struct mmap_copy *origin, __u64 *seed)
+static struct range *new_range(__u64 start, __u64 end, struct mmap_copy *origin)
 {
 	struct range *range = malloc(sizeof(*range));
 
 	if (!range)
 		return NULL;
-	/* xorshift64 */
-	*seed ^= *seed << 13;
-	*seed ^= *seed >> 7;
-	*seed ^= *seed << 17;
 	*range = (struct range){
 		.refs = 1,
-		.priority = *seed,
+		.priority = random_priority(),
 		.start = start,
 		.end = end,
 		.origin = origin,
 	};
-	origin->refs++;
+	if (origin)
+		origin->refs++;
 	return range;
 }
 
@@ -110,26 +110,22 @@ static struct range *new_range(__u64 start, __u64 end, struct mmap_copy *origin,
 static bool unshare_path(struct range **link, __u64 address)
 {
 	for (; *link; link = (*link)->start < address ? &(*link)->right : &(*link)->left) {
-		struct range *copy;
+		struct range *range = *link;
 
-		if ((*link)->refs == 1) {
-			free((*link)->spans);
-			(*link)->spans = NULL;
-			(*link)->count = 0;
+		if (range->refs == 1) {
+			free(range->spans);
+			range->spans = NULL;
+			range->count = 0;
 			continue;
 		}
-		copy = malloc(sizeof(*copy));
-		if (!copy)
+		range = new_range(range->start, range->end, range->origin);
+		if (!range)
 			return false;
-		*copy = **link;
-		copy->refs = 1;
-		copy->spans = NULL;
-		copy->count = 0;
-		copy->origin->refs++;
-		ranges_copy(copy->left);
-		ranges_copy(copy->right);
+		range->priority = (*link)->priority;
+		range->left = ranges_copy((*link)->left);
+		range->right = ranges_copy((*link)->right);
 		(*link)->refs--;
-		*link = copy;
+		*link = range;
 	}
 	return true;
 }
@@ -173,31 +169,20 @@ static struct range *join(struct range *low, struct range *high)
 	return tree;
 }
 
-/* Maps @origin from @start to @end, or unmaps that if it is NULL. A failure changes nothing. */
-int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
-			       struct mmap_copy *origin, __u64 *seed)
+/* Puts @added, which may be NULL, in the place of all from @start to @end. */
+static int replace(struct range **tree, __u64 start, __u64 end, struct range *added)
 {
-	struct range *added = NULL, *tail = NULL, *low, *covered, *high;
+	struct range *tail = NULL, *low, *covered, *high;
 	const struct range *cut;
 
-	if (start >= end)
-		return 0;
 	/* The splits and joins write only to nodes on these two paths. */
 	if (!unshare_path(tree, start) || !unshare_path(tree, end))
-		return fail_no_memory();
-
+		goto no_memory;
 	cut = perfmirror__ranges_find(*tree, end);
 	if (cut && cut->start < end) {
-		tail = new_range(end, cut->end, cut->origin, seed);
+		tail = new_range(end, cut->end, cut->origin);
 		if (!tail)
-			return fail_no_memory();
-	}
-	if (origin) {
-		added = new_range(start, end, origin, seed);
-		if (!added) {
-			perfmirror__ranges_put(tail);
-			return fail_no_memory();
-		}
+			goto no_memory;
 	}
 
 	split(*tree, start, &low, &high);
@@ -205,4 +190,22 @@ int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
 	perfmirror__ranges_put(covered);
 	*tree = join(join(low, added), join(tail, high));
 	return 0;
+no_memory:
+	perfmirror__ranges_put(added);
+	return fail_no_memory();
+}
+
+int perfmirror__ranges_add(struct range **tree, __u64 start, __u64 end, struct mmap_copy *origin)
+{
+	struct range *added;
+
+	if (start >= end)
+		return 0;
+	added = new_range(start, end, origin);
+	return added ? replace(tree, start, end, added) : fail_no_memory();
+}
+
+int perfmirror__ranges_remove(struct range **tree, __u64 start, __u64 end)
+{
+	return start < end ? replace(tree, start, end, NULL) : 0;
 }

@@ -28,6 +28,7 @@ struct range {
 	__u64 priority;
 	__u64 start;
 	__u64 end;
+	/* NULL in a tree that is a plain set of addresses. */
 	struct mmap_copy *origin;
 	/*
 	 * What has been worked out about this subtree, so that its copies need not do it
@@ -39,7 +40,7 @@ struct range {
 
 /* Returns NULL if out of memory. */
 struct mmap_copy *perfmirror__mmap_copy(const struct perfmirror_mmap_record *map, bool is_mmap2);
-void perfmirror__mmap_put(struct mmap_copy *map_copy);
+void perfmirror__mmap_put(struct mmap_copy *copy);
 
 static inline struct range *ranges_copy(struct range *tree)
 {
@@ -49,11 +50,24 @@ static inline struct range *ranges_copy(struct range *tree)
 }
 
 void perfmirror__ranges_put(struct range *tree);
-__u64 perfmirror__ranges_seed(void);
-int perfmirror__ranges_replace(struct range **tree, __u64 start, __u64 end,
-			       struct mmap_copy *origin, __u64 *seed);
+/* Both take away what was there. A failure changes nothing. */
+int perfmirror__ranges_add(struct range **tree, __u64 start, __u64 end, struct mmap_copy *origin);
+int perfmirror__ranges_remove(struct range **tree, __u64 start, __u64 end);
 const struct range *perfmirror__ranges_find(const struct range *tree, __u64 address);
 size_t perfmirror__ranges_count(struct range *tree);
+
+static inline void ranges_clear(struct range **tree)
+{
+	perfmirror__ranges_put(*tree);
+	*tree = NULL;
+}
+
+static inline bool ranges_overlap(const struct range *tree, __u64 start, __u64 end)
+{
+	const struct range *range = perfmirror__ranges_find(tree, start);
+
+	return range && range->start < end;
+}
 
 /* Where the range starts in its file. */
 static inline __u64 range_offset(const struct range *range)

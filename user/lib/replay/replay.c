@@ -152,8 +152,7 @@ static int apply_exec(struct perfmirror_replay *replay, struct process *process)
 	__u32 doubts = 0;
 
 	process->has_execed = true;
-	perfmirror__ranges_put(process->inherited);
-	process->inherited = NULL;
+	ranges_clear(&process->inherited);
 	/* The rest of the snapshot is of the new program, and not of the vm that others keep. */
 	if (process->vm == replay->snapshot_vm && !process->uses_others_vm)
 		end_process_snapshot(replay, false);
@@ -177,11 +176,11 @@ static int apply_comm(struct perfmirror_replay *replay, const struct perfmirror_
 	return process->new_program ? 0 : fail_no_memory();
 }
 
-static int add_range(struct perfmirror_replay *replay, struct vm *vm, struct mmap_copy *copy)
+static int add_range(struct vm *vm, struct mmap_copy *copy)
 {
-	return perfmirror__ranges_replace(&vm->ranges, copy->map.addr,
-					  range_end(copy->map.addr, copy->map.len), copy,
-					  &replay->seed);
+	const __u64 start = copy->map.addr;
+
+	return perfmirror__ranges_add(&vm->ranges, start, range_end(start, copy->map.len), copy);
 }
 
 /* Until a mapping settles whether the last COMM was an exec, both outcomes are kept. */
@@ -189,13 +188,13 @@ static int add_to_new_program(struct perfmirror_replay *replay, struct process *
 			      struct mmap_copy *copy)
 {
 	struct vm *vm = process->new_program;
-	int err = add_range(replay, vm, copy);
+	int err = add_range(vm, copy);
 
 	if (err)
 		return err;
 	if (!proves_exec(copy->map.filename, process->new_comm)) {
 		process->vm->doubts |= PERFMIRROR_DOUBT_MAYBE_EXEC;
-		return add_range(replay, process->vm, copy);
+		return add_range(process->vm, copy);
 	}
 	process->new_program = NULL;
 	err = apply_exec(replay, process);
@@ -214,7 +213,7 @@ static int apply_mapping(struct perfmirror_replay *replay, const struct perfmirr
 		return fail_no_memory();
 	note_container(process, record);
 	err = process->new_program ? add_to_new_program(replay, process, copy) :
-				     add_range(replay, process->vm, copy);
+				     add_range(process->vm, copy);
 	perfmirror__mmap_put(copy);
 	return err;
 }
@@ -292,12 +291,10 @@ static void apply_exit(const struct perfmirror_replay *replay,
 		change->ends_group = false;
 }
 
-static int remove_range(struct perfmirror_replay *replay, struct vm *vm,
-			const struct perfmirror_range *range)
+static int remove_range(struct vm *vm, const struct perfmirror_range *range)
 {
-	return perfmirror__ranges_replace(&vm->ranges, range->start,
-					  range_end(range->start, range->length), NULL,
-					  &replay->seed);
+	return perfmirror__ranges_remove(&vm->ranges, range->start,
+					 range_end(range->start, range->length));
 }
 
 /* Record version 1 has no flag for it, so go by the limit at which that module gave up. */
@@ -323,10 +320,9 @@ static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
 		return fail_no_memory();
 	process = process_of(task);
 	if (record->subtype == PERFMIRROR_SYNTH_UNMAP)
-		return remove_range(replay, process->vm, record->range);
+		return remove_range(process->vm, record->range);
 	if (record->subtype == PERFMIRROR_SYNTH_FORK_OMIT)
-		return thread->fork_copy ? remove_range(replay, thread->fork_copy, record->range) :
-					   0;
+		return thread->fork_copy ? remove_range(thread->fork_copy, record->range) : 0;
 
 	vm_set(&thread->fork_copy, vm_new(*process->vm));
 	if (!thread->fork_copy)
@@ -466,9 +462,7 @@ int perfmirror_replay_feed(struct perfmirror_replay *replay, const struct perfmi
 {
 	const int err = perfmirror__gaps_note(&replay->gaps, record);
 
-	if (err)
-		return err;
-	return perfmirror__tasks_feed(&replay->tasks, record);
+	return err ?: perfmirror__tasks_feed(&replay->tasks, record);
 }
 
 int perfmirror_replay_begin_run(struct perfmirror_replay *replay, __u64 stream_flags)
@@ -504,7 +498,6 @@ int perfmirror_replay_open(const struct perfmirror_replay_opts *opts,
 	(*replay)->opts = settings;
 	(*replay)->tasks.hooks = hooks;
 	(*replay)->tasks.context = *replay;
-	(*replay)->seed = perfmirror__ranges_seed();
 	return 0;
 }
 
@@ -515,7 +508,7 @@ void perfmirror_replay_close(struct perfmirror_replay *replay)
 	replay->opts.process_ended = NULL;
 	perfmirror__tasks_clear(&replay->tasks);
 	end_process_snapshot(replay, false);
-	perfmirror__gaps_free(&replay->gaps);
+	free(replay->gaps.list);
 	perfmirror__cgroup_paths_free(&replay->cgroups);
 	free(replay);
 }

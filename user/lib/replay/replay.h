@@ -64,7 +64,6 @@ struct perfmirror_replay {
 	__u32 snapshot_pid;
 	struct gaps gaps;
 	struct cgroup_paths cgroups;
-	__u64 seed;
 };
 
 struct process *perfmirror__replay_find(const struct perfmirror_replay *replay, __u32 pid);

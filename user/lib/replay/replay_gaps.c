@@ -2,22 +2,14 @@
 /* Follows LOST records and healing snapshots, to tell when records were missing. */
 #include "replay/replay_gaps.h"
 
-/* The kernel's greatest NR_CPUS. */
-#define MAX_CPUS 8192
-
 /* The records were lost at some time after the last record from their CPU. */
 static int add_gap(struct gaps *gaps, __u32 cpu)
 {
-	struct gap *list = grow_array(gaps->list, gaps->count, &gaps->room, sizeof(*list));
-	const __u64 last = cpu < MAX_CPUS ? gaps->last_on_cpu[cpu] : 0;
+	const __u64 last = cpu < MAX_NR_CPUS ? gaps->last_on_cpu[cpu] : 0;
 
-	if (!list)
+	if (!array_reserve(gaps->list, gaps->count, &gaps->room))
 		return fail_no_memory();
-	gaps->list = list;
-	list[gaps->count++] = (struct gap){
-		.opened = last > gaps->run_start ? last : gaps->run_start,
-		.reported = gaps->position,
-	};
+	gaps->list[gaps->count++] = (struct gap){ max_u64(last, gaps->run_start), gaps->position };
 	return 0;
 }
 
@@ -25,11 +17,6 @@ int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *rec
 {
 	const __u32 unfinished = PERFMIRROR_SNAPSHOT_ABANDONED | PERFMIRROR_SNAPSHOT_CONTINUES;
 	int err = 0;
-
-	if (!gaps->last_on_cpu)
-		gaps->last_on_cpu = calloc(MAX_CPUS, sizeof(*gaps->last_on_cpu));
-	if (!gaps->last_on_cpu)
-		return fail_no_memory();
 
 	gaps->position++;
 	if (record->type == PERF_RECORD_LOST)
@@ -40,7 +27,7 @@ int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *rec
 	else if (record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END &&
 		 !(record->snapshot->flags & unfinished))
 		gaps->healed = gaps->healing;
-	if (record->cpu < MAX_CPUS)
+	if (record->cpu < MAX_NR_CPUS)
 		gaps->last_on_cpu[record->cpu] = gaps->position;
 	return err;
 }
@@ -52,16 +39,10 @@ void perfmirror__gaps_begin_run(struct gaps *gaps)
 	gaps->healing = gaps->count;
 }
 
-/* Whether a loss was reported after @position. */
-bool perfmirror__gaps_since(const struct gaps *gaps, __u64 position)
-{
-	return gaps->count && gaps->list[gaps->count - 1].reported > position;
-}
-
 /* Whether a loss that was reported after @position is not healed yet. */
 bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position)
 {
-	return gaps->count > gaps->healed && perfmirror__gaps_since(gaps, position);
+	return gaps->count > gaps->healed && gaps->list[gaps->count - 1].reported > position;
 }
 
 /* Whether records may have been missing at @position, before their LOST record came. */
@@ -72,10 +53,4 @@ bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position)
 			return true;
 	}
 	return false;
-}
-
-void perfmirror__gaps_free(struct gaps *gaps)
-{
-	free(gaps->last_on_cpu);
-	free(gaps->list);
 }

@@ -18,7 +18,7 @@ struct gaps {
 	__u64 position;
 	__u64 run_start;
 	/* For each CPU, the position of its last record. */
-	__u64 *last_on_cpu;
+	__u64 last_on_cpu[MAX_NR_CPUS];
 	struct gap *list;
 	size_t count;
 	size_t room;
@@ -29,9 +29,7 @@ struct gaps {
 
 int perfmirror__gaps_note(struct gaps *gaps, const struct perfmirror_record *record);
 void perfmirror__gaps_begin_run(struct gaps *gaps);
-bool perfmirror__gaps_since(const struct gaps *gaps, __u64 position);
 bool perfmirror__gaps_open_since(const struct gaps *gaps, __u64 position);
 bool perfmirror__gaps_unreported_at(const struct gaps *gaps, __u64 position);
-void perfmirror__gaps_free(struct gaps *gaps);
 
 #endif /* LIB_REPLAY_GAPS_H */

@@ -1,26 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Collects the uses of one file, and finds the ranges that more than one process mapped. */
-#include <search.h>
-
+#include "base/search.h"
 #include "replay/shared_file.h"
 
-/* A process. The address of its container tells it from others with the same pid. */
-struct user {
-	__u32 pid;
-	const struct perfmirror_process_container *container;
-};
-
-/* A list of them, in the two arrays that a range has. */
-struct users {
-	__u32 *pids;
-	const struct perfmirror_process_container **containers;
+/* Processes, in the order of their pids. */
+struct user_list {
+	const struct file_user **at;
 	size_t count;
 };
 
 /* An offset in the file at which one process's use starts or ends. */
 struct edge {
 	__u64 offset;
-	struct user user;
+	const struct file_user *user;
 	bool starts;
 };
 
@@ -31,24 +23,10 @@ enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_
 	return mmap_has_inode(map) ? PERFMIRROR_IDENTITY_INODE : PERFMIRROR_IDENTITY_NAME;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
 int perfmirror__file_add_name(struct shared_file *file, const char *name)
 {
-	char *copy;
-
-	if (tfind(name, &file->names, compare_names))
-		return 0;
-	copy = strdup(name);
-	if (!copy || !tsearch(copy, &file->names, compare_names)) {
-		free(copy);
-		return fail_no_memory();
-	}
-	file->nr_names++;
-	return 0;
+	file->nr_names += !search_find(&file->names, name, compare_texts);
+	return intern_text(&file->names, name) ? 0 : fail_no_memory();
 }
 
 static int compare_uses(const void *a, const void *b)
@@ -79,38 +57,23 @@ static void merge_uses(struct shared_file *file)
 	file->nr_uses = last - file->uses + 1;
 }
 
-int perfmirror__file_add_use(struct shared_file *file, struct file_use use)
+int perfmirror__file_add_use(struct shared_file *file, __u64 serial, __u64 start, __u64 end)
 {
-	struct file_use *uses;
-
-	if (use.start >= use.end)
+	if (start >= end)
 		return 0;
 	if (file->nr_uses == file->room) {
 		merge_uses(file);
 		/* Leave half of the array free, so that merges are rare. */
-		uses = grow_array(file->uses, 2 * file->nr_uses, &file->room, sizeof(*uses));
-		if (!uses)
+		if (!array_reserve(file->uses, 2 * file->nr_uses, &file->room))
 			return fail_no_memory();
-		file->uses = uses;
 	}
-	file->uses[file->nr_uses++] = use;
+	file->uses[file->nr_uses++] = (struct file_use){ serial, start, end };
 	return 0;
 }
 
-static struct user user_at(const struct users *users, size_t index)
+static int compare_users(const struct file_user *a, const struct file_user *b)
 {
-	return (struct user){ users->pids[index], users->containers[index] };
-}
-
-static void add_user(struct users *users, struct user user)
-{
-	users->pids[users->count] = user.pid;
-	users->containers[users->count++] = user.container;
-}
-
-static int compare_users(struct user a, struct user b)
-{
-	return compare_numbers(a.pid, b.pid) ?: compare_numbers(a.container, b.container);
+	return compare_numbers(a->pid, b->pid) ?: compare_numbers(a, b);
 }
 
 static int compare_edges(const void *a, const void *b)
@@ -134,47 +97,35 @@ static void collect_name(const void *node, VISIT when, void *context)
  * Applies the edges at one offset, which are sorted by process, to the sorted list @in, and
  * writes the result to @out. One pass for all of them takes no longer than listing the result.
  */
-static void cross_edges(const struct users *in, const struct edge *edge, const struct edge *end,
-			struct users *out)
+static void cross_edges(const struct user_list *in, const struct edge *edge, const struct edge *end,
+			struct user_list *out)
 {
 	size_t taken = 0;
 
 	for (out->count = 0; edge < end; edge++) {
-		for (; taken < in->count && compare_users(user_at(in, taken), edge->user) < 0;
-		     taken++)
-			add_user(out, user_at(in, taken));
+		while (taken < in->count && compare_users(in->at[taken], edge->user) < 0)
+			out->at[out->count++] = in->at[taken++];
 		if (edge->starts)
-			add_user(out, edge->user);
+			out->at[out->count++] = edge->user;
 		else
 			taken++;
 	}
-	for (; taken < in->count; taken++)
-		add_user(out, user_at(in, taken));
+	while (taken < in->count)
+		out->at[out->count++] = in->at[taken++];
 }
 
-static void list_edges(const struct shared_file *file,
-		       const struct perfmirror_process_container *containers, struct edge *edges)
+/* Visits each range between two of the sorted @edges that has more than one process. */
+static int sweep(const struct edge *edges, size_t nr_uses, struct perfmirror_shared_range *range,
+		 range_visitor visit, void *context)
 {
-	for (size_t i = 0; i < file->nr_uses; i++) {
-		const struct file_use *use = &file->uses[i];
-		const struct user user = { use->pid, &containers[use->serial] };
-
-		edges[2 * i] = (struct edge){ use->start, user, true };
-		edges[2 * i + 1] = (struct edge){ use->end, user, false };
-	}
-	qsort(edges, 2 * file->nr_uses, sizeof(*edges), compare_edges);
-}
-
-/* Visits each range between two edges that has more than one process. @room is for two lists. */
-static int sweep(const struct edge *edges, size_t nr_uses, struct users room,
-		 struct perfmirror_shared_range *range, range_visitor visit, void *context)
-{
-	struct users now = room, spare = { room.pids + nr_uses, room.containers + nr_uses, 0 };
+	struct user_list now = { calloc(nr_uses, sizeof(void *)), 0 };
+	struct user_list spare = { calloc(nr_uses, sizeof(void *)), 0 };
 	const struct edge *const end = edges + 2 * nr_uses;
-	int ret = 0;
+	__u32 *pids = calloc(nr_uses, sizeof(*pids));
+	int ret = now.at && spare.at && pids ? 0 : fail_no_memory();
 
 	for (const struct edge *next = edges; !ret; edges = next) {
-		const struct users before = now;
+		const struct user_list before = now;
 
 		while (next < end && next->offset == edges->offset)
 			next++;
@@ -185,19 +136,23 @@ static int sweep(const struct edge *edges, size_t nr_uses, struct users room,
 		cross_edges(&before, edges, next, &now);
 		if (now.count < 2)
 			continue;
-		range->pids = now.pids;
-		range->containers = now.containers;
+		for (size_t i = 0; i < now.count; i++)
+			pids[i] = now.at[i]->pid;
+		range->pids = pids;
+		range->containers = (const void *)now.at;
 		range->nr_pids = now.count;
 		range->start = edges->offset;
 		range->end = next->offset;
 		ret = visit(context, range);
 		range->first = false;
 	}
+	free(now.at);
+	free(spare.at);
+	free(pids);
 	return ret;
 }
 
-int perfmirror__file_visit(struct shared_file *file,
-			   const struct perfmirror_process_container *containers,
+int perfmirror__file_visit(struct shared_file *file, const struct file_user *users,
 			   range_visitor visit, void *context)
 {
 	struct perfmirror_mmap_record identity = file->identity;
@@ -211,18 +166,15 @@ int perfmirror__file_visit(struct shared_file *file,
 	};
 	const char **names, **next_name;
 	struct edge *edges;
-	struct users room = {};
-	int ret = 0;
+	int ret;
 
 	identity.ino_generation = generation_of(file);
 	merge_uses(file);
 	if (file->nr_uses < 2)
 		return 0;
 	edges = calloc(file->nr_uses, 2 * sizeof(*edges));
-	room.pids = calloc(file->nr_uses, 2 * sizeof(*room.pids));
-	room.containers = calloc(file->nr_uses, 2 * sizeof(void *));
 	names = calloc(file->nr_names, sizeof(*names));
-	if (!edges || !room.pids || !room.containers || !names) {
+	if (!edges || !names) {
 		ret = fail_no_memory();
 		goto out;
 	}
@@ -230,13 +182,17 @@ int perfmirror__file_visit(struct shared_file *file,
 	twalk_r(file->names, collect_name, &next_name);
 	range.names = names;
 
-	list_edges(file, containers, edges);
-	ret = sweep(edges, file->nr_uses, room, &range, visit, context);
+	for (size_t i = 0; i < file->nr_uses; i++) {
+		const struct file_use *use = &file->uses[i];
+
+		edges[2 * i] = (struct edge){ use->start, &users[use->serial], true };
+		edges[2 * i + 1] = (struct edge){ use->end, &users[use->serial], false };
+	}
+	qsort(edges, 2 * file->nr_uses, sizeof(*edges), compare_edges);
+	ret = sweep(edges, file->nr_uses, &range, visit, context);
 	file->listed = !range.first;
 out:
 	free(names);
-	free(room.containers);
-	free(room.pids);
 	free(edges);
 	return ret;
 }

@@ -5,9 +5,15 @@
 
 #include "replay/replay.h"
 
-struct file_use {
-	__u64 serial;
+/* A process that has ended. A range points to its container, so that comes first. */
+struct file_user {
+	struct perfmirror_process_container container;
 	__u32 pid;
+};
+
+struct file_use {
+	/* That of the process. */
+	__u64 serial;
 	__u64 start;
 	__u64 end;
 };
@@ -47,13 +53,10 @@ static inline __u64 generation_of(const struct shared_file *file)
 
 enum perfmirror_file_identity perfmirror__file_identity(const struct perfmirror_mmap_record *map);
 int perfmirror__file_add_name(struct shared_file *file, const char *name);
-int perfmirror__file_add_use(struct shared_file *file, struct file_use use);
-/* @containers is indexed by the uses' serial numbers. */
-int perfmirror__file_visit(struct shared_file *file,
-			   const struct perfmirror_process_container *containers,
+int perfmirror__file_add_use(struct shared_file *file, __u64 serial, __u64 start, __u64 end);
+/* @users is indexed by the uses' serial numbers. */
+int perfmirror__file_visit(struct shared_file *file, const struct file_user *users,
 			   range_visitor visit, void *context);
 void perfmirror__file_free(void *file);
-
-#define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif /* LIB_SHARED_FILE_H */

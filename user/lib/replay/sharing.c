@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Finds the file behind each mapping record, and notes that the process uses it. */
-#include <search.h>
-
+#include "base/search.h"
 #include "replay/file_spans.h"
 #include "replay/shared_file.h"
 
@@ -12,9 +11,9 @@ struct perfmirror_sharing {
 	struct shared_file *oldest;
 	struct shared_file **end;
 	struct span_finder finder;
-	/* Of the processes that have ended, indexed by their serial numbers. */
-	struct perfmirror_process_container *containers;
-	size_t containers_room;
+	/* Indexed by the serial numbers of the processes. */
+	struct file_user *users;
+	size_t users_room;
 	/* In this run, each record that needs a file id has one. */
 	bool run_has_ids;
 	/* Some ids were parted from their records, as perf inject does. */
@@ -52,25 +51,17 @@ static int compare_files(const void *left, const void *right)
 	return memcmp(a->build_id, b->build_id, a->build_id_size);
 }
 
-static struct shared_file *find_file(const struct perfmirror_sharing *sharing,
-				     const struct perfmirror_mmap_record *map)
-{
-	struct shared_file **found = tfind(map, &sharing->files, compare_files);
-
-	return found ? *found : NULL;
-}
-
-/* As find_file(), but a file with an unknown generation adopts the first one that is seen. */
+/* A file with an unknown generation adopts the first one that is seen. */
 static struct shared_file *match_file(const struct perfmirror_sharing *sharing,
 				      const struct perfmirror_mmap_record *map)
 {
-	struct shared_file *file = find_file(sharing, map);
+	struct shared_file *file = search_find(&sharing->files, map, compare_files);
 	struct perfmirror_mmap_record key = *map;
 
 	if (file || !map->ino_generation)
 		return file;
 	key.ino_generation = 0;
-	file = find_file(sharing, &key);
+	file = search_find(&sharing->files, &key, compare_files);
 	if (!file || !file->generation_unknown)
 		return NULL;
 	if (!file->learned_generation)
@@ -82,17 +73,17 @@ static struct shared_file *add_file(struct perfmirror_sharing *sharing,
 				    const struct perfmirror_record *record,
 				    const struct perfmirror_mmap_record *map)
 {
-	struct shared_file *file = calloc(1, sizeof(*file));
+	struct mmap_copy *first = perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2);
+	struct shared_file *file;
 
-	if (!file)
+	if (!first)
 		return NULL;
-	file->first = perfmirror__mmap_copy(map, record->type == PERF_RECORD_MMAP2);
-	if (file->first)
-		file->identity = file->first->map;
-	if (!file->first || !tsearch(file, &sharing->files, compare_files)) {
-		perfmirror__file_free(file);
+	file = search_get(&sharing->files, &first->map, sizeof(*map), sizeof(*file), compare_files);
+	if (!file) {
+		perfmirror__mmap_put(first);
 		return NULL;
 	}
+	file->first = first;
 	file->generation_unknown = !record->time && !map->ino_generation;
 	*sharing->end = file;
 	sharing->end = &file->next;
@@ -106,45 +97,25 @@ static bool has_known_file(const struct perfmirror_mmap_record *map)
 				      strncmp(map->filename, "//", 2));
 }
 
-static int add_use(const struct process *process, const struct span *span)
-{
-	const struct file_use use = {
-		.serial = process->serial,
-		.pid = process->group.pid,
-		.start = span->start,
-		.end = span->end,
-	};
-
-	return perfmirror__file_add_use(span->file, use);
-}
-
-static int keep_container(struct perfmirror_sharing *sharing, const struct process *process)
-{
-	while (process->serial >= sharing->containers_room) {
-		void *grown = grow_array(sharing->containers, sharing->containers_room,
-					 &sharing->containers_room, sizeof(*sharing->containers));
-
-		if (!grown)
-			return fail_no_memory();
-		sharing->containers = grown;
-	}
-	sharing->containers[process->serial] = container_of_process(sharing->replay, process);
-	return 0;
-}
-
 /* Only now is it certain that a child never called exec, so that what it inherited counts. */
 static int process_ended(void *context, __u32 pid)
 {
 	struct perfmirror_sharing *sharing = context;
 	const struct process *process = perfmirror__replay_find(sharing->replay, pid);
-	struct span_finder *finder = &sharing->finder;
-	int err = keep_container(sharing, process) ?:
-			  perfmirror__spans_find(finder, process->inherited);
+	const struct span_array *found = &sharing->finder.found;
+	int err;
 
-	if (!err && finder->found.count && process->vm->doubts & PERFMIRROR_DOUBT_MAYBE_EXEC)
+	if (!array_reserve(sharing->users, process->serial, &sharing->users_room))
+		return fail_no_memory();
+	sharing->users[process->serial].container = container_of_process(sharing->replay, process);
+	sharing->users[process->serial].pid = pid;
+
+	err = perfmirror__spans_find(&sharing->finder, process->inherited);
+	if (!err && found->count && process->vm->doubts & PERFMIRROR_DOUBT_MAYBE_EXEC)
 		sharing->doubts |= PERFMIRROR_SHARING_MAYBE_EXEC;
-	for (size_t i = 0; i < finder->found.count && !err; i++)
-		err = add_use(process, &finder->found.at[i]);
+	for (size_t i = 0; i < found->count && !err; i++)
+		err = perfmirror__file_add_use(found->at[i].file, process->serial,
+					       found->at[i].start, found->at[i].end);
 	return err;
 }
 
@@ -153,11 +124,11 @@ static int add_mapping(struct perfmirror_sharing *sharing, const struct perfmirr
 		       struct shared_file *file)
 {
 	const struct process *process = perfmirror__replay_find(sharing->replay, map->pid);
-	const struct span span = { file, map->pgoff, range_end(map->pgoff, map->len) };
 
 	if (map->addr < range_end(map->addr, map->len))
 		perfmirror__ranges_find(process->vm->ranges, map->addr)->origin->file = file;
-	return add_use(process, &span);
+	return perfmirror__file_add_use(file, process->serial, map->pgoff,
+					range_end(map->pgoff, map->len));
 }
 
 /* With the file id's inode, it compares equal to a record of that file from outside an overlay. */
@@ -239,7 +210,7 @@ int perfmirror_sharing_finish(struct perfmirror_sharing *sharing, range_visitor 
 
 	for (struct shared_file *file = sharing->oldest; file && !ret; file = file->next) {
 		file->uncertain |= file->may_need_id && sharing->stray_ids;
-		ret = perfmirror__file_visit(file, sharing->containers, visit, context);
+		ret = perfmirror__file_visit(file, sharing->users, visit, context);
 		if (file->uncertain)
 			note_doubts(sharing, file);
 	}
@@ -282,6 +253,6 @@ void perfmirror_sharing_close(struct perfmirror_sharing *sharing)
 	perfmirror_replay_close(sharing->replay);
 	tdestroy(sharing->files, perfmirror__file_free);
 	perfmirror__span_finder_free(&sharing->finder);
-	free(sharing->containers);
+	free(sharing->users);
 	free(sharing);
 }

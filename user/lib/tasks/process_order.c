@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Links the processes into a tree, and finds its longest chain. Trees can be too deep to recurse. */
+#include "base/search.h"
 #include "tasks/process_tree.h"
-
-static int compare_numbers(__u64 a, __u64 b)
-{
-	return (a > b) - (a < b);
-}
 
 static int by_start(const void *left, const void *right)
 {
 	const struct tree_node *a = *(struct tree_node *const *)left,
 			       *b = *(struct tree_node *const *)right;
 
-	return compare_numbers(a->run, b->run)		   ?:
-		       compare_numbers(a->start, b->start) ?:
-							     compare_numbers(a->index, b->index);
+	if (a->run != b->run)
+		return compare_numbers(a->run, b->run);
+	return compare_numbers(a->start, b->start) ?: compare_numbers(a->index, b->index);
 }
 
 static int by_end_downwards(const void *left, const void *right)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Keeps a node for each process that the tasks have had, with its times on a CPU. */
-#include <search.h>
-
+#include "base/search.h"
 #include "tasks/process_tree.h"
 
 struct thread {
@@ -16,7 +15,7 @@ static void end_process(struct process_tree *tree, struct tree_node *process, bo
 	if (process->ended)
 		return;
 	process->ended = true;
-	process->end = tree->now > process->start ? tree->now : process->start;
+	process->end = max_u64(tree->now, process->start);
 	process->end_seen = seen && !process->unwatched;
 	process->spans_loss = tree->last_loss && tree->last_loss >= process->start;
 }
@@ -24,14 +23,15 @@ static void end_process(struct process_tree *tree, struct tree_node *process, bo
 /* If the last process with @pid has had no EXIT, that was lost. */
 static struct tree_node *add_process(struct process_tree *tree, __u32 pid)
 {
-	struct tree_node **all = grow_array(tree->all, tree->count, &tree->room, sizeof(void *));
-	struct tree_node *process = all ? calloc(1, sizeof(*process)) : NULL, **latest;
+	struct tree_node *process, **latest;
 
-	tree->all = all ?: tree->all;
+	if (!array_reserve(tree->all, tree->count, &tree->room))
+		return NULL;
+	process = malloc(sizeof(*process));
 	if (!process)
 		return NULL;
 	*process = (struct tree_node){ .pid = pid, .run = tree->nr_runs - 1, .start = tree->now };
-	all[tree->count++] = process;
+	tree->all[tree->count++] = process;
 
 	latest = tsearch(process, &tree->by_pid, compare_u32);
 	if (!latest)
@@ -47,9 +47,9 @@ static struct tree_node *add_process(struct process_tree *tree, __u32 pid)
 /* The present run's latest process with @pid, which may have ended; or NULL. */
 static struct tree_node *find_process(const struct process_tree *tree, __u32 pid)
 {
-	struct tree_node **found = tfind(&pid, &tree->by_pid, compare_u32);
+	struct tree_node *process = id_find(&tree->by_pid, pid);
 
-	return found && (*found)->run == tree->nr_runs - 1 ? *found : NULL;
+	return process && process->run == tree->nr_runs - 1 ? process : NULL;
 }
 
 static struct tree_node *get_process(struct process_tree *tree, __u32 pid)
@@ -321,8 +321,7 @@ static void end_run(struct process_tree *tree)
 	/* Files can be joined in any order. */
 	if (tree->run_start && (!tree->start || tree->run_start < tree->start))
 		tree->start = tree->run_start;
-	if (tree->now > tree->end)
-		tree->end = tree->now;
+	tree->end = max_u64(tree->end, tree->now);
 }
 
 void perfmirror__tree_begin_run(struct process_tree *tree)

@@ -1,46 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Follows FORK, COMM and EXIT records, to know which tasks are alive and what they are called. */
-#include <search.h>
-
+#include "base/search.h"
 #include "tasks/tasks.h"
-
-static void *find_id(void *const *tree, __u32 id)
-{
-	void **found = tfind(&id, tree, compare_u32);
-
-	return found ? *found : NULL;
-}
-
-/* Adds a zeroed structure that starts with @id. */
-static void *add_id(void **tree, __u32 id, size_t size)
-{
-	__u32 *entry = calloc(1, size);
-
-	if (!entry)
-		return NULL;
-	*entry = id;
-	if (tsearch(entry, tree, compare_u32))
-		return entry;
-	free(entry);
-	return NULL;
-}
-
-static void delete_id(void **tree, void *entry)
-{
-	tdelete(entry, tree, compare_u32);
-	free(entry);
-}
 
 struct task *perfmirror__tasks_find(struct tasks *tasks, __u32 tid)
 {
 	if (!tasks->recent || tasks->recent->tid != tid)
-		tasks->recent = find_id(&tasks->by_tid, tid);
+		tasks->recent = id_find(&tasks->by_tid, tid);
 	return tasks->recent;
 }
 
 struct task_group *perfmirror__tasks_find_group(const struct tasks *tasks, __u32 pid)
 {
-	return find_id(&tasks->by_pid, pid);
+	return id_find(&tasks->by_pid, pid);
 }
 
 static struct task_group *get_group(struct tasks *tasks, __u32 pid)
@@ -50,10 +22,10 @@ static struct task_group *get_group(struct tasks *tasks, __u32 pid)
 
 	if (group)
 		return group;
-	group = add_id(&tasks->by_pid, pid, hooks->group_size ?: sizeof(*group));
+	group = id_get(&tasks->by_pid, pid, hooks->group_size ?: sizeof(*group));
 	if (!group || !hooks->begin_group || !hooks->begin_group(tasks->context, group))
 		return group;
-	delete_id(&tasks->by_pid, group);
+	id_delete(&tasks->by_pid, group);
 	return NULL;
 }
 
@@ -88,7 +60,7 @@ struct task *perfmirror__tasks_get(struct tasks *tasks, __u32 pid, __u32 tid)
 	if (task)
 		leave_group(task);
 	else
-		task = add_id(&tasks->by_tid, tid, tasks->hooks.task_size ?: sizeof(*task));
+		task = id_get(&tasks->by_tid, tid, tasks->hooks.task_size ?: sizeof(*task));
 	if (task)
 		join_group(task, group);
 	return task;
@@ -105,7 +77,7 @@ static void end_task(struct tasks *tasks, struct task *task)
 		tasks->hooks.end_task(task);
 	leave_group(task);
 	tasks->recent = NULL;
-	delete_id(&tasks->by_tid, task);
+	id_delete(&tasks->by_tid, task);
 }
 
 static void end_tasks_but(struct tasks *tasks, const struct task_group *group,
@@ -127,7 +99,7 @@ static int end_group(struct tasks *tasks, __u32 pid)
 		return 0;
 	err = tasks->hooks.end_group ? tasks->hooks.end_group(tasks->context, group) : 0;
 	end_tasks_but(tasks, group, NULL);
-	delete_id(&tasks->by_pid, group);
+	id_delete(&tasks->by_pid, group);
 	return err;
 }
 

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* Finding entries that start with their key: in trees of tsearch(), and in sorted arrays. */
+#ifndef LIB_SEARCH_H
+#define LIB_SEARCH_H
+
+#include <search.h>
+
+#include "base/base.h"
+
+#define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline void *search_find(void *const *tree, const void *key, comparison_fn_t compare)
+{
+	void **found = tfind(key, tree, compare);
+
+	return found ? *found : NULL;
+}
+
+/* Finds the entry, or adds one of @size bytes: @key and then zeros. NULL if out of memory. */
+static inline void *search_get(void **tree, const void *key, size_t key_size, size_t size,
+			       comparison_fn_t compare)
+{
+	void *entry = search_find(tree, key, compare);
+
+	if (entry)
+		return entry;
+	entry = calloc(1, size);
+	if (entry && tsearch(memcpy(entry, key, key_size), tree, compare))
+		return entry;
+	free(entry);
+	return NULL;
+}
+
+static inline void search_delete(void **tree, void *entry, comparison_fn_t compare)
+{
+	tdelete(entry, tree, compare);
+	free(entry);
+}
+
+/* The same three, for a key that is a __u32. */
+#define id_find(tree, id)      search_find(tree, &(__u32){ id }, compare_u32)
+#define id_get(tree, id, size) search_get(tree, &(__u32){ id }, sizeof(__u32), size, compare_u32)
+#define id_delete(tree, entry) search_delete(tree, entry, compare_u32)
+
+static inline int compare_texts(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* Returns the one copy of @text in a tree of strings, or NULL if out of memory. */
+static inline const char *intern_text(void **tree, const char *text)
+{
+	return search_get(tree, text, strlen(text), strlen(text) + 1, compare_texts);
+}
+
+/* How many elements are at most @key, in a sorted array whose elements start with a __u64. */
+static inline size_t count_up_to(const void *array, size_t count, size_t element_size, __u64 key)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		const size_t middle = low + (count - low) / 2;
+
+		if (*(const __u64 *)((const char *)array + middle * element_size) <= key)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+#endif /* LIB_SEARCH_H */

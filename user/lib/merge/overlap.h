@@ -7,7 +7,7 @@
 #define LIB_OVERLAP_H
 
 #include "merge/perf_ids.h"
-#include "tasks/pid_table.h"
+#include "naming/pid_table.h"
 #include "tasks/task_event.h"
 
 /* What the records so far have shown of one pid or tid. */

@@ -3,7 +3,7 @@
 #ifndef LIB_CHANGE_LOG_H
 #define LIB_CHANGE_LOG_H
 
-#include "tasks/pid_table.h"
+#include "naming/pid_table.h"
 
 struct change {
 	__u64 time;

@@ -12,7 +12,7 @@
 #include "symbols/build_id_table.h"
 #include "symbols/file_store.h"
 #include "symbols/kernel_maps.h"
-#include "tasks/pid_table.h"
+#include "naming/pid_table.h"
 
 struct namer;
 

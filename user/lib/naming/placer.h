@@ -10,7 +10,7 @@
 #include "naming/rounds.h"
 #include "naming/unnamed.h"
 #include "symbols/kernel_maps.h"
-#include "tasks/pid_table.h"
+#include "naming/pid_table.h"
 
 /* The snapshot of one process. */
 struct description {

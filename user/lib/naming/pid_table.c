@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Finds out which pids the earlier runs of a file have used, and which of them are JITs. */
-#include "tasks/pid_table.h"
+#include "naming/pid_table.h"
 
 /* perf inject knows a jitdump by its name, which is "jit-PID.dump". */
 bool perfmirror__is_jitdump(const char *path)

@@ -138,6 +138,24 @@ static inline __u64 claimed_attr_flag(const struct perfmirror_proto_role *role)
 	return role->attr_bit && role->attr_bit < 64 ? 1ULL << role->attr_bit : 0;
 }
 
+#define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* How many elements are at most @key, in a sorted array whose elements start with a __u64. */
+static inline size_t count_up_to(const void *array, size_t count, size_t element_size, __u64 key)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		const size_t middle = low + (count - low) / 2;
+
+		if (*(const __u64 *)((const char *)array + middle * element_size) <= key)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
 /* For qsort() and tsearch(), where an entry starts with such a number. */
 static inline int compare_u32(const void *a, const void *b)
 {

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
-/* Finding entries that start with their key: in trees of tsearch(), and in sorted arrays. */
+/* Trees of tsearch() that own their entries, each of which starts with its key. */
 #ifndef LIB_SEARCH_H
 #define LIB_SEARCH_H
 
 #include <search.h>
 
 #include "base/base.h"
-
-#define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))
 
 static inline void *search_find(void *const *tree, const void *key, comparison_fn_t compare)
 {
@@ -51,22 +49,6 @@ static inline int compare_texts(const void *a, const void *b)
 static inline const char *intern_text(void **tree, const char *text)
 {
 	return search_get(tree, text, strlen(text), strlen(text) + 1, compare_texts);
-}
-
-/* How many elements are at most @key, in a sorted array whose elements start with a __u64. */
-static inline size_t count_up_to(const void *array, size_t count, size_t element_size, __u64 key)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		const size_t middle = low + (count - low) / 2;
-
-		if (*(const __u64 *)((const char *)array + middle * element_size) <= key)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
 }
 
 #endif /* LIB_SEARCH_H */

@@ -84,8 +84,7 @@ static void note_time(struct survey *survey, __u64 time)
 		return;
 	if (!survey->first_time || time < survey->first_time)
 		survey->first_time = time;
-	if (time > survey->last_time)
-		survey->last_time = time;
+	survey->last_time = max_u64(survey->last_time, time);
 }
 
 static int check_single_run(const struct merge *merge, const struct merge_input *input)
@@ -106,12 +105,11 @@ static __u32 process_of(const struct perfmirror_record *record)
 static int note_perf_record(struct merge *merge, struct survey *survey)
 {
 	const struct perfmirror_record *record = merge->perf.record;
-	const __u32 pid = process_of(record);
 
 	note_time(survey, record->time);
 	if (task_event_of(record).kind == TASK_BORN && !survey->first_child)
 		survey->first_child = record->task->tid;
-	merge->perf_pids[pid / 8] |= 1 << pid % 8;
+	marks_of(&merge->overlap, process_of(record))->in_perfs_file = true;
 	if (!is_user_mapping(record))
 		return 0;
 	return perfmirror__perf_ids_note(&merge->perf_ids, record, false);
@@ -150,7 +148,7 @@ static int note_mirror_record(struct merge *merge, struct survey *survey, __u32 
 	if (task_event_of(record).kind == TASK_BORN && record->task->tid == first_child &&
 	    record->time <= merge->overlap.perf_start)
 		merge->overlap.perf_start = record->time - 1;
-	survey->same_process |= pid && merge->perf_pids[pid / 8] & 1 << pid % 8;
+	survey->same_process |= pid && marks_of(&merge->overlap, pid)->in_perfs_file;
 	if (!is_user_mapping(record) || record->time > merge->overlap.perf_end)
 		return 0;
 	return perfmirror__perf_ids_note(&merge->perf_ids, record, true);

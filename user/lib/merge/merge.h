@@ -32,8 +32,6 @@ struct merge {
 	__u64 stream_flags;
 	char boot_id[BOOT_ID_SIZE];
 
-	/* The processes of perf's file, a bit for each. */
-	__u8 perf_pids[MAX_PIDS / 8];
 	struct overlap overlap;
 	/* A record that the kernel has given perf has been read. */
 	bool perf_has_started;

@@ -18,11 +18,6 @@ struct twin {
 	struct perfmirror_build_id id;
 };
 
-static struct task_marks *marks_of(struct overlap *overlap, __u32 id)
-{
-	return &overlap->tasks[id < MAX_PIDS ? id : MAX_PIDS];
-}
-
 /* Returns false for a record that has no twin in the other file. */
 static bool describe_twin(const struct perfmirror_record *record, struct twin *twin)
 {
@@ -134,36 +129,24 @@ static void inherit_data(struct overlap *overlap, const struct perfmirror_record
 			marks_of(overlap, record->task->ppid)->has_perfs_data;
 }
 
-static void follow_watches(struct overlap *overlap, const struct perfmirror_record *record)
-{
-	struct task_marks *marks = marks_of(overlap, task_event_of(record).tid);
-
-	if (record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK) {
-		marks->watched = true;
-		marks->was_watched = true;
-	} else if (record->type == PERF_RECORD_EXIT) {
-		marks->watched = false;
-	} else if (record->subtype == PERFMIRROR_SYNTH_UNWATCHED) {
-		marks_of(overlap, record->tid)->watched = false;
-	} else if (record->subtype == PERFMIRROR_SYNTH_MISSED_TASK) {
-		marks_of(overlap, record->missed_task->tid)->watched = false;
-	}
-}
-
 int perfmirror__overlap_judge_ours(struct overlap *overlap, const struct perfmirror_record *record)
 {
+	const struct task_event event = task_event_of(record);
 	int err = await_twin(overlap, record);
 
 	if (!err && record->time <= overlap->perf_start)
 		err = perfmirror_replay_feed(overlap->replay, record);
 	if (err)
 		return err;
-	follow_watches(overlap, record);
+	pasts_feed(overlap->tasks, sizeof(*overlap->tasks), event, record->time);
+	if (record->subtype == PERFMIRROR_SYNTH_UNWATCHED)
+		marks_of(overlap, record->tid)->past.known = false;
+	if (record->subtype == PERFMIRROR_SYNTH_MISSED_TASK)
+		marks_of(overlap, record->missed_task->tid)->past.known = false;
 	inherit_data(overlap, record);
 
 	/* At a snapshot's FORK, perf would forget the mappings that the snapshot does not have. */
-	if (is_of_leader(task_event_of(record), TASK_FOUND) &&
-	    marks_of(overlap, record->task->pid)->has_perfs_data)
+	if (is_of_leader(event, TASK_FOUND) && marks_of(overlap, event.pid)->has_perfs_data)
 		return VERDICT_DROP;
 	return VERDICT_KEEP;
 }
@@ -176,7 +159,8 @@ static bool is_described(struct overlap *overlap, const struct perfmirror_record
 	const struct process *process;
 	const struct range *range;
 
-	if (!marks_of(overlap, subject.pid)->watched || !marks_of(overlap, subject.tid)->watched)
+	if (!marks_of(overlap, subject.pid)->past.known ||
+	    !marks_of(overlap, subject.tid)->past.known)
 		return false;
 	if (record->type == PERF_RECORD_NAMESPACES)
 		return overlap->our_attr->namespaces;
@@ -201,7 +185,8 @@ static enum verdict judge_made_up(struct overlap *overlap, const struct perfmirr
 		return take_twin(overlap, record) ? VERDICT_DROP : VERDICT_KEEP;
 	if (ours_goes_on && is_described(overlap, record))
 		return VERDICT_DROP;
-	return marks_of(overlap, subject.pid)->was_watched ? VERDICT_KEEP_AT_START : VERDICT_KEEP;
+	return marks_of(overlap, subject.pid)->past.was_known ? VERDICT_KEEP_AT_START :
+								VERDICT_KEEP;
 }
 
 int perfmirror__overlap_judge_perfs(struct overlap *overlap, const struct perfmirror_record *record,

@@ -7,14 +7,14 @@
 #define LIB_OVERLAP_H
 
 #include "merge/perf_ids.h"
-#include "naming/pid_table.h"
-#include "tasks/task_event.h"
+#include "tasks/task_past.h"
 
 /* What the records so far have shown of one pid or tid. */
 struct task_marks {
-	/* Our file has described it, and has not told of its end or of that of its watch. */
-	bool watched : 1;
-	bool was_watched : 1;
+	/* From our file. It is @known only while it is watched. */
+	struct task_past past;
+	/* perf's file has a record of this process. That is only for checking the inputs. */
+	bool in_perfs_file : 1;
 	/* It has data mappings of which only perf's file tells. */
 	bool has_perfs_data : 1;
 };
@@ -30,8 +30,7 @@ struct overlap {
 	void *twins;
 	/* Our mappings, as they were at @perf_start. */
 	struct perfmirror_replay *replay;
-	/* The last entry is for what is not a pid. */
-	struct task_marks tasks[MAX_PIDS + 1];
+	struct task_marks tasks[NR_PASTS];
 };
 
 enum verdict {
@@ -40,6 +39,11 @@ enum verdict {
 	/* It has no time, but must take effect after our earlier records, at @perf_start. */
 	VERDICT_KEEP_AT_START,
 };
+
+static inline struct task_marks *marks_of(struct overlap *overlap, __u32 id)
+{
+	return &overlap->tasks[past_index(id)];
+}
 
 int perfmirror__overlap_open(struct overlap *overlap);
 /*

@@ -1,39 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Finds out which pids the earlier runs of a file have used, and which of them are JITs. */
 #include "naming/pid_table.h"
-
-/* perf inject knows a jitdump by its name, which is "jit-PID.dump". */
-bool perfmirror__is_jitdump(const char *path)
-{
-	const char *name = strrchr(path, '/');
-	size_t digits;
-
-	if (!name || strncmp(name, "/jit-", strlen("/jit-")))
-		return false;
-	name += strlen("/jit-");
-	digits = strspn(name, "0123456789");
-	return digits && !strcmp(name + digits, ".dump");
-}
+#include "replay/range_tree.h"
 
 void perfmirror__pids_note_earlier_run(struct pid_table *table,
 				       const struct perfmirror_record *record, bool same_boot)
 {
-	pid_state_of(table, record->pid)->used = true;
-	pid_state_of(table, record->tid)->used = true;
+	const struct task_event event = task_event_of(record);
 
-	switch (record->type) {
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		if (same_boot && perfmirror__is_jitdump(record->mmap->filename))
-			pid_state_of(table, record->mmap->pid)->is_jit = true;
-		break;
-	case PERF_RECORD_COMM:
-		if (record->comm->exec)
-			pid_state_of(table, record->comm->pid)->is_jit = false;
-		break;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		*pid_state_of(table, record->task->tid) = (struct pid_state){ .used = true };
-		break;
-	}
+	pid_state_of(table, record->pid)->past.used = true;
+	pid_state_of(table, record->tid)->past.used = true;
+
+	if (event.kind == TASK_MAPS && same_boot && is_jitdump(record->mmap->filename))
+		pid_state_of(table, event.pid)->is_jit = true;
+	if (record->type == PERF_RECORD_FORK || event.kind == TASK_EXECS ||
+	    event.kind == TASK_EXITS)
+		*pid_state_of(table, event.tid) = (struct pid_state){ .past.used = true };
 }

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "naming/placer.h"
-#include "tasks/task_event.h"
 
 static int add_step(struct placer *placer, enum step_kind kind, __u64 time, __u32 pid, __u64 start,
 		    __u64 end)
@@ -41,13 +40,13 @@ static void choose_times(struct placer *placer, const struct pid_state *state, _
 	const __u64 loss = rounds_loss_start(&placer->rounds);
 	const __u64 horizon = placer->rounds.horizon;
 	struct description *current = &placer->current;
-	__u64 early = max_u64(state->since, horizon);
+	__u64 early = max_u64(state->past.since, horizon);
 
 	/*
 	 * A time of 0 puts it before all that perf has queued. It also puts it before the
 	 * code that perf inject adds from a jitdump, however old that is.
 	 */
-	if (!state->used || (state->is_jit && state->since <= horizon))
+	if (!state->past.used || (state->is_jit && state->past.since <= horizon))
 		early = 0;
 	else if (state->described && !state->is_jit && loss != NO_LOSS)
 		early = max_u64(early, loss);
@@ -58,8 +57,9 @@ static void choose_times(struct placer *placer, const struct pid_state *state, _
 	 * The samples so far may need mappings that perf knows and that are gone by now, so
 	 * leave the FORK where it is. But there it would take away a JIT's injected code.
 	 */
-	current->start = (state->described || state->forked) && !state->is_jit ? now :
-										 current->early;
+	current->start = (state->described || state->past.forked) && !state->is_jit ?
+				 now :
+				 current->early;
 }
 
 static int note_change(struct placer *placer, const struct change *change)
@@ -95,9 +95,9 @@ static int begin_description(struct placer *placer, const struct perfmirror_reco
 	       change->time >= current->early)
 		err = note_change(placer, change);
 
-	state->used = true;
+	state->past.used = true;
 	state->described = false;
-	state->since = current->start;
+	state->past.since = current->start;
 	return err ?: add_step(placer, STEP_CLEAR, current->start, pid, 0, 0);
 }
 
@@ -130,7 +130,7 @@ static int place_mapping(struct placer *placer, const struct perfmirror_record *
 		return note_kernel_code(placer, record);
 	if (!(map->prot & PROT_EXEC))
 		return 0;
-	state->is_jit |= perfmirror__is_jitdump(map->filename);
+	state->is_jit |= is_jitdump(map->filename);
 
 	if (!record->synthetic) {
 		/* A JIT maps its memory again and again, and that changes no name. */
@@ -149,15 +149,13 @@ static int place_mapping(struct placer *placer, const struct perfmirror_record *
 	return add_step(placer, STEP_MAP, placement->time, map->pid, start, end);
 }
 
-static int note_exec(struct placer *placer, __u32 pid, __u64 time)
+/* For a record of which no copy is needed, since perf knows as much if it knows the process. */
+static void place_at_start(const struct placer *placer, __u32 pid, struct placement *placement)
 {
-	struct pid_state *state = pid_state_of(placer->pids, pid);
+	const struct description *current = &placer->current;
 
-	state->since = time;
-	state->used = true;
-	state->is_jit = false;
-	state->sampled = false;
-	return set_described(placer, pid, time);
+	if (pid == current->pid && current->early == current->start)
+		placement->time = current->start;
 }
 
 static int place_name(struct placer *placer, const struct perfmirror_record *record,
@@ -168,11 +166,9 @@ static int place_name(struct placer *placer, const struct perfmirror_record *rec
 
 	if (!record->synthetic)
 		return add_change(placer, pid, record->time, 0, 0);
-
-	if (pid == current->pid && current->early == current->start)
-		placement->time = current->start;
-	else if (pid == current->pid)
-		placement->has_copy = !current->renamed_since_early;
+	place_at_start(placer, pid, placement);
+	placement->has_copy = pid == current->pid && current->early != current->start &&
+			      !current->renamed_since_early;
 	return 0;
 }
 
@@ -182,20 +178,8 @@ static int note_birth(struct placer *placer, const struct perfmirror_task_record
 
 	if (task->pid == placer->current.pid)
 		drop_description(placer);
-	*pid_state_of(placer->pids, task->pid) = (struct pid_state){ .since = time,
-								     .used = true,
-								     .forked = true,
-								     .described = described };
+	pid_state_of(placer->pids, task->pid)->described = described;
 	return described ? 0 : add_step(placer, STEP_FORK, time, task->pid, task->ppid, 0);
-}
-
-/* For a record of which no copy is needed, since perf knows as much if it knows the process. */
-static void place_at_start(const struct placer *placer, __u32 pid, struct placement *placement)
-{
-	const struct description *current = &placer->current;
-
-	if (pid == current->pid && current->early == current->start)
-		placement->time = current->start;
 }
 
 static int place_fork(struct placer *placer, const struct perfmirror_record *record,
@@ -204,26 +188,12 @@ static int place_fork(struct placer *placer, const struct perfmirror_record *rec
 	const struct perfmirror_task_record *task = record->task;
 	int err = 0;
 
-	/* perf starts a process anew also at a FORK of its own making. Only ours can be moved. */
 	if (!record->synthetic)
 		return task->pid == task->tid ? note_birth(placer, task, record->time) : 0;
 	if (task->pid == task->tid)
 		err = begin_description(placer, record);
 	place_at_start(placer, task->pid, placement);
 	return err;
-}
-
-/* A leader's EXIT need not be the end of its process, so it stays described. */
-static int note_exit(struct placer *placer, const struct perfmirror_record *record)
-{
-	struct pid_state *state = pid_state_of(placer->pids, record->task->tid);
-
-	state->since = record->time;
-	state->used = true;
-	state->is_jit = false;
-	if (state->described || !state->forked)
-		return 0;
-	return add_step(placer, STEP_FORGET, record->time, record->task->tid, 0, 0);
 }
 
 static int note_sample(struct placer *placer, const struct perfmirror_record *record)
@@ -234,10 +204,34 @@ static int note_sample(struct placer *placer, const struct perfmirror_record *re
 	return add_step(placer, STEP_SAMPLE, record->time, record->pid, record->sample->ip, 0);
 }
 
-static int place_other(struct placer *placer, const struct perfmirror_record *record,
-		       struct placement *placement)
+int perfmirror__place(struct placer *placer, const struct perfmirror_record *record,
+		      struct placement *placement)
 {
+	struct task_event event = task_event_of(record);
+	struct pid_state *state = pid_state_of(placer->pids, event.tid);
+
+	*placement = (struct placement){ .time = record->time };
+	perfmirror__rounds_note(&placer->rounds, record);
+	/* perf starts a process anew also at a FORK of its own making. Only ours can be moved. */
+	if (event.kind == TASK_FOUND && !record->synthetic)
+		event.kind = TASK_BORN;
+	pasts_feed(placer->pids, sizeof(*state), event, record->time);
+
 	switch (record->type) {
+	case PERF_RECORD_FORK:
+		return place_fork(placer, record, placement);
+	case PERF_RECORD_COMM:
+		if (event.kind == TASK_NAMED)
+			return place_name(placer, record, placement);
+		state->is_jit = false;
+		state->sampled = false;
+		return set_described(placer, event.pid, record->time);
+	case PERF_RECORD_EXIT:
+		state->is_jit = false;
+		/* A leader's EXIT need not be the end of its process, so it stays described. */
+		if (state->described || !state->past.forked)
+			return 0;
+		return add_step(placer, STEP_FORGET, record->time, event.tid, 0, 0);
 	case PERF_RECORD_SAMPLE:
 		return note_sample(placer, record);
 	case PERF_RECORD_MMAP:
@@ -247,33 +241,10 @@ static int place_other(struct placer *placer, const struct perfmirror_record *re
 		return note_kernel_code(placer, record);
 	case PERF_RECORD_NAMESPACES:
 		if (record->synthetic)
-			place_at_start(placer, record->namespaces->pid, placement);
+			place_at_start(placer, event.pid, placement);
 		return 0;
 	default:
 		return 0;
-	}
-}
-
-int perfmirror__place(struct placer *placer, const struct perfmirror_record *record,
-		      struct placement *placement)
-{
-	const struct task_event event = task_event_of(record);
-
-	*placement = (struct placement){ .time = record->time };
-	perfmirror__rounds_note(&placer->rounds, record);
-
-	switch (event.kind) {
-	case TASK_BORN:
-	case TASK_FOUND:
-		return place_fork(placer, record, placement);
-	case TASK_EXECS:
-		return note_exec(placer, event.pid, record->time);
-	case TASK_NAMED:
-		return place_name(placer, record, placement);
-	case TASK_EXITS:
-		return note_exit(placer, record);
-	default:
-		return place_other(placer, record, placement);
 	}
 }
 
@@ -287,7 +258,7 @@ int perfmirror__placer_note_synth(struct placer *placer, const struct perfmirror
 	/* If it comes back, its snapshot says nothing about the time before it left. */
 	if (synth->subtype == PERFMIRROR_SYNTH_UNWATCHED &&
 	    unwatched->reason == PERFMIRROR_UNWATCHED_LEFT_CGROUP)
-		pid_state_of(placer->pids, synth->pid)->since = synth->time;
+		pid_state_of(placer->pids, synth->pid)->past.since = synth->time;
 	if (synth->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END &&
 	    !(snapshot->flags & PERFMIRROR_SNAPSHOT_ABANDONED))
 		return set_described(placer, placer->current.pid, synth->time);
@@ -301,22 +272,17 @@ static int pass_horizon(struct placer *placer, __u64 time)
 	return perfmirror__unnamed_flush(&placer->unnamed, time);
 }
 
-/* The rest of a description cannot go where perf has passed already. */
-static void limit_description(struct placer *placer)
+int perfmirror__placer_end_round(struct placer *placer)
 {
 	struct description *current = &placer->current;
 	const __u64 horizon = placer->rounds.horizon;
 
+	/* The rest of a description cannot go where perf has passed already. */
 	if (current->early)
 		current->early = max_u64(current->early, horizon);
 	if (current->start)
 		current->start = max_u64(current->start, horizon);
-}
-
-int perfmirror__placer_end_round(struct placer *placer)
-{
-	limit_description(placer);
-	return pass_horizon(placer, placer->rounds.horizon);
+	return pass_horizon(placer, horizon);
 }
 
 int perfmirror__placer_flush(struct placer *placer, __u64 time)

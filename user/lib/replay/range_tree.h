@@ -93,4 +93,17 @@ static inline bool mmap_has_file(const struct perfmirror_mmap_record *map)
 	       (map->filename[0] == '/' && strcmp(map->filename, "//anon"));
 }
 
+/* perf inject knows a jitdump by its name, which is "jit-PID.dump". */
+static inline bool is_jitdump(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	size_t digits;
+
+	if (!name || strncmp(name, "/jit-", strlen("/jit-")))
+		return false;
+	name += strlen("/jit-");
+	digits = strspn(name, "0123456789");
+	return digits && !strcmp(name + digits, ".dump");
+}
+
 #endif /* LIB_RANGE_TREE_H */

@@ -12,7 +12,6 @@
 #include "io/replacement.h"
 #include "replay/range_tree.h"
 #include "symbols/mapped_file.h"
-#include "tasks/pid_table.h"
 
 /* A task may have put a FIFO or a device at the path, which must not be opened. */
 static int __attribute__((format(printf, 1, 2))) open_regular(const char *format, ...)
@@ -118,7 +117,7 @@ static bool is_special(const char *path)
 {
 	const char *suffix = strrchr(path, ' ');
 
-	return (suffix && !strcmp(suffix, " (deleted)")) || perfmirror__is_jitdump(path);
+	return (suffix && !strcmp(suffix, " (deleted)")) || is_jitdump(path);
 }
 
 bool perfmirror__examine_mapping(const struct perfmirror_mmap_record *map, __u64 wall_ns,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Links the processes into a tree, and finds its longest chain. Trees can be too deep to recurse. */
-#include "base/search.h"
 #include "tasks/process_tree.h"
 
 static int by_start(const void *left, const void *right)

@@ -72,7 +72,7 @@ static void print_difference(const struct compare_difference *difference, void *
 	if (totals->differences > MAX_PRINTED)
 		return;
 	fputs("# ", stderr);
-	perfmirror__compare_print(stderr, difference);
+	perfmirror__compare_print(difference, stderr);
 }
 
 size_t twin_compare(struct twin *twin)

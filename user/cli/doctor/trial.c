@@ -270,11 +270,6 @@ bool trial_has_perf(struct trial *trial)
 					strerror(trial->perf_error));
 }
 
-static void print_difference(const struct compare_difference *difference, void *out)
-{
-	perfmirror__compare_print(out, difference);
-}
-
 bool trial_matches_perf(struct trial *trial)
 {
 	struct compare_input input = {
@@ -283,7 +278,7 @@ bool trial_matches_perf(struct trial *trial)
 		.perf_size = trial->perf.size,
 		.mirror = trial->mirror.data,
 		.mirror_size = trial->mirror.size,
-		.report = print_difference,
+		.report = perfmirror__compare_print,
 	};
 	struct compare_totals totals;
 	char text[256] = "";

@@ -9,8 +9,9 @@ int perfmirror__pipeline_start(struct pipeline *pipeline, const struct namer_opt
 
 	pipeline->sink.holds_round = naming;
 	if (!err && level)
-		err = perfmirror__deflater_open(level, &pipeline->deflater) ?:
-			      perfmirror__write_compression(&pipeline->sink, level);
+		err = perfmirror__deflater_open(level, &pipeline->deflater);
+	if (!err && level)
+		err = perfmirror__write_compression(&pipeline->sink, level);
 	return err ?: perfmirror__ids_announce(&pipeline->ids, &pipeline->sink);
 }
 
@@ -18,10 +19,14 @@ int perfmirror__pipeline_start(struct pipeline *pipeline, const struct namer_opt
 static int rewrite(struct pipeline *pipeline, const struct batch *batch, bool caught_up,
 		   struct namer_output *output)
 {
-	return perfmirror__namer_rewrite(pipeline->namer, batch, caught_up, output) ?:
-		       perfmirror__ids_announce(&pipeline->ids, &pipeline->sink)    ?:
-		       perfmirror__sink_append(&pipeline->sink, output->additions.data,
-					       output->additions.size);
+	int err = perfmirror__namer_rewrite(pipeline->namer, batch, caught_up, output);
+
+	if (!err)
+		err = perfmirror__ids_announce(&pipeline->ids, &pipeline->sink);
+	if (err)
+		return err;
+	return perfmirror__sink_append(&pipeline->sink, output->additions.data,
+				       output->additions.size);
 }
 
 int perfmirror__pipeline_append(struct pipeline *pipeline, struct batch *batch, bool caught_up)
@@ -49,8 +54,10 @@ int perfmirror__pipeline_finish(struct pipeline *pipeline)
 {
 	int err = pipeline->namer ? perfmirror__namer_finish(pipeline->namer) : 0;
 
-	err = err ?: perfmirror__ids_finish(&pipeline->ids, &pipeline->sink);
-	err = err ?: perfmirror__sink_close(&pipeline->sink);
+	if (!err)
+		err = perfmirror__ids_finish(&pipeline->ids, &pipeline->sink);
+	if (!err)
+		err = perfmirror__sink_close(&pipeline->sink);
 	perfmirror__pipeline_free(pipeline);
 	return err;
 }

@@ -114,11 +114,9 @@ static bool same_moment(struct span perf, size_t i, struct span mirror, size_t j
 
 static bool ids_correspond(struct comparison *c, __u64 perf, __u64 mirror)
 {
-	size_t i;
-
 	if (!perf || !mirror)
 		return perf == mirror;
-	for (i = 0; i < c->nr_ids; i++)
+	for (size_t i = 0; i < c->nr_ids; i++)
 		if (c->ids[i].perf == perf || c->ids[i].mirror == mirror)
 			return c->ids[i].perf == perf && c->ids[i].mirror == mirror;
 	c->ids[c->nr_ids++] = (struct id_pair){ perf, mirror };
@@ -128,7 +126,6 @@ static bool ids_correspond(struct comparison *c, __u64 perf, __u64 mirror)
 static void check_ids(struct comparison *c, const struct entry *perf, const struct entry *mirror)
 {
 	struct layout layout;
-	unsigned int i;
 
 	if (perf->cpu == mirror->cpu && !ids_correspond(c, perf->id, mirror->id))
 		report_inconsistent(c, "id", perf, perf->id, mirror, mirror->id);
@@ -138,7 +135,7 @@ static void check_ids(struct comparison *c, const struct entry *perf, const stru
 		report_inconsistent(c, "stream_id", perf, perf->stream_id, mirror,
 				    mirror->stream_id);
 	perfmirror__split_record(c->sample_type, mirror->record, &layout);
-	for (i = 0; i < layout.nr; i++)
+	for (unsigned int i = 0; i < layout.nr; i++)
 		if (layout.fields[i].role == ID && read_number(layout.bytes[i], 8) != mirror->id)
 			report_inconsistent(c, layout.fields[i].name, perf, perf->id, mirror,
 					    read_number(layout.bytes[i], 8));
@@ -180,10 +177,8 @@ static void report_unpaired(struct comparison *c, enum compare_kind kind, struct
 static void resynchronise(struct comparison *c, struct span perf, size_t *i, struct span mirror,
 			  size_t *j)
 {
-	size_t distance, skip;
-
-	for (distance = 0; distance <= RESYNC_WINDOW; distance++) {
-		for (skip = 0; skip <= distance && *i + skip < perf.nr; skip++) {
+	for (size_t distance = 0; distance <= RESYNC_WINDOW; distance++) {
+		for (size_t skip = 0; skip <= distance && *i + skip < perf.nr; skip++) {
 			size_t a = *i + skip, b = *j + distance - skip;
 
 			if (b < mirror.nr && same_moment(perf, a, mirror, b) &&
@@ -244,12 +239,11 @@ static void compare_lanes(struct comparison *c)
 static void check_order(struct comparison *c)
 {
 	const struct perf_event_attr *attr = c->input->attr;
-	size_t i;
 
 	if (!(c->sample_type & PERF_SAMPLE_TIME) || !attr->use_clockid ||
 	    attr->clockid == CLOCK_REALTIME || attr->clockid == CLOCK_TAI)
 		return;
-	for (i = 1; i < c->mirror.nr; i++) {
+	for (size_t i = 1; i < c->mirror.nr; i++) {
 		const struct entry *entry = &c->mirror.at[i];
 
 		if (entry->first_time < entry[-1].first_time)

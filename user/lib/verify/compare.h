@@ -56,7 +56,7 @@ struct compare_totals {
 /* Returns 0, whatever the differences, or -EBADMSG or -ENOMEM. */
 int perfmirror__compare_records(const struct compare_input *input, struct compare_totals *totals);
 
-/* Prints one line. */
-void perfmirror__compare_print(FILE *out, const struct compare_difference *difference);
+/* A report() that prints one line to the FILE @out. */
+void perfmirror__compare_print(const struct compare_difference *difference, void *out);
 
 #endif

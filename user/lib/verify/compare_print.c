@@ -8,13 +8,12 @@ static void print_value(FILE *out, const char *field, const struct compare_value
 	const unsigned char *bytes = value->bytes;
 	bool text = !strcmp(field, "filename") || !strcmp(field, "comm") ||
 		    !strcmp(field, "path") || !strcmp(field, "name");
-	size_t i;
 
 	if (!text && strcmp(field, "body") && strcmp(field, "bytes") && value->size <= 8) {
 		fprintf(out, "%#llx", read_number(bytes, value->size));
 		return;
 	}
-	for (i = 0; i < value->size; i++) {
+	for (size_t i = 0; i < value->size; i++) {
 		if (text && bytes[i] >= ' ' && bytes[i] <= '~' && bytes[i] != '\\')
 			fputc(bytes[i], out);
 		else
@@ -22,7 +21,7 @@ static void print_value(FILE *out, const char *field, const struct compare_value
 	}
 }
 
-void perfmirror__compare_print(FILE *out, const struct compare_difference *difference)
+void perfmirror__compare_print(const struct compare_difference *difference, void *out)
 {
 	const struct perf_event_header *record = difference->perf.record ?:
 									   difference->mirror.record;

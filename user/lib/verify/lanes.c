@@ -33,9 +33,7 @@ static __u64 key_of(const struct entry *entry)
 /* The sample_id comes last, so its tid and time replace those of the body. */
 static void fill_entry(struct entry *entry, const struct layout *layout)
 {
-	unsigned int i;
-
-	for (i = 0; i < layout->nr; i++) {
+	for (unsigned int i = 0; i < layout->nr; i++) {
 		enum role role = layout->fields[i].role;
 		__u64 value = role == PLAIN ? 0 :
 					      read_number(layout->bytes[i], layout->fields[i].size);
@@ -58,10 +56,10 @@ static void fill_entry(struct entry *entry, const struct layout *layout)
 
 int perfmirror__index_records(__u64 sample_type, const char *data, size_t size, struct span *span)
 {
-	size_t room = 64;
+	size_t room = 0;
 
-	span->at = calloc(room, sizeof(*span->at));
-	if (!span->at)
+	/* Even an empty span has an array, for qsort(). */
+	if (!array_reserve(span->at, 0, &room))
 		return -ENOMEM;
 	while (size) {
 		const struct perf_event_header *record = (const void *)data;
@@ -70,14 +68,8 @@ int perfmirror__index_records(__u64 sample_type, const char *data, size_t size, 
 		if (size < sizeof(*record) || record->size > size || record->size % 8 ||
 		    !perfmirror__split_record(sample_type, record, &layout))
 			return -EBADMSG;
-		if (span->nr == room) {
-			void *grown = reallocarray(span->at, room * 2, sizeof(*span->at));
-
-			if (!grown)
-				return -ENOMEM;
-			span->at = grown;
-			room *= 2;
-		}
+		if (!array_reserve(span->at, span->nr, &room))
+			return -ENOMEM;
 		span->at[span->nr] = (struct entry){ .record = record };
 		fill_entry(&span->at[span->nr++], &layout);
 		data += record->size;
@@ -90,9 +82,7 @@ static int by_lane(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	if (a->key != b->key)
-		return a->key < b->key ? -1 : 1;
-	return (a->record > b->record) - (a->record < b->record);
+	return compare_numbers(a->key, b->key) ?: compare_numbers(a->record, b->record);
 }
 
 void perfmirror__sort_by_lane(struct span all)
@@ -100,24 +90,10 @@ void perfmirror__sort_by_lane(struct span all)
 	qsort(all.at, all.nr, sizeof(*all.at), by_lane);
 }
 
-static size_t count_below(struct span all, __u64 key)
-{
-	size_t low = 0, high = all.nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (all.at[middle].key < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 struct span perfmirror__find_lane(struct span all, __u64 key)
 {
-	size_t start = count_below(all, key), end = count_below(all, key + 1);
+	const size_t start = key ? count_up_to(all.at, all.nr, sizeof(*all.at), key - 1) : 0;
+	const size_t end = count_up_to(all.at, all.nr, sizeof(*all.at), key);
 
 	return (struct span){ all.at + start, end - start };
 }

@@ -19,8 +19,8 @@ enum lane {
 
 /* A record, with the values by which it is sorted and matched. */
 struct entry {
+	__u64 key; /* identifies the lane; first, as entries are searched by it */
 	const struct perf_event_header *record;
-	__u64 key; /* identifies the lane */
 	__u64 id, stream_id;
 	__u64 first_time, last_time; /* 0 without a time; FORK and EXIT have two */
 	__u32 tid, cpu;

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Opens real perf counters, and collects the records from their mmap rings. */
-#include "verify/perf_rings.h"
-
-#include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/base.h"
+#include "verify/perf_rings.h"
 
 struct cpu_ring {
 	int fd;
@@ -121,11 +119,9 @@ bool perfmirror__perf_rings_ended(const struct perf_rings *rings)
 
 void perfmirror__perf_rings_close(struct perf_rings *rings)
 {
-	unsigned int i;
-
 	if (!rings)
 		return;
-	for (i = 0; i < rings->nr; i++) {
+	for (unsigned int i = 0; i < rings->nr; i++) {
 		munmap(rings->cpus[i].page, rings->map_size);
 		close(rings->cpus[i].fd);
 		free(rings->cpus[i].drained);
@@ -137,9 +133,7 @@ void perfmirror__perf_rings_close(struct perf_rings *rings)
 
 int perfmirror__perf_rings_ioctl(struct perf_rings *rings, unsigned long request)
 {
-	unsigned int i;
-
-	for (i = 0; i < rings->nr; i++)
+	for (unsigned int i = 0; i < rings->nr; i++)
 		if (ioctl(rings->cpus[i].fd, request, 0))
 			return -errno;
 	return 0;
@@ -151,18 +145,12 @@ static int drain_cpu(struct cpu_ring *ring)
 	const char *data = (const char *)page + page->data_offset;
 	__u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 	size_t size = head - page->data_tail, start = page->data_tail % page->data_size;
-	size_t to_end = size < page->data_size - start ? size : page->data_size - start;
+	size_t to_end = min_size(size, page->data_size - start);
 
 	if (!size)
 		return 0;
-	if (ring->size + size > ring->room) {
-		char *grown = realloc(ring->drained, 2 * (ring->size + size));
-
-		if (!grown)
-			return -ENOMEM;
-		ring->drained = grown;
-		ring->room = 2 * (ring->size + size);
-	}
+	if (!array_reserve(ring->drained, ring->size + size, &ring->room))
+		return -ENOMEM;
 	memcpy(ring->drained + ring->size, data + start, to_end);
 	memcpy(ring->drained + ring->size + to_end, data, size - to_end);
 	ring->size += size;
@@ -172,10 +160,9 @@ static int drain_cpu(struct cpu_ring *ring)
 
 int perfmirror__perf_rings_drain(struct perf_rings *rings)
 {
-	unsigned int i;
 	int err = 0;
 
-	for (i = 0; i < rings->nr && !err; i++)
+	for (unsigned int i = 0; i < rings->nr && !err; i++)
 		err = drain_cpu(&rings->cpus[i]);
 	return err;
 }
@@ -211,12 +198,11 @@ int perfmirror__perf_rings_take(struct perf_rings *rings, void **records, size_t
 	int err = perfmirror__perf_rings_drain(rings);
 	struct cpu_ring *ring;
 	size_t total = 0;
-	unsigned int i;
 	char *out;
 
 	if (err)
 		return err;
-	for (i = 0; i < rings->nr; i++)
+	for (unsigned int i = 0; i < rings->nr; i++)
 		total += rings->cpus[i].size;
 	out = malloc(total ?: 1);
 	if (!out)
@@ -226,11 +212,10 @@ int perfmirror__perf_rings_take(struct perf_rings *rings, void **records, size_t
 	while ((ring = earliest(rings))) {
 		const struct perf_event_header *record = next_record(ring);
 
-		memcpy(out, record, record->size);
-		out += record->size;
+		out = mempcpy(out, record, record->size);
 		ring->merged += record->size;
 	}
-	for (i = 0; i < rings->nr; i++)
+	for (unsigned int i = 0; i < rings->nr; i++)
 		rings->cpus[i].size = rings->cpus[i].merged = 0;
 	return 0;
 }

@@ -26,7 +26,6 @@ struct verification {
 	char *mirror;
 	size_t mirror_size;
 	void *perf;
-	size_t perf_size;
 	pid_t last_to_exit;
 	struct perfmirror_verify_result result;
 };
@@ -100,8 +99,9 @@ static int watch_both(struct verification *self)
 	const pid_t pid = perfmirror_command_pid(self->command);
 	int err;
 
-	err = perfmirror_stream_open(&opts, &self->stream) ?:
-		      perfmirror_stream_hook_process(self->stream, pid);
+	err = perfmirror_stream_open(&opts, &self->stream);
+	if (!err)
+		err = perfmirror_stream_hook_process(self->stream, pid);
 	if (err < 0)
 		return err;
 	err = open_perf(self, pid, opts.ring_size);
@@ -150,7 +150,9 @@ static int collect(struct verification *self)
 		if (record->type == PERF_RECORD_EXIT)
 			self->last_to_exit = record->task->pid;
 	}
-	return err ?: fflush(self->mirror_file) || ferror(self->mirror_file) ? fail_no_memory() : 0;
+	if (!err && (fflush(self->mirror_file) || ferror(self->mirror_file)))
+		return fail_no_memory();
+	return err;
 }
 
 /*
@@ -181,29 +183,25 @@ static bool has_loss(const char *records, size_t size)
 	return false;
 }
 
-static void report(const struct compare_difference *difference, void *out)
-{
-	if (out)
-		perfmirror__compare_print(out, difference);
-}
-
 static int compare(struct verification *self)
 {
-	struct compare_input input = { .attr = &self->attr, .report = report };
+	struct compare_input input = {
+		.attr = &self->attr,
+		.mirror = self->mirror,
+		.mirror_size = self->mirror_size,
+		.report = self->opts.out ? perfmirror__compare_print : NULL,
+		.context = self->opts.out,
+	};
 	struct compare_totals totals;
-	int err = perfmirror__perf_rings_take(self->rings, &self->perf, &self->perf_size);
+	int err = perfmirror__perf_rings_take(self->rings, &self->perf, &input.perf_size);
 
 	if (err)
 		return explain_perf(err);
-	if (has_loss(self->perf, self->perf_size) || has_loss(self->mirror, self->mirror_size))
+	if (has_loss(self->perf, input.perf_size) || has_loss(self->mirror, self->mirror_size))
 		return fail_with(ENOBUFS, "records were lost, so the two cannot be compared; "
 					  "try larger rings");
 
 	input.perf = self->perf;
-	input.perf_size = self->perf_size;
-	input.mirror = self->mirror;
-	input.mirror_size = self->mirror_size;
-	input.context = self->opts.out;
 	err = perfmirror__compare_records(&input, &totals);
 	if (err)
 		return fail_with_errno(-err, "cannot compare the records");
@@ -239,8 +237,13 @@ static int run(struct verification *self)
 	self->attr.context_switch = 1;
 	self->attr.build_id = !!(self->opts.flags & PERFMIRROR_VERIFY_BUILD_ID);
 
-	err = ask_for_optional_records(self) ?: watch_both(self);
-	err = err ?: perfmirror_command_start(self->command) ?: collect(self);
+	err = ask_for_optional_records(self);
+	if (!err)
+		err = watch_both(self);
+	if (!err)
+		err = perfmirror_command_start(self->command);
+	if (!err)
+		err = collect(self);
 	if (err)
 		return err;
 	self->result.wait_status = perfmirror_command_wait(self->command);
@@ -266,8 +269,7 @@ int perfmirror_verify(struct perfmirror_command *command, const struct perfmirro
 	memcpy(result, &self.result, self.result.size);
 
 	perfmirror_stream_close(self.stream);
-	if (self.rings)
-		perfmirror__perf_rings_close(self.rings);
+	perfmirror__perf_rings_close(self.rings);
 	if (self.drain_timer >= 0)
 		close(self.drain_timer);
 	if (self.mirror_file)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/tree.h"
+#include "base/search.h"
 #include "output/dump_stats.h"
 #include "output/json_output.h"
 
@@ -24,7 +24,7 @@ static bool count_record(struct dump_stats *stats, const char *name)
 	struct count key = {}, *count;
 
 	memcpy(key.name, name, strnlen(name, sizeof(key.name) - 1));
-	count = tree_get(&stats->counts, &key, sizeof(key), compare_names);
+	count = search_put(&stats->counts, &key, compare_names);
 	if (!count)
 		return false;
 	count->records++;

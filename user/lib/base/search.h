@@ -29,13 +29,17 @@ static inline void *search_get(void **tree, const void *key, size_t key_size, si
 	return NULL;
 }
 
+/* The same, where a new entry is a copy of all of *@model. */
+#define search_put(tree, model, compare) \
+	search_get(tree, model, sizeof(*(model)), sizeof(*(model)), compare)
+
 static inline void search_delete(void **tree, void *entry, comparison_fn_t compare)
 {
 	tdelete(entry, tree, compare);
 	free(entry);
 }
 
-/* The same three, for a key that is a __u32. */
+/* For a key that is a __u32. */
 #define id_find(tree, id)      search_find(tree, &(__u32){ id }, compare_u32)
 #define id_get(tree, id, size) search_get(tree, &(__u32){ id }, sizeof(__u32), size, compare_u32)
 #define id_delete(tree, entry) search_delete(tree, entry, compare_u32)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Stores copies of events, and finds them by index or by id. */
-#include "base/tree.h"
+#include "base/search.h"
 #include "decode/event_table.h"
 
 struct event_id {
@@ -68,7 +68,7 @@ struct perfmirror_event *perfmirror__events_find(const struct event_table *table
 
 	if (table->count == 1 || !id)
 		return perfmirror__events_at(table, 0);
-	found = tree_find(&table->by_id, &id, compare_u64);
+	found = search_find(&table->by_id, &id, compare_u64);
 	return found ? found->event : NULL;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Keeps the table, and reads and writes it as BUILD_ID records. */
-#include "base/tree.h"
+#include "base/search.h"
 #include "decode/cursor.h"
 #include "symbols/build_id_table.h"
 
@@ -30,12 +30,12 @@ struct named_file *perfmirror__ids_find(const struct build_id_table *table, cons
 {
 	const struct named_file key = { .name = name, .machine = HOST_PID };
 
-	return tree_find(&table->by_name, &key, compare_names);
+	return search_find(&table->by_name, &key, compare_names);
 }
 
 static struct named_file *claim(struct build_id_table *table, const struct named_file *new)
 {
-	struct named_file *file = tree_find(&table->by_name, new, compare_names);
+	struct named_file *file = search_find(&table->by_name, new, compare_names);
 	const size_t size = strlen(new->name) + 1;
 
 	if (file)

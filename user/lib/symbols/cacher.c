@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/tree.h"
+#include "base/search.h"
 #include "base/work_queue.h"
 #include "symbols/build_id_cache.h"
 #include "symbols/cacher.h"
@@ -99,7 +99,7 @@ static struct wanted_file *want(struct cacher *cacher, void **tree,
 				const struct perfmirror_build_id *id)
 {
 	const struct wanted_file key = { .id = *id };
-	struct wanted_file *file = tree_get(tree, &key, sizeof(key), compare_ids);
+	struct wanted_file *file = search_put(tree, &key, compare_ids);
 
 	if (!file)
 		note_error(cacher, ENOMEM);

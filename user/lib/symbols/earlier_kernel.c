@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
-#include "base/tree.h"
+#include "base/search.h"
 #include "decode/decoder.h"
 #include "symbols/earlier_kernel.h"
 #include "symbols/kernel_ids.h"
@@ -41,7 +41,7 @@ struct survey {
 static int add_stale(struct survey *survey, __u64 address)
 {
 	const struct stale_code key = { .address = address, .next = survey->stale };
-	struct stale_code *code = tree_get(&survey->by_address, &key, sizeof(key), compare_u64);
+	struct stale_code *code = search_put(&survey->by_address, &key, compare_u64);
 
 	if (!code)
 		return fail_no_memory();
@@ -104,7 +104,7 @@ static int note_ksymbol(struct survey *survey, const struct perf_event_header *r
 	const __u64 address = take_u64(&body);
 	const __u32 length = take_u32(&body);
 	const __u16 *type_and_flags = take_bytes(&body, 2 * sizeof(__u16));
-	struct stale_code *code = tree_find(&survey->by_address, &address, compare_u64);
+	struct stale_code *code = search_find(&survey->by_address, &address, compare_u64);
 	const bool is_mapped = code && code->nr_maps;
 
 	if (body.overrun || !length)

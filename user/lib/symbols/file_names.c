@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/tree.h"
+#include "base/search.h"
 #include "symbols/file_names.h"
 
 /* perf takes no name above PATH_MAX, and a spelling adds at most 64 bytes. */
@@ -79,7 +79,7 @@ const char *perfmirror__names_get(struct file_names *names, const char *path,
 
 	if (!first)
 		return NULL;
-	version = tree_get(&names->versions, &key, sizeof(key), compare_versions);
+	version = search_put(&names->versions, &key, compare_versions);
 	if (!version)
 		return NULL;
 	if (version->file)

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "base/tree.h"
+#include "base/search.h"
 #include "replay/range_tree.h"
 #include "symbols/file_store.h"
 #include "tasks/task_event.h"
@@ -67,7 +67,7 @@ static bool covers(const struct sighting *sighting, const struct perfmirror_reco
 static const struct sighting *sighting_at(const struct file_store *store,
 					  const struct inode_key *key, __u64 time)
 {
-	const struct known_inode *inode = tree_find(&store->inodes, key, compare_keys);
+	const struct known_inode *inode = search_find(&store->inodes, key, compare_keys);
 	size_t low = 0, high = inode ? inode->count : 0;
 
 	if (!high)
@@ -84,7 +84,7 @@ static int remember(struct file_store *store, const struct inode_key *key,
 		    const struct sighting *new)
 {
 	const struct known_inode empty = { .key = *key };
-	struct known_inode *inode = tree_get(&store->inodes, &empty, sizeof(empty), compare_keys);
+	struct known_inode *inode = search_put(&store->inodes, &empty, compare_keys);
 	struct sighting *last;
 
 	if (!inode)

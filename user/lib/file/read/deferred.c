@@ -3,7 +3,7 @@
  * With defer_callchain, a sample has a cookie in place of its user frames. The kernel writes
  * those once, when the thread returns to user mode, for all samples since it left.
  */
-#include "base/tree.h"
+#include "base/search.h"
 #include "file/read/deferred.h"
 
 /* A thread can sleep in the kernel for ever. Beyond this, its samples go without user frames. */
@@ -66,13 +66,13 @@ static struct user_frames *get_frames(struct deferrals *deferrals, __u32 tid, __
 					 .refs = 1,
 					 .cookie = cookie,
 					 .deadline = ~0ULL };
-	struct user_frames *user = tree_find(&deferrals->by_tid, &tid, compare_u32);
+	struct user_frames *user = search_find(&deferrals->by_tid, &tid, compare_u32);
 
 	if (user && user->cookie == cookie)
 		return user;
 	if (user)
 		retire_frames(deferrals, user);
-	user = tree_get(&deferrals->by_tid, &new, sizeof(new), compare_u32);
+	user = search_put(&deferrals->by_tid, &new, compare_u32);
 	if (user)
 		deferrals->memory += sizeof(*user);
 	return user;
@@ -101,7 +101,7 @@ static int note_frames(struct deferrals *deferrals, const struct perfmirror_reco
 
 static void note_exit(struct deferrals *deferrals, __u32 tid)
 {
-	struct user_frames *user = tree_find(&deferrals->by_tid, &tid, compare_u32);
+	struct user_frames *user = search_find(&deferrals->by_tid, &tid, compare_u32);
 
 	if (user && user->deadline)
 		user->deadline = deferrals->time + EXIT_GRACE_NS;

@@ -149,7 +149,7 @@ static void check_companions(void)
 	for (size_t at = data.offset; at < data.offset + data.size; at += last->size) {
 		struct perf_event_header *next = (void *)(file + at);
 
-		if (is_companion(next))
+		if (is_companion_header(next))
 			require(last && last->type == PERF_RECORD_MMAP2 &&
 				perfmirror__restore_backdated(last, &attrs[1]) != BACKDATED_COPY);
 		last = next;

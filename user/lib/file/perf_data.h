@@ -168,7 +168,7 @@ static inline __u32 subtype_of(const struct perf_event_header *header)
 }
 
 /* Whether it must stay with the record before it. */
-static inline bool is_companion(const struct perf_event_header *header)
+static inline bool is_companion_header(const struct perf_event_header *header)
 {
 	return subtype_of(header) == PERFMIRROR_SYNTH_COMPANION;
 }

@@ -117,7 +117,7 @@ static int tell_of_mapping(struct namer *namer, const struct placement *placemen
 		moment.nr_missing = moment.nr_times;
 		moment.times[moment.nr_times++] = record->time;
 	}
-	if ((const char *)next < end && is_companion(next))
+	if ((const char *)next < end && is_companion_header(next))
 		perfmirror__join_companion(decoder, (const void *)next);
 	return perfmirror__symbols_note_mapping(namer->symbols, record, &moment);
 }

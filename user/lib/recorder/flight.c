@@ -90,7 +90,7 @@ static int preserve_file(struct series *series, const struct perf_event_header *
 	if (!series->store || mapping->misc & PERF_RECORD_MISC_MMAP_DATA ||
 	    perfmirror__decode(decoder, &series->stream->events, mapping) != DECODE_OK)
 		return 0;
-	if ((const char *)next < end && is_companion(next))
+	if ((const char *)next < end && is_companion_header(next))
 		perfmirror__join_companion(decoder, (const void *)next);
 	return perfmirror__store_preserve(series->store, &decoder->record);
 }

@@ -305,7 +305,7 @@ static size_t play_batch(struct window *window, char *to)
 
 	for (size_t offset = 0; offset < end; offset += header->size) {
 		header = (const void *)(batch->data + offset);
-		if (!is_companion(header))
+		if (!is_companion_header(header))
 			wanted = is_wanted(window, batch, header, position);
 		if (!batch->in_snapshot || !is_from_reader(header))
 			position += header->size;

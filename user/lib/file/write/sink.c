@@ -139,7 +139,7 @@ size_t perfmirror__whole_records_within(const char *records, size_t size, size_t
 		const struct perf_event_header *header = (const void *)(records + used);
 
 		if (used + header->size > room)
-			return is_companion(header) ? last : used;
+			return is_companion_header(header) ? last : used;
 		last = used;
 		used += header->size;
 	}

@@ -62,7 +62,7 @@ int perfmirror_writer_write(struct perfmirror_writer *writer,
 	    !has_number(writer->decoder.raw_numbers, record->type))
 		return fail_with(EINVAL, "%u is not a type of the kernel's records", record->type);
 	/* A flush ends a round, which must not come between a record and its companion. */
-	needed = is_companion(record) ? record->size : PERFMIRROR_MAX_RECORD_SIZE;
+	needed = is_companion_header(record) ? record->size : PERFMIRROR_MAX_RECORD_SIZE;
 	if (needed > sizeof(writer->buffer) - writer->used || writer->sink.error) {
 		err = perfmirror_writer_flush(writer);
 		if (err)

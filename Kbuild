@@ -4,22 +4,23 @@ obj-m := perfmirror.o
 
 # From the top down: a folder uses only those below it.
 perfmirror-y := kmod/main.o
-perfmirror-y += $(addprefix kmod/stream/, config.o config_attr.o config_event.o control.o \
-	device.o policy.o read.o snapshot.o snapshot_exec.o snapshot_mm_users.o \
-	snapshot_process.o target.o)
+perfmirror-y += $(addprefix kmod/stream/, arguments.o config.o config_attr.o config_event.o \
+	control.o device.o open_event.o policy.o read.o snapshot.o snapshot_exec.o \
+	snapshot_mm_users.o snapshot_process.o target.o)
 perfmirror-$(CONFIG_CGROUP_PERF) += kmod/stream/snapshot_cgroups.o
+perfmirror-y += $(addprefix kmod/event/, counter_attr.o file.o lifetime.o ring_mapping.o)
 perfmirror-y += $(addprefix kmod/proto/, check.o deliver.o function.o helpers.o registry.o \
 	subscribe.o tracepoint.o write.o)
-perfmirror-y += $(addprefix kmod/sources/, containers.o exact_maps.o exec.o function_lookup.o \
-	kernel_code.o probe_attach.o probes.o process_end.o sample.o scope.o sideband.o \
-	unwatched.o wall_clock.o)
+perfmirror-y += $(addprefix kmod/sources/, containers.o events.o exact_maps.o exec.o \
+	function_lookup.o kernel_code.o probe_attach.o probes.o process_end.o sample.o scope.o \
+	sideband.o unwatched.o wall_clock.o)
 perfmirror-y += $(addprefix kmod/counters/, counter_set.o counters.o cpu_counters.o event.o \
 	parking.o task_counters.o)
-perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o exec.o \
-	exit_status.o file_id.o kernel_code.o mmap.o mount_cache.o root.o site.o synth.o task.o \
-	writer.o)
-perfmirror-y += $(addprefix kmod/core/, batch.o damage.o memlock.o merge.o pool.o refusal.o \
-	ring.o stream_rings.o switch_demand.o sysctl.o user_copy.o wakeup.o watch.o)
+perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o event_writer.o \
+	exec.o exit_status.o file_id.o kernel_code.o mmap.o mount_cache.o root.o sample.o site.o \
+	synth.o task.o values.o writer.o)
+perfmirror-y += $(addprefix kmod/core/, batch.o damage.o event.o mapped_ring.o memlock.o merge.o \
+	pool.o refusal.o ring.o stream_rings.o switch_demand.o sysctl.o user_copy.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/, callchain.o walk.o $(SRCARCH)/callchain.o \
 	$(SRCARCH)/syscall.o $(SRCARCH)/user_state.o)
 perfmirror-y += kmod/compat/parameters.o kmod/compat/perf_policy.o

@@ -8,6 +8,7 @@
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "counters/counters.h"
+#include "event/lifetime.h"
 #include "record/callback.h"
 #include "record/record.h"
 #include "sources/kernel_code.h"
@@ -47,11 +48,16 @@ static int __init perfmirror_init(void)
 	err = mirror_kernel_code_init();
 	if (err)
 		goto exit_probes;
-	err = misc_register(&mirror_device);
+	err = mirror_events_init();
 	if (err)
 		goto exit_kernel_code;
+	err = misc_register(&mirror_device);
+	if (err)
+		goto free_events;
 	return 0;
 
+free_events:
+	mirror_events_free_all();
 exit_kernel_code:
 	mirror_kernel_code_exit();
 exit_probes:
@@ -77,6 +83,7 @@ module_init(perfmirror_init);
 static void __exit perfmirror_exit(void)
 {
 	misc_deregister(&mirror_device);
+	mirror_events_free_all();
 	mirror_kernel_code_exit();
 	mirror_probes_exit();
 	mirror_callbacks_exit();

@@ -80,6 +80,13 @@ static inline bool vma_is_initial_stack(const struct vm_area_struct *vma)
 }
 #endif
 
+#ifndef HAVE_VM_FLAGS_SET
+static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags |= flags;
+}
+#endif
+
 #ifndef HAVE_TASK_IS_RUNNABLE
 static inline bool task_is_runnable(const struct task_struct *task)
 {

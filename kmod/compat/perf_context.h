@@ -4,6 +4,7 @@
 #define MIRROR_PERF_CONTEXT_H
 
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 
 #ifdef HAVE_ONE_PERF_CONTEXT
 #define COMPAT_NR_PERF_CONTEXTS 1
@@ -19,6 +20,32 @@ static inline struct perf_event_context *compat_perf_context(const struct task_s
 #else
 	return READ_ONCE(task->perf_event_ctxp[n]);
 #endif
+}
+
+/* Needs RCU. A "break" does not leave this loop. */
+#define compat_for_each_task_counter(counter, task)                                           \
+	for (int __n = 0; __n < COMPAT_NR_PERF_CONTEXTS; __n++)                               \
+		for (struct perf_event_context *__context = compat_perf_context(task, __n);   \
+		     __context; __context = NULL)                                             \
+			list_for_each_entry_rcu(counter, &__context->event_list, event_entry, \
+						!preemptible())
+
+#ifdef HAVE_PERF_TIME_CTX
+#define compat_time_offset(owner) READ_ONCE((owner)->time.offset)
+#else
+#define compat_time_offset(owner) READ_ONCE((owner)->timeoffset)
+#endif
+
+/* The present time on the clock of @counter's tstamp. Its context runs on this CPU. */
+static inline u64 compat_counter_time(const struct perf_event *counter)
+{
+#ifdef CONFIG_CGROUP_PERF
+	const struct perf_cgroup *cgroup = READ_ONCE(counter->cgrp);
+
+	if (cgroup)
+		return local_clock() + compat_time_offset(this_cpu_ptr(cgroup->info));
+#endif
+	return local_clock() + compat_time_offset(counter->ctx);
 }
 
 #endif /* MIRROR_PERF_CONTEXT_H */

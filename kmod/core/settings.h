@@ -13,6 +13,13 @@
 	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 #define MIRROR_SAMPLE_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | MIRROR_FIELDS_AFTER_TIME)
 
+/* The fields of a sample that always take one word. */
+#define MIRROR_SAMPLE_WORDS                                                                 \
+	(MIRROR_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
+	 PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |         \
+	 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE |          \
+	 PERF_SAMPLE_CODE_PAGE_SIZE | PERF_SAMPLE_AUX)
+
 /* The sample_id that "perfmirror record" asks for. */
 #define MIRROR_USUAL_FIELDS \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
@@ -79,6 +86,13 @@ struct mirror_settings {
 	bool callchains;
 	unsigned int max_stack;
 };
+
+/* The size of a sample without the fields whose length varies. */
+static inline unsigned int mirror_sample_fixed_size(const struct perf_event_attr *attr)
+{
+	return sizeof(struct perf_event_header) +
+	       hweight64(attr->sample_type & MIRROR_SAMPLE_WORDS) * sizeof(u64);
+}
 
 /* The time to show in a record whose key was read just now. */
 static inline u64 mirror_shown_time(const struct mirror_settings *settings, u64 key)

@@ -103,6 +103,8 @@ struct mirror_stream {
 	/* Fixed from the start. */
 	struct mirror_settings settings;
 	struct mirror_cpu __percpu *cpus;
+	/* Set if this is part of an event, and not the stream of an open device. */
+	struct mirror_event *event;
 	struct pid_namespace *pid_ns;
 	/* Follows from @pid_ns, and spares each record a look at it. */
 	bool in_initial_pid_ns;

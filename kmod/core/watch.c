@@ -7,6 +7,7 @@
 #include <linux/spinlock.h>
 
 #include "compat/locking.h"
+#include "core/event.h"
 #include "core/pool.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
@@ -26,8 +27,13 @@ static struct stripe {
 	raw_spinlock_t lock;
 } ____cacheline_aligned stripes[NR_STRIPES];
 
-/* Guards changes to mirror_scope_watches. */
+/* Guards changes to mirror_scope_watches, and @nr_events. */
 static DEFINE_RAW_SPINLOCK(scope_lock);
+
+/* While there are events, this ends the list of scopes. So streams pay nothing for events. */
+static struct mirror_stream no_stream;
+static struct mirror_watch events_follow = { .stream = &no_stream };
+static unsigned long nr_events;
 
 /* By &mirror_watch.has_reported. */
 static struct mirror_pool watch_pools[2];
@@ -134,8 +140,26 @@ int mirror_watch_insert(struct mirror_watch *watch, struct task_struct *task)
 
 void mirror_watch_insert_scope(struct mirror_watch *watch)
 {
+	watch->cpu_wide = true;
 	raw_spin_lock(&scope_lock);
 	hlist_add_head_rcu(&watch->node, &mirror_scope_watches);
+	raw_spin_unlock(&scope_lock);
+}
+
+/* Each event calls these two once. */
+void mirror_watch_events_begin(void)
+{
+	raw_spin_lock(&scope_lock);
+	if (!nr_events++)
+		hlist_add_tail_rcu(&events_follow.node, &mirror_scope_watches);
+	raw_spin_unlock(&scope_lock);
+}
+
+void mirror_watch_events_end(void)
+{
+	raw_spin_lock(&scope_lock);
+	if (!--nr_events)
+		hlist_del_rcu(&events_follow.node);
 	raw_spin_unlock(&scope_lock);
 }
 
@@ -297,10 +321,21 @@ struct mirror_watch *mirror_scope_watch_scan(struct hlist_node __rcu *const *lin
 	for (; (node = rcu_dereference_sched(*link)); link = &hlist_next_rcu(node)) {
 		struct mirror_watch *watch = hlist_entry(node, struct mirror_watch, node);
 
+		if (watch == &events_follow)
+			return mirror_event_next_watch(0, task);
 		if (mirror_scope_covers(watch->stream, task))
 			return watch;
 	}
 	return NULL;
+}
+
+struct mirror_watch *mirror_scope_watch_next(struct mirror_watch *watch, struct task_struct *task)
+{
+	const struct mirror_event *event = watch->stream->event;
+
+	if (event)
+		return mirror_event_next_watch(event->counter->id, task);
+	return mirror_scope_watch_scan(&hlist_next_rcu(&watch->node), task);
 }
 
 /* Like mirror_watch_next(), with the watches that are marked as exited. NULL gives the first. */

@@ -14,10 +14,11 @@
 /*
  * Says that one stream watches one thread, or all tasks in the stream's scope.
  * The table's key is the task_struct, as a thread's id can change at exec.
+ * An event has one watch for all its tasks, which is in no table.
  */
 struct mirror_watch {
 	struct hlist_node node;
-	/* Holds a reference. NULL in the watch of a scope. */
+	/* Holds a reference. NULL in the watch of a scope or of an event. */
 	struct task_struct *task;
 	/* The same until its EXIT, and then NULL. Only prototypes find a watch after that. */
 	struct task_struct *live_task;
@@ -27,6 +28,8 @@ struct mirror_watch {
 	/* Its STREAM_ID on CPU 0 if it was inherited, else 0. */
 	u64 first_stream_id;
 
+	/* Its switches are SWITCH_CPU_WIDE. */
+	bool cpu_wide;
 	bool enable_on_exec;
 	/* The watch that HOOK made for an ancestor. As in perf, children copy its flag. */
 	struct mirror_watch *origin;
@@ -59,6 +62,8 @@ struct mirror_watch *mirror_watch_alloc(struct mirror_stream *stream, gfp_t gfp)
 void mirror_watch_put(struct mirror_watch *watch);
 int mirror_watch_insert(struct mirror_watch *watch, struct task_struct *task);
 void mirror_watch_insert_scope(struct mirror_watch *watch);
+void mirror_watch_events_begin(void);
+void mirror_watch_events_end(void);
 int mirror_watch_inherit(struct mirror_watch *parent, struct task_struct *child);
 bool mirror_watch_remove(struct mirror_watch *watch);
 bool mirror_watch_mark_exited(struct mirror_watch *watch);
@@ -68,6 +73,7 @@ void mirror_watches_for_each(struct mirror_stream *stream, void (*visit)(struct 
 
 struct mirror_watch *mirror_scope_watch_scan(struct hlist_node __rcu *const *link,
 					     struct task_struct *task);
+struct mirror_watch *mirror_scope_watch_next(struct mirror_watch *watch, struct task_struct *task);
 struct mirror_watch *mirror_watch_next_or_exited(struct mirror_watch *watch,
 						 struct task_struct *task);
 bool mirror_snapshot_covers(struct mirror_stream *stream, struct task_struct *task);
@@ -144,8 +150,8 @@ static __always_inline struct mirror_watch *mirror_watch_scan(struct hlist_node 
 }
 
 /*
- * These two iterate over the watches on @task: first its own, and then those of
- * the scopes that it is in. Preemption must be off.
+ * These two iterate over the watches on @task: first its own, then those of the scopes
+ * that it is in, and last those of events. Preemption must be off.
  */
 static __always_inline struct mirror_watch *mirror_watch_first(struct task_struct *task)
 {
@@ -157,7 +163,7 @@ static __always_inline struct mirror_watch *mirror_watch_next(struct mirror_watc
 							      struct task_struct *task)
 {
 	if (unlikely(!watch->task))
-		return mirror_scope_watch_scan(&hlist_next_rcu(&watch->node), task);
+		return mirror_scope_watch_next(watch, task);
 	return mirror_watch_scan(&hlist_next_rcu(&watch->node), task);
 }
 

@@ -58,20 +58,13 @@ static __always_inline void mirror_task_events_visit(struct task_struct *task,
 						     size_t nr, mirror_event_visitor *visit,
 						     void *data)
 {
-	struct perf_event_context *context;
 	struct perf_event *event;
 	size_t index;
-	int i;
 
-	for (i = 0; i < COMPAT_NR_PERF_CONTEXTS; i++) {
-		context = compat_perf_context(task, i);
-		if (!context)
-			continue;
-		list_for_each_entry_rcu(event, &context->event_list, event_entry, !preemptible()) {
-			index = mirror_task_counter_index(event, first);
-			if (index < nr)
-				visit(event, index, data);
-		}
+	compat_for_each_task_counter(event, task) {
+		index = mirror_task_counter_index(event, first);
+		if (index < nr)
+			visit(event, index, data);
 	}
 }
 

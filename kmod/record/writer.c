@@ -7,37 +7,6 @@
 #include "core/switch_demand.h"
 #include "record/writer.h"
 
-struct lost_body {
-	u64 id;
-	u64 lost;
-};
-
-static unsigned int record_size(const struct mirror_settings *settings, unsigned int body_size)
-{
-	return sizeof(struct perf_event_header) + body_size + settings->sample_id_size;
-}
-
-/* Writes all of a record but its body, which it returns. */
-static __always_inline void *put_header_and_sample_id(const struct mirror_writer *writer,
-						      void *record, u32 type, u16 misc,
-						      unsigned int body_size)
-{
-	const struct mirror_settings *settings = &writer->stream->settings;
-	struct perf_event_header *header = record;
-	void *body = header + 1;
-
-	header->type = type;
-	header->misc = misc;
-	header->size = record_size(settings, body_size);
-
-	/* With a constant, the test for each field is compiled away. */
-	if (likely(settings->sample_id_fields == MIRROR_USUAL_FIELDS))
-		mirror_put_sample_id(writer, body + body_size, MIRROR_USUAL_FIELDS);
-	else
-		mirror_put_sample_id(writer, body + body_size, settings->sample_id_fields);
-	return body;
-}
-
 /* Returns where the record goes in the ring entry that starts at @entry. */
 static __always_inline void *put_key(const struct mirror_settings *settings, void *entry, u64 key)
 {
@@ -50,6 +19,10 @@ static noinline void *count_lost_record(struct mirror_writer *writer, u32 type, 
 {
 	struct mirror_cpu *cpu = writer->cpu;
 
+	if (writer->event) {
+		mirror_event_writer_lose(writer);
+		return NULL;
+	}
 	local_inc(&cpu->lost[mirror_stats_index(type)]);
 	WRITE_ONCE(cpu->last_lost_task.pid, writer->pids.pid);
 	WRITE_ONCE(cpu->last_lost_task.tid, writer->pids.tid);
@@ -77,12 +50,13 @@ static noinline void *reserve_after_loss(struct mirror_writer *writer, u32 type,
 	const long count = atomic_long_xchg(&cpu->unreported, 0);
 	struct mirror_writer lost_writer;
 	unsigned int lost_size = 0;
-	struct lost_body *body;
+	struct mirror_lost_body *body;
 	void *entry;
 	u64 key;
 
 	if (count)
-		lost_size = settings->key_format.prefix + record_size(settings, sizeof(*body));
+		lost_size = settings->key_format.prefix +
+			    mirror_record_size(settings, sizeof(*body));
 	entry = mirror_ring_reserve(&cpu->ring, lost_size + size, &key);
 	if (!entry)
 		return count_lost_record(writer, type, count);
@@ -92,9 +66,9 @@ static noinline void *reserve_after_loss(struct mirror_writer *writer, u32 type,
 		lost_writer = *writer;
 		use_ring_ids(&lost_writer, cpu);
 		local_inc(&cpu->produced[PERF_RECORD_LOST]);
-		body = put_header_and_sample_id(&lost_writer, put_key(settings, entry, key),
-						PERF_RECORD_LOST, 0, sizeof(*body));
-		*body = (struct lost_body){ .id = cpu->id, .lost = count };
+		body = mirror_put_header_and_sample_id(&lost_writer, put_key(settings, entry, key),
+						       PERF_RECORD_LOST, 0, sizeof(*body));
+		*body = (struct mirror_lost_body){ .id = cpu->id, .lost = count };
 	}
 	return put_key(settings, entry + lost_size, key);
 }
@@ -125,9 +99,10 @@ static noinline void *add_staged(struct mirror_writer *writer, u32 type, u16 mis
 				 unsigned int body_size)
 {
 	void *record = reserve_staged(writer, type,
-				      record_size(&writer->stream->settings, body_size));
+				      mirror_record_size(&writer->stream->settings, body_size));
 
-	return record ? put_header_and_sample_id(writer, record, type, misc, body_size) : NULL;
+	return record ? mirror_put_header_and_sample_id(writer, record, type, misc, body_size) :
+			NULL;
 }
 
 static __always_inline void *reserve(struct mirror_writer *writer, u32 type, unsigned int size)
@@ -136,6 +111,9 @@ static __always_inline void *reserve(struct mirror_writer *writer, u32 type, uns
 	struct mirror_cpu *cpu = writer->cpu;
 	void *entry;
 	u64 key;
+
+	if (writer->event)
+		return mirror_event_writer_reserve(writer, type, size);
 
 	size += settings->key_format.prefix;
 	local_inc(&cpu->produced[mirror_stats_index(type)]);
@@ -173,9 +151,10 @@ void *mirror_writer_add(struct mirror_writer *writer, u32 type, u16 misc, unsign
 	if (unlikely(!writer->cpu))
 		return add_staged(writer, type, misc, body_size);
 
-	record = reserve(writer, type, record_size(&writer->stream->settings, body_size));
-	return likely(record) ? put_header_and_sample_id(writer, record, type, misc, body_size) :
-				NULL;
+	record = reserve(writer, type, mirror_record_size(&writer->stream->settings, body_size));
+	return likely(record) ?
+		       mirror_put_header_and_sample_id(writer, record, type, misc, body_size) :
+		       NULL;
 }
 
 /*
@@ -188,8 +167,8 @@ void *mirror_writer_add_pair(struct mirror_writer *writer, u32 type, u16 misc,
 			     void **synth_body)
 {
 	const struct mirror_settings *settings = &writer->stream->settings;
-	const unsigned int size = record_size(settings, body_size);
-	const unsigned int both = size + record_size(settings, synth_body_size);
+	const unsigned int size = mirror_record_size(settings, body_size);
+	const unsigned int both = size + mirror_record_size(settings, synth_body_size);
 	void *record;
 
 	if (writer->cpu) {
@@ -203,9 +182,9 @@ void *mirror_writer_add_pair(struct mirror_writer *writer, u32 type, u16 misc,
 			return NULL;
 		count_staged(&writer->stream->stage, PERFMIRROR_RECORD_SYNTH);
 	}
-	*synth_body = put_header_and_sample_id(writer, record + size, PERFMIRROR_RECORD_SYNTH, 0,
-					       synth_body_size);
-	return put_header_and_sample_id(writer, record, type, misc, body_size);
+	*synth_body = mirror_put_header_and_sample_id(writer, record + size,
+						      PERFMIRROR_RECORD_SYNTH, 0, synth_body_size);
+	return mirror_put_header_and_sample_id(writer, record, type, misc, body_size);
 }
 
 void mirror_writer_add_itrace_start(struct mirror_writer *writer)
@@ -252,7 +231,7 @@ void mirror_stage_lost(struct mirror_cpu *cpu)
 	/* Pairs with the release in count_lost_record(): records before the loss are seen. */
 	long count = atomic_long_read_acquire(&cpu->unreported);
 	struct mirror_writer writer;
-	struct lost_body *body;
+	struct mirror_lost_body *body;
 	struct mirror_pids task;
 
 	if (!count || mirror_ring_fill(&cpu->ring))
@@ -266,5 +245,5 @@ void mirror_stage_lost(struct mirror_cpu *cpu)
 	use_ring_ids(&writer, cpu);
 	body = mirror_writer_add(&writer, PERF_RECORD_LOST, 0, sizeof(*body));
 	if (body)
-		*body = (struct lost_body){ .id = cpu->id, .lost = count };
+		*body = (struct mirror_lost_body){ .id = cpu->id, .lost = count };
 }

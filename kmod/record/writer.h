@@ -2,29 +2,15 @@
 /*
  * Gives encoders room for a record, with the header and the sample_id filled
  * in. A live writer puts it in this CPU's ring, and deals with ITRACE_START,
- * loss and waking the reader. A staged writer is the reader's own.
+ * loss and waking the reader. A staged writer is the reader's own. That of an
+ * event is a live one, whose ring is the program's.
  */
 #ifndef MIRROR_WRITER_H
 #define MIRROR_WRITER_H
 
-#include "core/stream.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
-
-struct mirror_writer {
-	struct mirror_stream *stream;
-	/* NULL in a staged writer. */
-	struct mirror_cpu *cpu;
-	/* How soon to wake the reader if the ring stays below its watermark. */
-	enum mirror_urgency urgency;
-
-	/* The sample_id. The time is that of the last record added. */
-	struct mirror_pids pids;
-	u64 time;
-	u64 id;
-	u64 stream_id;
-	u32 cpu_nr;
-};
+#include "record/event_writer.h"
 
 void mirror_writer_open_taskless(struct mirror_writer *writer, struct mirror_stream *stream);
 void *mirror_writer_reserve(struct mirror_writer *writer, u32 type, unsigned int size);
@@ -47,6 +33,7 @@ static __always_inline void mirror_writer_init(struct mirror_writer *writer, str
 
 	writer->stream = stream;
 	writer->cpu = cpu;
+	writer->event = NULL;
 	writer->urgency = MIRROR_URGENCY_SOON;
 	writer->pids = mirror_task_pids(stream, task);
 	writer->id = cpu->id;
@@ -74,13 +61,14 @@ static __always_inline void mirror_writer_open(struct mirror_writer *writer,
 					       const struct mirror_watch *watch,
 					       const struct task_struct *task)
 {
-	const struct mirror_cpu *cpu = mirror_writer_open_bare(writer, watch, task);
-
-	if (unlikely(READ_ONCE(cpu->itrace_start_due)))
+	if (watch->stream->event)
+		mirror_event_writer_open_for(writer, watch->stream->event, task);
+	else if (unlikely(
+			 READ_ONCE(mirror_writer_open_bare(writer, watch, task)->itrace_start_due)))
 		mirror_writer_add_itrace_start(writer);
 }
 
-static __always_inline void mirror_writer_close(struct mirror_writer *writer)
+static __always_inline void mirror_stream_writer_close(struct mirror_writer *writer)
 {
 	struct mirror_cpu *cpu = writer->cpu;
 	enum mirror_urgency urgency = writer->urgency;
@@ -95,33 +83,12 @@ static __always_inline void mirror_writer_close(struct mirror_writer *writer)
 	mirror_ring_leave(&cpu->ring);
 }
 
-/* Writes the fields that a sample and a sample_id have in common. Returns their end. */
-static __always_inline u64 *mirror_put_id_fields(const struct mirror_writer *writer, u64 *field,
-						 u64 fields)
+static __always_inline void mirror_writer_close(struct mirror_writer *writer)
 {
-	if (fields & PERF_SAMPLE_TID)
-		*(struct mirror_pids *)field++ = writer->pids;
-	if (fields & PERF_SAMPLE_TIME)
-		*field++ = writer->time;
-	if (fields & PERF_SAMPLE_ID)
-		*field++ = writer->id;
-	if (fields & PERF_SAMPLE_STREAM_ID)
-		*field++ = writer->stream_id;
-	if (fields & PERF_SAMPLE_CPU) {
-		u32 *cpu_and_zero = (u32 *)field++;
-
-		cpu_and_zero[0] = writer->cpu_nr;
-		cpu_and_zero[1] = 0;
-	}
-	return field;
-}
-
-static __always_inline void mirror_put_sample_id(const struct mirror_writer *writer, u64 *field,
-						 u64 fields)
-{
-	field = mirror_put_id_fields(writer, field, fields);
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		*field = writer->id;
+	if (writer->event)
+		mirror_event_writer_close(writer);
+	else
+		mirror_stream_writer_close(writer);
 }
 
 /* Whether a staged writer is sure to have room for a few records of any kind. */

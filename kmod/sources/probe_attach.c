@@ -6,6 +6,7 @@
 #include <linux/workqueue.h>
 
 #include "compat/compat.h"
+#include "core/refusal.h"
 #include "core/stream.h"
 #include "sources/function_lookup.h"
 #include "sources/probe_attach.h"
@@ -148,6 +149,51 @@ int mirror_probes_get_for_stream(struct mirror_stream *stream, unsigned long wan
 	if (!err)
 		stream->probes |= wanted;
 	return err;
+}
+
+int mirror_probes_get_or_refuse(struct mirror_stream *stream, unsigned long wanted,
+				struct perfmirror_refusal *refusal)
+{
+	const int err = mirror_probes_get_for_stream(stream, wanted);
+
+	if (err == -EOPNOTSUPP)
+		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "",
+				     "cannot attach a probe: is kernel.ftrace_enabled 0?");
+	return err;
+}
+
+unsigned long mirror_probes_for(const struct mirror_settings *settings)
+{
+	const struct perf_event_attr *attr = &settings->attr;
+	unsigned long probes = BIT(MIRROR_PROBE_EXIT);
+
+	if (attr->inherit || settings->task_records || attr->namespaces)
+		probes |= BIT(MIRROR_PROBE_FORK);
+	if (attr->enable_on_exec)
+		probes |= BIT(MIRROR_PROBE_EXEC);
+	if (attr->comm)
+		probes |= BIT(MIRROR_PROBE_COMM);
+	if (attr->mmap || attr->mmap_data)
+		probes |= BIT(MIRROR_PROBE_MMAP);
+	if (attr->context_switch || settings->flags & PERFMIRROR_F_ITRACE_START)
+		probes |= BIT(MIRROR_PROBE_SWITCH);
+	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
+		probes |= BIT(MIRROR_PROBE_CLOCK);
+	if (settings->flags & PERFMIRROR_F_EXEC_ARGS)
+		probes |= BIT(MIRROR_PROBE_EXEC_ARGS);
+	if (attr->namespaces)
+		probes |= BIT(MIRROR_PROBE_NAMESPACES);
+	if (attr->cgroup)
+		probes |= BIT(MIRROR_PROBE_NEW_CGROUP);
+	if (attr->ksymbol)
+		probes |= MIRROR_PROBES_KSYMBOL;
+	if (attr->bpf_event)
+		probes |= BIT(MIRROR_PROBE_BPF);
+	if (attr->text_poke)
+		probes |= BIT(MIRROR_PROBE_TEXT_POKE);
+	if (settings->flags & PERFMIRROR_F_EXACT_MAPS)
+		probes |= MIRROR_PROBES_EXACT_MAPS;
+	return probes;
 }
 
 bool mirror_probes_exist(unsigned long wanted)

@@ -20,6 +20,7 @@
 #include "compat/compat.h"
 #include "core/switch_demand.h"
 #include "sources/containers.h"
+#include "sources/events.h"
 #include "sources/exact_maps.h"
 #include "sources/exec.h"
 #include "sources/kernel_code.h"
@@ -39,6 +40,8 @@ static __always_inline void on_mmap(struct ftrace_regs *regs)
 static void on_exec(struct ftrace_regs *regs)
 {
 	mirror_sideband_exec(mirror_watch_first(current));
+	if (!hlist_empty(&mirror_scope_watches))
+		mirror_events_exec();
 }
 
 static void on_comm(struct ftrace_regs *regs)
@@ -62,6 +65,13 @@ static void on_fork(struct ftrace_regs *regs)
 static void on_exit(struct ftrace_regs *regs)
 {
 	mirror_sideband_exit(mirror_watch_first(current));
+	if (!hlist_empty(&mirror_scope_watches))
+		mirror_events_exit();
+}
+
+static void on_sample(struct ftrace_regs *regs)
+{
+	mirror_events_sample(compat_pointer_argument(regs, 2), compat_pointer_argument(regs, 1));
 }
 
 /* On every kernel, do_exit() gets here after the tracepoint sched_process_exit. */
@@ -211,6 +221,9 @@ static void __maybe_unused check_arguments(void)
 	static_assert(__same_type(perf_event_mmap, void(struct vm_area_struct *)));
 	static_assert(__same_type(perf_event_comm, void(struct task_struct *, bool)));
 	static_assert(__same_type(perf_event_fork, void(struct task_struct *)));
+	static_assert(__same_type(perf_output_begin_forward,
+				  int(struct perf_output_handle *, struct perf_sample_data *,
+				      struct perf_event *, unsigned int)));
 	static_assert(__same_type(perf_event_namespaces, void(struct task_struct *)));
 	static_assert(__same_type(perf_event_ksymbol, void(u16, u64, u32, bool, const char *)));
 	static_assert(__same_type(perf_event_bpf_event,
@@ -230,6 +243,7 @@ static void __maybe_unused check_arguments(void)
 }
 
 struct mirror_probe_entry mirror_probes[MIRROR_NR_PROBES] = {
+	[MIRROR_PROBE_SAMPLE] = { "perf_output_begin_forward", .on_call = on_sample },
 	[MIRROR_PROBE_EXIT] = { "perf_event_exit_task", .required = true, .on_call = on_exit },
 	[MIRROR_PROBE_LATE_EXIT] = { "exit_fs", .on_call = on_late_exit },
 	[MIRROR_PROBE_FORK] = { "perf_event_fork", .required = true, .on_call = on_fork },

@@ -8,6 +8,7 @@
 
 /* A function's probe is searched for in this order, so the frequent ones come first. */
 enum mirror_probe {
+	MIRROR_PROBE_SAMPLE,
 	MIRROR_PROBE_EXIT,
 	MIRROR_PROBE_FORK,
 	MIRROR_PROBE_UNMAP,

@@ -323,7 +323,7 @@ static noinline void write_any_switch(const struct mirror_watch *watch, struct t
 	struct mirror_writer writer;
 
 	mirror_writer_open(&writer, watch, task);
-	if (watch->task) {
+	if (!watch->cpu_wide) {
 		mirror_write_switch(&writer, misc, task, other);
 	} else {
 		/* Waking the recorder is a switch too, which must not wake it again. */

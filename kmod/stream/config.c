@@ -51,6 +51,8 @@ u64 mirror_features(void)
 		features |= PERFMIRROR_FEATURE_BPF_EVENT;
 	if (mirror_probes_exist(BIT(MIRROR_PROBE_TEXT_POKE)))
 		features |= PERFMIRROR_FEATURE_TEXT_POKE;
+	if (mirror_probes_exist(BIT(MIRROR_PROBE_SAMPLE)))
+		features |= PERFMIRROR_FEATURE_EVENTS;
 	return features;
 }
 
@@ -164,11 +166,9 @@ static int choose_ring_size(struct mirror_settings *settings, u64 size,
 
 static void choose_layout(struct mirror_settings *settings)
 {
-	const u64 fields = settings->attr.sample_id_all ? settings->attr.sample_type : 0;
+	const u64 fields = settings->sample_id_fields;
 	struct mirror_key_format *format = &settings->key_format;
 
-	settings->sample_id_fields = fields;
-	settings->sample_id_size = hweight64(fields) * sizeof(u64);
 	if (settings->shown_clock || !(fields & PERF_SAMPLE_TIME))
 		format->prefix = sizeof(u64);
 	else
@@ -250,10 +250,38 @@ static int check_needs(const struct perf_event_attr *attr, u64 flags,
 	return 0;
 }
 
+static void follow_attr(struct mirror_settings *settings, const struct perf_event_attr *attr)
+{
+	const u64 sample_id = attr->sample_id_all ? attr->sample_type & MIRROR_SAMPLE_ID_FIELDS : 0;
+	/* perf writes no record for an attr that has mmap2 but neither of these. */
+	const bool any_mappings = attr->mmap || attr->mmap_data;
+
+	*settings = (struct mirror_settings){
+		.attr = *attr,
+		.sample_id_fields = sample_id,
+		.sample_id_size = hweight64(sample_id) * sizeof(u64),
+		.task_records = any_mappings || attr->comm || attr->task,
+		.code_mappings = any_mappings && (attr->mmap || attr->mmap2),
+		.mapping_extras = attr->build_id,
+		.uid = current_fsuid(),
+		.gid = current_fsgid(),
+		.capabilities = current_cap(),
+	};
+}
+
+/* perf checks the rest of an event's attr. To a kernel without it, a flag is invalid. */
+int mirror_settings_init_event(struct mirror_settings *settings, const struct perf_event_attr *attr,
+			       struct perfmirror_refusal *refusal)
+{
+	if (check_offered(attr, refusal) || check_namespaces(attr, 0, refusal))
+		return -EINVAL;
+	follow_attr(settings, attr);
+	return 0;
+}
+
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
 			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal)
 {
-	bool any_mappings;
 	int err;
 
 	err = check_config(config, refusal) ?: check_honoured(attr, refusal);
@@ -262,24 +290,15 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 	if (err)
 		return err;
 
-	/* perf writes no record for an attr that has mmap2 but neither of these. */
-	any_mappings = attr->mmap || attr->mmap_data;
-	*settings = (struct mirror_settings){
-		.attr = *attr,
-		.flags = config->flags,
-		.id_base = config->id_base,
-		.max_latency = msecs_to_jiffies(config->max_latency_ms),
-		.key_format.time_offset = config->time_offset,
-		.task_records = any_mappings || attr->comm || attr->task,
-		.code_mappings = any_mappings && (attr->mmap || attr->mmap2),
-		.mapping_extras = attr->build_id ||
-				  config->flags & (PERFMIRROR_F_BUILD_ID | PERFMIRROR_F_CONTAINER),
-		.uid = current_fsuid(),
-		.gid = current_fsgid(),
-		.capabilities = current_cap(),
-		.may_ptrace = config->flags & PERFMIRROR_F_EXEC_ARGS &&
-			      ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE),
-	};
+	follow_attr(settings, attr);
+	settings->flags = config->flags;
+	settings->id_base = config->id_base;
+	settings->max_latency = msecs_to_jiffies(config->max_latency_ms);
+	settings->key_format.time_offset = config->time_offset;
+	if (config->flags & (PERFMIRROR_F_BUILD_ID | PERFMIRROR_F_CONTAINER))
+		settings->mapping_extras = true;
+	settings->may_ptrace = config->flags & PERFMIRROR_F_EXEC_ARGS &&
+			       ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE);
 
 	err = choose_clocks(settings, refusal) ?:
 		      choose_ring_size(settings, config->ring_size, refusal);

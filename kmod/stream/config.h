@@ -10,6 +10,8 @@ u64 mirror_features(void);
 unsigned long mirror_max_ring_size(void);
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
 			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal);
+int mirror_settings_init_event(struct mirror_settings *settings, const struct perf_event_attr *attr,
+			       struct perfmirror_refusal *refusal);
 int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct mirror_event_settings *events, unsigned int nr_events,
 			       struct perfmirror_refusal *refusal);

@@ -201,13 +201,13 @@ static void choose_sample_layout(struct mirror_event_settings *leader, unsigned 
 {
 	const struct perf_event_attr *attr = &leader->attr;
 	const bool group = attr->read_format & PERF_FORMAT_GROUP;
-	unsigned int words = hweight64(attr->sample_type & SAMPLE_WORDS);
+	unsigned int words = 0;
 
 	if (attr->sample_type & PERF_SAMPLE_READ) {
 		leader->nr_values = group ? group_size : 1;
 		words += group + leader->nr_values * (attr->read_format & PERF_FORMAT_ID ? 2 : 1);
 	}
-	leader->sample_size = sizeof(struct perf_event_header) + words * sizeof(u64);
+	leader->sample_size = mirror_sample_fixed_size(attr) + words * sizeof(u64);
 	leader->fast_path = fits_fast_path(leader);
 }
 

@@ -23,40 +23,6 @@
 
 static atomic64_t shared_next_id = ATOMIC64_INIT(1);
 
-static unsigned long probes_for(const struct mirror_settings *settings)
-{
-	const struct perf_event_attr *attr = &settings->attr;
-	unsigned long probes = BIT(MIRROR_PROBE_EXIT);
-
-	if (attr->inherit || settings->task_records || attr->namespaces)
-		probes |= BIT(MIRROR_PROBE_FORK);
-	if (attr->enable_on_exec)
-		probes |= BIT(MIRROR_PROBE_EXEC);
-	if (attr->comm)
-		probes |= BIT(MIRROR_PROBE_COMM);
-	if (attr->mmap || attr->mmap_data)
-		probes |= BIT(MIRROR_PROBE_MMAP);
-	if (attr->context_switch || settings->flags & PERFMIRROR_F_ITRACE_START)
-		probes |= BIT(MIRROR_PROBE_SWITCH);
-	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
-		probes |= BIT(MIRROR_PROBE_CLOCK);
-	if (settings->flags & PERFMIRROR_F_EXEC_ARGS)
-		probes |= BIT(MIRROR_PROBE_EXEC_ARGS);
-	if (attr->namespaces)
-		probes |= BIT(MIRROR_PROBE_NAMESPACES);
-	if (attr->cgroup)
-		probes |= BIT(MIRROR_PROBE_NEW_CGROUP);
-	if (attr->ksymbol)
-		probes |= MIRROR_PROBES_KSYMBOL;
-	if (attr->bpf_event)
-		probes |= BIT(MIRROR_PROBE_BPF);
-	if (attr->text_poke)
-		probes |= BIT(MIRROR_PROBE_TEXT_POKE);
-	if (settings->flags & PERFMIRROR_F_EXACT_MAPS)
-		probes |= MIRROR_PROBES_EXACT_MAPS;
-	return probes;
-}
-
 static void set_gate(struct mirror_stream *stream, unsigned long gate)
 {
 	WRITE_ONCE(stream->gate, gate);
@@ -102,16 +68,6 @@ static int init_reader(struct mirror_stream *stream)
 	stream->damage = mirror_damage_create(mirror_is_exact(stream));
 	stream->snapshot = mirror_snapshot_create(stream);
 	return stream->damage && stream->snapshot ? 0 : -ENOMEM;
-}
-
-static int attach_probes(struct mirror_stream *stream, struct perfmirror_refusal *refusal)
-{
-	const int err = mirror_probes_get_for_stream(stream, probes_for(&stream->settings));
-
-	if (err == -EOPNOTSUPP)
-		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "",
-				     "cannot attach a probe: is kernel.ftrace_enabled 0?");
-	return err;
 }
 
 static void free_stream(struct mirror_stream *stream)
@@ -164,7 +120,7 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 
 	err = stream->settings.events ? init_cpus(stream) ?: init_reader(stream) : -ENOMEM;
 	if (!err)
-		err = attach_probes(stream, refusal);
+		err = mirror_probes_get_or_refuse(stream, mirror_probes_for(settings), refusal);
 	if (err) {
 		free_stream(stream);
 		return ERR_PTR(err);

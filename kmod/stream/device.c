@@ -12,11 +12,14 @@
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "counters/counters.h"
+#include "event/file.h"
 #include "proto/registry.h"
 #include "proto/subscribe.h"
+#include "stream/arguments.h"
 #include "stream/config.h"
 #include "stream/control.h"
 #include "stream/device.h"
+#include "stream/open_event.h"
 #include "stream/policy.h"
 #include "stream/read.h"
 
@@ -29,7 +32,6 @@
 #define PROTO_LIST_MIN_SIZE   offsetofend(struct perfmirror_proto_list, type_size)
 #define PROTO_ENABLE_MIN_SIZE offsetofend(struct perfmirror_proto_enable, name)
 #define PROTO_STATS_MIN_SIZE  offsetofend(struct perfmirror_proto_stats, missed)
-#define REFUSAL_MIN_SIZE      offsetofend(struct perfmirror_refusal, message)
 #define EVENT_STATS_MIN_SIZE  offsetofend(struct perfmirror_event_stats, nr_cpus_lacking)
 
 struct mirror_file {
@@ -57,61 +59,6 @@ static struct mirror_stream *stream_of(const struct file *file)
 	return smp_load_acquire(&open->stream);
 }
 
-/* Returns the size that the structure at @user starts with. */
-static int get_size(const void __user *user, size_t min_size)
-{
-	u32 size;
-
-	if (get_user(size, (const u32 __user *)user))
-		return -EFAULT;
-	if (size < min_size)
-		return -EINVAL;
-	return size > PAGE_SIZE ? -E2BIG : size;
-}
-
-static int get_struct(void *to, size_t known_size, const void __user *user, size_t min_size)
-{
-	const int size = get_size(user, min_size);
-
-	return size < 0 ? size : copy_struct_from_user(to, known_size, user, size);
-}
-
-/* The first field of @from is a size. It is set to the number of bytes copied. */
-static int put_struct(void __user *user, void *from, size_t known_size, size_t min_size)
-{
-	const int size = get_size(user, min_size);
-	u32 *filled = from;
-
-	if (size < 0)
-		return size;
-	*filled = min_t(size_t, size, known_size);
-	if (copy_to_user(user, from, *filled) || clear_user(user + *filled, size - *filled))
-		return -EFAULT;
-	return 0;
-}
-
-static int get_attr(struct perf_event_attr *attr, u64 address, u32 event,
-		    struct perfmirror_refusal *refusal)
-{
-	const struct perf_event_attr __user *user = u64_to_user_ptr(address);
-	u32 size;
-	int err;
-
-	if (get_user(size, &user->size))
-		return -EFAULT;
-	size = size ?: PERF_ATTR_SIZE_VER0;
-	if (size < PERF_ATTR_SIZE_VER0 || size > PAGE_SIZE)
-		return mirror_refuse(-E2BIG, refusal, event, "size",
-				     "is %u, but must be from %d to %lu", size, PERF_ATTR_SIZE_VER0,
-				     PAGE_SIZE);
-	err = copy_struct_from_user(attr, sizeof(*attr), user, size);
-	if (err == -E2BIG)
-		return mirror_refuse(err, refusal, event, "size",
-				     "covers set bytes past the %zu that this kernel knows",
-				     sizeof(*attr));
-	return err;
-}
-
 static int get_event(struct mirror_event_settings *settings,
 		     const struct perfmirror_config_event __user *user, u32 event,
 		     struct perfmirror_refusal *refusal)
@@ -124,7 +71,7 @@ static int get_event(struct mirror_event_settings *settings,
 		return mirror_refuse(-EINVAL, refusal, event, "flags", "has the unknown bits %#llx",
 				     entry.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER);
 	settings->is_member = entry.flags & PERFMIRROR_EVENT_F_MEMBER;
-	return get_attr(&settings->attr, entry.attr, event, refusal);
+	return mirror_get_attr(&settings->attr, entry.attr, event, refusal);
 }
 
 /* The caller frees @settings->events, if this succeeds. */
@@ -173,7 +120,7 @@ static int ioctl_info(void __user *user)
 	if (lockable < 0)
 		return lockable;
 	info.lockable_ring_size = lockable;
-	return put_struct(user, &info, sizeof(info), INFO_MIN_SIZE);
+	return mirror_put_struct(user, &info, sizeof(info), INFO_MIN_SIZE);
 }
 
 static int create_stream(struct mirror_file *open, const struct mirror_settings *settings,
@@ -210,7 +157,7 @@ static int configure(struct file *file, const struct perfmirror_config *config,
 	struct perf_event_attr attr;
 	int err;
 
-	err = get_attr(&attr, config->attr, 0, refusal);
+	err = mirror_get_attr(&attr, config->attr, 0, refusal);
 	if (err)
 		return err;
 	if (stream_of(file))
@@ -233,19 +180,14 @@ static int configure(struct file *file, const struct perfmirror_config *config,
 static int ioctl_configure(struct file *file, const void __user *user)
 {
 	struct perfmirror_refusal refusal = { .event = PERFMIRROR_NO_EVENT };
-	struct perfmirror_refusal __user *to;
 	struct perfmirror_config config;
 	int err;
 
-	err = get_struct(&config, sizeof(config), user, SETUP_MIN_SIZE);
+	err = mirror_get_struct(&config, sizeof(config), user, SETUP_MIN_SIZE);
 	if (err)
 		return err;
 	err = configure(file, &config, &refusal);
-	if (!err || !config.refusal)
-		return err;
-
-	to = u64_to_user_ptr(config.refusal);
-	return put_struct(to, &refusal, sizeof(refusal), REFUSAL_MIN_SIZE) ?: err;
+	return err ? mirror_put_refusal(config.refusal, &refusal, err) : 0;
 }
 
 /* Counts the id in @count, and stores it if there is room. */
@@ -269,7 +211,7 @@ static int ioctl_ids(const struct mirror_stream *stream, struct perfmirror_ids _
 	struct perfmirror_ids ids;
 	int err;
 
-	err = get_struct(&ids, sizeof(ids), user, IDS_MIN_SIZE);
+	err = mirror_get_struct(&ids, sizeof(ids), user, IDS_MIN_SIZE);
 	for (event = 0; event <= stream->settings.nr_events; event++) {
 		for_each_possible_cpu(nr)
 			err = err ?: put_id(stream, &ids, &count, event, nr);
@@ -287,7 +229,7 @@ static int ioctl_stats(struct mirror_stream *stream, void __user *user)
 	if (!stats)
 		return -ENOMEM;
 	mirror_stream_stats(stream, stats);
-	err = put_struct(user, stats, sizeof(*stats), STATS_MIN_SIZE);
+	err = mirror_put_struct(user, stats, sizeof(*stats), STATS_MIN_SIZE);
 	kfree(stats);
 	return err;
 }
@@ -297,7 +239,7 @@ static int ioctl_event_stats(struct mirror_stream *stream, void __user *user)
 	struct perfmirror_event_stats stats;
 	int err;
 
-	err = get_struct(&stats, sizeof(stats), user, EVENT_STATS_MIN_SIZE);
+	err = mirror_get_struct(&stats, sizeof(stats), user, EVENT_STATS_MIN_SIZE);
 	if (err)
 		return err;
 	if (!stats.event || stats.event > stream->settings.nr_events)
@@ -305,7 +247,7 @@ static int ioctl_event_stats(struct mirror_stream *stream, void __user *user)
 	err = mirror_counters_stats(stream->counters,
 				    array_index_nospec(stats.event - 1, stream->settings.nr_events),
 				    &stats);
-	return err ?: put_struct(user, &stats, sizeof(stats), EVENT_STATS_MIN_SIZE);
+	return err ?: mirror_put_struct(user, &stats, sizeof(stats), EVENT_STATS_MIN_SIZE);
 }
 
 static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
@@ -315,7 +257,7 @@ static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
 	size_t size;
 	int err;
 
-	err = get_struct(&list, sizeof(list), user, PROTO_LIST_MIN_SIZE);
+	err = mirror_get_struct(&list, sizeof(list), user, PROTO_LIST_MIN_SIZE);
 	if (err)
 		return err;
 	description = mirror_prototype_describe(&list.index, &list.role);
@@ -337,7 +279,7 @@ static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
 static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *user)
 {
 	struct perfmirror_proto_enable enable;
-	int err = get_struct(&enable, sizeof(enable), user, PROTO_ENABLE_MIN_SIZE);
+	int err = mirror_get_struct(&enable, sizeof(enable), user, PROTO_ENABLE_MIN_SIZE);
 
 	if (err)
 		return err;
@@ -356,14 +298,14 @@ static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *u
 static int ioctl_proto_stats(const struct mirror_stream *stream, void __user *user)
 {
 	struct perfmirror_proto_stats stats;
-	const int err = get_struct(&stats, sizeof(stats), user, PROTO_STATS_MIN_SIZE);
+	const int err = mirror_get_struct(&stats, sizeof(stats), user, PROTO_STATS_MIN_SIZE);
 
 	if (err)
 		return err;
 	if (stats.reserved || !memchr(stats.name, 0, sizeof(stats.name)))
 		return -EINVAL;
 	return mirror_prototype_stats(stream, &stats) ?:
-		       put_struct(user, &stats, sizeof(stats), PROTO_STATS_MIN_SIZE);
+		       mirror_put_struct(user, &stats, sizeof(stats), PROTO_STATS_MIN_SIZE);
 }
 
 static int control_locked(struct mirror_stream *stream, unsigned int command, unsigned long flags,
@@ -398,7 +340,8 @@ static int ioctl_control(struct mirror_stream *stream, unsigned int command, uns
 
 	/* Copy before taking the lock, as a page fault can block for ever. */
 	if (command == PERFMIRROR_IOC_HOOK || command == PERFMIRROR_IOC_UNHOOK) {
-		err = get_struct(&target, sizeof(target), (void __user *)arg, TARGET_MIN_SIZE);
+		err = mirror_get_struct(&target, sizeof(target), (void __user *)arg,
+					TARGET_MIN_SIZE);
 		if (err)
 			return err;
 	}
@@ -416,22 +359,30 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 	void __user *user = (void __user *)arg;
 	int err;
 
-	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_PROTO_STATS)
+	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_EVENT_COUNTER)
 		return -ENOTTY;
 	/* A descriptor can be handed on, so the opener's privilege is not enough. */
 	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK ||
-	    command == PERFMIRROR_IOC_PROTO_ENABLE) {
+	    command == PERFMIRROR_IOC_PROTO_ENABLE || command == PERFMIRROR_IOC_EVENT_OPEN) {
 		err = mirror_policy_check_caller();
 		if (err)
 			return err;
 	}
 
-	if (command == PERFMIRROR_IOC_INFO)
+	switch (command) {
+	case PERFMIRROR_IOC_INFO:
 		return ioctl_info(user);
-	if (command == PERFMIRROR_IOC_CONFIGURE)
+	case PERFMIRROR_IOC_CONFIGURE:
 		return ioctl_configure(file, user);
-	if (command == PERFMIRROR_IOC_PROTO_LIST)
+	case PERFMIRROR_IOC_PROTO_LIST:
 		return ioctl_proto_list(user);
+	case PERFMIRROR_IOC_COUNTER_ATTR:
+		return mirror_ioctl_counter_attr(user);
+	case PERFMIRROR_IOC_EVENT_OPEN:
+		return mirror_ioctl_event_open(user);
+	case PERFMIRROR_IOC_EVENT_COUNTER:
+		return mirror_event_install_counter(arg);
+	}
 	if (!stream)
 		return -EBADFD;
 

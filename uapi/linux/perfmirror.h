@@ -14,7 +14,7 @@
 #define PERFMIRROR_DEVICE "/dev/perfmirror"
 
 /* Rises when an ioctl or a field is added. Nothing is ever taken away. */
-#define PERFMIRROR_ABI_VERSION 4
+#define PERFMIRROR_ABI_VERSION 5
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
 #define PERFMIRROR_RECORD_VERSION 4
 
@@ -66,6 +66,8 @@
 #define PERFMIRROR_FEATURE_TEXT_POKE  _BITULL(42)
 /* Samples can have PERF_SAMPLE_ADDR, PERF_SAMPLE_REGS_USER and PERF_SAMPLE_STACK_USER. */
 #define PERFMIRROR_FEATURE_USER_STATE _BITULL(43)
+/* PERFMIRROR_IOC_EVENT_OPEN, also for events that take samples. */
+#define PERFMIRROR_FEATURE_EVENTS _BITULL(44)
 
 /**
  * struct perfmirror_info - what this module can do
@@ -126,7 +128,7 @@ struct perfmirror_config {
 #define PERFMIRROR_NO_EVENT 0xffffffffU
 
 /**
- * struct perfmirror_refusal - why PERFMIRROR_IOC_CONFIGURE has failed
+ * struct perfmirror_refusal - why PERFMIRROR_IOC_CONFIGURE or PERFMIRROR_IOC_EVENT_OPEN has failed
  * @size: in: size of the caller's structure; out: bytes that were filled
  * @event: as in &struct perfmirror_id, or PERFMIRROR_NO_EVENT if no attr is at fault
  * @field: the name of the member that is at fault, or empty if there is none
@@ -364,6 +366,40 @@ struct perfmirror_proto_stats {
 	__aligned_u64 missed;
 };
 
+/**
+ * struct perfmirror_counter_attr - asks which counter an event needs
+ * @size: size of this structure
+ * @room: bytes at @counter_attr; EMSGSIZE if this kernel's attr has more
+ * @attr: address of the event's struct perf_event_attr
+ * @counter_attr: address at which to store the attr to give to perf_event_open()
+ */
+struct perfmirror_counter_attr {
+	__u32 size;
+	__u32 room;
+	__aligned_u64 attr;
+	__aligned_u64 counter_attr;
+};
+
+/**
+ * struct perfmirror_event_open - makes an event of one of perf's counters
+ * @size: size of this structure
+ * @flags: zero
+ * @attr: address of the event's struct perf_event_attr
+ * @counter_fd: what perf_event_open() has returned for the counter; close it afterwards
+ * @nr_prototypes: how many prototypes to turn on
+ * @prototypes: address of their names, each in PERFMIRROR_NAME_SIZE bytes
+ * @refusal: address of a &struct perfmirror_refusal to fill after a failure, or 0
+ */
+struct perfmirror_event_open {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 attr;
+	__s32 counter_fd;
+	__u32 nr_prototypes;
+	__aligned_u64 prototypes;
+	__aligned_u64 refusal;
+};
+
 /* For PERFMIRROR_IOC_STOP: give up what is left of a snapshot. */
 #define PERFMIRROR_STOP_ABANDON 0x1U
 
@@ -402,6 +438,12 @@ struct perfmirror_proto_stats {
 #define PERFMIRROR_IOC_EVENT_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x4d)
 /* struct perfmirror_proto_stats * */
 #define PERFMIRROR_IOC_PROTO_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x4e)
+/* const struct perfmirror_counter_attr *; like the next two, it needs no configured stream */
+#define PERFMIRROR_IOC_COUNTER_ATTR _IO(PERFMIRROR_IOC_MAGIC, 0x4f)
+/* const struct perfmirror_event_open *; returns the event's descriptor, with O_CLOEXEC */
+#define PERFMIRROR_IOC_EVENT_OPEN _IO(PERFMIRROR_IOC_MAGIC, 0x50)
+/* an event's descriptor; returns a new one of its counter, with O_CLOEXEC */
+#define PERFMIRROR_IOC_EVENT_COUNTER _IO(PERFMIRROR_IOC_MAGIC, 0x51)
 
 /* In the misc of each of perf's records that a snapshot made. */
 #define PERFMIRROR_MISC_SYNTHETIC 0x80U

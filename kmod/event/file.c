@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What concerns the ring is done here, and all else by the file of the event's counter. */
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+
+#include "event/file.h"
+#include "event/lifetime.h"
+#include "event/ring_mapping.h"
+
+static const struct file_operations event_fops;
+
+/* Returns a reference, or NULL unless @fd is an event's. */
+static struct file *get_event_file(unsigned int fd)
+{
+	struct file *file = fget(fd);
+
+	if (!file || file->f_op == &event_fops)
+		return file;
+	fput(file);
+	return NULL;
+}
+
+static struct file *counter_file_of(const struct file *file)
+{
+	const struct mirror_event *event = file->private_data;
+
+	return event->counter_file;
+}
+
+static ssize_t event_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
+{
+	struct file *counter_file = counter_file_of(file);
+
+	return counter_file->f_op->read(counter_file, buffer, size, position);
+}
+
+/* No task is left that has the counter or a copy of it. */
+static bool has_hung_up(struct perf_event *counter)
+{
+	bool no_heirs;
+
+	if (READ_ONCE(counter->state) > PERF_EVENT_STATE_EXIT)
+		return false;
+	mutex_lock(&counter->child_mutex);
+	no_heirs = list_empty(&counter->child_list);
+	mutex_unlock(&counter->child_mutex);
+	return no_heirs;
+}
+
+static __poll_t event_poll(struct file *file, poll_table *table)
+{
+	struct mirror_event *event = file->private_data;
+	struct mirror_mapped_ring *ring;
+	__poll_t ready = EPOLLHUP;
+
+	poll_wait(file, &event->user.pollers, table);
+	if (vfs_poll(event->counter_file, NULL) & EPOLLERR)
+		return EPOLLERR;
+	if (has_hung_up(event->counter))
+		return EPOLLHUP;
+
+	rcu_read_lock();
+	ring = rcu_dereference(event->ring);
+	if (ring)
+		ready = (__force __poll_t)atomic_xchg(&ring->poll, 0);
+	rcu_read_unlock();
+	return ready;
+}
+
+static int set_output(struct mirror_event *event, unsigned long fd)
+{
+	struct file *output;
+	int err;
+
+	if (fd == -1UL)
+		return mirror_event_set_output(event, NULL);
+	output = get_event_file(fd);
+	if (!output)
+		return -EBADF;
+	err = mirror_event_set_output(event, output->private_data);
+	fput(output);
+	return err;
+}
+
+static long do_ioctl(struct file *file, unsigned int command, unsigned long arg,
+		     long (*of_counter)(struct file *, unsigned int, unsigned long))
+{
+	switch (command) {
+	case PERF_EVENT_IOC_SET_OUTPUT:
+		return set_output(file->private_data, arg);
+	case PERF_EVENT_IOC_PAUSE_OUTPUT:
+		return mirror_event_pause_output(file->private_data, arg);
+	default:
+		return of_counter(counter_file_of(file), command, arg);
+	}
+}
+
+static long event_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	return do_ioctl(file, command, arg, counter_file_of(file)->f_op->unlocked_ioctl);
+}
+
+static long event_compat_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	return do_ioctl(file, command, arg, counter_file_of(file)->f_op->compat_ioctl);
+}
+
+/* A program reads a hardware counter by its control page alone, which only perf can keep. */
+static bool is_for_reading_pmu(struct mirror_event *event, struct vm_area_struct *vma)
+{
+	return vma_pages(vma) == 1 && !event->watch && !is_sampling_event(event->counter) &&
+	       !is_software_event(event->counter) && !rcu_access_pointer(event->ring);
+}
+
+static int event_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct mirror_event *event = file->private_data;
+	struct file *counter_file = event->counter_file;
+
+	if (!is_for_reading_pmu(event, vma))
+		return mirror_event_mmap(event, vma);
+	vma_set_file(vma, counter_file);
+	return counter_file->f_op->mmap(counter_file, vma);
+}
+
+/* On the counter's list, so that perf itself signals its overflows. */
+static int event_fasync(int fd, struct file *file, int on)
+{
+	struct mirror_event *event = file->private_data;
+
+	return min(fasync_helper(fd, file, on, event->user.signal_owners), 0);
+}
+
+/* A mapping holds the file, so there is none. */
+static int event_release(struct inode *inode, struct file *file)
+{
+	mirror_event_set_output(file->private_data, NULL);
+	mirror_event_destroy(file->private_data);
+	return 0;
+}
+
+static const struct file_operations event_fops = {
+	.owner = THIS_MODULE,
+	.release = event_release,
+	.read = event_read,
+	.poll = event_poll,
+	.unlocked_ioctl = event_ioctl,
+	.compat_ioctl = event_compat_ioctl,
+	.mmap = event_mmap,
+	.fasync = event_fasync,
+};
+
+/* Returns a new descriptor, which owns @event, or an error. */
+int mirror_event_install(struct mirror_event *event)
+{
+	return anon_inode_getfd("[perfmirror_event]", &event_fops, event, O_RDWR | O_CLOEXEC);
+}
+
+/* Returns a new descriptor of the counter of @event_fd, or an error. */
+int mirror_event_install_counter(int event_fd)
+{
+	struct file *file = get_event_file(event_fd);
+	int fd;
+
+	if (!file)
+		return -EBADF;
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd >= 0)
+		fd_install(fd, get_file(counter_file_of(file)));
+	fput(file);
+	return fd;
+}

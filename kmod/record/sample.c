@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* SAMPLE, THROTTLE and UNTHROTTLE. All this can run in an NMI. */
+#include <linux/string.h>
+
+#include "arch/user_state.h"
+#include "record/container.h"
+#include "record/sample.h"
+#include "record/site.h"
+
+#define USER_STATE (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define FIRST_FIELDS                                                                        \
+	(MIRROR_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
+	 PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
+
+struct throttle_body {
+	u64 time;
+	u64 id;
+	u64 stream_id;
+};
+
+static void write_throttle(struct mirror_writer *writer, u32 type)
+{
+	struct throttle_body *body;
+
+	if (mirror_is_replaced(writer->stream, type))
+		return;
+	body = mirror_writer_add(writer, type, 0, sizeof(*body));
+	if (body)
+		*body = (struct throttle_body){ writer->time, writer->id, writer->stream_id };
+}
+
+/* For an overflow, which comes only after an earlier throttle has ended. Updates @was_throttled. */
+void mirror_write_throttling(struct mirror_writer *writer, bool *was_throttled, bool throttled)
+{
+	if (*was_throttled)
+		write_throttle(writer, PERF_RECORD_UNTHROTTLE);
+	if (throttled)
+		write_throttle(writer, PERF_RECORD_THROTTLE);
+	*was_throttled = throttled;
+}
+
+/* A sample has no sample_id, but it has all the fields of one, which fill that room. */
+static noinline u64 *add_at_site(struct mirror_writer *writer, const struct mirror_sample *sample,
+				 size_t size)
+{
+	const struct mirror_site_record record = {
+		.site = PERFMIRROR_SITE_SAMPLE,
+		.type = PERF_RECORD_SAMPLE,
+		.body_size = size - sizeof(struct perf_event_header) -
+			     writer->stream->settings.sample_id_size,
+		.subject = { .task = current,
+			     .regs = sample->regs,
+			     .misc = mirror_sample_misc(sample->regs) },
+	};
+
+	return mirror_site_add(writer, &record);
+}
+
+/* Returns what follows the header, or NULL if the sample is lost. */
+static u64 *add_sample(struct mirror_writer *writer, const struct mirror_sample *sample,
+		       size_t size)
+{
+	struct perf_event_header *header;
+
+	if (mirror_has_prototypes(writer->stream))
+		return add_at_site(writer, sample, size);
+
+	header = mirror_writer_reserve(writer, PERF_RECORD_SAMPLE, size);
+	if (!header)
+		return NULL;
+	header->type = PERF_RECORD_SAMPLE;
+	header->misc = mirror_sample_misc(sample->regs);
+	header->size = size;
+	return (u64 *)(header + 1);
+}
+
+/* Which user registers a sample gets, and how many bytes of their stack. */
+struct user_state {
+	struct pt_regs *regs;
+	size_t stack_size;
+};
+
+/* A large stack must leave room for what prototypes add. */
+static size_t sample_size_limit(const struct mirror_stream *stream)
+{
+	if (!mirror_site_is_used(stream, PERFMIRROR_SITE_SAMPLE))
+		return PERFMIRROR_MAX_RECORD_SIZE;
+	return PERFMIRROR_MAX_RECORD_SIZE - PERFMIRROR_MAX_SITE_SIZE -
+	       sizeof(struct perfmirror_synth) - 2 * stream->settings.sample_id_size;
+}
+
+/* Returns the sample's size, of which other fields take @size. As in perf, the stack gives way. */
+static noinline size_t measure_user_state(struct user_state *user,
+					  const struct mirror_stream *stream,
+					  const struct mirror_sample *sample, size_t size)
+{
+	const struct perf_event_attr *attr = sample->attr;
+	const size_t limit = sample_size_limit(stream);
+	unsigned long sp;
+
+	user->regs = mirror_user_regs(sample->regs);
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		size += (1 + (user->regs ? hweight64(attr->sample_regs_user) : 0)) * sizeof(u64);
+	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER))
+		return size;
+
+	size += sizeof(u64);
+	sp = user->regs ? user_stack_pointer(user->regs) : 0;
+	if (!sp || sp >= TASK_SIZE || size + sizeof(u64) >= limit)
+		return size;
+	user->stack_size = min3((size_t)attr->sample_stack_user,
+				(size_t)ALIGN_DOWN(TASK_SIZE - sp, sizeof(u64)),
+				limit - size - sizeof(u64));
+	return user->stack_size ? size + user->stack_size + sizeof(u64) : size;
+}
+
+static u64 *put_user_stack(u64 *field, const struct user_state *user)
+{
+	const size_t size = user->stack_size;
+	const char __user *stack;
+	size_t done, part;
+
+	*field++ = size;
+	if (!size)
+		return field;
+	stack = (const char __user *)user_stack_pointer(user->regs);
+	/* A page at a time, so that the end of the stack costs nothing before it. */
+	for (done = 0; done < size; done += part) {
+		part = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(stack + done));
+		if (mirror_arch_copy_from_user((void *)field + done, stack + done, part))
+			break;
+	}
+	memset((void *)field + done, 0, size - done);
+	field += size / sizeof(u64);
+	*field++ = done;
+	return field;
+}
+
+/* With the word of its size in front, raw data fills whole words. */
+static u32 raw_size(const struct perf_sample_data *data)
+{
+	return data->raw ? data->raw->size : sizeof(u32);
+}
+
+/* Only the output of BPF programs has more than one fragment. */
+static u64 *put_raw(u64 *field, const struct perf_sample_data *data)
+{
+	const u32 size = raw_size(data);
+	void *bytes = (void *)field + sizeof(size);
+
+	*(u32 *)field = size;
+	if (data->raw)
+		memcpy_and_pad(bytes, size, data->raw->frag.data, data->raw->frag.size, 0);
+	else
+		memset(bytes, 0, size);
+	return bytes + size;
+}
+
+static u64 *put_interrupted_regs(u64 *field, const struct mirror_sample *sample)
+{
+	u64 *end = mirror_arch_put_user_regs(field, sample->regs, sample->attr->sample_regs_intr,
+					     false);
+
+	/* The ABI is that of the task, even if the registers are the kernel's. */
+	*field = sample->data->regs_intr.abi;
+	return end;
+}
+
+/* Those after the user stack. Only an event has any but DATA_SRC and CGROUP. */
+static void put_last_words(u64 *field, const struct mirror_sample *sample)
+{
+	const struct perf_sample_data *data = sample->data;
+	const u64 fields = sample->attr->sample_type;
+
+	if (fields & PERF_SAMPLE_WEIGHT_TYPE)
+		*field++ = data->weight.full;
+	if (fields & PERF_SAMPLE_DATA_SRC)
+		*field++ = data->sample_flags & PERF_SAMPLE_DATA_SRC ? data->data_src.val :
+								       PERF_MEM_NA;
+	if (fields & PERF_SAMPLE_TRANSACTION)
+		*field++ = data->txn;
+	if (fields & PERF_SAMPLE_REGS_INTR)
+		field = put_interrupted_regs(field, sample);
+	if (fields & PERF_SAMPLE_PHYS_ADDR)
+		*field++ = data->phys_addr;
+	if (fields & PERF_SAMPLE_CGROUP)
+		*field++ = mirror_cgroup_id(current);
+	if (fields & PERF_SAMPLE_DATA_PAGE_SIZE)
+		*field++ = data->data_page_size;
+	if (fields & PERF_SAMPLE_CODE_PAGE_SIZE)
+		*field++ = data->code_page_size;
+	/* The size of the AUX data. */
+	if (fields & PERF_SAMPLE_AUX)
+		*field = 0;
+}
+
+static noinline void put_last_fields(u64 *field, const struct mirror_sample *sample,
+				     const struct user_state *user)
+{
+	const struct perf_event_attr *attr = sample->attr;
+
+	if (attr->sample_type & PERF_SAMPLE_RAW)
+		field = put_raw(field, sample->data);
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER && user->regs)
+		field = mirror_arch_put_user_regs(field, user->regs, attr->sample_regs_user,
+						  !user_mode(sample->regs));
+	else if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		*field++ = PERF_SAMPLE_REGS_ABI_NONE;
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		field = put_user_stack(field, user);
+	put_last_words(field, sample);
+}
+
+/* The address comes between the time and the ids. */
+u64 *mirror_put_ids_and_address(const struct mirror_writer *writer, u64 *field, u64 fields,
+				const struct perf_sample_data *data)
+{
+	const u64 before = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+
+	field = mirror_put_id_fields(writer, field, fields & before);
+	*field++ = data->sample_flags & PERF_SAMPLE_ADDR ? data->addr : 0;
+	return mirror_put_id_fields(writer, field, fields & ~before);
+}
+
+/* Returns false if the sample is lost. */
+bool mirror_write_sample(struct mirror_writer *writer, const struct mirror_sample *sample)
+{
+	const size_t chain_size = sample->callchain ? (1 + sample->callchain->nr) * sizeof(u64) : 0;
+	const u64 fields = sample->attr->sample_type;
+	size_t size = sample->size + chain_size;
+	struct user_state user = {};
+	u64 *field;
+
+	if (fields & PERF_SAMPLE_RAW)
+		size += sizeof(u32) + raw_size(sample->data);
+	if (unlikely(fields & PERF_SAMPLE_REGS_INTR))
+		size += (1 + hweight64(sample->attr->sample_regs_intr)) * sizeof(u64);
+	if (unlikely(fields & USER_STATE))
+		size = measure_user_state(&user, writer->stream, sample, size);
+	field = add_sample(writer, sample, size);
+	if (!field)
+		return false;
+
+	field = mirror_put_first_fields(writer, field, fields, sample->regs, sample->data);
+	if (fields & PERF_SAMPLE_READ)
+		field = sample->put_values(field, sample->values);
+	if (sample->callchain)
+		memcpy(field, sample->callchain, chain_size);
+	if (fields & ~FIRST_FIELDS)
+		put_last_fields(field + chain_size / sizeof(u64), sample, &user);
+	return true;
+}

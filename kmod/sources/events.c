@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An event's samples, and the end of a task's copy of its counter. */
+#include "compat/perf_context.h"
+#include "core/event.h"
+#include "counters/event.h"
+#include "record/sample.h"
+#include "record/values.h"
+#include "sources/events.h"
+
+static void count_towards_wakeup(const struct mirror_writer *writer)
+{
+	const struct perf_event_attr *attr = &writer->stream->settings.attr;
+	struct mirror_mapped_ring *ring = writer->mapped;
+
+	if (attr->watermark || !attr->wakeup_events ||
+	    atomic_inc_return(&ring->nr_samples) < attr->wakeup_events)
+		return;
+	atomic_sub(attr->wakeup_events, &ring->nr_samples);
+	mirror_mapped_ring_wake_later(ring);
+}
+
+static void write_sample(struct mirror_writer *writer, struct perf_event *copy,
+			 const struct perf_sample_data *data)
+{
+	const struct mirror_event_settings *settings = &writer->event->sampling;
+	struct mirror_sample sample = {
+		.attr = &settings->attr,
+		.size = settings->sample_size,
+		.regs = data->regs_intr.regs,
+		.data = data,
+	};
+	struct mirror_values values;
+
+	if (settings->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		sample.callchain = (const void *)data->callchain;
+	if (settings->attr.sample_type & PERF_SAMPLE_READ) {
+		values = mirror_values_measure(copy);
+		sample.size += values.size;
+		sample.put_values = mirror_put_values;
+		sample.values = &values;
+	}
+	if (mirror_write_sample(writer, &sample))
+		count_towards_wakeup(writer);
+}
+
+/* perf has filled in @data, and is about to find that @copy has no ring. It can be an NMI. */
+void mirror_events_sample(struct perf_event *copy, const struct perf_sample_data *data)
+{
+	struct mirror_event *event = mirror_event_of(mirror_counter_origin(copy));
+	const bool throttled = mirror_event_is_throttled(copy);
+	struct mirror_writer writer;
+
+	if (!event || !is_sampling_event(copy))
+		return;
+
+	mirror_event_writer_open(&writer, event, copy, current);
+	if (unlikely(throttled || event->throttled))
+		mirror_write_throttling(&writer, &event->throttled, throttled);
+	if (likely(data->regs_intr.regs &&
+		   mirror_sample_is_wanted(&copy->attr, data->regs_intr.regs)))
+		write_sample(&writer, copy, data);
+	mirror_event_writer_close(&writer);
+}
+
+static void end_copy(struct perf_event *copy)
+{
+	struct mirror_event *event = mirror_event_of(mirror_counter_origin(copy));
+	struct mirror_writer writer;
+
+	if (!event)
+		return;
+	if (copy->parent && copy->attr.inherit_stat) {
+		mirror_event_writer_open(&writer, event, copy, current);
+		mirror_write_read(&writer, copy);
+		mirror_event_writer_close(&writer);
+	}
+	if (!copy->parent || READ_ONCE(copy->parent->state) <= PERF_EVENT_STATE_EXIT)
+		mirror_event_expect_hangup(event);
+}
+
+/* perf is about to end all counters of the current task. */
+void mirror_events_exit(void)
+{
+	struct perf_event *copy;
+
+	compat_for_each_task_counter(copy, current)
+		end_copy(copy);
+}
+
+void mirror_events_exec(void)
+{
+	struct perf_event *copy;
+
+	compat_for_each_task_counter(copy, current) {
+		if (copy->attr.remove_on_exec)
+			end_copy(copy);
+	}
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/file.h>
+#include <linux/uaccess.h>
+
+#include "event/counter_attr.h"
+#include "event/file.h"
+#include "event/lifetime.h"
+#include "proto/subscribe.h"
+#include "stream/arguments.h"
+#include "stream/config.h"
+#include "stream/open_event.h"
+#include "stream/policy.h"
+
+/* The sizes that the structures had when they were new. */
+#define COUNTER_ATTR_MIN_SIZE offsetofend(struct perfmirror_counter_attr, counter_attr)
+#define EVENT_OPEN_MIN_SIZE   offsetofend(struct perfmirror_event_open, refusal)
+
+int mirror_ioctl_counter_attr(const void __user *user)
+{
+	struct perfmirror_counter_attr request;
+	struct perf_event_attr __user *given;
+	struct perf_event_attr attr;
+	int err;
+
+	err = mirror_get_struct(&request, sizeof(request), user, COUNTER_ATTR_MIN_SIZE);
+	if (err)
+		return err;
+	given = u64_to_user_ptr(request.attr);
+	err = mirror_get_attr(&attr, request.attr, 0, NULL);
+	/* As in perf, the attr may well be read-only. */
+	if (err == -E2BIG && put_user(sizeof(attr), &given->size))
+		return -E2BIG;
+	if (err)
+		return err;
+	if (request.room < sizeof(attr))
+		return -EMSGSIZE;
+
+	mirror_attr_for_counter(&attr);
+	if (copy_to_user(u64_to_user_ptr(request.counter_attr), &attr, sizeof(attr)))
+		return -EFAULT;
+	return 0;
+}
+
+static int subscribe(struct mirror_event *event, const char __user *user_name,
+		     struct perfmirror_refusal *refusal)
+{
+	char name[PERFMIRROR_NAME_SIZE];
+	int err;
+
+	if (copy_from_user(name, user_name, sizeof(name)))
+		return -EFAULT;
+	if (!memchr(name, 0, sizeof(name)))
+		return -EINVAL;
+	err = mirror_policy_check_prototypes();
+	if (err)
+		return err;
+
+	mutex_lock(&event->stream.control_lock);
+	err = mirror_prototype_subscribe(&event->stream, name, false);
+	mutex_unlock(&event->stream.control_lock);
+	if (err)
+		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "prototypes",
+				     "has %s, which %s", name,
+				     err == -ENOENT ? "is not loaded" : "cannot be turned on");
+	return 0;
+}
+
+/* Returns the new descriptor. The caller keeps @event only after an error. */
+static int finish_event(struct mirror_event *event, const struct perfmirror_event_open *request,
+			struct perfmirror_refusal *refusal)
+{
+	const char __user *names = u64_to_user_ptr(request->prototypes);
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < request->nr_prototypes; i++) {
+		err = subscribe(event, names + i * PERFMIRROR_NAME_SIZE, refusal);
+		if (err)
+			return err;
+	}
+	err = mirror_event_insert(event);
+	return err ?: mirror_event_install(event);
+}
+
+static int open_event(const struct perfmirror_event_open *request,
+		      struct perfmirror_refusal *refusal)
+{
+	struct mirror_settings settings;
+	struct perf_event_attr attr;
+	struct mirror_event *event;
+	struct file *counter_file;
+	int err;
+
+	if (request->flags || request->nr_prototypes > PERFMIRROR_MAX_PROTOTYPES)
+		return -EINVAL;
+	err = mirror_get_attr(&attr, request->attr, 0, refusal);
+	if (err)
+		return err;
+	err = mirror_settings_init_event(&settings, &attr, refusal);
+	if (err)
+		return err;
+	err = mirror_policy_check_settings(&settings, refusal);
+	if (err)
+		return err;
+
+	counter_file = fget(request->counter_fd);
+	if (!counter_file)
+		return -EBADF;
+	event = mirror_event_create(&settings, counter_file, refusal);
+	fput(counter_file);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+
+	err = finish_event(event, request, refusal);
+	if (err < 0)
+		mirror_event_destroy(event);
+	return err;
+}
+
+int mirror_ioctl_event_open(const void __user *user)
+{
+	struct perfmirror_refusal refusal = { .event = PERFMIRROR_NO_EVENT };
+	struct perfmirror_event_open request;
+	int result;
+
+	result = mirror_get_struct(&request, sizeof(request), user, EVENT_OPEN_MIN_SIZE);
+	if (result)
+		return result;
+	result = open_event(&request, &refusal);
+	return result < 0 ? mirror_put_refusal(request.refusal, &refusal, result) : result;
+}

@@ -4,8 +4,8 @@ obj-m := perfmirror.o
 
 # From the top down: a folder uses only those below it.
 perfmirror-y := kmod/main.o
-perfmirror-y += $(addprefix kmod/stream/, arguments.o config.o config_attr.o config_event.o \
-	control.o device.o open_event.o policy.o read.o snapshot.o snapshot_exec.o \
+perfmirror-y += $(addprefix kmod/stream/, config.o config_attr.o config_event.o control.o \
+	device.o open_event.o policy.o read.o snapshot.o snapshot_exec.o \
 	snapshot_mm_users.o snapshot_process.o target.o)
 perfmirror-$(CONFIG_CGROUP_PERF) += kmod/stream/snapshot_cgroups.o
 perfmirror-y += $(addprefix kmod/event/, counter_attr.o file.o lifetime.o ring_mapping.o)
@@ -19,8 +19,9 @@ perfmirror-y += $(addprefix kmod/counters/, counter_set.o counters.o cpu_counter
 perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o event_writer.o \
 	exec.o exit_status.o file_id.o kernel_code.o mmap.o mount_cache.o root.o sample.o site.o \
 	synth.o task.o values.o writer.o)
-perfmirror-y += $(addprefix kmod/core/, batch.o damage.o event.o mapped_ring.o memlock.o merge.o \
-	pool.o refusal.o ring.o stream_rings.o switch_demand.o sysctl.o user_copy.o wakeup.o watch.o)
+perfmirror-y += $(addprefix kmod/core/, arguments.o batch.o damage.o event.o mapped_ring.o \
+	memlock.o merge.o pool.o refusal.o ring.o stream_rings.o switch_demand.o sysctl.o \
+	user_copy.o wakeup.o watch.o)
 perfmirror-y += $(addprefix kmod/arch/, callchain.o walk.o $(SRCARCH)/callchain.o \
 	$(SRCARCH)/syscall.o $(SRCARCH)/user_state.o)
 perfmirror-y += kmod/compat/parameters.o kmod/compat/perf_policy.o

@@ -34,10 +34,13 @@ headers := $(addprefix include/perfmirror/,perfmirror.h \
 	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
 pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
 
-all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(O)/new
+shim := $(O)/libperfmirror-preload.so
+
+all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(shim) $(O)/new
 
 $(lib-objects): flags += -fPIC -fvisibility=hidden -fno-semantic-interposition
 $(cli-objects): flags += -Icli
+$(O)/preload/preload.o: flags += -fPIC
 
 # So that the call chains that doctor compares have some of its own frames.
 $(filter $(O)/cli/doctor/%,$(cli-objects)): flags += -fno-omit-frame-pointer
@@ -57,6 +60,10 @@ $(O)/$(soname): $(lib-objects) lib/libperfmirror.map
 
 $(O)/libperfmirror.so: $(O)/$(soname)
 	ln -sf $(soname) $@
+
+# It takes a few objects of the library, and exports only syscall().
+$(shim): $(O)/preload/preload.o $(O)/libperfmirror.a
+	$(CC) $(sanitizers) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs=ALL -o $@ $^
 
 # With the library linked in, the tool is one file that can be copied into a guest.
 $(O)/perfmirror: $(cli-objects) $(O)/libperfmirror.a
@@ -96,6 +103,7 @@ install: all $(pages)
 	install -D -t $(DESTDIR)$(BINDIR) $(O)/perfmirror
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libperfmirror.a $(O)/$(soname)
 	ln -sf $(soname) $(DESTDIR)$(LIBDIR)/libperfmirror.so
+	install -D -m 644 -t $(DESTDIR)$(BINDIR)/../lib/perfmirror $(shim)
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/perfmirror $(headers)
 	install -D -m 644 -t $(DESTDIR)$(INCLUDEDIR)/linux ../uapi/linux/perfmirror.h
 	install -D -m 644 -t $(prototype-headers)/linux ../kmod/include/linux/*.h
@@ -117,7 +125,7 @@ install: all $(pages)
 		>$(DESTDIR)$(LIBDIR)/pkgconfig/libperfmirror.pc
 	chmod 644 $(DESTDIR)$(LIBDIR)/pkgconfig/libperfmirror.pc
 
--include $(lib-objects:.o=.d) $(cli-objects:.o=.d)
+-include $(lib-objects:.o=.d) $(cli-objects:.o=.d) $(O)/preload/preload.d
 
 .PHONY: all install
 .DELETE_ON_ERROR:

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of events, and which of them want the side-band of a task. */
-#include <linux/cgroup.h>
 #include <linux/percpu.h>
 
-#include "compat/perf_context.h"
 #include "core/event.h"
 
 #define LONGEST_HANGUP_DELAY (60 * HZ)
 
 struct hlist_head mirror_events[1 << MIRROR_EVENT_HASH_BITS];
-/* Those that have a watch, and are for a whole CPU or for a cgroup on it. */
-static DEFINE_PER_CPU(struct hlist_head, cpu_events);
+DEFINE_PER_CPU(struct hlist_head, mirror_cpu_events);
 
 /* Guards changes to both. */
 static DEFINE_RAW_SPINLOCK(table_lock);
@@ -20,7 +17,23 @@ static bool is_on_cpu_list(const struct mirror_event *event)
 	return event->watch && !(event->counter->attach_state & PERF_ATTACH_TASK);
 }
 
-/* EBUSY if its counter has an event already. */
+/* Of the events that have the same task and CPU as @counter. */
+static unsigned int count_watches_beside(const struct perf_event *counter)
+{
+	const struct perf_event_context *context = READ_ONCE(counter->ctx);
+	const struct mirror_event *event;
+	const struct perf_event *other;
+	unsigned int count = 0;
+
+	list_for_each_entry_rcu(other, &context->event_list, event_entry, !preemptible()) {
+		event = mirror_event_of(mirror_counter_origin(other));
+		if (event && event->watch && other->cpu == counter->cpu)
+			count++;
+	}
+	return count;
+}
+
+/* EBUSY if its counter has an event already, and ENOSPC past MIRROR_MAX_EVENT_WATCHES. */
 int mirror_event_insert(struct mirror_event *event)
 {
 	const struct perf_event *counter = event->counter;
@@ -29,11 +42,13 @@ int mirror_event_insert(struct mirror_event *event)
 	raw_spin_lock(&table_lock);
 	if (mirror_event_of(counter)) {
 		err = -EBUSY;
+	} else if (event->watch && count_watches_beside(counter) >= MIRROR_MAX_EVENT_WATCHES) {
+		err = -ENOSPC;
 	} else {
 		hlist_add_head_rcu(&event->table_node, mirror_event_bucket(counter));
 		if (is_on_cpu_list(event))
 			hlist_add_head_rcu(&event->cpu_node,
-					   per_cpu_ptr(&cpu_events, counter->cpu));
+					   per_cpu_ptr(&mirror_cpu_events, counter->cpu));
 	}
 	raw_spin_unlock(&table_lock);
 	return err;
@@ -47,58 +62,40 @@ void mirror_event_remove(struct mirror_event *event)
 	raw_spin_unlock(&table_lock);
 }
 
-static bool is_enabled(const struct perf_event *counter)
+/* perf serves the events of a CPU before those of a task, and of each kind the newest first. */
+static u64 rank_of(const struct mirror_event *event)
 {
-	return READ_ONCE(counter->state) >= PERF_EVENT_STATE_INACTIVE;
+	return event->counter->id | (u64)event->watch->cpu_wide << 63;
 }
 
-static bool cgroup_matches(const struct perf_event *counter, struct task_struct *task)
-{
-#ifdef CONFIG_CGROUP_PERF
-	const struct perf_cgroup *wanted = READ_ONCE(counter->cgrp);
+struct watch_search {
+	u64 below, found_rank;
+	struct mirror_watch *found;
+};
 
-	return !wanted ||
-	       cgroup_is_descendant(task_css_check(task, perf_event_cgrp_id, true)->cgroup,
-				    wanted->css.cgroup);
-#else
-	return true;
-#endif
+static __always_inline void consider(struct mirror_event *event, const struct perf_event *copy,
+				     void *context)
+{
+	struct watch_search *search = context;
+	const u64 rank = rank_of(event);
+
+	if (rank < search->below && rank > search->found_rank) {
+		search->found = event->watch;
+		search->found_rank = rank;
+	}
 }
 
 /*
- * Preemption is off. Of the enabled events that cover @task on this CPU, returns the
- * watch of the one whose id comes next after @last_id, or NULL. Going by ids needs no
- * place in perf's lists, from which an event can vanish between two calls.
+ * Preemption is off. Returns the watch on @task that comes after that of @last, which is NULL
+ * at first. Going by ranks needs no place in perf's lists, from which @last can have vanished.
  */
-struct mirror_watch *mirror_event_next_watch(u64 last_id, struct task_struct *task)
+struct mirror_watch *mirror_event_next_watch(const struct mirror_event *last,
+					     struct task_struct *task)
 {
-	const struct perf_event *copy, *counter;
-	const int cpu = smp_processor_id();
-	struct mirror_watch *found = NULL;
-	const struct mirror_event *event;
-	u64 found_id = U64_MAX;
+	struct watch_search search = { .below = last ? rank_of(last) : U64_MAX };
 
-	compat_for_each_task_counter(copy, task) {
-		if (copy->cpu != cpu && copy->cpu != -1)
-			continue;
-		counter = mirror_counter_origin(copy);
-		if (counter->id <= last_id || counter->id >= found_id || !is_enabled(copy))
-			continue;
-		event = mirror_event_of(counter);
-		if (event && event->watch) {
-			found = event->watch;
-			found_id = counter->id;
-		}
-	}
-	hlist_for_each_entry_rcu(event, this_cpu_ptr(&cpu_events), cpu_node, !preemptible()) {
-		counter = event->counter;
-		if (counter->id > last_id && counter->id < found_id && is_enabled(counter) &&
-		    cgroup_matches(counter, task)) {
-			found = event->watch;
-			found_id = counter->id;
-		}
-	}
-	return found;
+	mirror_events_visit(task, consider, &search);
+	return search.found;
 }
 
 /* Preemption is off. @task's copy of the counter, or the counter itself if it has none. */

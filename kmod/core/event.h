@@ -12,9 +12,11 @@
 #ifndef MIRROR_EVENT_H
 #define MIRROR_EVENT_H
 
+#include <linux/cgroup.h>
 #include <linux/hash.h>
 #include <linux/rculist.h>
 
+#include "compat/perf_context.h"
 #include "core/mapped_ring.h"
 #include "core/stream.h"
 
@@ -45,12 +47,21 @@ struct mirror_event {
 
 #define MIRROR_EVENT_HASH_BITS 12
 
+/*
+ * Most events with a watch that one task or CPU can have, for each value of the argument
+ * "cpu". Going through their watches takes a time that grows with the square of this.
+ */
+#define MIRROR_MAX_EVENT_WATCHES 64
+
 extern struct hlist_head mirror_events[1 << MIRROR_EVENT_HASH_BITS];
+/* Those that have a watch, and are for a whole CPU or for a cgroup on it. */
+DECLARE_PER_CPU(struct hlist_head, mirror_cpu_events);
 
 int mirror_event_insert(struct mirror_event *event);
 void mirror_event_remove(struct mirror_event *event);
 
-struct mirror_watch *mirror_event_next_watch(u64 last_id, struct task_struct *task);
+struct mirror_watch *mirror_event_next_watch(const struct mirror_event *last,
+					     struct task_struct *task);
 const struct perf_event *mirror_event_copy(const struct mirror_event *event,
 					   const struct task_struct *task);
 void mirror_event_expect_hangup(struct mirror_event *event);
@@ -77,6 +88,53 @@ static __always_inline struct mirror_event *mirror_event_of(const struct perf_ev
 			return event;
 	}
 	return NULL;
+}
+
+static __always_inline bool mirror_counter_is_enabled(const struct perf_event *counter)
+{
+	return READ_ONCE(counter->state) >= PERF_EVENT_STATE_INACTIVE;
+}
+
+static inline bool mirror_counter_covers(const struct perf_event *counter, struct task_struct *task)
+{
+#ifdef CONFIG_CGROUP_PERF
+	const struct perf_cgroup *wanted = READ_ONCE(counter->cgrp);
+
+	return !wanted ||
+	       cgroup_is_descendant(task_css_check(task, perf_event_cgrp_id, true)->cgroup,
+				    wanted->css.cgroup);
+#else
+	return true;
+#endif
+}
+
+/*
+ * Preemption is off. Calls @visit for each enabled event that has a watch and covers @task on
+ * this CPU, in perf's order. @copy is the counter through which it does.
+ */
+static __always_inline void mirror_events_visit(struct task_struct *task,
+						void (*visit)(struct mirror_event *event,
+							      const struct perf_event *copy,
+							      void *context),
+						void *context)
+{
+	const int cpu = smp_processor_id();
+	const struct perf_event *copy;
+	struct mirror_event *event;
+
+	hlist_for_each_entry_rcu(event, this_cpu_ptr(&mirror_cpu_events), cpu_node,
+				 !preemptible()) {
+		if (mirror_counter_is_enabled(event->counter) &&
+		    mirror_counter_covers(event->counter, task))
+			visit(event, event->counter, context);
+	}
+	compat_for_each_task_counter(copy, task) {
+		if ((copy->cpu != cpu && copy->cpu != -1) || !mirror_counter_is_enabled(copy))
+			continue;
+		event = mirror_event_of(mirror_counter_origin(copy));
+		if (event && event->watch)
+			visit(event, copy, context);
+	}
 }
 
 #endif /* MIRROR_EVENT_H */

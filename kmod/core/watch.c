@@ -27,13 +27,12 @@ static struct stripe {
 	raw_spinlock_t lock;
 } ____cacheline_aligned stripes[NR_STRIPES];
 
-/* Guards changes to mirror_scope_watches, and @nr_events. */
+/* Guards changes to mirror_scope_watches, and mirror_nr_events. */
 static DEFINE_RAW_SPINLOCK(scope_lock);
 
-/* While there are events, this ends the list of scopes. So streams pay nothing for events. */
 static struct mirror_stream no_stream;
-static struct mirror_watch events_follow = { .stream = &no_stream };
-static unsigned long nr_events;
+struct mirror_watch mirror_events_follow = { .stream = &no_stream };
+unsigned long mirror_nr_events __read_mostly;
 
 /* By &mirror_watch.has_reported. */
 static struct mirror_pool watch_pools[2];
@@ -150,16 +149,18 @@ void mirror_watch_insert_scope(struct mirror_watch *watch)
 void mirror_watch_events_begin(void)
 {
 	raw_spin_lock(&scope_lock);
-	if (!nr_events++)
-		hlist_add_tail_rcu(&events_follow.node, &mirror_scope_watches);
+	WRITE_ONCE(mirror_nr_events, mirror_nr_events + 1);
+	if (mirror_nr_events == 1)
+		hlist_add_tail_rcu(&mirror_events_follow.node, &mirror_scope_watches);
 	raw_spin_unlock(&scope_lock);
 }
 
 void mirror_watch_events_end(void)
 {
 	raw_spin_lock(&scope_lock);
-	if (!--nr_events)
-		hlist_del_rcu(&events_follow.node);
+	WRITE_ONCE(mirror_nr_events, mirror_nr_events - 1);
+	if (!mirror_nr_events)
+		hlist_del_rcu(&mirror_events_follow.node);
 	raw_spin_unlock(&scope_lock);
 }
 
@@ -321,8 +322,8 @@ struct mirror_watch *mirror_scope_watch_scan(struct hlist_node __rcu *const *lin
 	for (; (node = rcu_dereference_sched(*link)); link = &hlist_next_rcu(node)) {
 		struct mirror_watch *watch = hlist_entry(node, struct mirror_watch, node);
 
-		if (watch == &events_follow)
-			return mirror_event_next_watch(0, task);
+		if (watch == &mirror_events_follow)
+			return mirror_event_next_watch(NULL, task);
 		if (mirror_scope_covers(watch->stream, task))
 			return watch;
 	}
@@ -334,7 +335,7 @@ struct mirror_watch *mirror_scope_watch_next(struct mirror_watch *watch, struct 
 	const struct mirror_event *event = watch->stream->event;
 
 	if (event)
-		return mirror_event_next_watch(event->counter->id, task);
+		return mirror_event_next_watch(event, task);
 	return mirror_scope_watch_scan(&hlist_next_rcu(&watch->node), task);
 }
 

@@ -54,6 +54,9 @@ extern unsigned int mirror_max_tasks;
 
 extern struct hlist_head mirror_task_watches[1 << MIRROR_WATCH_HASH_BITS];
 extern struct hlist_head mirror_scope_watches;
+/* While there are events, this ends the list of scopes. So streams pay nothing for events. */
+extern struct mirror_watch mirror_events_follow;
+extern unsigned long mirror_nr_events;
 
 int mirror_watches_init(void);
 void mirror_watches_exit(void);
@@ -124,13 +127,22 @@ static inline struct mirror_watch *mirror_watch_of(const struct mirror_stream *s
 	return mirror_scope_covers(stream, task) ? scope_watch : NULL;
 }
 
-/* Nearly always false if no stream watches either task. It needs only one branch. */
-static __always_inline bool mirror_either_may_be_watched(const struct task_struct *a,
-							 const struct task_struct *b)
+static __always_inline bool mirror_events_exist(void)
 {
+	return READ_ONCE(mirror_nr_events);
+}
+
+/* Nearly always false if no stream watches either task. @but is a scope that does not count. */
+static __always_inline bool mirror_either_may_be_watched(const struct task_struct *a,
+							 const struct task_struct *b,
+							 const struct hlist_node *but)
+{
+	const struct hlist_node *scope = READ_ONCE(mirror_scope_watches.first);
+
+	/* So it needs only one branch. */
 	return (unsigned long)READ_ONCE(mirror_task_watches[mirror_watch_hash(a)].first) |
 	       (unsigned long)READ_ONCE(mirror_task_watches[mirror_watch_hash(b)].first) |
-	       (unsigned long)READ_ONCE(mirror_scope_watches.first);
+	       (unsigned long)(scope == but ? NULL : scope);
 }
 
 static __always_inline struct mirror_watch *mirror_watch_scan(struct hlist_node __rcu *const *link,

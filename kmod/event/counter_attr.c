@@ -38,12 +38,24 @@ static u64 flags_of(const struct perf_event_attr *attr)
 	return flags;
 }
 
-bool mirror_attr_has_side_band(const struct perf_event_attr *attr)
+static u64 side_band_of(const struct perf_event_attr *attr)
 {
 	struct perf_event_attr rest = *attr;
 
 	clear_side_band(&rest);
-	return flags_of(&rest) != flags_of(attr);
+	return flags_of(&rest) ^ flags_of(attr);
+}
+
+bool mirror_attr_has_side_band(const struct perf_event_attr *attr)
+{
+	return side_band_of(attr);
+}
+
+/* Compares what mirror_attr_for_counter() keeps from perf. */
+bool mirror_attr_has_same_records(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+	return side_band_of(a) == side_band_of(b) && a->sample_type == b->sample_type &&
+	       a->write_backward == b->write_backward;
 }
 
 void mirror_attr_for_counter(struct perf_event_attr *attr)

@@ -8,6 +8,7 @@
 #include "core/refusal.h"
 
 bool mirror_attr_has_side_band(const struct perf_event_attr *attr);
+bool mirror_attr_has_same_records(const struct perf_event_attr *a, const struct perf_event_attr *b);
 void mirror_attr_for_counter(struct perf_event_attr *attr);
 int mirror_counter_check(struct perf_event *counter, const struct perf_event_attr *attr,
 			 struct perfmirror_refusal *refusal);

@@ -3,9 +3,12 @@
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/mm.h>
+#include <linux/mman.h>
 #include <linux/module.h>
 #include <linux/poll.h>
 
+#include "core/arguments.h"
+#include "event/counter_attr.h"
 #include "event/file.h"
 #include "event/lifetime.h"
 #include "event/ring_mapping.h"
@@ -85,9 +88,47 @@ static int set_output(struct mirror_event *event, unsigned long fd)
 	return err;
 }
 
-static long do_ioctl(struct file *file, unsigned int command, unsigned long arg,
-		     long (*of_counter)(struct file *, unsigned int, unsigned long))
+typedef long ioctl_function(struct file *file, unsigned int command, unsigned long arg);
+
+/* The command has the size of a pointer in it, which is smaller for a 32-bit task. */
+static bool modifies_attr(unsigned int command)
 {
+	return !((command ^ PERF_EVENT_IOC_MODIFY_ATTRIBUTES) & ~IOCSIZE_MASK);
+}
+
+/*
+ * perf wants the counter's attr with the changes in it, and takes that only from user
+ * memory. The program's own may be read-only, or in use by another thread.
+ */
+static long modify_attr(struct mirror_event *event, unsigned int command, unsigned long arg,
+			ioctl_function *of_counter)
+{
+	struct perf_event_attr attr;
+	unsigned long page;
+	long err;
+
+	/* perf has its own answer to these. */
+	if (mirror_get_attr(&attr, arg, 0, NULL) ||
+	    !mirror_attr_has_same_records(&attr, &event->stream.settings.attr))
+		return of_counter(event->counter_file, command, arg);
+
+	mirror_attr_for_counter(&attr);
+	page = vm_mmap(NULL, 0, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, 0);
+	if (IS_ERR_VALUE(page))
+		return page;
+	if (copy_to_user((void __user *)page, &attr, sizeof(attr)))
+		err = -EFAULT;
+	else
+		err = of_counter(event->counter_file, command, page);
+	vm_munmap(page, PAGE_SIZE);
+	return err;
+}
+
+static long do_ioctl(struct file *file, unsigned int command, unsigned long arg,
+		     ioctl_function *of_counter)
+{
+	if (modifies_attr(command))
+		return modify_attr(file->private_data, command, arg, of_counter);
 	switch (command) {
 	case PERF_EVENT_IOC_SET_OUTPUT:
 		return set_output(file->private_data, arg);

@@ -1,41 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The writer of an event: its bytes go to the ring that the program has mapped, if any. */
-#include "core/event.h"
 #include "record/event_writer.h"
 
 /* Writers look at a stream's state on their CPU. All events share this, with nothing due. */
 DEFINE_PER_CPU(struct mirror_cpu, mirror_event_cpus);
 
-/* As mirror_writer_open(). The stream id is that of @copy, one of @event's counters. */
-void mirror_event_writer_open(struct mirror_writer *writer, struct mirror_event *event,
-			      const struct perf_event *copy, const struct task_struct *task)
-{
-	writer->stream = &event->stream;
-	writer->cpu = this_cpu_ptr(&mirror_event_cpus);
-	writer->event = event;
-	writer->mapped = rcu_dereference_sched(event->ring);
-	writer->pids = mirror_task_pids(&event->stream, task);
-	writer->id = event->counter->id;
-	writer->stream_id = copy->id;
-	writer->cpu_nr = smp_processor_id();
-	if (writer->mapped)
-		mirror_mapped_ring_enter(writer->mapped);
-}
-
 void mirror_event_writer_open_for(struct mirror_writer *writer, struct mirror_event *event,
 				  const struct task_struct *task)
 {
-	const bool shows_copy = event->stream.settings.sample_id_fields & PERF_SAMPLE_STREAM_ID;
-
-	mirror_event_writer_open(writer, event,
-				 shows_copy ? mirror_event_copy(event, task) : event->counter,
-				 task);
+	mirror_event_writer_open(writer, event, mirror_event_shown_copy(event, task), task);
 }
 
-void mirror_event_writer_close(struct mirror_writer *writer)
+/* So that the code is not in each function that can write to a stream too. */
+void mirror_event_writer_close_slowly(struct mirror_writer *writer)
 {
-	if (writer->mapped)
-		mirror_mapped_ring_leave(writer->mapped);
+	mirror_event_writer_close(writer);
 }
 
 /* As in perf, nothing is lost while there are no pages to write to. */
@@ -49,12 +28,8 @@ void mirror_event_writer_lose(struct mirror_writer *writer)
 
 static __always_inline void *reserve(struct mirror_writer *writer, u32 type, unsigned int size)
 {
-	struct mirror_event *event = writer->event;
-	bool *signal_due = type == PERF_RECORD_SAMPLE ? NULL : &event->user.signal_due;
-	void *room;
+	void *room = mirror_event_writer_claim(writer, type, size);
 
-	writer->time = event->counter->clock();
-	room = mirror_mapped_ring_reserve(writer->mapped, size, signal_due);
 	if (unlikely(!room))
 		mirror_event_writer_lose(writer);
 	return room;

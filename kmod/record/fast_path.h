@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The fast path, for the frequent records of a stream like that of "perfmirror
- * record". All of it is inlined, so the writer stays in registers, and the tests
- * for the sample_id's fields are compiled away.
+ * record", or of an event. All of it is inlined, so the writer stays in registers,
+ * and for a stream the tests for the sample_id's fields are compiled away.
  *
  * It leaves everything unusual to the general writer: its functions then return
  * false, and have changed nothing.
@@ -12,6 +12,7 @@
 
 #include <linux/timekeeping.h>
 
+#include "core/prototype.h"
 #include "record/writer.h"
 
 #define MIRROR_USUAL_SAMPLE_ID_SIZE (HWEIGHT32(MIRROR_USUAL_FIELDS) * sizeof(u64))
@@ -71,6 +72,30 @@ static __always_inline bool mirror_fast_add(struct mirror_writer *writer,
 	if (!mirror_fast_reserve(writer, watch, task, type, misc, size, body))
 		return false;
 	mirror_put_sample_id(writer, *body + body_size, MIRROR_USUAL_FIELDS);
+	return true;
+}
+
+/* The same for any event that has no prototypes. @copy is as for mirror_event_writer_open(). */
+static __always_inline bool mirror_event_fast_add(struct mirror_writer *writer,
+						  struct mirror_event *event,
+						  const struct perf_event *copy,
+						  const struct task_struct *task, u32 type,
+						  u16 misc, unsigned int body_size, void **body)
+{
+	void *record = NULL;
+
+	if (mirror_has_prototypes(&event->stream))
+		return false;
+	mirror_event_writer_open(writer, event, copy, task);
+	if (likely(writer->mapped && !atomic_long_read(&writer->mapped->unreported)))
+		record = mirror_event_writer_claim(writer, type,
+						   mirror_record_size(&event->stream.settings,
+								      body_size));
+	if (unlikely(!record)) {
+		mirror_event_writer_close(writer);
+		return false;
+	}
+	*body = mirror_put_header_and_sample_id(writer, record, type, misc, body_size);
 	return true;
 }
 

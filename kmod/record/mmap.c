@@ -350,11 +350,9 @@ bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 	return true;
 }
 
-/*
- * Writes the live MMAP2 of a file whose name needs no lock, if it has no companion.
- * Returns false if the caller must fall back to mirror_write_mapping().
- */
-bool mirror_write_mapping_fast(const struct mirror_watch *watch, struct vm_area_struct *vma)
+/* @event is that of @watch, or a constant NULL. */
+static __always_inline bool write_fast(const struct mirror_watch *watch, struct mirror_event *event,
+				       struct vm_area_struct *vma)
 {
 	const struct mirror_settings *settings = &watch->stream->settings;
 	struct file *file = vma->vm_file;
@@ -365,9 +363,9 @@ bool mirror_write_mapping_fast(const struct mirror_watch *watch, struct vm_area_
 	unsigned int name_size;
 	char *buffer, *name;
 	void *room;
+	bool added;
 
-	if (!file || !mirror_has_fast_path(watch->stream) || !settings->attr.mmap2 ||
-	    settings->mapping_extras || unlikely(!current->fs))
+	if (!file || !settings->attr.mmap2 || settings->mapping_extras || unlikely(!current->fs))
 		return false;
 	path = compat_mapped_file(file, &inode);
 	if (mirror_file_id_needed(file, inode))
@@ -378,8 +376,15 @@ bool mirror_write_mapping_fast(const struct mirror_watch *watch, struct vm_area_
 		return false;
 
 	name_size = ALIGN(buffer + PATH_LIMIT - name, sizeof(u64));
-	if (!mirror_fast_add(&writer, watch, current, PERF_RECORD_MMAP2, mapping_misc(vma),
-			     sizeof(*body) + name_size, &room))
+	if (event)
+		added = mirror_event_fast_add(&writer, event,
+					      mirror_event_shown_copy(event, current), current,
+					      PERF_RECORD_MMAP2, mapping_misc(vma),
+					      sizeof(*body) + name_size, &room);
+	else
+		added = mirror_fast_add(&writer, watch, current, PERF_RECORD_MMAP2,
+					mapping_misc(vma), sizeof(*body) + name_size, &room);
+	if (!added)
 		return false;
 	body = room;
 	body->mmap = mmap_body(&writer, vma, vma->vm_end);
@@ -387,8 +392,28 @@ bool mirror_write_mapping_fast(const struct mirror_watch *watch, struct vm_area_
 	body->prot = mapping_prot(vma);
 	body->flags = mapping_flags(vma);
 	memcpy(body + 1, name, name_size);
-	mirror_writer_close(&writer);
+	if (event)
+		mirror_event_writer_close(&writer);
+	else
+		mirror_stream_writer_close(&writer);
 	return true;
+}
+
+static noinline bool write_fast_to_event(const struct mirror_watch *watch,
+					 struct vm_area_struct *vma)
+{
+	return watch->stream->event && write_fast(watch, watch->stream->event, vma);
+}
+
+/*
+ * Writes the live MMAP2 of a file whose name needs no lock, if it has no companion.
+ * Returns false if the caller must fall back to mirror_write_mapping().
+ */
+bool mirror_write_mapping_fast(const struct mirror_watch *watch, struct vm_area_struct *vma)
+{
+	if (mirror_has_fast_path(watch->stream))
+		return write_fast(watch, NULL, vma);
+	return write_fast_to_event(watch, vma);
 }
 
 int __init mirror_mappings_init(void)

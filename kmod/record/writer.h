@@ -86,7 +86,7 @@ static __always_inline void mirror_stream_writer_close(struct mirror_writer *wri
 static __always_inline void mirror_writer_close(struct mirror_writer *writer)
 {
 	if (writer->event)
-		mirror_event_writer_close(writer);
+		mirror_event_writer_close_slowly(writer);
 	else
 		mirror_stream_writer_close(writer);
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An event's samples, and the end of a task's copy of its counter. */
-#include "compat/perf_context.h"
+/* An event's samples and switches, and the end of a task's copy of its counter. */
 #include "core/event.h"
 #include "counters/event.h"
+#include "record/fast_path.h"
 #include "record/sample.h"
+#include "record/site.h"
 #include "record/values.h"
 #include "sources/events.h"
+#include "sources/sideband.h"
 
 static void count_towards_wakeup(const struct mirror_writer *writer)
 {
@@ -16,6 +18,8 @@ static void count_towards_wakeup(const struct mirror_writer *writer)
 	    atomic_inc_return(&ring->nr_samples) < attr->wakeup_events)
 		return;
 	atomic_sub(attr->wakeup_events, &ring->nr_samples);
+	/* As in perf, this also moves the next watermark by a byte. */
+	atomic_long_inc(&ring->woken_at);
 	mirror_mapped_ring_wake_later(ring);
 }
 
@@ -60,6 +64,38 @@ void mirror_events_sample(struct perf_event *copy, const struct perf_sample_data
 		   mirror_sample_is_wanted(&copy->attr, data->regs_intr.regs)))
 		write_sample(&writer, copy, data);
 	mirror_event_writer_close(&writer);
+}
+
+struct task_switch {
+	struct task_struct *task, *other;
+	u16 misc;
+};
+
+static __always_inline void write_switch(struct mirror_event *event, const struct perf_event *copy,
+					 void *context)
+{
+	const struct task_switch *what = context;
+	struct mirror_writer writer;
+	void *body;
+
+	if (!what->misc && mirror_site_is_used(&event->stream, PERFMIRROR_SITE_SCHED_IN))
+		mirror_site_sched_in(event->watch, what->task);
+	if (!event->stream.settings.attr.context_switch)
+		return;
+	if (!event->watch->cpu_wide &&
+	    mirror_event_fast_add(&writer, event, copy, what->task, PERF_RECORD_SWITCH, what->misc,
+				  0, &body))
+		mirror_event_writer_close(&writer);
+	else
+		mirror_write_any_switch(event->watch, what->task, what->other, what->misc);
+}
+
+void mirror_events_switch(struct task_struct *prev, struct task_struct *next)
+{
+	struct task_switch out = { prev, next, mirror_switch_out_misc(prev) }, in = { next, prev };
+
+	mirror_events_visit(prev, write_switch, &out);
+	mirror_events_visit(next, write_switch, &in);
 }
 
 static void end_copy(struct perf_event *copy)

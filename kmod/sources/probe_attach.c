@@ -14,6 +14,9 @@
 /* Detaching waits for grace periods, so it is done later, and not if a new stream comes. */
 #define DETACH_DELAY HZ
 
+/* As in perf, a sample of sched_switch comes before the SWITCH records. */
+#define AFTER_OTHER_PROBES (TRACEPOINT_DEFAULT_PRIO - 1)
+
 struct tracepoint_search {
 	const char *name;
 	struct tracepoint *found;
@@ -69,7 +72,8 @@ static int set_tracepoints(unsigned long wanted)
 		const struct mirror_probe_entry *probe = &mirror_probes[i];
 
 		if (wanted & BIT(i))
-			err = tracepoint_probe_register(probe->tracepoint, probe->callback, NULL);
+			err = tracepoint_probe_register_prio(probe->tracepoint, probe->callback,
+							     NULL, AFTER_OTHER_PROBES);
 		else
 			tracepoint_probe_unregister(probe->tracepoint, probe->callback, NULL);
 		if (err)

@@ -40,7 +40,7 @@ static __always_inline void on_mmap(struct ftrace_regs *regs)
 static void on_exec(struct ftrace_regs *regs)
 {
 	mirror_sideband_exec(mirror_watch_first(current));
-	if (!hlist_empty(&mirror_scope_watches))
+	if (mirror_events_exist())
 		mirror_events_exec();
 }
 
@@ -65,7 +65,7 @@ static void on_fork(struct ftrace_regs *regs)
 static void on_exit(struct ftrace_regs *regs)
 {
 	mirror_sideband_exit(mirror_watch_first(current));
-	if (!hlist_empty(&mirror_scope_watches))
+	if (mirror_events_exist())
 		mirror_events_exit();
 }
 
@@ -80,11 +80,22 @@ static void on_late_exit(struct ftrace_regs *regs)
 	mirror_sideband_late_exit();
 }
 
+static noinline void switch_with_events(struct task_struct *prev, struct task_struct *next)
+{
+	if (mirror_either_may_be_watched(prev, next, &mirror_events_follow.node))
+		mirror_sideband_switch(prev, next);
+	mirror_events_switch(prev, next);
+}
+
 /* Runs with interrupts off, under the runqueue's lock. */
 static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
-	if (mirror_switches_wanted() && mirror_either_may_be_watched(prev, next))
+	if (!mirror_switches_wanted() || !mirror_either_may_be_watched(prev, next, NULL))
+		return;
+	if (unlikely(mirror_events_exist()))
+		switch_with_events(prev, next);
+	else
 		mirror_sideband_switch(prev, next);
 }
 

@@ -316,7 +316,7 @@ void mirror_sideband_exit(struct mirror_watch *watch)
 	}
 }
 
-static noinline void write_any_switch(const struct mirror_watch *watch, struct task_struct *task,
+noinline void mirror_write_any_switch(const struct mirror_watch *watch, struct task_struct *task,
 				      struct task_struct *other, u16 misc)
 {
 	const struct mirror_stream *stream = watch->stream;
@@ -346,27 +346,26 @@ static __always_inline void write_switch(const struct mirror_watch *watch, struc
 	    mirror_fast_add(&writer, watch, task, PERF_RECORD_SWITCH, misc, 0, &body))
 		mirror_writer_close(&writer);
 	else
-		write_any_switch(watch, task, other, misc);
+		mirror_write_any_switch(watch, task, other, misc);
 }
 
-static __always_inline u16 switch_out_misc(struct task_struct *prev)
-{
-	return PERF_RECORD_MISC_SWITCH_OUT |
-	       (task_is_runnable(prev) ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0);
-}
+/* Those of events come last, and sources/events.c has a quicker way through them. */
+#define for_each_stream_watch(watch, task)                                     \
+	for (watch = mirror_watch_first(task); watch && !watch->stream->event; \
+	     watch = mirror_watch_next(watch, task))
 
 void mirror_sideband_switch(struct task_struct *prev, struct task_struct *next)
 {
 	struct mirror_watch *watch;
 
-	for (watch = mirror_watch_first(prev); watch; watch = mirror_watch_next(watch, prev)) {
+	for_each_stream_watch(watch, prev) {
 		if (watch->stream->settings.attr.context_switch && mirror_watch_enabled(watch))
-			write_switch(watch, prev, next, switch_out_misc(prev));
+			write_switch(watch, prev, next, mirror_switch_out_misc(prev));
 	}
 	if (!hlist_empty(&mirror_scope_watches))
 		mirror_parking_switch(prev, next);
 
-	for (watch = mirror_watch_first(next); watch; watch = mirror_watch_next(watch, next)) {
+	for_each_stream_watch(watch, next) {
 		if (!mirror_watch_enabled(watch))
 			continue;
 		call_sched_in_types(watch, next);

@@ -3,6 +3,7 @@
 #ifndef MIRROR_SIDEBAND_H
 #define MIRROR_SIDEBAND_H
 
+#include "compat/compat.h"
 #include "core/watch.h"
 
 /*
@@ -20,5 +21,13 @@ void mirror_sideband_late_exit(void);
 void mirror_sideband_switch(struct task_struct *prev, struct task_struct *next);
 
 void mirror_sync_running_tasks(struct mirror_stream *stream);
+void mirror_write_any_switch(const struct mirror_watch *watch, struct task_struct *task,
+			     struct task_struct *other, u16 misc);
+
+static __always_inline u16 mirror_switch_out_misc(struct task_struct *prev)
+{
+	return PERF_RECORD_MISC_SWITCH_OUT |
+	       (task_is_runnable(prev) ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0);
+}
 
 #endif /* MIRROR_SIDEBAND_H */

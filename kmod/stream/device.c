@@ -15,7 +15,7 @@
 #include "event/file.h"
 #include "proto/registry.h"
 #include "proto/subscribe.h"
-#include "stream/arguments.h"
+#include "core/arguments.h"
 #include "stream/config.h"
 #include "stream/control.h"
 #include "stream/device.h"

@@ -6,7 +6,7 @@
 #include "event/file.h"
 #include "event/lifetime.h"
 #include "proto/subscribe.h"
-#include "stream/arguments.h"
+#include "core/arguments.h"
 #include "stream/config.h"
 #include "stream/open_event.h"
 #include "stream/policy.h"
@@ -79,6 +79,10 @@ static int finish_event(struct mirror_event *event, const struct perfmirror_even
 			return err;
 	}
 	err = mirror_event_insert(event);
+	if (err == -ENOSPC)
+		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "",
+				     "at most %d events can have the side-band of one task or CPU",
+				     MIRROR_MAX_EVENT_WATCHES);
 	return err ?: mirror_event_install(event);
 }
 

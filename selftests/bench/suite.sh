@@ -10,7 +10,7 @@ part=$1 divisor=$2 only_title=${3-}
 data=/tmp/bench.data
 # perf is spared what perfmirror does not do: reading the file again for build ids.
 perf_options='--no-buildid --no-buildid-cache --no-bpf-event'
-ring=4M event='' only_ours='' rounds=1 noisy_rounds=3 may_lose=''
+ring=4M event='' only_ours='' under_run='' rounds=1 noisy_rounds=3 may_lose=''
 recorders='perf perfmirror'
 [ ! -x /work/bench_ebpf ] || recorders='perf ebpf perfmirror'
 contestants="bare $recorders"
@@ -26,10 +26,12 @@ die()
 # recorder WHO OPTIONS: the words that go before a command.
 recorder()
 {
-	case $1 in
-	perf) echo "perf record ${event:--e dummy} --sample-cpu -T $perf_options -q -k mono" ;;
+	perf="perf record ${event:--e dummy} --sample-cpu -T $perf_options -q -k mono"
+	case $1$under_run in
+	perf | perf,run) echo "$perf" ;;
 	ebpf) echo /work/bench_ebpf ;;
 	perfmirror) echo "perfmirror record $event $only_ours --no-buildid -q -k mono" ;;
+	perfmirror,run) echo "perfmirror run -- $perf" ;;
 	*) return ;;
 	esac
 	echo "-m $ring -o $data $2 --"
@@ -168,6 +170,18 @@ other_loads()
 		'One DWARF sample' '' 2000 1 -i fault)
 }
 
+# The same perf record on the kernel, and under "perfmirror run".
+perf_on_the_module()
+(
+	under_run=,run contestants='bare perf perfmirror'
+	row 'Under run: one MMAP2' 0.40 30000 1 -d mprotect
+	row 'Under run: pipe round trip, 4 switch records' 0.60 10000 4 --switch-events '-r pipe'
+	sampled '-e page-faults -c 1' 'Under run: one sample' 1.00 20000 1 '' fault
+	sampled '-e page-faults -c 1 -g' 'Under run: one sample with a call chain' 1.00 20000 1 '' fault
+	sampled '-e {page-faults,context-switches}:S -c 1' \
+		'Under run: one sample with a group read' 1.00 20000 1 -i fault
+)
+
 # survives_storm WHO: whether it loses nothing, three times in a row.
 survives_storm()
 {
@@ -229,6 +243,12 @@ profile)
 	sleep 8
 	main_table
 	other_loads
+	perf_on_the_module
+	;;
+run)
+	load_module
+	sleep 8
+	perf_on_the_module
 	;;
 threads)
 	load_module

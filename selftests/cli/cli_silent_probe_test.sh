@@ -113,6 +113,9 @@ doctor_blames perf_event_namespaces namespaces
 enable_cgroup_controllers
 doctor_blames perf_cgroup_css_online new_cgroup
 doctor_blames finalize_exec exec_args
+doctor_blames perf_output_begin_forward perf_event_open
+fails "run does not start a program that would get no samples" perf_output_begin_forward \
+	perfmirror run -- true
 if [ "$(uname -m)" = x86_64 ]; then
 	wait_for_unused_probe
 	doctor_blames perf_event_ksymbol ksymbol

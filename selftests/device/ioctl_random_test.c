@@ -398,6 +398,9 @@ static void make_call(struct run *run)
 
 	if (one_in(run, 4))
 		call.request = run->now.configured ? PERFMIRROR_IOC_HOOK : PERFMIRROR_IOC_CONFIGURE;
+	/* Those for events come between, and have tests of their own. */
+	if (call.request == PERFMIRROR_IOC_COUNTER_ATTR)
+		call.request = PERFMIRROR_IOC_EVENT_COUNTER + 1;
 	plan(run, &call, privileged);
 	set_capabilities(privileged ? 1ULL << CAP_PERFMON | 1ULL << CAP_IPC_LOCK : 0);
 	result = errno_of(ioctl(run->fd, call.request, call.arg));

@@ -7,6 +7,7 @@
 /* test-guest: --cpus 4 */
 #include <liburing.h>
 
+#include "event_storm.h"
 #include "harness.h"
 #include "storm.h"
 
@@ -19,7 +20,8 @@
 	X(forks) X(execs) X(threads) X(mprotects) X(streams) X(streams_read_to_end) \
 	X(streams_closed_unread) X(hooks) X(controls) X(records) X(records_lost) X(snapshots) \
 	X(healings) X(samples) X(unmaps) X(wall_clocks) X(prototype_records) X(missed_tasks) \
-	X(failed_allocations) X(readers_killed) X(cpu_hotplugs) X(prototype_reloads) X(reloads)
+	X(failed_allocations) X(readers_killed) X(cpu_hotplugs) X(prototype_reloads) X(reloads) \
+	X(events) X(event_rings_read)
 /* clang-format on */
 #define AS_FIELD(name) long name;
 
@@ -405,6 +407,36 @@ static void stop_and_kill_readers(long unused __attribute__((unused)))
 	}
 }
 
+static void play_with_events(long unused __attribute__((unused)))
+{
+	const struct event_storm storm = {
+		.tasks = shared->storms,
+		.nr_tasks = NR_STORM_KINDS,
+		.nr_cpus = 4,
+		.cgroup = cgroup,
+		.events = &shared->events,
+		.rings_read = &shared->event_rings_read,
+	};
+
+	event_storm_play(&storm, seed);
+}
+
+/* Each process ends with events open, and some are killed. */
+static void use_events(long unused __attribute__((unused)))
+{
+	while (!is_set(shared->round_over)) {
+		const pid_t player = spawn(play_with_events, 0);
+		int status;
+
+		if (!below(4)) {
+			usleep(below(500000));
+			must(kill(player, SIGKILL));
+		}
+		must(waitpid(player, &status, 0));
+		require(!status || status == SIGKILL);
+	}
+}
+
 static void open_while_reloading(long unused __attribute__((unused)))
 {
 	while (!is_set(shared->round_over)) {
@@ -486,7 +518,7 @@ static void make_watches_scarce(bool scarce)
 static void play_round(int number, int64_t length)
 {
 	int64_t start = now(CLOCK_MONOTONIC), played;
-	pid_t players[WATCHERS + 2];
+	pid_t players[WATCHERS + 3];
 
 	make_watches_scarce(number % 2 == 0);
 	set(shared->round_over, false);
@@ -494,6 +526,7 @@ static void play_round(int number, int64_t length)
 		players[i] = spawn(watch, has_failslab && number % 2 && !i);
 	players[WATCHERS] = spawn(stop_and_kill_readers, 0);
 	players[WATCHERS + 1] = spawn(reload_prototype_and_step_clock, 0);
+	players[WATCHERS + 2] = spawn(use_events, 0);
 	usleep(length / 1000);
 	set(shared->round_over, true);
 	for (size_t i = 0; i < ARRAY_SIZE(players); i++)
@@ -568,6 +601,7 @@ TEST_F_TIMEOUT(stress, everything_at_once, INT_MAX)
 	EXPECT_TRUE(shared->streams && shared->hooks && shared->records &&
 		    shared->prototype_reloads);
 	EXPECT_TRUE(shared->readers_killed && shared->cpu_hotplugs && shared->reloads);
+	EXPECT_TRUE(shared->events && shared->event_rings_read);
 }
 
 TEST_HARNESS_MAIN

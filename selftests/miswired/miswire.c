@@ -24,6 +24,7 @@ struct wire {
 	struct tracepoint *tracepoint;
 	void *callback;
 	void *data;
+	int priority;
 };
 
 /* The functions that the module has last asked for, for one of its ftrace_ops. */
@@ -86,7 +87,8 @@ static int rewire(struct wire *wire)
 	if (is_wrong)
 		return __real_tracepoint_probe_unregister(wire->tracepoint, wire->callback,
 							  wire->data);
-	return __real_tracepoint_probe_register(wire->tracepoint, wire->callback, wire->data);
+	return __real_tracepoint_probe_register_prio(wire->tracepoint, wire->callback, wire->data,
+						     wire->priority);
 }
 
 int __wrap_ftrace_set_filter(struct ftrace_ops *ops, unsigned char *name, int length, int reset)
@@ -120,7 +122,8 @@ int __wrap_ftrace_set_filter_ips(struct ftrace_ops *ops, unsigned long *ips, uns
 	return err;
 }
 
-int __wrap_tracepoint_probe_register(struct tracepoint *tracepoint, void *callback, void *data)
+int __wrap_tracepoint_probe_register_prio(struct tracepoint *tracepoint, void *callback, void *data,
+					  int priority)
 {
 	struct wire *wire;
 	int err = -ENOSPC;
@@ -130,10 +133,12 @@ int __wrap_tracepoint_probe_register(struct tracepoint *tracepoint, void *callba
 	if (wire) {
 		wire->is_wrong = sysfs_streq(wire->name, wrong);
 		err = wire->is_wrong ? 0 :
-				       __real_tracepoint_probe_register(tracepoint, callback, data);
+				       __real_tracepoint_probe_register_prio(tracepoint, callback,
+									     data, priority);
 		wire->tracepoint = err ? NULL : tracepoint;
 		wire->callback = callback;
 		wire->data = data;
+		wire->priority = priority;
 	}
 	mutex_unlock(&wires_lock);
 	return err;

@@ -8,8 +8,8 @@
 
 extern typeof(ftrace_set_filter) __real_ftrace_set_filter, __wrap_ftrace_set_filter;
 extern typeof(ftrace_set_filter_ips) __real_ftrace_set_filter_ips, __wrap_ftrace_set_filter_ips;
-extern typeof(tracepoint_probe_register) __real_tracepoint_probe_register,
-	__wrap_tracepoint_probe_register;
+extern typeof(tracepoint_probe_register_prio) __real_tracepoint_probe_register_prio,
+	__wrap_tracepoint_probe_register_prio;
 extern typeof(tracepoint_probe_unregister) __real_tracepoint_probe_unregister,
 	__wrap_tracepoint_probe_unregister;
 

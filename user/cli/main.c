@@ -6,8 +6,8 @@
 #include "options/command.h"
 
 static const struct command *const commands[] = {
-	&cmd_record, &cmd_merge,  &cmd_trace,  &cmd_dump,   &cmd_tree, &cmd_timeline,
-	&cmd_maps,   &cmd_shared, &cmd_verify, &cmd_doctor, &cmd_list, &cmd_new,
+	&cmd_record, &cmd_merge, &cmd_trace,  &cmd_dump,   &cmd_tree, &cmd_timeline, &cmd_maps,
+	&cmd_shared, &cmd_run,	 &cmd_verify, &cmd_doctor, &cmd_list, &cmd_new,
 };
 
 static void print_help(FILE *out)

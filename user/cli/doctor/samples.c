@@ -7,6 +7,7 @@
 
 #include "base/base.h"
 #include "doctor/feature_list.h"
+#include "session/event_trial.h"
 
 /* Few samples: many slow ones would make the kernel lower perf_event_max_sample_rate. */
 #define SPIN_NS 40000000
@@ -250,6 +251,16 @@ static void check_group_reads(struct trial *trial)
 			     self.last_value - self.first_value, trial->mirror.count - 1);
 }
 
+static void check_event(struct trial *trial)
+{
+	const int sampled = event_takes_sample();
+
+	if (sampled < 0)
+		conclude_from_library(trial->finding, BROKEN);
+	else if (!sampled)
+		blame_probe(trial->finding, "an event's ring got no sample");
+}
+
 const struct feature sample_features[] = {
 	{ "samples", check_samples, spin, PERF_RECORD_SAMPLE, .bit = PERFMIRROR_FEATURE_SAMPLES },
 	{ "call_chains", check_call_chains, cause_faults, PERF_RECORD_SAMPLE,
@@ -258,5 +269,7 @@ const struct feature sample_features[] = {
 	  .bit = PERFMIRROR_FEATURE_SAMPLES, .needs = { "switch_events" } },
 	{ "hardware_events", check_hardware_events, spin, PERF_RECORD_SAMPLE,
 	  .bit = PERFMIRROR_FEATURE_SAMPLES },
+	{ "perf_event_open", check_event, .bit = PERFMIRROR_FEATURE_EVENTS,
+	  .probes = { SAMPLE_PROBE } },
 	{ 0 },
 };

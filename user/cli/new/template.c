@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/cli.h"
+#include "common/installed.h"
 #include "new/template.h"
 
 struct job {
@@ -22,19 +22,7 @@ struct job {
 /* In a build folder, a link beside the tool leads to the checkout's templates. */
 static bool find_kit(char kit[PATH_MAX])
 {
-	static const char *const places[] = { "new", "../share/perfmirror/new" };
-	char tool[PATH_MAX], path[2 * PATH_MAX];
-	const char *beside = realpath("/proc/self/exe", tool) ? dirname(tool) : ".";
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		snprintf(path, sizeof(path), "%s/%s/rules.mk", beside, places[i]);
-		if (realpath(path, kit))
-			return dirname(kit);
-	}
-	say("the templates are not in %s/%s; install perfmirror with 'make install', "
-	    "or run the tool in a checkout's build folder",
-	    beside, places[1]);
-	return false;
+	return find_installed("share", "new/rules.mk", kit) && dirname(kit);
 }
 
 /* If a variable is at *@text, this returns its value, and moves past it. */

@@ -77,7 +77,7 @@ struct command {
 };
 
 extern const struct command cmd_doctor, cmd_dump, cmd_list, cmd_maps, cmd_merge, cmd_new,
-	cmd_record, cmd_shared, cmd_timeline, cmd_trace, cmd_tree, cmd_verify;
+	cmd_record, cmd_run, cmd_shared, cmd_timeline, cmd_trace, cmd_tree, cmd_verify;
 
 /* The words after the options, in a list that ends in NULL. Set before @run is called. */
 extern char **operands;

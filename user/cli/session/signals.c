@@ -201,7 +201,12 @@ int signals_stop_signal(void)
 /* Dies of a signal, such as the one that killed the command, so that our parent sees it. */
 void signals_die_of(int number)
 {
+	sigset_t set;
+
 	prctl(PR_SET_DUMPABLE, 0);
 	set_handler(number, SIG_DFL);
 	raise(number);
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
 }

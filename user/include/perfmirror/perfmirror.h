@@ -55,6 +55,22 @@ const char *perfmirror_last_error(void);
 int perfmirror_module_info(struct perfmirror_info *info);
 
 /**
+ * perfmirror_perf_event_open() - perf_event_open(2), with the module to write the records
+ * @attr: as for the system call
+ * @pid: likewise
+ * @cpu: likewise
+ * @group_fd: likewise
+ * @flags: likewise
+ *
+ * The environment variable PERFMIRROR_PROTO can name prototypes to turn on in the
+ * event, with commas between them.
+ *
+ * Return: the event's descriptor, or the negative of the system call's errno.
+ */
+int perfmirror_perf_event_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
+			       unsigned long flags);
+
+/**
  * perfmirror_module_prototypes() - go through the registered record types
  * @visit: called for each type, which is valid during the call
  * @context: passed to @visit

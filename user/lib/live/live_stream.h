@@ -30,11 +30,10 @@ struct perfmirror_stream {
 	struct decoder decoder;
 };
 
-int perfmirror__device_open(struct perfmirror_stream *stream,
-			    const struct perfmirror_stream_opts *given);
+int perfmirror__stream_configure(struct perfmirror_stream *stream,
+				 const struct perfmirror_stream_opts *given);
 int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned long request,
 			     unsigned long argument);
-int perfmirror__device_open_only(struct perfmirror_info *info);
 int perfmirror__enable_prototypes(struct perfmirror_stream *stream, const char *const *names);
 int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
 

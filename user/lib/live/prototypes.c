@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "live/device.h"
 #include "live/live_stream.h"
 
 static bool copy_name(char copy[PERFMIRROR_NAME_SIZE], const char *name)
@@ -101,7 +102,7 @@ int perfmirror_module_prototype_roles(void (*visit)(const struct perfmirror_prot
 		.type_size = sizeof(type),
 	};
 	struct perfmirror_info info = { .size = sizeof(info) };
-	const int fd = perfmirror__device_open_only(&info);
+	const int fd = perfmirror__device_open(&info);
 	int err;
 
 	if (fd < 0)

@@ -43,7 +43,7 @@ int perfmirror_stream_open(const struct perfmirror_stream_opts *opts,
 	self->flags = settings.flags;
 	self->time_offset = settings.time_offset;
 	perfmirror__read_boot_id(self->decoder.boot_id);
-	err = perfmirror__device_open(self, &settings);
+	err = perfmirror__stream_configure(self, &settings);
 	if (!err)
 		err = open_loop(self, settings.io);
 	if (err) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/uaccess.h>
 
-#include "stream/arguments.h"
+#include "core/arguments.h"
 
 #define REFUSAL_MIN_SIZE offsetofend(struct perfmirror_refusal, message)
 

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a program may not do with an event, and what it can do without harm. */
+/* test-runs: everywhere */
+#include <linux/capability.h>
+#include <perfmirror/perfmirror.h>
+#include <sys/resource.h>
+
+#include "event_pair.h"
+#include "harness.h"
+
+#define WRITABLE    (PROT_READ | PROT_WRITE)
+#define REFCNT	    "/sys/module/perfmirror/refcnt"
+#define MAX_WATCHES 64
+#define NR_THREADS  1000
+#define NR_CPUS	    2
+
+static int try_open(struct perf_event_attr attr, int pid, int cpu)
+{
+	return event_open_on(OF_MODULE, &attr, pid, cpu, -1, 0);
+}
+
+static struct perf_event_mmap_page *ring_of(int fd, size_t pages)
+{
+	struct perf_event_mmap_page *ring = event_map(must(fd), pages, WRITABLE);
+
+	require(ring);
+	return ring;
+}
+
+TEST(anything_can_be_written_to_the_control_page)
+{
+	struct perf_event_mmap_page *ring = ring_of(try_open(ATTR(.comm = 1), 0, -1), 1);
+	const struct perf_event_mmap_page sound = *ring;
+	const struct perf_event_header *header;
+	uint64_t seed = 1;
+	__u64 head;
+
+	for (int i = 0; i < 1000; i++) {
+		for (size_t word = 0; word < PAGE / 8; word++)
+			((volatile __u64 *)ring)[word] = random_below(&seed, -1ULL) >> i % 64;
+		marks(3);
+	}
+	/* A record that finds room sets the head right again. */
+	*ring = sound;
+	for (; !ring->data_head; ring->data_tail += PAGE / 2)
+		mark(0);
+	ring->data_tail = head = ring->data_head;
+	mark(77);
+	header = event_record_at(ring, head);
+	EXPECT_EQ(PERF_RECORD_COMM, header->type);
+	EXPECT_STREQ("77", (const char *)(header + 2));
+}
+
+TEST(the_records_cannot_be_written)
+{
+	const pid_t pid = must(fork());
+	int status;
+
+	if (!pid) {
+		((volatile char *)ring_of(try_open(ATTR(), 0, -1), 1))[PAGE] = 1;
+		_exit(0);
+	}
+	must(waitpid(pid, &status, 0));
+	EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGBUS);
+}
+
+TEST(a_mapping_keeps_the_event_and_the_module)
+{
+	const int fd = try_open(ATTR(.comm = 1), 0, -1);
+	struct perf_event_mmap_page *ring = ring_of(fd, 1);
+
+	close(fd);
+	EXPECT_EQ(EAGAIN, errno_of(syscall(SYS_delete_module, "perfmirror", O_NONBLOCK)));
+	mark(1);
+	EXPECT_EQ(MARK_SIZE, ring->data_head);
+	must(munmap(ring, 2 * PAGE));
+	wait_until(!read_number(REFCNT));
+}
+
+TEST(it_takes_the_privilege_of_the_device)
+{
+	set_capabilities(0);
+	EXPECT_EQ(EACCES, errno_of(try_open(ATTR(.exclude_kernel = 1), 0, -1)));
+	EXPECT_NE(NULL, strstr(perfmirror_last_error(), "CAP_PERFMON"));
+}
+
+TEST(rings_count_as_locked_memory)
+{
+	const struct rlimit limit = { 64 * PAGE, 64 * PAGE };
+	struct pair *pair = pair_open(ATTR(), 0, -1, NULL);
+
+	must(setrlimit(RLIMIT_MEMLOCK, &limit));
+	set_capabilities(~(1ULL << CAP_IPC_LOCK));
+	EXPECT_EQ(EPERM, pair_map(pair, 2048, WRITABLE));
+	/* What is unmapped is free again at once. */
+	for (int i = 0; i < 100; i++) {
+		ASSERT_EQ(0, pair_map(pair, 16, WRITABLE));
+		pair_unmap(pair);
+	}
+}
+
+TEST(a_task_has_only_so_many_events_with_side_band)
+{
+	int last = -1;
+
+	for (int i = 0; i < MAX_WATCHES; i++)
+		last = must(try_open(ATTR(.comm = 1), 0, -1));
+	EXPECT_EQ(ENOSPC, errno_of(try_open(ATTR(.comm = 1), 0, -1)));
+	EXPECT_NE(NULL, strstr(perfmirror_last_error(), "at most 64 events"));
+	EXPECT_EQ(0, errno_of(try_open(ATTR(.comm = 1), 0, 0)));
+	EXPECT_EQ(0, errno_of(try_open(EVENT(PAGE_FAULTS, 0, .sample_period = 1), 0, -1)));
+	close(last);
+	EXPECT_EQ(0, errno_of(try_open(ATTR(.comm = 1), 0, -1)));
+}
+
+TEST(what_a_module_cannot_offer_is_named)
+{
+	EXPECT_EQ(ENOENT, errno_of(try_open(EVENT(BPF_OUTPUT, 0), 0, -1)));
+	EXPECT_NE(NULL, strstr(perfmirror_last_error(), "BPF output events are not supported"));
+}
+
+static int try_adopt(int device, struct perf_event_attr attr, int counter)
+{
+	const struct perfmirror_event_open request = {
+		.size = sizeof(request),
+		.attr = (uintptr_t)&attr,
+		.counter_fd = counter,
+	};
+
+	return errno_of(ioctl(device, PERFMIRROR_IOC_EVENT_OPEN, &request));
+}
+
+TEST(only_a_fitting_counter_is_taken_and_only_once)
+{
+	struct perf_event_attr attr = EVENT(PAGE_FAULTS, 0, .sample_period = 1), bare = {};
+	const int device = device_open(), event = must(try_open(attr, 0, -1));
+	const struct perfmirror_counter_attr small = {
+		.size = sizeof(small),
+		.room = PERF_ATTR_SIZE_VER0,
+		.attr = (uintptr_t)&attr,
+		.counter_attr = (uintptr_t)&bare,
+	};
+	const int counter = must(ioctl(device, PERFMIRROR_IOC_EVENT_COUNTER, event));
+
+	EXPECT_EQ(EMSGSIZE, errno_of(ioctl(device, PERFMIRROR_IOC_COUNTER_ATTR, &small)));
+	EXPECT_EQ(EBADF, errno_of(ioctl(device, PERFMIRROR_IOC_EVENT_COUNTER, counter)));
+	EXPECT_EQ(EBADF, try_adopt(device, attr, -1));
+	EXPECT_EQ(EBADF, try_adopt(device, attr, event));
+	EXPECT_EQ(EBUSY, try_adopt(device, attr, counter));
+	EXPECT_EQ(EINVAL, try_adopt(device, attr, event_open_on(OF_KERNEL, &attr, 0, -1, -1, 0)));
+	close(event);
+	EXPECT_EQ(0, try_adopt(device, attr, counter));
+}
+
+static pthread_barrier_t all_are_open;
+static int outputs[NR_CPUS];
+
+static void *mark_with_own_events(void *unused)
+{
+	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+		must(ioctl(must(try_open(ATTR(.comm = 1), 0, cpu)), PERF_EVENT_IOC_SET_OUTPUT,
+			   outputs[cpu]));
+	pthread_barrier_wait(&all_are_open);
+	mark(1);
+	return unused;
+}
+
+TEST(a_thousand_threads_with_an_event_for_each_cpu)
+{
+	const struct rlimit files = { 4 * NR_THREADS * NR_CPUS, 4 * NR_THREADS * NR_CPUS };
+	struct perf_event_mmap_page *rings[NR_CPUS];
+	static pthread_t threads[NR_THREADS];
+	long counts[PERF_RECORD_MAX] = {};
+
+	must(setrlimit(RLIMIT_NOFILE, &files));
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		outputs[cpu] = try_open(ATTR(), 0, cpu);
+		rings[cpu] = ring_of(outputs[cpu], 64);
+	}
+	pthread_barrier_init(&all_are_open, NULL, NR_THREADS);
+	for (int i = 0; i < NR_THREADS; i++)
+		threads[i] = start_thread(mark_with_own_events, NULL);
+	for (int i = 0; i < NR_THREADS; i++)
+		pthread_join(threads[i], NULL);
+	/* A join can return before the thread's EXIT. */
+	wait_until(strstr(read_text("/proc/self/status"), "Threads:\t1\n"));
+
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		const struct perf_event_header *header;
+
+		for (__u64 at = 0; at < rings[cpu]->data_head; at += header->size) {
+			header = event_record_at(rings[cpu], at);
+			counts[header->type]++;
+		}
+	}
+	EXPECT_EQ(NR_THREADS, counts[PERF_RECORD_COMM]);
+	EXPECT_EQ(NR_THREADS, counts[PERF_RECORD_EXIT]);
+}
+
+TEST_HARNESS_MAIN

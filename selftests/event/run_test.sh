@@ -1,0 +1,57 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# perfmirror run: its manners, and prototypes in the events that it serves.
+# test-runs: once
+
+# shellcheck source=selftests/lib/cli.sh
+. "$PERFMIRROR_TESTLIB/cli.sh"
+
+shorten_kallsyms
+count='perf stat -o /dev/null -e page-faults true'
+
+run perfmirror run -- sh -c "$count; echo out; echo err >&2; exit 3"
+check_eq "it adds nothing to the output, and has the command's status" "3 out err" \
+	"$status $(cat out) $(cat err)"
+ends "it says so if it has served no call" 0 'served no perf_event_open.*static' \
+	perfmirror run -- busybox true
+ends "a command that is not found" 127 'nowhere: command not found' perfmirror run -- nowhere
+ends "no command" 2 'give a command' perfmirror run
+
+run perfmirror run -- sh -c "$count; kill -USR1 \$\$"
+check_eq "it dies of the command's signal" USR1 "$(kill -l $status)"
+for signal in TERM HUP USR2; do
+	start perfmirror run -- sh -c "trap 'exit 7' $signal; $count; : >ready; while sleep 0.1; do :; done"
+	kill -$signal "$target"
+	wait "$target"
+	check_eq "it passes SIG$signal on" 7 $?
+done
+check_eq "the command gets the signal mask and the other libraries that it would have had" \
+	"$(grep -E 'SigBlk|SigIgn' /proc/self/status) libprofile_plugin.so" \
+	"$(LD_PRELOAD=libprofile_plugin.so perfmirror run -- sh -c \
+		'echo "$(grep -E "SigBlk|SigIgn" /proc/self/status) ${LD_PRELOAD#*:}"' 2>/dev/null)"
+
+refused='perf record -N -o a.data -e bpf-output true'
+run perfmirror run -- sh -c "$refused; $refused"
+check_eq "what a module cannot offer is named once" 1 \
+	"$(grep -c '^perfmirror: .*BPF output events are not supported' err)"
+run perfmirror run -- unshare -n sh -c "$refused"
+check_match "also from another network namespace" '^perfmirror: .*BPF output events' "$(cat err)"
+
+ends "a prototype that is not loaded stops it before the command" 1 'mnt_id, which is not loaded' \
+	perfmirror run --proto mnt_id -- touch ran
+check "which has not run" test ! -e ran
+
+for name in mnt_id mmap2 write; do
+	insmod "$PERFMIRROR_MODULES/perfmirror_$name.ko"
+done
+run perfmirror run --proto mnt_id,write -- perf record -N -o a.data -e dummy -- sh -c 'echo a'
+check_match "perf records what prototypes write" '^0 [1-9][0-9]* 1$' \
+	"$status $(count a.data 'MMAP2.*mnt_id' 'write.*result=2')"
+perf_reads "and still reads its file" a.data perf
+run perfmirror run --proto mmap2 -- perf record -N -o b.data -e dummy -- sh -c 'echo a'
+check_same "a prototype can replace a record" "$(count a.data 'MMAP2')" "$(count b.data 'MMAP2')"
+rmmod perfmirror_mnt_id perfmirror_mmap2 perfmirror_write
+
+eventually rmmod perfmirror
+ends "without the module" 1 'module is not loaded' perfmirror run -- true
+tap_done

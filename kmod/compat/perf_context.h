@@ -48,4 +48,16 @@ static inline u64 compat_counter_time(const struct perf_event *counter)
 	return local_clock() + compat_time_offset(counter->ctx);
 }
 
+/*
+ * Takes one register of PERF_SAMPLE_REGS_INTR out of @data again. Since Linux 6.3, all events
+ * that sample one software event share @data, and each record is as long as all their fields.
+ */
+static inline void compat_forget_interrupted_regs(struct perf_sample_data *data)
+{
+#ifdef HAVE_SAMPLE_DYN_SIZE
+	data->dyn_size -= (data->regs_intr.regs ? 2 : 1) * sizeof(u64);
+	data->sample_flags &= ~PERF_SAMPLE_REGS_INTR;
+#endif
+}
+
 #endif /* MIRROR_PERF_CONTEXT_H */

@@ -65,7 +65,7 @@ void mirror_event_remove(struct mirror_event *event)
 /* perf serves the events of a CPU before those of a task, and of each kind the newest first. */
 static u64 rank_of(const struct mirror_event *event)
 {
-	return event->counter->id | (u64)event->watch->cpu_wide << 63;
+	return event->counter->id | (u64)is_on_cpu_list(event) << 63;
 }
 
 struct watch_search {

@@ -12,7 +12,7 @@
 
 #include <linux/timekeeping.h>
 
-#include "core/prototype.h"
+#include "record/site.h"
 #include "record/writer.h"
 
 #define MIRROR_USUAL_SAMPLE_ID_SIZE (HWEIGHT32(MIRROR_USUAL_FIELDS) * sizeof(u64))

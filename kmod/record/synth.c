@@ -20,6 +20,10 @@ static void *put_synth(const struct mirror_writer *writer, void *body, u32 subty
 
 	synth->subtype = subtype;
 	synth->reserved = 0;
+	if (writer->event) {
+		synth->header.type = PERFMIRROR_RECORD_WRAPPED_SYNTH;
+		synth->reserved = PERFMIRROR_WRAPPED_SYNTH_MAGIC;
+	}
 	synth->id = writer->id;
 	synth->pid = writer->pids.pid;
 	synth->tid = writer->pids.tid;

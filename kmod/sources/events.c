@@ -48,7 +48,7 @@ static void write_sample(struct mirror_writer *writer, struct perf_event *copy,
 }
 
 /* perf has filled in @data, and is about to find that @copy has no ring. It can be an NMI. */
-void mirror_events_sample(struct perf_event *copy, const struct perf_sample_data *data)
+void mirror_events_sample(struct perf_event *copy, struct perf_sample_data *data)
 {
 	struct mirror_event *event = mirror_event_of(mirror_counter_origin(copy));
 	const bool throttled = mirror_event_is_throttled(copy);
@@ -64,6 +64,9 @@ void mirror_events_sample(struct perf_event *copy, const struct perf_sample_data
 		   mirror_sample_is_wanted(&copy->attr, data->regs_intr.regs)))
 		write_sample(&writer, copy, data);
 	mirror_event_writer_close(&writer);
+	/* Only we have asked for them, and they must not lengthen the samples of real perf. */
+	if (!(event->sampling.attr.sample_type & PERF_SAMPLE_REGS_INTR))
+		compat_forget_interrupted_regs(data);
 }
 
 struct task_switch {

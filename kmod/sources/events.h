@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-void mirror_events_sample(struct perf_event *copy, const struct perf_sample_data *data);
+void mirror_events_sample(struct perf_event *copy, struct perf_sample_data *data);
 void mirror_events_switch(struct task_struct *prev, struct task_struct *next);
 void mirror_events_exit(void);
 void mirror_events_exec(void);

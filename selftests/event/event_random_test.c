@@ -26,6 +26,15 @@ static bool one_in(uint64_t n)
 	return !below(n);
 }
 
+static bool is_sampled(__u64 config)
+{
+	for (int i = 0; i < NR_SLOTS; i++) {
+		if (slots[i] && slots[i]->attr.config == config && slots[i]->attr.sample_period)
+			return true;
+	}
+	return false;
+}
+
 static struct perf_event_attr random_attr(void)
 {
 	static const __u64 configs[] = { PERF_COUNT_SW_DUMMY, PERF_COUNT_SW_PAGE_FAULTS,
@@ -34,7 +43,8 @@ static struct perf_event_attr random_attr(void)
 	struct perf_event_attr attr = ATTR(.sample_regs_user = 0xfff, .sample_regs_intr = 0xff);
 
 	attr.config = configs[below(ARRAY_SIZE(configs))];
-	attr.sample_period = below(4);
+	/* The kernel would give one's sample the ids and the length of the other's. */
+	attr.sample_period = is_sampled(attr.config) ? 0 : below(4);
 	attr.sample_type = (fields & below(PERF_SAMPLE_WEIGHT_STRUCT) & ~PERF_SAMPLE_BRANCH_STACK) |
 			   PERF_SAMPLE_IDENTIFIER;
 	attr.sample_stack_user = 8 * below(64);
@@ -44,8 +54,9 @@ static struct perf_event_attr random_attr(void)
 	attr.inherit_thread = attr.inherit && one_in(3);
 	attr.exclude_kernel = one_in(2);
 	attr.mmap = one_in(2);
-	attr.mmap2 = one_in(2);
 	attr.mmap_data = one_in(4);
+	/* What the kernel does for this bit alone depends on the machine's other events. */
+	attr.mmap2 = (attr.mmap || attr.mmap_data) && one_in(2);
 	attr.comm = one_in(2);
 	attr.task = one_in(2);
 	attr.write_backward = one_in(6);

@@ -44,7 +44,10 @@ TEST(anything_can_be_written_to_the_control_page)
 	*ring = sound;
 	for (; !ring->data_head; ring->data_tail += PAGE / 2)
 		mark(0);
-	ring->data_tail = head = ring->data_head;
+	/* Any LOST comes before this one. */
+	ring->data_tail = ring->data_head;
+	mark(0);
+	head = ring->data_head;
 	mark(77);
 	header = event_record_at(ring, head);
 	EXPECT_EQ(PERF_RECORD_COMM, header->type);

@@ -65,7 +65,7 @@ FIXTURE_SETUP(event)
 	actor_call(&self->actor, never_yield, 0);
 	/* After this it faults only on the pages that it touches. */
 	actor_call(&self->actor, touch_pages, 1);
-	actor_call(&self->actor, marks, 1);
+	actor_call(&self->actor, marks, 10);
 }
 
 FIXTURE_TEARDOWN(event)
@@ -236,7 +236,7 @@ TEST_F(event, a_tracepoint_with_a_filter)
 TEST_F(event, a_breakpoint_that_is_moved)
 {
 	struct perf_event_attr attr = FAULTS(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, .comm = 1,
-					     .exclude_kernel = 1, .bp_type = HW_BREAKPOINT_W,
+					     .disabled = 1, .exclude_kernel = 1, .bp_type = HW_BREAKPOINT_W,
 					     .bp_addr = (uintptr_t)&self, .bp_len = sizeof(long));
 	struct pair *pair;
 
@@ -245,7 +245,12 @@ TEST_F(event, a_breakpoint_that_is_moved)
 	pair = pair_watch(attr, self->pid, -1, 8);
 	attr.bp_addr = (uintptr_t)&watched_word;
 	ASSERT_EQ(0, pair_ioctl(pair, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, (long)&attr));
-	actor_call(&self->actor, write_word, 4);
+	/* QEMU reports only one of two breakpoints at an address. */
+	for_each_side(side) {
+		must(ioctl(pair->fd[side], PERF_EVENT_IOC_ENABLE, 0));
+		actor_call(&self->actor, write_word, 4);
+		must(ioctl(pair->fd[side], PERF_EVENT_IOC_DISABLE, 0));
+	}
 	EXPECT_EQ(4, pair_take(pair));
 
 	attr.comm = 0;

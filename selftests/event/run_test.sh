@@ -46,10 +46,11 @@ for name in mnt_id mmap2 write; do
 done
 run perfmirror run --proto mnt_id,write -- perf record -N -o a.data -e dummy -- sh -c 'echo a'
 check_match "perf records what prototypes write" '^0 [1-9][0-9]* 1$' \
-	"$status $(count a.data 'MMAP2.*mnt_id' 'write.*result=2')"
+	"$status $(count a.data '_MMAP2.*mnt_id' 'write.*result=2')"
+diag "$(perfmirror dump -i a.data)"
 perf_reads "and still reads its file" a.data perf
 run perfmirror run --proto mmap2 -- perf record -N -o b.data -e dummy -- sh -c 'echo a'
-check_same "a prototype can replace a record" "$(count a.data 'MMAP2')" "$(count b.data 'MMAP2')"
+check_same "a prototype can replace a record" "$(count a.data _MMAP2)" "$(count b.data _MMAP2)"
 rmmod perfmirror_mnt_id perfmirror_mmap2 perfmirror_write
 
 eventually rmmod perfmirror

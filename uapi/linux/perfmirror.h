@@ -450,12 +450,18 @@ struct perfmirror_event_open {
 
 /* The one record type for all that perf has no record for. */
 #define PERFMIRROR_RECORD_SYNTH 0x504d0000U
+/*
+ * The perf tool gives up at a type that it does not know, but skips an EVENT_UPDATE of an unknown
+ * kind. So in a file and in an event's ring, a SYNTH has this type, and this in "reserved".
+ */
+#define PERFMIRROR_RECORD_WRAPPED_SYNTH 78
+#define PERFMIRROR_WRAPPED_SYNTH_MAGIC 0x524d4650U
 
 /**
  * struct perfmirror_synth - the start of a PERFMIRROR_RECORD_SYNTH
  * @header: perf's record header
  * @subtype: an &enum perfmirror_synth_type; skip those that you do not know
- * @reserved: zero
+ * @reserved: zero, or PERFMIRROR_WRAPPED_SYNTH_MAGIC
  * @id: the id of the stream on @cpu
  * @pid: the process that the record is about, or -1 for none
  * @tid: the thread that the record is about, or -1 for none

@@ -16,7 +16,7 @@ size_t perfmirror__backdate(void *out, const struct perf_event_header *record,
 	struct perf_event_header *header = out;
 	char *new_id = memcpy(note + 1, id, id_size);
 
-	note->magic = WRAPPED_SYNTH_MAGIC;
+	note->magic = PERFMIRROR_WRAPPED_SYNTH_MAGIC;
 	note->kind = kind;
 	memcpy(&note->true_time, id + TIME_OFFSET, sizeof(time));
 	memcpy(new_id + TIME_OFFSET, &time, sizeof(time));
@@ -35,7 +35,7 @@ enum backdated_kind perfmirror__restore_backdated(struct perf_event_header *reco
 		return NOT_BACKDATED;
 	place = (char *)record + record->size - id_size - sizeof(note);
 	memcpy(&note, place, sizeof(note));
-	if (note.magic != WRAPPED_SYNTH_MAGIC ||
+	if (note.magic != PERFMIRROR_WRAPPED_SYNTH_MAGIC ||
 	    (note.kind != BACKDATED_ORIGINAL && note.kind != BACKDATED_COPY))
 		return NOT_BACKDATED;
 

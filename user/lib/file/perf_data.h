@@ -126,13 +126,6 @@ static inline int check_compression_level(__u64 level)
 	return 0;
 }
 
-/*
- * perf rejects a file with an unknown record type, but ignores an EVENT_UPDATE of an
- * unknown kind. So a SYNTH record is stored as an EVENT_UPDATE, which we call wrapping
- * it. This value, in its reserved field, makes a kind that perf will never use.
- */
-#define WRAPPED_SYNTH_MAGIC 0x524d4650U /* "PFMR" */
-
 /* Sub-types from 2^31 belong to files, and never come from the kernel. */
 #define FILE_SYNTH_FORMAT 0x80000001U
 /* It only keeps room for records that are written later. */
@@ -152,15 +145,15 @@ struct format_record {
 
 static inline void wrap_synth(struct perfmirror_synth *synth)
 {
-	synth->header.type = TOOL_RECORD_EVENT_UPDATE;
-	synth->reserved = WRAPPED_SYNTH_MAGIC;
+	synth->header.type = PERFMIRROR_RECORD_WRAPPED_SYNTH;
+	synth->reserved = PERFMIRROR_WRAPPED_SYNTH_MAGIC;
 }
 
 /* For a record that we write, wrapped or not. Returns 0 if it is not a SYNTH record. */
 static inline __u32 subtype_of(const struct perf_event_header *header)
 {
 	const bool is_synth = header->type == PERFMIRROR_RECORD_SYNTH ||
-			      header->type == TOOL_RECORD_EVENT_UPDATE;
+			      header->type == PERFMIRROR_RECORD_WRAPPED_SYNTH;
 
 	return is_synth && header->size >= sizeof(struct perfmirror_synth) ?
 		       ((const struct perfmirror_synth *)header)->subtype :
@@ -190,8 +183,8 @@ static inline void unwrap_synth(struct perf_event_header *header)
 {
 	struct perfmirror_synth *synth = (struct perfmirror_synth *)header;
 
-	if (header->type == TOOL_RECORD_EVENT_UPDATE && header->size >= sizeof(*synth) &&
-	    synth->reserved == WRAPPED_SYNTH_MAGIC) {
+	if (header->type == PERFMIRROR_RECORD_WRAPPED_SYNTH && header->size >= sizeof(*synth) &&
+	    synth->reserved == PERFMIRROR_WRAPPED_SYNTH_MAGIC) {
 		header->type = PERFMIRROR_RECORD_SYNTH;
 		synth->reserved = 0;
 	}

@@ -12,8 +12,8 @@ perfmirror-y += $(addprefix kmod/event/, counter_attr.o file.o lifetime.o ring_m
 perfmirror-y += $(addprefix kmod/proto/, check.o deliver.o function.o helpers.o registry.o \
 	subscribe.o tracepoint.o write.o)
 perfmirror-y += $(addprefix kmod/sources/, containers.o events.o exact_maps.o exec.o \
-	function_lookup.o kernel_code.o probe_attach.o probes.o process_end.o sample.o scope.o \
-	sideband.o unwatched.o wall_clock.o)
+	features.o function_lookup.o kernel_code.o probe_attach.o probes.o process_end.o sample.o \
+	scope.o sideband.o unwatched.o wall_clock.o)
 perfmirror-y += $(addprefix kmod/counters/, counter_set.o counters.o cpu_counters.o event.o \
 	parking.o task_counters.o)
 perfmirror-y += $(addprefix kmod/record/, build_id.o callback.o container.o event_writer.o \

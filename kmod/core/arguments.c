@@ -63,8 +63,10 @@ int mirror_get_attr(struct perf_event_attr *attr, u64 address, u32 event,
 /* Stores @refusal at @address, unless that is 0. Returns @err, or else why it could not. */
 int mirror_put_refusal(u64 address, struct perfmirror_refusal *refusal, int err)
 {
-	if (!address)
-		return err;
-	return mirror_put_struct(u64_to_user_ptr(address), refusal, sizeof(*refusal), REFUSAL_MIN_SIZE) ?:
-		       err;
+	int put_err = 0;
+
+	if (address)
+		put_err = mirror_put_struct(u64_to_user_ptr(address), refusal, sizeof(*refusal),
+					    REFUSAL_MIN_SIZE);
+	return put_err ?: err;
 }

@@ -5,6 +5,7 @@
 
 #include <linux/capability.h>
 #include <linux/perfmirror.h>
+#include <linux/string.h>
 #include <linux/uidgid.h>
 
 #include "core/merge.h"
@@ -86,6 +87,15 @@ struct mirror_settings {
 	bool callchains;
 	unsigned int max_stack;
 };
+
+/* The flags are bit-fields, and have no name as a whole. */
+static inline u64 mirror_attr_flags(const struct perf_event_attr *attr)
+{
+	u64 flags;
+
+	memcpy(&flags, (const void *)attr + offsetofend(typeof(*attr), read_format), sizeof(flags));
+	return flags;
+}
 
 /* The size of a sample without the fields whose length varies. */
 static inline unsigned int mirror_sample_fixed_size(const struct perf_event_attr *attr)

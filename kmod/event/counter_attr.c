@@ -29,21 +29,12 @@ static void clear_side_band(struct perf_event_attr *attr)
 	attr->text_poke = 0;
 }
 
-/* The flags are bit-fields, and have no name as a whole. */
-static u64 flags_of(const struct perf_event_attr *attr)
-{
-	u64 flags;
-
-	memcpy(&flags, (const void *)attr + offsetofend(typeof(*attr), read_format), sizeof(flags));
-	return flags;
-}
-
 static u64 side_band_of(const struct perf_event_attr *attr)
 {
 	struct perf_event_attr rest = *attr;
 
 	clear_side_band(&rest);
-	return flags_of(&rest) ^ flags_of(attr);
+	return mirror_attr_flags(&rest) ^ mirror_attr_flags(attr);
 }
 
 bool mirror_attr_has_side_band(const struct perf_event_attr *attr)
@@ -129,7 +120,7 @@ int mirror_counter_check(struct perf_event *counter, const struct perf_event_att
 		{ attr->precise_ip && !is_software_event(counter), -EOPNOTSUPP, "precise samples" },
 		{ has_branch_stack(counter), -EOPNOTSUPP, "branch stacks" },
 		{ has_unknown_regs(attr), -EOPNOTSUPP, "extended registers" },
-		{ flags_of(attr) >> NR_KNOWN_FLAGS, -EINVAL,
+		{ mirror_attr_flags(attr) >> NR_KNOWN_FLAGS, -EINVAL,
 		  "attr flags after sigtrap, such as deferred call chains" },
 		{ attr->sample_type & ~KNOWN_SAMPLE_TYPE || attr->read_format & ~KNOWN_READ_FORMAT,
 		  -EINVAL, "sample_type and read_format bits that are newer than Linux 6.3" },

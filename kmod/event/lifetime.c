@@ -9,6 +9,7 @@
 #include "event/lifetime.h"
 #include "proto/subscribe.h"
 #include "record/event_writer.h"
+#include "sources/features.h"
 #include "sources/probe_attach.h"
 
 struct workqueue_struct *mirror_free_queue;

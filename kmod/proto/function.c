@@ -218,8 +218,9 @@ struct mirror_attachment *mirror_attach_to_function(struct perfmirror_prototype 
 	mutex_init(&attachment->lock);
 	attachment->module_notifier.notifier_call = revive_probe;
 
-	err = register_probe(attachment, NULL) ?:
-		      register_module_notifier(&attachment->module_notifier);
+	err = register_probe(attachment, NULL);
+	if (!err)
+		err = register_module_notifier(&attachment->module_notifier);
 	if (!err)
 		return &attachment->base;
 

@@ -166,40 +166,6 @@ int mirror_probes_get_or_refuse(struct mirror_stream *stream, unsigned long want
 	return err;
 }
 
-unsigned long mirror_probes_for(const struct mirror_settings *settings)
-{
-	const struct perf_event_attr *attr = &settings->attr;
-	unsigned long probes = BIT(MIRROR_PROBE_EXIT);
-
-	if (attr->inherit || settings->task_records || attr->namespaces)
-		probes |= BIT(MIRROR_PROBE_FORK);
-	if (attr->enable_on_exec)
-		probes |= BIT(MIRROR_PROBE_EXEC);
-	if (attr->comm)
-		probes |= BIT(MIRROR_PROBE_COMM);
-	if (attr->mmap || attr->mmap_data)
-		probes |= BIT(MIRROR_PROBE_MMAP);
-	if (attr->context_switch || settings->flags & PERFMIRROR_F_ITRACE_START)
-		probes |= BIT(MIRROR_PROBE_SWITCH);
-	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
-		probes |= BIT(MIRROR_PROBE_CLOCK);
-	if (settings->flags & PERFMIRROR_F_EXEC_ARGS)
-		probes |= BIT(MIRROR_PROBE_EXEC_ARGS);
-	if (attr->namespaces)
-		probes |= BIT(MIRROR_PROBE_NAMESPACES);
-	if (attr->cgroup)
-		probes |= BIT(MIRROR_PROBE_NEW_CGROUP);
-	if (attr->ksymbol)
-		probes |= MIRROR_PROBES_KSYMBOL;
-	if (attr->bpf_event)
-		probes |= BIT(MIRROR_PROBE_BPF);
-	if (attr->text_poke)
-		probes |= BIT(MIRROR_PROBE_TEXT_POKE);
-	if (settings->flags & PERFMIRROR_F_EXACT_MAPS)
-		probes |= MIRROR_PROBES_EXACT_MAPS;
-	return probes;
-}
-
 bool mirror_probes_exist(unsigned long wanted)
 {
 	return !(wanted & ~(functions | tracepoints));

@@ -12,7 +12,6 @@ void mirror_probes_exit(void);
 struct tracepoint *mirror_find_tracepoint(const char *name);
 
 /* @wanted has a bit for each probe. */
-unsigned long mirror_probes_for(const struct mirror_settings *settings);
 bool mirror_probes_exist(unsigned long wanted);
 int mirror_probes_get_for_stream(struct mirror_stream *stream, unsigned long wanted);
 int mirror_probes_get_or_refuse(struct mirror_stream *stream, unsigned long wanted,

@@ -9,52 +9,12 @@
 #include <linux/sizes.h>
 #include <linux/timekeeping.h>
 
-#include "compat/mm_calls.h"
 #include "core/memlock.h"
 #include "record/container.h"
-#include "sources/probe_attach.h"
+#include "sources/features.h"
 #include "stream/config.h"
 
 #define DEFAULT_RING_SIZE ((unsigned long)SZ_512K)
-
-#define KNOWN_FLAGS                                                                 \
-	(PERFMIRROR_F_ITRACE_START | PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | \
-	 PERFMIRROR_F_HEAL | PERFMIRROR_F_WALL_CLOCK | PERFMIRROR_F_EXACT_MAPS |    \
-	 PERFMIRROR_F_FILE_ID | PERFMIRROR_F_EXEC_ARGS | PERFMIRROR_F_EXIT_STATUS | \
-	 PERFMIRROR_F_BUILD_ID | PERFMIRROR_F_CONTAINER | PERFMIRROR_F_KERNEL_CODE)
-
-u64 mirror_features(void)
-{
-	u64 features = PERFMIRROR_F_NOTICES | PERFMIRROR_F_SNAPSHOT | PERFMIRROR_F_HEAL |
-		       PERFMIRROR_FEATURE_BUILD_ID | PERFMIRROR_FEATURE_TARGET_ALL |
-		       PERFMIRROR_FEATURE_PROTOTYPES | PERFMIRROR_F_FILE_ID |
-		       PERFMIRROR_F_EXIT_STATUS | PERFMIRROR_F_BUILD_ID | PERFMIRROR_F_CONTAINER;
-
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_SWITCH)))
-		features |= PERFMIRROR_F_ITRACE_START | PERFMIRROR_FEATURE_SWITCH |
-			    PERFMIRROR_FEATURE_USER_STATE | PERFMIRROR_FEATURE_SAMPLES;
-	if (mirror_probes_exist(MIRROR_PROBES_CGROUP))
-		features |= PERFMIRROR_FEATURE_TARGET_CGROUP;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_CLOCK)))
-		features |= PERFMIRROR_F_WALL_CLOCK;
-	if (compat_mm_calls_known() && mirror_probes_exist(MIRROR_PROBES_EXACT_MAPS))
-		features |= PERFMIRROR_F_EXACT_MAPS;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_EXEC_ARGS)))
-		features |= PERFMIRROR_F_EXEC_ARGS;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_NAMESPACES)))
-		features |= PERFMIRROR_FEATURE_NAMESPACES;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_NEW_CGROUP)))
-		features |= PERFMIRROR_FEATURE_CGROUP;
-	if (mirror_probes_exist(MIRROR_PROBES_KSYMBOL))
-		features |= PERFMIRROR_FEATURE_KSYMBOL | PERFMIRROR_F_KERNEL_CODE;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_BPF)))
-		features |= PERFMIRROR_FEATURE_BPF_EVENT;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_TEXT_POKE)))
-		features |= PERFMIRROR_FEATURE_TEXT_POKE;
-	if (mirror_probes_exist(BIT(MIRROR_PROBE_SAMPLE)))
-		features |= PERFMIRROR_FEATURE_EVENTS;
-	return features;
-}
 
 /* The rings of one stream may take a quarter of the machine's memory. */
 unsigned long mirror_max_ring_size(void)
@@ -178,11 +138,12 @@ static void choose_layout(struct mirror_settings *settings)
 
 static int check_config(const struct perfmirror_config *config, struct perfmirror_refusal *refusal)
 {
+	const u64 unknown = config->flags & ~mirror_known_flags();
 	const u64 absent = config->flags & ~mirror_features();
 
-	if (config->flags & ~KNOWN_FLAGS)
+	if (unknown)
 		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "flags",
-				     "has the unknown bits %#llx", config->flags & ~KNOWN_FLAGS);
+				     "has the unknown bits %#llx", unknown);
 	if (config->id_base > S64_MAX)
 		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "id_base",
 				     "must be below 2^63");
@@ -198,24 +159,11 @@ static int check_config(const struct perfmirror_config *config, struct perfmirro
 
 static int check_offered(const struct perf_event_attr *attr, struct perfmirror_refusal *refusal)
 {
-	const struct {
-		const char *field;
-		u64 feature;
-	} needs[] = {
-		{ "context_switch", attr->context_switch ? PERFMIRROR_FEATURE_SWITCH : 0 },
-		{ "namespaces", attr->namespaces ? PERFMIRROR_FEATURE_NAMESPACES : 0 },
-		{ "cgroup", attr->cgroup ? PERFMIRROR_FEATURE_CGROUP : 0 },
-		{ "ksymbol", attr->ksymbol ? PERFMIRROR_FEATURE_KSYMBOL : 0 },
-		{ "bpf_event", attr->bpf_event ? PERFMIRROR_FEATURE_BPF_EVENT : 0 },
-		{ "text_poke", attr->text_poke ? PERFMIRROR_FEATURE_TEXT_POKE : 0 },
-	};
-	unsigned int i;
+	const char *field = mirror_attr_field_not_offered(attr);
 
-	for (i = 0; i < ARRAY_SIZE(needs); i++) {
-		if (needs[i].feature & ~mirror_features())
-			return mirror_refuse(-EOPNOTSUPP, refusal, 0, needs[i].field,
-					     "is not supported on this kernel");
-	}
+	if (field)
+		return mirror_refuse(-EOPNOTSUPP, refusal, 0, field,
+				     "is not supported on this kernel");
 	return 0;
 }
 
@@ -284,9 +232,19 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 {
 	int err;
 
-	err = check_config(config, refusal) ?: check_honoured(attr, refusal);
-	err = err ?: check_offered(attr, refusal) ?: check_needs(attr, config->flags, refusal);
-	err = err ?: check_namespaces(attr, config->flags, refusal);
+	err = check_config(config, refusal);
+	if (err)
+		return err;
+	err = check_honoured(attr, refusal);
+	if (err)
+		return err;
+	err = check_offered(attr, refusal);
+	if (err)
+		return err;
+	err = check_needs(attr, config->flags, refusal);
+	if (err)
+		return err;
+	err = check_namespaces(attr, config->flags, refusal);
 	if (err)
 		return err;
 
@@ -300,8 +258,10 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 	settings->may_ptrace = config->flags & PERFMIRROR_F_EXEC_ARGS &&
 			       ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE);
 
-	err = choose_clocks(settings, refusal) ?:
-		      choose_ring_size(settings, config->ring_size, refusal);
+	err = choose_clocks(settings, refusal);
+	if (err)
+		return err;
+	err = choose_ring_size(settings, config->ring_size, refusal);
 	if (err)
 		return err;
 	choose_layout(settings);

@@ -6,7 +6,6 @@
 #include "core/refusal.h"
 #include "core/settings.h"
 
-u64 mirror_features(void);
 unsigned long mirror_max_ring_size(void);
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
 			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal);

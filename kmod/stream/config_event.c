@@ -143,10 +143,15 @@ static int check_event(const struct mirror_event_settings *settings,
 		       const struct perf_event_attr *stream, u32 event,
 		       struct perfmirror_refusal *refusal)
 {
-	const int err = check_honoured(&settings->attr, event, refusal) ?:
-				check_agreement(&settings->attr, stream, event, refusal);
+	int err;
 
-	return err ?: check_period(settings, event, refusal);
+	err = check_honoured(&settings->attr, event, refusal);
+	if (err)
+		return err;
+	err = check_agreement(&settings->attr, stream, event, refusal);
+	if (err)
+		return err;
+	return check_period(settings, event, refusal);
 }
 
 static int choose_stack_depths(struct mirror_settings *settings,
@@ -231,16 +236,20 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct perfmirror_refusal *refusal)
 {
 	unsigned int i, group_end = nr_events;
-	int err = 0;
+	int err;
 
 	if (nr_events && events[0].is_member)
 		return mirror_refuse(-EINVAL, refusal, 1, "flags",
 				     "make it a member, but no leader comes before it");
-	for (i = 0; i < nr_events && !err; i++)
-		err = check_event(&events[i], &settings->attr, i + 1, refusal) ?:
-			      check_user_state(&events[i].attr, settings->ring_size, i + 1,
-					       refusal);
-	err = err ?: choose_stack_depths(settings, events, nr_events, refusal);
+	for (i = 0; i < nr_events; i++) {
+		err = check_event(&events[i], &settings->attr, i + 1, refusal);
+		if (err)
+			return err;
+		err = check_user_state(&events[i].attr, settings->ring_size, i + 1, refusal);
+		if (err)
+			return err;
+	}
+	err = choose_stack_depths(settings, events, nr_events, refusal);
 	if (err)
 		return err;
 

@@ -11,6 +11,7 @@
 #include "counters/counters.h"
 #include "proto/subscribe.h"
 #include "record/fast_path.h"
+#include "sources/features.h"
 #include "sources/kernel_code.h"
 #include "sources/probe_attach.h"
 #include "sources/sample.h"

@@ -16,6 +16,7 @@
 #include "proto/registry.h"
 #include "proto/subscribe.h"
 #include "core/arguments.h"
+#include "sources/features.h"
 #include "stream/config.h"
 #include "stream/control.h"
 #include "stream/device.h"
@@ -304,17 +305,23 @@ static int ioctl_proto_stats(const struct mirror_stream *stream, void __user *us
 		return err;
 	if (stats.reserved || !memchr(stats.name, 0, sizeof(stats.name)))
 		return -EINVAL;
-	return mirror_prototype_stats(stream, &stats) ?:
-		       mirror_put_struct(user, &stats, sizeof(stats), PROTO_STATS_MIN_SIZE);
+	err = mirror_prototype_stats(stream, &stats);
+	if (err)
+		return err;
+	return mirror_put_struct(user, &stats, sizeof(stats), PROTO_STATS_MIN_SIZE);
 }
 
 static int control_locked(struct mirror_stream *stream, unsigned int command, unsigned long flags,
 			  const struct perfmirror_target *target)
 {
+	int err;
+
 	switch (command) {
 	case PERFMIRROR_IOC_HOOK:
-		return mirror_policy_check_target(&stream->settings, target) ?:
-			       mirror_stream_hook(stream, target);
+		err = mirror_policy_check_target(&stream->settings, target);
+		if (err)
+			return err;
+		return mirror_stream_hook(stream, target);
 	case PERFMIRROR_IOC_UNHOOK:
 		return mirror_stream_unhook(stream, target);
 	case PERFMIRROR_IOC_ENABLE:

@@ -41,6 +41,12 @@ with_progress()
 	"${@:2}" 9> >(tick "$1" >&2)
 }
 
+# logged FILE COMMAND...: adds all its output to FILE.
+logged()
+{
+	"${@:2}" >>"$1" 2>&1
+}
+
 # Prints the comment that follows the running script's licence line.
 usage()
 {

@@ -73,8 +73,8 @@ check "each run has samples, and no id is in two runs" jq -se '
 	reduce .[] as $r ([]; if $r.type == "WALL_CLOCK" then [[]] + . else
 		.[0] += [$r.counters[]?.id] end) | map(unique) |
 	length == 3 and all(length > 0) and (add | length) == (add | unique | length)' runs.json
-check_eq "no period is a wrapped difference" "" \
-	"$(perf script -i runs.data -F period | awk '$1 > 1e12')"
+check_eq "no period is a wrapped difference" "1 0" \
+	"$(perf script -i runs.data -F period | awk '{ huge += $1 > 1e12 } END { print (NR > 0), huge }')"
 
 cp "$PERFMIRROR_FIXTURES/format-1-group.data" shifted.data
 unshare --time --fork --monotonic 864000 perfmirror record -q -A -o shifted.data -F 500 -e "$GROUP" -- true

@@ -25,7 +25,8 @@ check_same "dwarf: for perf-latest too" "$expected" "$(callers perf-latest ours.
 
 perfmirror record "$@" --call-graph fp -T --sample-cpu --sample-identifier -o fp.data -- \
 	spinner_rebuilt spin 100
-check_eq "fp finds none of them" "" "$(callers perf fp.data | grep 'inner_caller outer_caller')"
+found=$(callers perf fp.data)
+check_same "fp finds none of them" "$found" "$(echo "$found" | grep -v 'inner_caller outer_caller')"
 check_match "fp is -g" 'CALLCHAIN\|CPU\|PERIOD\|(REGS_USER\|)?IDENT' "$(perf evlist -v -i fp.data)"
 
 perfmirror record "$@" --call-graph dwarf,65528 -z -o large.data -- spinner_rebuilt spin 200

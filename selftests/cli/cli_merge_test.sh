@@ -40,8 +40,9 @@ merge
 last=$(perfmirror dump -i both.data --type COMM | sed -n 's,.*exec: prog:\([0-9]*\)/.*,\1,p' | tail -n 1)
 check_same "the id of a path goes to the last program there, and to no other" "$last" \
 	"$(perf script -i both.data -F pid,ip,sym | awk '$3 == "rebuilt_loop" { print $1 }' | sort -u)"
-check_eq "which gets no wrong names" "" "$(perf script -i both.data -F pid,ip,sym,dso |
-	awk -v last="$last" '$1 != last && $4 ~ /prog/ && $3 != "[unknown]"')"
+check_eq "which gets no wrong names" some "$(perf script -i both.data -F pid,ip,sym,dso |
+	awk -v last="$last" '$1 != last && $4 ~ /prog/ && $3 != "[unknown]"
+		END { if (NR) print "some" }')"
 
 rm prog
 cp "$first" prog

@@ -62,7 +62,7 @@ check_eq "-N: the file that is still at the path has names" \
 	"rebuilt_loop unknown, rebuilt_loop unknown" "$(symbols a.data), $(symbols a.data perf-latest)"
 fresh
 record -B -- ./prog spin 100
-check_eq "-B: no ids and no cache" "" "$(ls .debug 2>/dev/null; perfmirror dump -i a.data | grep build_id)"
+check_eq "-B: no ids and no cache" 0 "$(ls .debug 2>/dev/null; count a.data build_id)"
 
 fresh
 record -- sh -c "./prog spin 100 until $first_copy; $rebuild; ./prog spin 100 until $second_copy; rm prog"

@@ -8,13 +8,13 @@
 unset PERFMIRROR_PERF_DATA
 mkdir bin
 
-# These checks run only perf, on the fixtures.
-NOT_OF_THE_TOOL='# SKIP|report is silent|knows the time of day'
+# These checks run only perf.
+NOT_OF_THE_TOOL='# SKIP|report is silent|knows the time of day|perf lists its options'
 
 for status in 0 1; do
 	printf '#!/bin/sh\nexit %d\n' $status >bin/perfmirror
 	chmod +x bin/perfmirror
-	for test in dump dump_filter joined_files option_words perf_files; do
+	for test in dump dump_filter joined_files option_words perf_files perf_options usage; do
 		mkdir $test.$status
 		(PATH=$PWD/bin:$PATH && cd $test.$status &&
 			sh "$PERFMIRROR_SOURCE/selftests/host/${test}_test.sh") >log 2>&1

@@ -44,6 +44,7 @@ fate()
 {
 	result=$(given ${2:+"$2"} "$1")
 	case $result in
+	"") ;;
 	*"unknown or ambiguous"*) ;;
 	" record"*" $1 "* | "perfmirror: "*"${1%=*}"*) return ;;
 	"$plain") [ -z "${2-}" ] || return ;;
@@ -65,7 +66,8 @@ check_eq "each letter is its long option" "" "$(
 	sed -nE 's/^ +-(.), --([a-z-]+).*/\1 \2/p' help | sort -u | while read -r letter name; do
 		word=$(typed "$name")
 		value=$(echo "$word" | sed -n 's/.*=//p')
-		[ "$(given "-$letter$value")" = "$(given "$word")" ] || echo "-$letter"
+		long=$(given "$word")
+		[ "$long" ] && [ "$(given "-$letter$value")" = "$long" ] || echo "-$letter"
 	done)"
 
 # perf turns these on by itself, so taking back an earlier option would not be enough.
@@ -85,8 +87,8 @@ ends "an option that is taken back needs no perf" 127 "command not found" \
 	perfmirror record --sampler=module -W --no-weight -- no-such-thing
 
 printf '#!/bin/sh\nexec "%s" "$@"\n' "$latest" >bin/perf
-ends "perf takes our spellings" 0 "" perfmirror record --dry-run -e cs -m 4MiB --max-size 1MiB -k boot \
+ends "perf takes our spellings" 0 "running perf record" perfmirror record --dry-run -e cs -m 4MiB --max-size 1MiB -k boot \
 	-d --inherit --no-data-mmap --no-switch-events --buildid --no-sample-cpu -p 1 -p $$
 ends "a mistake that only perf finds has our status" 2 "" perfmirror record --dry-run -e no_such_event
-check_eq "none of this has left a file" "" "$(find . -name 'perf.data*')"
+check_eq "none of this has left a file" 2 "$status$(find . -name 'perf.data*')"
 tap_done

@@ -6,15 +6,15 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 check_match "--version" '^perfmirror [0-9]+\.[0-9]+\.[0-9]+$' "$(perfmirror --version)"
-for command in record merge trace dump maps shared tree timeline verify doctor list; do
+for command in record merge trace dump maps shared tree timeline run verify doctor list new; do
 	run perfmirror $command --help
 	check_match "$command --help has examples" "^  perfmirror $command( |\$)" "$(cat out)"
-	check_eq "help $command is the same" "0 $(cat out)" "$status $(perfmirror help $command)"
+	check_same "help $command is the same" "$([ $status != 0 ] || cat out)" "$(perfmirror help $command)"
 	check_match "--help lists $command" "^  $command " "$(perfmirror --help)"
-	missing=$(sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p' out | while read -r option; do
-		grep -qF -e "$option" "$PERFMIRROR_SOURCE/docs/cli.md" || echo "$option"
-	done)
-	check_eq "docs/cli.md has each option of $command" "" "$missing"
+	options=$(sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p' out)
+	check_same "docs/cli.md has each option of $command" "$options" "$(for option in $options; do
+		! grep -qF -e "$option" "$PERFMIRROR_SOURCE/docs/cli.md" || echo "$option"
+	done)"
 done
 
 ends "no command" 2 "Usage: perfmirror" perfmirror
@@ -53,7 +53,9 @@ ends "two files after -- are two" 1 "absent\.data" perfmirror merge -- absent.da
 missing=$(for perf in perf perf-latest; do $perf record -h 2>&1; done |
 	sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p' | sort -u | while read -r option; do
 	grep -qE -e "^\|.*\`${option}\`" "$PERFMIRROR_SOURCE/docs/perf-record.md" || echo "$option"
-	perfmirror record "$option" 2>&1 --sampler=module --help | grep "unknown or ambiguous"
+	perfmirror record "$option" --sampler=module --help >said 2>&1
+	[ -s said ] || echo "$option: no answer"
+	grep "unknown or ambiguous" said
 done)
 check_eq "each option of perf record is known, and in the manual's table" "" "$missing"
 # shellcheck disable=SC2016 # the inner shell expands it
@@ -64,5 +66,5 @@ ends "a command that is not found" 127 "no-such-thing: command not found" \
 	perfmirror record -- no-such-thing
 ends "nor by its path" 127 "command not found" perfmirror trace -- ./no-such-thing
 ends "one that is not executable" 126 "permission denied" perfmirror record -- ./perf.data
-check_eq "these cost no earlier recording" precious "$(cat perf.data*)"
+check_eq "these cost no earlier recording" "126 precious" "$status $(cat perf.data*)"
 tap_done

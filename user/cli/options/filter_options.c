@@ -6,9 +6,11 @@ struct record_filter record_filter;
 
 static int take_types(const char *value)
 {
-	return check_value("--type", value,
-			   parse_names(value, &record_filter.types) ?:
-				   parse_names(value, &record_filter.unmatched_types));
+	const char *problem = parse_names(value, &record_filter.types);
+
+	if (!problem)
+		problem = parse_names(value, &record_filter.unmatched_types);
+	return check_value("--type", value, problem);
 }
 
 static int take_comms(const char *value)

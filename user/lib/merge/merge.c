@@ -27,12 +27,14 @@ static int make_room(struct merge *merge, size_t size)
 static int take_tool_record(void *context, const struct perf_event_header *record)
 {
 	struct merge *merge = context;
+	int err;
 
 	if (record->type == TOOL_RECORD_FINISHED_ROUND)
 		return 0;
-	return flush(merge) ?:
-			      perfmirror__sink_append(&merge->pipeline.sink, (const char *)record,
-						      record->size);
+	err = flush(merge);
+	if (err)
+		return err;
+	return perfmirror__sink_append(&merge->pipeline.sink, (const char *)record, record->size);
 }
 
 static bool is_kernel_code(const struct perfmirror_record *record)

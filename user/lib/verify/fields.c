@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* The fields of each type of side-band record, as perf_event_open(2) lays them out. */
+/*
+ * The fields of each type of side-band record, as perf_event_open(2) lays them out. This does
+ * not use decode/, which must not be its own judge. Any other type is compared as plain bytes.
+ */
 #include "verify/fields.h"
 
 /* clang-format off */

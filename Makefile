@@ -38,7 +38,7 @@ help:
 	@echo '  demo             record a pipeline in a guest and show it; on any distribution'
 	@echo '  test             host and guest tests         [KERNELS=...] [TESTS=...] [SET=...]'
 	@echo '  test-all         every test on every kernel, the debug ones too  [KSRC=DIR]'
-	@echo "  test-perf        perf's own record.sh, with perfmirror in place of perf record"
+	@echo "  test-perf        perf's own tests, on the module and with perfmirror as perf record"
 	@echo '  test-install     as root: the packages and a clone, installed in a scratch root'
 	@echo '  kselftest-install  guest tests, for run_kselftest.sh [KDIR=DIR] [INSTALL_PATH=DIR]'
 	@echo '  coverage         the lines that the tests reach [TESTS=...] [SET=...]'

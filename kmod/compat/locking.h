@@ -14,14 +14,15 @@
 #include <linux/irqflags.h>
 #include <linux/preempt.h>
 #include <linux/rcupdate.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 #define COMPAT_LOCKS_SLEEP IS_ENABLED(CONFIG_PREEMPT_RT)
 
 /*
  * Returns whether a spinlock_t may be taken. The caller has turned preemption
- * off once, and has no writer open. It stays an RCU reader, but may be on
- * another CPU afterwards, and others may have used that CPU's buffers.
+ * off once, and has no writer open. It stays an RCU reader, and on the CPU
+ * for which it has found its events, but others may use that CPU's buffers.
  *
  * ftrace frees a detached probe's trampoline even if a task sleeps in it. So do
  * this only on behalf of a stream that keeps the probe attached.
@@ -33,6 +34,7 @@ static __always_inline bool compat_locking_begin(void)
 	if (preempt_count() != PREEMPT_OFFSET || irqs_disabled())
 		return false;
 	rcu_read_lock();
+	migrate_disable();
 	preempt_enable();
 	return true;
 }
@@ -41,6 +43,7 @@ static __always_inline void compat_locking_end(void)
 {
 	if (COMPAT_LOCKS_SLEEP) {
 		preempt_disable();
+		migrate_enable();
 		rcu_read_unlock();
 	}
 }

@@ -51,6 +51,7 @@ static inline u64 compat_counter_time(const struct perf_event *counter)
 /*
  * Takes one register of PERF_SAMPLE_REGS_INTR out of @data again. Since Linux 6.3, all events
  * that sample one software event share @data, and each record is as long as all their fields.
+ * If an earlier event has put more registers in, later records stay too long, but never too short.
  */
 static inline void compat_forget_interrupted_regs(struct perf_sample_data *data)
 {

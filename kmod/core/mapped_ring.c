@@ -14,6 +14,9 @@ void mirror_mapped_ring_wake(struct mirror_mapped_ring *ring)
 	if (cpu_is_offline(smp_processor_id()) || !xchg(&ring->wakeup_due, 0))
 		return;
 
+	/* A writer on another CPU may have asked for this, and not have shown its record yet. */
+	if (atomic_read(&ring->writers))
+		xchg(&ring->wakeup_due, 1);
 	atomic_set(&ring->poll, (__force int)(EPOLLIN | EPOLLRDNORM));
 	irq_work_queue(&ring->wakeup_work);
 }

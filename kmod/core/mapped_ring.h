@@ -57,8 +57,6 @@ struct mirror_mapped_ring {
 	spinlock_t users_lock;
 	struct list_head users;
 
-	/* How many VMAs it has. event/ring_mapping.c has the lock. */
-	unsigned int nr_mappings;
 	struct rcu_work free_work;
 };
 

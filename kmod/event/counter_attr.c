@@ -104,6 +104,17 @@ static bool has_newer_fields(const struct perf_event_attr *attr)
 	       memchr_inv((const void *)attr + KNOWN_SIZE, 0, sizeof(*attr) - KNOWN_SIZE);
 }
 
+/* With this lock, perf cannot take the PMU away unless it has marked the counter as revoked. */
+static bool has_aux_area(struct perf_event *counter)
+{
+	bool result;
+
+	mutex_lock(&counter->mmap_mutex);
+	result = READ_ONCE(counter->state) >= PERF_EVENT_STATE_EXIT && counter->pmu->setup_aux;
+	mutex_unlock(&counter->mmap_mutex);
+	return result;
+}
+
 /* Each refusal has the errno of a kernel, or of a PMU, that lacks the feature. */
 int mirror_counter_check(struct perf_event *counter, const struct perf_event_attr *attr,
 			 struct perfmirror_refusal *refusal)
@@ -113,11 +124,13 @@ int mirror_counter_check(struct perf_event *counter, const struct perf_event_att
 		int err;
 		const char *what;
 	} lacking[] = {
-		{ counter->pmu->setup_aux || traces_branches(attr), -ENOENT, "AUX areas" },
+		{ has_aux_area(counter) || traces_branches(attr), -ENOENT, "AUX areas" },
 		{ attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT,
 		  -ENOENT, "BPF output events" },
 		/* The PMU's driver can write a batch of them past the probe. */
 		{ attr->precise_ip && !is_software_event(counter), -EOPNOTSUPP, "precise samples" },
+		/* Only perf can ask KVM where a guest is. */
+		{ attr->exclude_host && attr->sample_period, -EOPNOTSUPP, "samples of KVM guests" },
 		{ has_branch_stack(counter), -EOPNOTSUPP, "branch stacks" },
 		{ has_unknown_regs(attr), -EOPNOTSUPP, "extended registers" },
 		{ mirror_attr_flags(attr) >> NR_KNOWN_FLAGS, -EINVAL,

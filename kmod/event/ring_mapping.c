@@ -6,8 +6,9 @@
 #include "compat/compat.h"
 #include "event/lifetime.h"
 #include "event/ring_mapping.h"
+#include "proto/subscribe.h"
 
-/* Guards which ring each event has, and all counts of mappings. Nests inside the mmap lock. */
+/* Guards which ring each event has, and its count of mappings. Nests inside the mmap lock. */
 static DEFINE_MUTEX(mapping_lock);
 
 static struct mirror_mapped_ring *ring_of(const struct mirror_event *event)
@@ -31,38 +32,30 @@ static void set_ring(struct mirror_event *event, struct mirror_mapped_ring *ring
 		spin_unlock_irq(&ring->users_lock);
 	}
 	rcu_assign_pointer(event->ring, ring);
+	mirror_prototypes_describe_again(&event->stream);
 	/* Without a ring, poll() gives POLLHUP. */
 	if (old)
 		wake_up_all(&event->user.pollers);
 }
 
-static void count_mapping(struct vm_area_struct *vma, int change)
-{
-	struct mirror_event *event = vma->vm_file->private_data;
-	struct mirror_mapped_ring *ring = vma->vm_private_data;
-
-	lockdep_assert_held(&mapping_lock);
-
-	event->nr_mappings += change;
-	ring->nr_mappings += change;
-}
-
 static void ring_vma_open(struct vm_area_struct *vma)
 {
+	struct mirror_event *event = vma->vm_file->private_data;
+
 	mutex_lock(&mapping_lock);
-	count_mapping(vma, 1);
+	event->nr_mappings++;
 	mutex_unlock(&mapping_lock);
 }
 
 static void ring_vma_close(struct vm_area_struct *vma)
 {
 	struct mirror_mapped_ring *ring = vma->vm_private_data;
+	struct mirror_event *owner = vma->vm_file->private_data;
 	struct mirror_event *event, *next;
 	bool last;
 
 	mutex_lock(&mapping_lock);
-	count_mapping(vma, -1);
-	last = !ring->nr_mappings;
+	last = !--owner->nr_mappings;
 	if (last) {
 		list_for_each_entry_safe(event, next, &ring->users, user.node)
 			set_ring(event, NULL);
@@ -117,11 +110,14 @@ static int map_ring(struct mirror_event *event, struct vm_area_struct *vma, unsi
 		err = -ENODATA;
 	} else if (ring->memory.size != size) {
 		err = -EINVAL;
+	} else if (ring != fresh && !event->nr_mappings) {
+		/* As in the newest kernels, a ring is mapped only through the event that made it. */
+		err = -EBUSY;
 	} else {
 		vma->vm_private_data = ring;
 		vma->vm_ops = &ring_vm_ops;
 		vm_flags_set(vma, VM_PFNMAP | VM_IO | VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
-		count_mapping(vma, 1);
+		event->nr_mappings++;
 	}
 	mutex_unlock(&mapping_lock);
 

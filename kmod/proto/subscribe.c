@@ -161,6 +161,21 @@ void mirror_prototypes_unsubscribe(struct mirror_stream *stream)
 	kfree(stream->subscriptions);
 }
 
+/* For an event that has got another ring, in which no type is described yet. */
+void mirror_prototypes_describe_again(struct mirror_stream *stream)
+{
+	struct mirror_subscription *subscription;
+	unsigned int nr, cpu;
+
+	for (nr = 0; nr < PERFMIRROR_MAX_PROTOTYPES; nr++) {
+		subscription = mirror_subscription_of(stream, nr);
+		if (!subscription)
+			continue;
+		for_each_possible_cpu(cpu)
+			WRITE_ONCE(per_cpu_ptr(subscription->cpus, cpu)->described, 0);
+	}
+}
+
 static void add_counts(const struct mirror_subscription *subscription,
 		       struct perfmirror_proto_stats *stats)
 {

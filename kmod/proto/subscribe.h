@@ -6,6 +6,7 @@
 #include "core/stream.h"
 
 int mirror_prototype_subscribe(struct mirror_stream *stream, const char *name, bool describe);
+void mirror_prototypes_describe_again(struct mirror_stream *stream);
 void mirror_prototypes_unsubscribe(struct mirror_stream *stream);
 int mirror_prototype_stats(const struct mirror_stream *stream,
 			   struct perfmirror_proto_stats *stats);

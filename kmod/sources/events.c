@@ -15,7 +15,7 @@ static void count_towards_wakeup(const struct mirror_writer *writer)
 	struct mirror_mapped_ring *ring = writer->mapped;
 
 	if (attr->watermark || !attr->wakeup_events ||
-	    atomic_inc_return(&ring->nr_samples) < attr->wakeup_events)
+	    atomic_inc_return(&ring->nr_samples) < (int)attr->wakeup_events)
 		return;
 	atomic_sub(attr->wakeup_events, &ring->nr_samples);
 	/* As in perf, this also moves the next watermark by a byte. */

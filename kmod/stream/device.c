@@ -299,7 +299,7 @@ static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *u
 static int ioctl_proto_stats(const struct mirror_stream *stream, void __user *user)
 {
 	struct perfmirror_proto_stats stats;
-	const int err = mirror_get_struct(&stats, sizeof(stats), user, PROTO_STATS_MIN_SIZE);
+	int err = mirror_get_struct(&stats, sizeof(stats), user, PROTO_STATS_MIN_SIZE);
 
 	if (err)
 		return err;
@@ -370,7 +370,7 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 		return -ENOTTY;
 	/* A descriptor can be handed on, so the opener's privilege is not enough. */
 	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK ||
-	    command == PERFMIRROR_IOC_PROTO_ENABLE || command == PERFMIRROR_IOC_EVENT_OPEN) {
+	    command == PERFMIRROR_IOC_PROTO_ENABLE || command >= PERFMIRROR_IOC_COUNTER_ATTR) {
 		err = mirror_policy_check_caller();
 		if (err)
 			return err;

@@ -128,7 +128,8 @@ static int map_pair(struct pair *pair)
 	/* A second mapping must not differ from the first in whether it is writable. */
 	const int prot = pair->attr.write_backward ? PROT_READ : PROT_READ | PROT_WRITE;
 
-	return pair_map(pair, below(5), prot);
+	/* Kernels differ in whether another event's ring can be mapped. */
+	return pair->redirected ? 0 : pair_map(pair, below(5), prot);
 }
 
 static int use_pair(struct pair **slot)

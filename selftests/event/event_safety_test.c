@@ -80,9 +80,22 @@ TEST(a_mapping_keeps_the_event_and_the_module)
 	wait_until(!read_number(REFCNT));
 }
 
+TEST(only_its_own_event_maps_a_ring)
+{
+	const int owner = try_open(ATTR(), 0, -1), guest = must(try_open(ATTR(), 0, -1));
+
+	ring_of(owner, 1);
+	must(ioctl(guest, PERF_EVENT_IOC_SET_OUTPUT, owner));
+	EXPECT_EQ(NULL, event_map(guest, 1, WRITABLE));
+	EXPECT_EQ(EBUSY, errno);
+}
+
 TEST(it_takes_the_privilege_of_the_device)
 {
+	const int device = device_open(), event = must(try_open(ATTR(), 0, -1));
+
 	set_capabilities(0);
+	EXPECT_EQ(EACCES, errno_of(ioctl(device, PERFMIRROR_IOC_EVENT_COUNTER, event)));
 	EXPECT_EQ(EACCES, errno_of(try_open(ATTR(.exclude_kernel = 1), 0, -1)));
 	EXPECT_NE(NULL, strstr(perfmirror_last_error(), "CAP_PERFMON"));
 }
@@ -120,6 +133,27 @@ TEST(what_a_module_cannot_offer_is_named)
 {
 	EXPECT_EQ(ENOENT, errno_of(try_open(EVENT(BPF_OUTPUT, 0), 0, -1)));
 	EXPECT_NE(NULL, strstr(perfmirror_last_error(), "BPF output events are not supported"));
+}
+
+TEST(each_new_ring_describes_the_prototypes)
+{
+	int fd;
+
+	load_module("perfmirror_mnt_id", "");
+	must(setenv("PERFMIRROR_PROTO", "mnt_id", true));
+	pin(0);
+	fd = try_open(ATTR(.mmap = 1, .mmap2 = 1), 0, -1);
+	for (int i = 0; i < 2; i++) {
+		struct perf_event_mmap_page *ring = ring_of(fd, 1);
+		const struct perfmirror_synth *first;
+
+		map_path((long)"/usr/bin/true");
+		first = (const void *)event_record_at(ring, 0);
+		EXPECT_EQ(PERFMIRROR_RECORD_WRAPPED_SYNTH, first->header.type);
+		EXPECT_EQ(PERFMIRROR_SYNTH_PROTO_TYPE, first->subtype);
+		must(munmap(ring, 2 * PAGE));
+	}
+	unload_module("perfmirror_mnt_id");
 }
 
 static int try_adopt(int device, struct perf_event_attr attr, int counter)

@@ -47,8 +47,8 @@ done
 run perfmirror run --proto mnt_id,write -- perf record -N -o a.data -e dummy -- sh -c 'echo a'
 check_match "perf records what prototypes write" '^0 [1-9][0-9]* 1$' \
 	"$status $(count a.data '_MMAP2.*mnt_id' 'write.*result=2')"
-diag "$(perfmirror dump -i a.data)"
-perf_reads "and still reads its file" a.data perf
+run perf script -i a.data --show-mmap-events
+check_eq "and still reads its file" "0 $(count a.data _MMAP2)" "$status $(cat err; grep -c _MMAP2 out)"
 run perfmirror run --proto mmap2 -- perf record -N -o b.data -e dummy -- sh -c 'echo a'
 check_same "a prototype can replace a record" "$(count a.data _MMAP2)" "$(count b.data _MMAP2)"
 rmmod perfmirror_mnt_id perfmirror_mmap2 perfmirror_write

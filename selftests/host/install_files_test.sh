@@ -50,6 +50,11 @@ version=$(pkg-config --modversion libperfmirror)
 check_eq "the tool has the library's version" "perfmirror $version" "$(perfmirror --version)"
 check "so has dkms.conf" grep -x "PACKAGE_VERSION=\"$version\"" "$PERFMIRROR_SOURCE/dkms.conf"
 
+shim=$usr/lib/perfmirror/libperfmirror-preload.so
+check_eq "the shim exports only syscall()" syscall "$(nm -D --defined-only "$shim" | awk '{ print $3 }')"
+check_match "the tool finds it, and gets as far as the device" 'the (perfmirror )?module|no permission' \
+	"$(perfmirror run -- true 2>&1)"
+
 mapfile -t functions < <(nm -D --defined-only "$usr/lib/libperfmirror.so" |
 	awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)
 check_same "the version script lists the exports, and no more" "$(printf '%s\n' "${functions[@]}")" \

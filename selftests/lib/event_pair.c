@@ -41,12 +41,12 @@ struct perf_event_mmap_page *event_map(int fd, size_t pages, int prot)
 struct perf_event_header *event_record_at(const struct perf_event_mmap_page *ring, __u64 position)
 {
 	static __thread __u64 words[MAX_WORDS];
-	const __u64 *data = (const void *)((const char *)ring + ring->data_offset);
+	const char *data = (const char *)ring + ring->data_offset;
 	struct perf_event_header *header = (void *)words;
 	size_t i = 0;
 
 	do {
-		words[i] = data[(position + 8 * i) % ring->data_size / 8];
+		memcpy(&words[i], data + (position + 8 * i) % ring->data_size, 8);
 	} while (8 * ++i < header->size);
 	require(header->size == 8 * i);
 	return header;
@@ -91,6 +91,7 @@ int pair_try_open(struct pair **result, struct perf_event_attr attr, int pid, in
 		free(pair);
 		return err;
 	}
+	pair->redirected = group && flags & PERF_FLAG_FD_OUTPUT;
 	on_both(fcntl(pair->fd[side], F_GETFD));
 	for_each_side(side)
 		must(ioctl(pair->fd[side], PERF_EVENT_IOC_ID, &pair->id[side]));
@@ -158,8 +159,12 @@ int pair_ioctl(struct pair *pair, unsigned long request, unsigned long arg)
 
 int pair_set_output(struct pair *pair, const struct pair *output)
 {
-	return on_both(errno_of(
+	const int err = on_both(errno_of(
 		ioctl(pair->fd[side], PERF_EVENT_IOC_SET_OUTPUT, output ? output->fd[side] : -1L)));
+
+	if (!err)
+		pair->redirected = output;
+	return err;
 }
 
 int pair_poll(struct pair *pair)

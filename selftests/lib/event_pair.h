@@ -25,6 +25,8 @@ struct pair {
 	struct perf_event_mmap_page *ring[NR_SIDES];
 	size_t map_size;
 	bool overwrite;
+	/* It may write to the ring of another. */
+	bool redirected;
 	/* How many records of each type pair_take() has found equal. */
 	long taken[PERF_RECORD_MAX];
 };

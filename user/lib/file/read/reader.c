@@ -332,6 +332,26 @@ static int read_on(struct perfmirror_reader *reader)
 	return ret > 0 ? hand_out(reader) : 0;
 }
 
+/* Under "perfmirror run", perf records companions too. Each has the time of its record. */
+static bool decode_sorted(struct perfmirror_reader *reader, const struct perf_event_header *record)
+{
+	const struct perf_event_header *next = perfmirror__sorter_peek(&reader->sorter);
+
+	if (!next || next->type != PERFMIRROR_RECORD_SYNTH ||
+	    !may_have_companion(&reader->decoder, record))
+		return decode(reader, record);
+
+	if (!decode(reader, memcpy(reader->held, record, record->size)))
+		return false;
+	if (!perfmirror__is_companion_of((const void *)next, &reader->decoder.record))
+		return true;
+	next = perfmirror__sorter_take(&reader->sorter);
+	if (next)
+		is_decoded(reader,
+			   perfmirror__join_companion(&reader->decoder, (const void *)next));
+	return true;
+}
+
 int perfmirror_reader_next(struct perfmirror_reader *reader,
 			   const struct perfmirror_record **record)
 {
@@ -344,7 +364,7 @@ int perfmirror_reader_next(struct perfmirror_reader *reader,
 			return PERFMIRROR_STEP_RECORD;
 		sorted = perfmirror__sorter_take(&reader->sorter);
 		if (sorted) {
-			if (decode(reader, sorted) && hand_out(reader))
+			if (decode_sorted(reader, sorted) && hand_out(reader))
 				return PERFMIRROR_STEP_RECORD;
 			continue;
 		}

@@ -66,6 +66,11 @@ static void remove_oldest(struct sorter *sorter)
 	heap[slot] = last;
 }
 
+const struct perf_event_header *perfmirror__sorter_peek(const struct sorter *sorter)
+{
+	return sorter->count ? sorter->heap[0].record : NULL;
+}
+
 /* Returns the oldest record, valid until the next is taken; or NULL if an older may still come. */
 const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter)
 {

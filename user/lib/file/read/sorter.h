@@ -26,6 +26,8 @@ struct sorter {
 int perfmirror__sorter_add(struct sorter *sorter, const struct perf_event_header *record,
 			   __u64 time);
 void perfmirror__sorter_end_round(struct sorter *sorter);
+/* The oldest record, which stays where it is; or NULL if there is none. */
+const struct perf_event_header *perfmirror__sorter_peek(const struct sorter *sorter);
 const struct perf_event_header *perfmirror__sorter_take(struct sorter *sorter);
 void perfmirror__sorter_free(struct sorter *sorter);
 

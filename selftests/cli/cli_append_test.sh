@@ -147,7 +147,9 @@ mkdir killed
 cp new.data killed/a
 killed_at fsync perfmirror record -q -A -o killed/a -- true
 check_eq "a kill during the copy leaves nothing behind" "159 a" "$? $(ls -A killed)"
+await_unlocked killed/a
 killed_at rename perfmirror record -q -A -o killed/a -- true
+await_unlocked killed/a
 check "a kill just before the rename leaves the file as it was" cmp new.data killed/a
 perfmirror record -q -A -o killed/a -- true
 check_eq "and the next run removes the copy" a "$(ls -A killed)"

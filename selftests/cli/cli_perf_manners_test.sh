@@ -73,12 +73,16 @@ ends "perf's folder becomes one file" 0 'wrote [1-9][0-9]* samples' \
 check_eq "and is removed" "f f.old" "$(echo f*)"
 
 rm f f.old
-# --kcore needs all of kallsyms.
-ends "perf's own file takes the output's place" 3 'wrote f' \
-	unshare -m sh -c 'umount /proc/kallsyms && exec "$@"' sh \
-	perfmirror record "$@" -e cs --kcore -- sh -c 'exit 3'
-check_eq "with nothing beside it" "f f/data" "$(echo f* f/data)"
-rm -r f
+if [ -e /proc/kcore ]; then
+	# --kcore needs all of kallsyms.
+	ends "perf's own file takes the output's place" 3 'wrote f' \
+		unshare -m sh -c 'umount /proc/kallsyms && exec "$@"' sh \
+		perfmirror record "$@" -e cs --kcore -- sh -c 'exit 3'
+	check_eq "with nothing beside it" "f f/data" "$(echo f* f/data)"
+	rm -r f
+else
+	skip "perf's own file takes the output's place" "there is no /proc/kcore"
+fi
 
 # The command's parent is perf. A ring tells of a loss only with its next record, so the
 # command keeps to one CPU, and exits when perf has made room.

@@ -114,9 +114,9 @@ static bool check(const char *call, int error, const int *allowed)
 #define CHECK(error, ...) check(#error, error, (const int[]){ __VA_ARGS__ })
 
 /* A group of a clock and the page faults, with either as its leader. */
-static int configure_with_samples(int fd, struct perf_event_attr attr,
-				  struct perfmirror_config config)
+static int configure_with_samples(struct stream *stream, struct perfmirror_config config)
 {
+	const struct perf_event_attr attr = stream->log.attr;
 	const bool by_clock = below(2);
 	struct perf_event_attr group[2];
 	const struct perfmirror_config_event events[] = {
@@ -136,13 +136,14 @@ static int configure_with_samples(int fd, struct perf_event_attr attr,
 	if (!below(3)) {
 		group[0].sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER |
 					PERF_SAMPLE_STACK_USER;
+		stream->log.attr.sample_type |= PERF_SAMPLE_ADDR;
 		group[0].sample_regs_user = 0xfff;
 		group[0].sample_stack_user = 8 * below(256);
 	}
 
 	config.events = (uintptr_t)events;
 	config.nr_events = ARRAY_SIZE(events);
-	return try_configure(fd, attr, config);
+	return try_configure(stream->fd, attr, config);
 }
 
 static void enable_prototypes_at_random(int fd)
@@ -183,7 +184,8 @@ static bool configure_at_random(struct stream *stream)
 		attr.sample_type &= below(1 << 17);
 	}
 	stream->log.attr = attr;
-	if (!CHECK((below(4) ? try_configure : configure_with_samples)(stream->fd, attr, config),
+	if (!CHECK(below(4) ? try_configure(stream->fd, attr, config) :
+			      configure_with_samples(stream, config),
 		   0))
 		return false;
 	if (below(2))

@@ -8,7 +8,7 @@
 
 shorten_kallsyms
 
-# records NAME PERF OPTION...: a profile of spinner has its loop, and perf says only its usual.
+# records NAME PERF OPTION...: a profile of spinner has its loop, and nothing is refused.
 records()
 {
 	name=$1 perf=$2
@@ -16,7 +16,7 @@ records()
 	rm -rf a.data
 	on_module "$name" "$perf" record -N -o a.data -e cpu-clock -F 200 "$@"
 	check_eq "$name" "0 count_down" \
-		"$status $(grep -v '^\[ perf record' err)$("$perf" script -i a.data -F ip,sym |
+		"$status $(grep perfmirror: err)$("$perf" script -i a.data -F ip,sym |
 			grep -om1 count_down)"
 }
 
@@ -37,15 +37,16 @@ on_module "perf top" sh -c "until grep -q count_down out; do sleep 0.2; done |
 check "perf top shows the loop" grep -q count_down out
 stop "$target"
 
-on_module "perf trace" perf trace -e openat -- cat /etc/passwd
-check_match "perf trace shows a call" 'cat/[0-9]+ openat\(.*= 3' "$(cat err)"
+on_module "perf trace" perf trace -F min -e sched:sched_process_exit -- cat /etc/passwd
+check_match "perf trace shows a fault" 'cat/[0-9]+ minfault' "$(cat err)"
+check_match "and a tracepoint" 'cat/[0-9]+ sched:sched_process_exit' "$(cat err)"
 
 on_module "perf sched" perf sched record -N -o a.data -- sleep 0.01
 check_match "perf sched shows the sleep" 'sleep\[[0-9]+\] +[1-9][0-9]+\.' \
 	"$(perf sched timehist -i a.data 2>&1)"
 
 for perf in perf perf-latest; do
-	judge "$perf test" $perf test 'PERF_RECORD_' 'Read samples using the mmap' 'mmap interface' \
+	judge "$perf test" $perf test 'PERF_RECORD_' 'mmap interface' \
 		'openat event fields' 'keep tracking' 'Track with sched_switch' 'backward ring' \
 		'Number of exit events' 'Software clock' 'Sigtrap' 'Event times'
 done

@@ -8,9 +8,8 @@
 verdict()
 {
 	rm -rf tree
-	mkdir -p tree/user
-	cp -R "$PERFMIRROR_SOURCE/kmod" tree
-	cp -R "$PERFMIRROR_SOURCE/user/lib" "$PERFMIRROR_SOURCE/user/cli" tree/user
+	mkdir tree
+	cp -R "$PERFMIRROR_SOURCE/kmod" "$PERFMIRROR_SOURCE/user" tree
 	mkdir -p "tree/${1%/*}"
 	echo "$2" >>"tree/$1"
 	"$PERFMIRROR_SOURCE/scripts/check-layers" tree 2>&1

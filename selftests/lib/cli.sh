@@ -21,12 +21,18 @@ ends()
 	check_match "$ends_name" "$ends_expected" "$status: $(tr '\n' ' ' <err)"
 }
 
-# kill_recorder PID FILE: io_uring holds the file, and so its lock, for a moment longer.
+# await_unlocked FILE: after a recorder's death, io_uring holds the file for a moment longer.
+await_unlocked()
+{
+	eventually sh -c "! grep ':$(stat -c %i "$1") ' /proc/locks"
+}
+
+# kill_recorder PID FILE
 kill_recorder()
 {
 	kill -KILL "$1" 2>/dev/null
 	wait "$1" 2>/dev/null
-	eventually sh -c "! grep ':$(stat -c %i "$2") ' /proc/locks"
+	await_unlocked "$2"
 }
 
 # with_slow_interrupts COMMAND...: under emulation, a PMU's interrupts take so long that
@@ -156,10 +162,11 @@ names()
 }
 
 # symbols FILE [PERF]: the loops of spinner that it names there, and whether some user
-# samples of spinner have no name.
+# samples of spinner have no name. Only the kernel's addresses have 16 digits.
 symbols()
 {
 	"${2:-perf}" script -i "$1" -F comm,ip,sym,dso 2>perf.err | awk '
+		length($2) == 16 { next }
 		$3 ~ /^(count_down|rebuilt_loop)$/ { named[$3]++ }
 		$1 ~ /^(prog|spinner)/ && $3 == "[unknown]" && $4 ~ /prog|spinner|unknown|anon|tmp.perf-/ { unknown++ }
 		END {

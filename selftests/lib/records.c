@@ -5,7 +5,20 @@
 
 struct cursor {
 	const char *at, *end;
+	const struct perf_event_header *record;
 };
+
+static __attribute__((noreturn)) void die_of_byte(const struct cursor *cursor, const char *byte)
+{
+	const unsigned char *bytes = (const void *)cursor->record;
+
+	fputs("#", stderr);
+	for (size_t i = 0; i < cursor->record->size && i < 256; i++)
+		fprintf(stderr, "%s%02x", i % 8 ? "" : " ", bytes[i]);
+	fputs("\n", stderr);
+	die("byte %td of this record, of type %#x, is not zero", byte - (const char *)bytes,
+	    cursor->record->type);
+}
 
 static const void *take(struct cursor *cursor, size_t size)
 {
@@ -28,8 +41,10 @@ static void take_zeros(struct cursor *cursor, size_t size)
 {
 	const char *padding = take(cursor, size);
 
-	while (size--)
-		require(padding[size] == 0);
+	while (size--) {
+		if (padding[size])
+			die_of_byte(cursor, &padding[size]);
+	}
 }
 
 static const char *take_name(struct cursor *cursor)
@@ -201,12 +216,17 @@ static void take_sample_id(struct cursor *cursor, __u64 sample_type, struct reco
 		r->sample.identifier = take64(cursor);
 }
 
-/* Decodes only the sample_id's fields, of a sample without IP. sample_log.c decodes all. */
+/* Decodes only the first fields, of a sample without IP. sample_log.c decodes all. */
 static void take_sample(struct cursor *cursor, __u64 sample_type, struct record *r)
 {
+	const __u64 before_address = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+
 	if (sample_type & PERF_SAMPLE_IDENTIFIER)
 		r->sample.identifier = take64(cursor);
-	take_sample_id(cursor, sample_type & ~PERF_SAMPLE_IDENTIFIER, r);
+	take_sample_id(cursor, sample_type & before_address, r);
+	if (sample_type & PERF_SAMPLE_ADDR)
+		r->addr = take64(cursor);
+	take_sample_id(cursor, sample_type & ~(before_address | PERF_SAMPLE_IDENTIFIER), r);
 	r->payload = take(cursor, cursor->end - cursor->at);
 }
 
@@ -246,7 +266,7 @@ void log_account(struct log *log, const struct record *r)
 
 static void decode(struct log *log, struct record *r)
 {
-	struct cursor cursor = { (char *)(r->raw + 1), (char *)r->raw + r->size };
+	struct cursor cursor = { (char *)(r->raw + 1), (char *)r->raw + r->size, r->raw };
 	const struct perf_event_attr *attr = &log->attr;
 
 	if (r->type == PERF_RECORD_SAMPLE) {
@@ -263,7 +283,7 @@ static void decode(struct log *log, struct record *r)
 
 void log_append(struct log *log, const void *data, size_t size)
 {
-	struct cursor cursor = { data, (const char *)data + size };
+	struct cursor cursor = { data, (const char *)data + size, data };
 
 	while (cursor.at != cursor.end) {
 		const struct perf_event_header *header = take(&cursor, sizeof(*header));

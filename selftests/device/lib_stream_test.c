@@ -117,6 +117,30 @@ TEST_F(live, decodes_a_command_and_resumes_for_the_next)
 	}
 }
 
+TEST_F(live, has_no_records_while_disabled_or_unhooked)
+{
+	const struct perfmirror_record *record;
+	char names[8] = "", *next = names;
+
+	ASSERT_EQ(1, perfmirror_stream_hook_process(self->stream, getpid()));
+	ASSERT_EQ(0, perfmirror_stream_enable(self->stream));
+	mark(1);
+	ASSERT_EQ(0, perfmirror_stream_disable(self->stream));
+	mark(2);
+	ASSERT_EQ(0, perfmirror_stream_enable(self->stream));
+	mark(3);
+	ASSERT_EQ(0, perfmirror_stream_unhook(self->stream, PERFMIRROR_TARGET_PROCESS, getpid()));
+	mark(4);
+	EXPECT_EQ(-ENOENT,
+		  perfmirror_stream_unhook(self->stream, PERFMIRROR_TARGET_PROCESS, getpid()));
+
+	while (next_step(self->stream, &record) == PERFMIRROR_STEP_RECORD) {
+		if (record->type == PERF_RECORD_COMM && next < names + sizeof(names) - 1)
+			*next++ = record->comm->comm[0];
+	}
+	EXPECT_STREQ("13", names);
+}
+
 TEST_F(live, reports_each_watched_descriptor_once)
 {
 	const int quiet = must(eventfd(0, 0)), ready = must(eventfd(1, 0));
@@ -156,6 +180,22 @@ TEST(picks_multishot_where_the_kernel_has_it)
 	EXPECT_EQ(old ? PERFMIRROR_IO_REARM : PERFMIRROR_IO_MULTISHOT,
 		  perfmirror_stream_io(stream, &uring_error));
 	EXPECT_EQ(0, uring_error);
+}
+
+static void note_name(const struct perfmirror_proto_type *type, void *name)
+{
+	memcpy(name, type->name, sizeof(type->name));
+}
+
+TEST(tells_its_version_and_the_prototypes)
+{
+	char name[PERFMIRROR_NAME_SIZE] = "";
+
+	EXPECT_STREQ(PERFMIRROR_VERSION, perfmirror_version());
+	load_module("perfmirror_signal", "");
+	EXPECT_EQ(0, perfmirror_module_prototypes(note_name, name));
+	unload_module("perfmirror_signal");
+	EXPECT_STREQ("signal", name);
 }
 
 TEST(refuses_an_old_abi)

@@ -80,6 +80,18 @@ TEST(a_mapping_keeps_the_event_and_the_module)
 	wait_until(!read_number(REFCNT));
 }
 
+TEST(a_mapping_can_be_moved_but_not_split)
+{
+	struct perf_event_mmap_page *ring = ring_of(try_open(ATTR(.comm = 1), 0, -1), 1);
+	void *place = map(2 * PAGE, PROT_NONE, MAP_PRIVATE, -1, 0);
+
+	EXPECT_EQ(EINVAL, errno_of(munmap(ring, PAGE)));
+	ring = mremap(ring, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, place);
+	ASSERT_EQ(place, ring);
+	mark(1);
+	EXPECT_EQ(MARK_SIZE, ring->data_head);
+}
+
 TEST(only_its_own_event_maps_a_ring)
 {
 	const int owner = try_open(ATTR(), 0, -1), guest = must(try_open(ATTR(), 0, -1));

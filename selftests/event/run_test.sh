@@ -37,6 +37,12 @@ check_eq "what a module cannot offer is named once" 1 \
 run perfmirror run -- unshare -n sh -c "$refused"
 check_match "also from another network namespace" '^perfmirror: .*BPF output events' "$(cat err)"
 
+run bpf_link
+check_eq "the kernel takes a BPF link to an event" "0 link" "$status $(cat out)"
+run perfmirror run -- bpf_link
+check_eq "the module has the ioctl instead, and says so" \
+	"0 ioctl perfmirror: BPF links to events are not supported" "$status $(cat out) $(cat err)"
+
 ends "a prototype that is not loaded stops it before the command" 1 'mnt_id, which is not loaded' \
 	perfmirror run --proto mnt_id -- touch ran
 check "which has not run" test ! -e ran

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What newer kernels put in samples: deferred call chains, and SIMD registers. */
+/* What newer kernels put in samples: deferred call chains, SIMD registers and branches. */
 #include <kselftest_harness.h>
 
 #include "maps_story.h"
@@ -141,6 +141,21 @@ TEST(the_cgroup_is_found_behind_simd_registers)
 	reader = finish();
 	EXPECT_EQ(77U, read_record(reader)->sample->cgroup);
 	EXPECT_EQ(78U, read_record(reader)->sample->cgroup);
+	EXPECT_EQ(NULL, read_record(reader));
+	EXPECT_EQ(1U, perfmirror_reader_info(reader)->malformed);
+	perfmirror_reader_close(reader);
+}
+
+TEST(the_cgroup_is_found_behind_a_branch_stack)
+{
+	struct perfmirror_reader *reader;
+
+	begin(PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_CGROUP);
+	put(RECORD(PERF_RECORD_SAMPLE, 0, ID, PAIR(5, 6), 1, 1, 2, 9, 9, 9, 9, 9, 9, 77));
+	/* It has more branches than words. */
+	put(RECORD(PERF_RECORD_SAMPLE, 0, ID, PAIR(5, 6), 2, 1, 1ULL << 61, 78));
+	reader = finish();
+	EXPECT_EQ(77U, read_record(reader)->sample->cgroup);
 	EXPECT_EQ(NULL, read_record(reader));
 	EXPECT_EQ(1U, perfmirror_reader_info(reader)->malformed);
 	perfmirror_reader_close(reader);

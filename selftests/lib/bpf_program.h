@@ -12,7 +12,7 @@
 #define BPF_ROUNDS 500
 
 /* It has two functions: the first calls the second, and then counts. Returns a descriptor. */
-static inline int load_bpf_program(const char *name)
+static inline int load_bpf_program_of_type(const char *name, enum bpf_prog_type type)
 {
 	const struct bpf_insn code[] = {
 		{ .code = BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = 3 },
@@ -25,12 +25,17 @@ static inline int load_bpf_program(const char *name)
 	union bpf_attr attr;
 
 	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;
+	attr.prog_type = type;
 	attr.insn_cnt = sizeof(code) / sizeof(code[0]);
 	attr.insns = (uintptr_t)code;
 	attr.license = (uintptr_t) "GPL";
 	strncpy(attr.prog_name, name, sizeof(attr.prog_name) - 1);
 	return syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
+}
+
+static inline int load_bpf_program(const char *name)
+{
+	return load_bpf_program_of_type(name, BPF_PROG_TYPE_SOCKET_FILTER);
 }
 
 #endif

@@ -52,6 +52,12 @@ END
 check "record takes three types" perfmirror record -o all.data --proto exec,signal,kinds -- \
 	dash -e workload
 
+mkdir parts
+perfmirror record -q -B -o parts/a --switch-output --proto signal -- taskset 1 dash -c '
+	kill -WINCH $$; kill -USR2 $PPID; until [ -e parts/a.* ]; do sleep 0.1; done; kill -URG $$'
+check_match "a file after a switch still has the names of the fields" '_signal signal=23 ' \
+	"$(perfmirror dump -i "$(printf '%s\n' parts/a.* | tail -n 1)")"
+
 # From here on, the file alone must do.
 check "the modules unload" rmmod perfmirror_exec perfmirror_signal perfmirror_test_proto
 check_eq "list no longer has them" '  none' "$(perfmirror list | tail -n 1)"

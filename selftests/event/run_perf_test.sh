@@ -47,7 +47,7 @@ check_match "perf sched shows the sleep" 'sleep\[[0-9]+\] +[1-9][0-9]+\.' \
 
 for perf in perf perf-latest; do
 	judge "$perf test" $perf test 'PERF_RECORD_' 'mmap interface' \
-		'openat event fields' 'keep tracking' 'Track with sched_switch' 'backward ring' \
+		openat 'keep tracking' 'Track with sched_switch' 'backward ring' \
 		'Number of exit events' 'Software clock' 'Sigtrap' 'Event times'
 done
 judge_done

@@ -62,9 +62,8 @@ int perfmirror__explain_open(int err)
 	}
 }
 
-int perfmirror__device_open(struct perfmirror_info *info)
+int perfmirror__device_check(int fd, struct perfmirror_info *info)
 {
-	const int fd = open(PERFMIRROR_DEVICE, O_RDONLY | O_CLOEXEC);
 	int err;
 
 	if (fd < 0)
@@ -80,6 +79,11 @@ int perfmirror__device_open(struct perfmirror_info *info)
 		return fd;
 	close(fd);
 	return err;
+}
+
+int perfmirror__device_open(struct perfmirror_info *info)
+{
+	return perfmirror__device_check(open(PERFMIRROR_DEVICE, O_RDONLY | O_CLOEXEC), info);
 }
 
 int perfmirror_module_info(struct perfmirror_info *info)

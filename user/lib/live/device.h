@@ -7,6 +7,8 @@
 
 /* Returns a descriptor. */
 int perfmirror__device_open(struct perfmirror_info *info);
+/* The same, given the result of opening the device. It closes @fd after a failure. */
+int perfmirror__device_check(int fd, struct perfmirror_info *info);
 /* Sets the message for an open() that has failed with @err, and returns -@err. */
 int perfmirror__explain_open(int err);
 /* Returns -1 if it cannot be read. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* perf_event_open(): has the kernel make a bare counter, and the module an event of that. */
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -116,10 +117,18 @@ static int open_on_device(int device, const struct open_call *call, bool *refuse
 	return result;
 }
 
+/* The caller's earlier events see our system calls, and openat() is the one that most count. */
+static int open_device(void)
+{
+	const struct open_how how = { .flags = O_RDONLY | O_CLOEXEC };
+
+	return syscall(SYS_openat2, AT_FDCWD, PERFMIRROR_DEVICE, &how, sizeof(how));
+}
+
 int perfmirror__event_open(const struct open_call *call, bool *refused)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
-	const int device = perfmirror__device_open(&info);
+	const int device = perfmirror__device_check(open_device(), &info);
 	int result;
 
 	*refused = device < 0 && device != -EMFILE;

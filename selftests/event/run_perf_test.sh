@@ -37,9 +37,9 @@ on_module "perf top" sh -c "until grep -q count_down out; do sleep 0.2; done |
 check "perf top shows the loop" grep -q count_down out
 stop "$target"
 
-on_module "perf trace" perf trace -F min -e sched:sched_process_exit -- cat /etc/passwd
+on_module "perf trace" perf trace -F min -e sched:sched_process_exec -- cat /etc/passwd
 check_match "perf trace shows a fault" 'cat/[0-9]+ minfault' "$(cat err)"
-check_match "and a tracepoint" 'cat/[0-9]+ sched:sched_process_exit' "$(cat err)"
+check_match "and a tracepoint" 'cat/[0-9]+ sched:sched_process_exec' "$(cat err)"
 
 on_module "perf sched" perf sched record -N -o a.data -- sleep 0.01
 check_match "perf sched shows the sleep" 'sleep\[[0-9]+\] +[1-9][0-9]+\.' \

@@ -30,7 +30,7 @@ static __always_inline bool mirror_has_fast_path(const struct mirror_stream *str
 
 /*
  * Opens @writer and reserves one record of @size bytes. Sets @body to what follows its
- * header. Needs mirror_has_fast_path().
+ * header. Needs mirror_has_fast_path(). Close it with mirror_stream_writer_close().
  */
 static __always_inline bool mirror_fast_reserve(struct mirror_writer *writer,
 						const struct mirror_watch *watch,

@@ -134,7 +134,7 @@ bool mirror_write_fork_fast(const struct mirror_watch *watch, const struct task_
 	*(struct task_body *)body = task_body(&writer, pids, writer.pids);
 	if (writer.stream->damage)
 		mirror_damage_inherit(writer.stream, writer.pids, pids, false);
-	mirror_writer_close(&writer);
+	mirror_stream_writer_close(&writer);
 	return true;
 }
 
@@ -147,7 +147,7 @@ bool mirror_write_exit_fast(const struct mirror_watch *watch)
 		return false;
 	*(struct task_body *)body = task_body(&writer, writer.pids,
 					      mirror_parent_pids(writer.stream, current));
-	mirror_writer_close(&writer);
+	mirror_stream_writer_close(&writer);
 	return true;
 }
 

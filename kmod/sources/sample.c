@@ -63,7 +63,7 @@ static __always_inline bool write_sample_fast(const struct sample *sample)
 	body = mirror_put_first_fields(&writer, body, fields, sample->regs, sample->data);
 	if (fields & PERF_SAMPLE_READ)
 		put_values(body, sample, true);
-	mirror_writer_close(&writer);
+	mirror_stream_writer_close(&writer);
 	return true;
 }
 

@@ -344,7 +344,7 @@ static __always_inline void write_switch(const struct mirror_watch *watch, struc
 
 	if (watch->task && mirror_has_fast_path(watch->stream) &&
 	    mirror_fast_add(&writer, watch, task, PERF_RECORD_SWITCH, misc, 0, &body))
-		mirror_writer_close(&writer);
+		mirror_stream_writer_close(&writer);
 	else
 		mirror_write_any_switch(watch, task, other, misc);
 }

@@ -22,13 +22,27 @@ static inline struct perf_event_context *compat_perf_context(const struct task_s
 #endif
 }
 
+struct compat_context_walk {
+	const struct task_struct *task;
+	int next;
+	struct perf_event_context *context;
+};
+
+static __always_inline bool compat_next_context(struct compat_context_walk *walk)
+{
+	while (walk->next < COMPAT_NR_PERF_CONTEXTS) {
+		walk->context = compat_perf_context(walk->task, walk->next++);
+		if (walk->context)
+			return true;
+	}
+	return false;
+}
+
 /* Needs RCU. A "break" does not leave this loop. */
-#define compat_for_each_task_counter(counter, task)                                           \
-	for (int __n = 0; __n < COMPAT_NR_PERF_CONTEXTS; __n++)                               \
-		for (struct perf_event_context *__context = compat_perf_context(task, __n);   \
-		     __context; __context = NULL)                                             \
-			list_for_each_entry_rcu(counter, &__context->event_list, event_entry, \
-						!preemptible())
+#define compat_for_each_task_counter(counter, task)                                        \
+	for (struct compat_context_walk __walk = { task }; compat_next_context(&__walk);)  \
+		list_for_each_entry_rcu(counter, &__walk.context->event_list, event_entry, \
+					!preemptible())
 
 #ifdef HAVE_PERF_TIME_CTX
 #define compat_time_offset(owner) READ_ONCE((owner)->time.offset)

@@ -111,7 +111,7 @@ static int map_ring(struct mirror_event *event, struct vm_area_struct *vma, unsi
 	} else if (ring->memory.size != size) {
 		err = -EINVAL;
 	} else if (ring != fresh && !event->nr_mappings) {
-		/* As in the newest kernels, a ring is mapped only through the event that made it. */
+		/* As in the newest kernels, only the event that made a ring can map it. */
 		err = -EBUSY;
 	} else {
 		vma->vm_private_data = ring;

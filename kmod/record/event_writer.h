@@ -15,8 +15,8 @@ void mirror_event_writer_close_slowly(struct mirror_writer *writer);
 void mirror_event_writer_lose(struct mirror_writer *writer);
 
 /* Finding @task's copy of the counter takes time, and only STREAM_ID would show the difference. */
-static __always_inline const struct perf_event *mirror_event_shown_copy(
-	const struct mirror_event *event, const struct task_struct *task)
+static inline const struct perf_event *mirror_event_shown_copy(const struct mirror_event *event,
+							       const struct task_struct *task)
 {
 	if (event->stream.settings.sample_id_fields & PERF_SAMPLE_STREAM_ID)
 		return mirror_event_copy(event, task);

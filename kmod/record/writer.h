@@ -61,10 +61,14 @@ static __always_inline void mirror_writer_open(struct mirror_writer *writer,
 					       const struct mirror_watch *watch,
 					       const struct task_struct *task)
 {
-	if (watch->stream->event)
+	struct mirror_cpu *cpu;
+
+	if (watch->stream->event) {
 		mirror_event_writer_open_for(writer, watch->stream->event, task);
-	else if (unlikely(
-			 READ_ONCE(mirror_writer_open_bare(writer, watch, task)->itrace_start_due)))
+		return;
+	}
+	cpu = mirror_writer_open_bare(writer, watch, task);
+	if (unlikely(READ_ONCE(cpu->itrace_start_due)))
 		mirror_writer_add_itrace_start(writer);
 }
 

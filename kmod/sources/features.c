@@ -6,19 +6,19 @@
 /* A configuration's flags have the same bits as their features. The other features are above. */
 #define FLAG_BITS GENMASK_ULL(31, 0)
 
-#define PROBE(name) BIT(MIRROR_PROBE_##name)
-#define ASKED_BY(field)                         \
-#field, &(const struct perf_event_attr) \
-	{                                       \
-		.field = 1                      \
-	}
+#define PROBE(name)    BIT(MIRROR_PROBE_##name)
+#define ASKED_BY(flag) (&(const struct attr_flag){ #flag, { .flag = 1 } })
+
+/* One of perf's flags, and an attr that has only that. */
+struct attr_flag {
+	const char *name;
+	struct perf_event_attr attr;
+};
 
 static const struct feature {
 	u64 bit;
 	unsigned long probes;
-	/* The flag of perf's that asks for it, if any, and an attr that has only that. */
-	const char *field;
-	const struct perf_event_attr *attr;
+	const struct attr_flag *asked_by;
 } features[] = {
 	{ PERFMIRROR_F_ITRACE_START, PROBE(SWITCH) },
 	{ PERFMIRROR_F_NOTICES },
@@ -70,7 +70,8 @@ u64 mirror_known_flags(void)
 
 static bool asks_for(const struct perf_event_attr *attr, const struct feature *feature)
 {
-	return feature->attr && mirror_attr_flags(attr) & mirror_attr_flags(feature->attr);
+	return feature->asked_by &&
+	       mirror_attr_flags(attr) & mirror_attr_flags(&feature->asked_by->attr);
 }
 
 /* Returns NULL if this kernel allows all that @attr asks for. */
@@ -78,7 +79,7 @@ const char *mirror_attr_field_not_offered(const struct perf_event_attr *attr)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(features); i++) {
 		if (asks_for(attr, &features[i]) && !mirror_probes_exist(features[i].probes))
-			return features[i].field;
+			return features[i].asked_by->name;
 	}
 	return NULL;
 }

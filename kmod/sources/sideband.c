@@ -350,22 +350,25 @@ static __always_inline void write_switch(const struct mirror_watch *watch, struc
 }
 
 /* Those of events come last, and sources/events.c has a quicker way through them. */
-#define for_each_stream_watch(watch, task)                                     \
-	for (watch = mirror_watch_first(task); watch && !watch->stream->event; \
-	     watch = mirror_watch_next(watch, task))
+static __always_inline bool is_of_stream(const struct mirror_watch *watch)
+{
+	return watch && !watch->stream->event;
+}
 
 void mirror_sideband_switch(struct task_struct *prev, struct task_struct *next)
 {
 	struct mirror_watch *watch;
 
-	for_each_stream_watch(watch, prev) {
+	for (watch = mirror_watch_first(prev); is_of_stream(watch);
+	     watch = mirror_watch_next(watch, prev)) {
 		if (watch->stream->settings.attr.context_switch && mirror_watch_enabled(watch))
 			write_switch(watch, prev, next, mirror_switch_out_misc(prev));
 	}
 	if (!hlist_empty(&mirror_scope_watches))
 		mirror_parking_switch(prev, next);
 
-	for_each_stream_watch(watch, next) {
+	for (watch = mirror_watch_first(next); is_of_stream(watch);
+	     watch = mirror_watch_next(watch, next)) {
 		if (!mirror_watch_enabled(watch))
 			continue;
 		call_sched_in_types(watch, next);

@@ -236,7 +236,8 @@ TEST_F(event, a_tracepoint_with_a_filter)
 TEST_F(event, a_breakpoint_that_is_moved)
 {
 	struct perf_event_attr attr = FAULTS(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR, .comm = 1,
-					     .disabled = 1, .exclude_kernel = 1, .bp_type = HW_BREAKPOINT_W,
+					     .disabled = 1, .exclude_kernel = 1,
+					     .bp_type = HW_BREAKPOINT_W,
 					     .bp_addr = (uintptr_t)&self, .bp_len = sizeof(long));
 	struct pair *pair;
 

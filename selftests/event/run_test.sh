@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror run: its manners, and prototypes in the events that it serves.
 # test-runs: once
+# shellcheck disable=SC2016 # the inner shells expand these
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

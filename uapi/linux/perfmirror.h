@@ -455,7 +455,7 @@ struct perfmirror_event_open {
  * kind. So in a file and in an event's ring, a SYNTH has this type, and this in "reserved".
  */
 #define PERFMIRROR_RECORD_WRAPPED_SYNTH 78
-#define PERFMIRROR_WRAPPED_SYNTH_MAGIC 0x524d4650U
+#define PERFMIRROR_WRAPPED_SYNTH_MAGIC	0x524d4650U
 
 /**
  * struct perfmirror_synth - the start of a PERFMIRROR_RECORD_SYNTH

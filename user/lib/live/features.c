@@ -33,7 +33,7 @@ const struct module_feature perfmirror__features[] = {
 	{ PERFMIRROR_FEATURE_TEXT_POKE, "text_poke", .what = "TEXT_POKE", ATTR(text_poke) },
 	{ PERFMIRROR_FEATURE_USER_STATE, "user_state",
 	  .what = "data addresses and user stacks in samples" },
-	{ PERFMIRROR_FEATURE_EVENTS, "perf_event_open", .what = NULL },
+	{ PERFMIRROR_FEATURE_EVENTS, "events", .what = NULL },
 	{ 0 },
 };
 

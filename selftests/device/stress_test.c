@@ -540,12 +540,22 @@ static void play_round(int number, int64_t length)
 		(played - start) / SEC, (now(CLOCK_MONOTONIC) - played) / SEC);
 }
 
+/* The kernel patches its code at the first and last of each, and QEMU can then run stale code. */
+static void hold_software_events(void)
+{
+	struct perf_event_attr attr = BARE_ATTR(.disabled = 1);
+
+	for (attr.config = 0; attr.config <= PERF_COUNT_SW_DUMMY; attr.config++)
+		must(syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
 static void play(long seconds)
 {
 	int64_t end = now(CLOCK_MONOTONIC) + seconds * SEC;
 	int64_t length = seconds < 2 * ROUND_SECONDS ? seconds * SEC / 2 : ROUND_SECONDS * SEC;
 	pid_t plugger;
 
+	hold_software_events();
 	join_cgroup(cgroup, 0);
 	for (int i = 0; i < NR_STORM_KINDS; i++)
 		shared->storms[i] = spawn(storm, i);

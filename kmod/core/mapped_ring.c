@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The memory of a mapped ring, and its wake-ups. */
 #include <linux/fs.h>
+#include <linux/mm.h>
 #include <linux/poll.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "core/mapped_ring.h"
@@ -10,8 +12,8 @@
 /* For a writer in any context. */
 void mirror_mapped_ring_wake(struct mirror_mapped_ring *ring)
 {
-	/* In a dying CPU's last switch, the work would never run, and freeing would hang. */
-	if (cpu_is_offline(smp_processor_id()) || !xchg(&ring->wakeup_due, 0))
+	/* A CPU that is going offline may never run the work, and freeing would then hang. */
+	if (!cpu_active(smp_processor_id()) || !xchg(&ring->wakeup_due, 0))
 		return;
 
 	/* A writer on another CPU may have asked for this, and not have shown its record yet. */
@@ -52,6 +54,9 @@ static int alloc_memory(struct mirror_mapped_ring *ring, unsigned long size, int
 	err = mirror_memlock_charge(ring->memlock, size, num_online_cpus());
 	if (err)
 		return err;
+	/* The limits of a stream's rings. perf has the first too. */
+	if (size > SZ_1G || size >> PAGE_SHIFT > totalram_pages() / 4)
+		return -ENOMEM;
 	ring->control = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 	if (!ring->control)
 		return -ENOMEM;

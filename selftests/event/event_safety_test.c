@@ -127,6 +127,12 @@ TEST(rings_count_as_locked_memory)
 	}
 }
 
+TEST(a_huge_ring_is_refused_at_once)
+{
+	EXPECT_EQ(NULL, event_map(must(try_open(ATTR(), 0, -1)), (64ULL << 30) / PAGE, WRITABLE));
+	EXPECT_EQ(ENOMEM, errno);
+}
+
 TEST(a_task_has_only_so_many_events_with_side_band)
 {
 	int last = -1;
@@ -219,7 +225,6 @@ TEST(a_thousand_threads_with_an_event_for_each_cpu)
 	const struct rlimit files = { 4 * NR_THREADS * NR_CPUS, 4 * NR_THREADS * NR_CPUS };
 	struct perf_event_mmap_page *rings[NR_CPUS];
 	static pthread_t threads[NR_THREADS];
-	long counts[PERF_RECORD_MAX] = {};
 
 	must(setrlimit(RLIMIT_NOFILE, &files));
 	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
@@ -234,16 +239,8 @@ TEST(a_thousand_threads_with_an_event_for_each_cpu)
 	/* A join can return before the thread's EXIT. */
 	wait_until(strstr(read_text("/proc/self/status"), "Threads:\t1\n"));
 
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
-		const struct perf_event_header *header;
-
-		for (__u64 at = 0; at < rings[cpu]->data_head; at += header->size) {
-			header = event_record_at(rings[cpu], at);
-			counts[header->type]++;
-		}
-	}
-	EXPECT_EQ(NR_THREADS, counts[PERF_RECORD_COMM]);
-	EXPECT_EQ(NR_THREADS, counts[PERF_RECORD_EXIT]);
+	for (int type = PERF_RECORD_COMM; type <= PERF_RECORD_EXIT; type++)
+		EXPECT_EQ(NR_THREADS, event_count(rings[0], type) + event_count(rings[1], type));
 }
 
 TEST_HARNESS_MAIN

@@ -105,7 +105,6 @@ TEST_F(event, a_cpu_and_a_cgroup)
 	enable_cgroup_controllers();
 	cgroup = make_cgroup(NULL);
 	join_cgroup(cgroup, self->pid);
-	/* No kernel thread maps anything. */
 	cpu = pair_watch(ATTR(.mmap = 1, .disabled = 1), -1, ACTOR_CPU, 8);
 	ASSERT_EQ(0, pair_try_open(&inside, FAULTS(PERF_SAMPLE_CGROUP, .comm = 1),
 				   must(open(cgroup, O_RDONLY)), ACTOR_CPU, NULL,
@@ -114,8 +113,9 @@ TEST_F(event, a_cpu_and_a_cgroup)
 	pair_ioctl(cpu, PERF_EVENT_IOC_ENABLE, 0);
 	actor_call(&self->actor, map_code, 0);
 	actor_call(&outsider, map_code, 0);
-	pair_take(cpu);
-	EXPECT_EQ(2, cpu->taken[PERF_RECORD_MMAP]);
+	/* Kernel threads come and go at any time, but they map nothing. */
+	for_each_side(side)
+		EXPECT_EQ(2, event_count(cpu->ring[side], PERF_RECORD_MMAP));
 
 	actor_call(&outsider, marks, 5);
 	actor_call(&self->actor, marks, 2);

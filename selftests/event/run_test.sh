@@ -18,8 +18,8 @@ ends "it says so if it has served no call" 0 'served no perf_event_open.*static'
 ends "a command that is not found" 127 'nowhere: command not found' perfmirror run -- nowhere
 ends "no command" 2 'give a command' perfmirror run
 
-run perfmirror run -- sh -c "$count; kill -USR1 \$\$"
-check_eq "it dies of the command's signal" USR1 "$(kill -l $status)"
+ends "it dies of the command's signal" 0 'User defined signal 1' \
+	sh -c 'perfmirror run -- sh -c "$0; kill -USR1 \$\$"; :' "$count"
 for signal in TERM HUP USR2; do
 	start perfmirror run -- sh -c "trap 'exit 7' $signal; $count; : >ready; while sleep 0.1; do :; done"
 	kill -$signal "$target"
@@ -57,7 +57,8 @@ check_match "perf records what prototypes write" '^0 [1-9][0-9]* 1$' \
 run perf script -i a.data --show-mmap-events
 check_eq "and still reads its file" "0 $(count a.data _MMAP2)" "$status $(cat err; grep -c _MMAP2 out)"
 run perfmirror run --proto mmap2 -- perf record -N -o b.data -e dummy -- sh -c 'echo a'
-check_same "a prototype can replace a record" "$(count a.data _MMAP2)" "$(count b.data _MMAP2)"
+check_match "a prototype can replace a record" "^$(count a.data _MMAP2) [1-9]\$" \
+	"$(count b.data _MMAP2 'PROTO_TYPE mmap2')"
 rmmod perfmirror_mnt_id perfmirror_mmap2 perfmirror_write
 
 eventually rmmod perfmirror

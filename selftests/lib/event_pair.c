@@ -52,6 +52,19 @@ struct perf_event_header *event_record_at(const struct perf_event_mmap_page *rin
 	return header;
 }
 
+long event_count(const struct perf_event_mmap_page *ring, __u32 type)
+{
+	const __u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+	const struct perf_event_header *header;
+	long count = 0;
+
+	for (__u64 at = 0; at < head; at += header->size) {
+		header = event_record_at(ring, at);
+		count += header->type == type;
+	}
+	return count;
+}
+
 static long agree(const char *what, const long *results)
 {
 	if (results[OF_KERNEL] != results[OF_MODULE])

@@ -38,6 +38,8 @@ int event_open_on(int side, struct perf_event_attr *attr, int pid, int cpu, int 
 struct perf_event_mmap_page *event_map(int fd, size_t pages, int prot);
 /* Copies the record that starts at @position. It lasts until the thread's next call. */
 struct perf_event_header *event_record_at(const struct perf_event_mmap_page *ring, __u64 position);
+/* How many records of @type a ring has got. It must not have wrapped around. */
+long event_count(const struct perf_event_mmap_page *ring, __u32 type);
 
 /* @group may be NULL. *@result is NULL after a failure. */
 int pair_try_open(struct pair **result, struct perf_event_attr attr, int pid, int cpu,

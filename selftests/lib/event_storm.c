@@ -79,7 +79,7 @@ static void use_ring(struct player *player)
 
 	if (!ring)
 		return;
-	if (ring->data_head)
+	if (ring->data_head && ring->data_size == player->pages * PAGE)
 		__atomic_add_fetch(player->storm->rings_read, 1, __ATOMIC_RELAXED);
 	ring->data_tail = below(4) ? ring->data_head : below(-1ULL);
 	if (!below(8))

@@ -13,6 +13,7 @@ echo 1 >$tracing/events/judge/ring/enable
 # judge_done: in place of tap_done.
 judge_done()
 {
+	check "the kernel's own rings were counted" test "$(kernel_rings)" -gt 0
 	echo 0 >$tracing/events/judge/ring/enable
 	echo '-:judge/ring' >>$tracing/kprobe_events
 	echo >$tracing/trace
@@ -32,6 +33,50 @@ on_module()
 	shift
 	run perfmirror run -- "$@"
 	check_same "$judged_name: the kernel gives out no ring" "$rings_before" "$(kernel_rings)"
+}
+
+# on_kernel NAME COMMAND...: the same, for comparison.
+on_kernel()
+{
+	shift
+	run "$@"
+}
+
+# records NAME PERF OPTION...: a profile of spinner has its loop, and nothing is refused.
+records()
+{
+	name="$way: $1" perf=$2
+	shift 2
+	rm -rf a.data
+	$way "$name" "$perf" record -N -o a.data -e cpu-clock -F 200 "$@"
+	check_eq "$name" "0 count_down" "$status $(grep perfmirror: err)$(
+		"$perf" script -i a.data -F ip,sym | grep -om1 count_down)"
+}
+
+# try_commands on_module|on_kernel
+try_commands()
+{
+	way=$1
+	records "perf record" perf -g -- spinner spin 200
+	records "with -a" perf-latest -a --synth=no -- spinner spin 200
+	records "with --threads" perf --threads -- spinner spin 200
+	records "with --call-graph dwarf" perf-latest --call-graph dwarf,1024 -- spinner spin 200
+
+	start spinner create ready until go
+	records "with -p" perf -p "$target" -- spinner spin 300
+	# It shows a screen each second, until it reads a "q".
+	$way "perf top" sh -c "{ until grep -q count_down out; do sleep 0.2; done; echo q; } |
+		perf top --stdio -d 1 -F 200 -e cpu-clock:u -p $target"
+	check "$way: perf top shows the loop" grep -q count_down out
+	stop "$target"
+
+	$way "perf trace" perf trace -F min -e sched:sched_process_exec -- cat /etc/passwd
+	check_match "$way: perf trace shows a fault" 'cat/[0-9]+ minfault' "$(cat err)"
+	check_match "$way: and a tracepoint" 'cat/[0-9]+ sched:sched_process_exec' "$(cat err)"
+
+	$way "perf sched" perf sched record -N -o a.data -- sleep 0.5
+	check_match "$way: perf sched shows the sleep" 'sleep\[[0-9]+\] +[1-9][0-9]+\.' \
+		"$(perf sched timehist -i a.data 2>&1)"
 }
 
 # passed_parts: those in the output of perf test or of a kselftest.

@@ -45,6 +45,17 @@ static void report_refusal(const char *text)
 		dprintf(STDERR_FILENO, "perfmirror: %s\n", last);
 }
 
+static void note_call(void)
+{
+	static bool told;
+	const int errno_before = errno;
+
+	__atomic_store_n(&has_served, true, __ATOMIC_RELAXED);
+	if (!__atomic_load_n(&told, __ATOMIC_RELAXED) && tell_run(""))
+		__atomic_store_n(&told, true, __ATOMIC_RELAXED);
+	errno = errno_before;
+}
+
 static long serve(const long *arguments)
 {
 	const struct open_call call = {
@@ -58,8 +69,7 @@ static long serve(const long *arguments)
 	bool refused;
 	const int fd = perfmirror__event_open(&call, &refused);
 
-	if (!__atomic_exchange_n(&has_served, true, __ATOMIC_RELAXED))
-		tell_run("");
+	note_call();
 	if (refused)
 		report_refusal(perfmirror_last_error());
 	errno = fd < 0 ? -fd : errno_before;
@@ -80,18 +90,20 @@ static int explain_bpf(int command, const union bpf_attr *attr)
 	return EBADF;
 }
 
+static __typeof__(syscall) *of_libc;
+
+/* Later, the loader's lock could deadlock us. But another library's constructor can come first. */
+static __attribute__((constructor)) void find_libc(void)
+{
+	of_libc = dlsym(RTLD_NEXT, "syscall");
+}
+
 static long call_kernel(long number, const long *arguments)
 {
-	static __typeof__(syscall) *of_libc;
-	__typeof__(syscall) *function = __atomic_load_n(&of_libc, __ATOMIC_RELAXED);
-
-	/* Not in a constructor, as another library's can call us first. */
-	if (!function) {
-		function = dlsym(RTLD_NEXT, "syscall");
-		__atomic_store_n(&of_libc, function, __ATOMIC_RELAXED);
-	}
-	return function(number, arguments[0], arguments[1], arguments[2], arguments[3],
-			arguments[4], arguments[5]);
+	if (!of_libc)
+		find_libc();
+	return of_libc(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
+		       arguments[5]);
 }
 
 long syscall(long number, ...)
@@ -107,6 +119,9 @@ long syscall(long number, ...)
 	if (number == SYS_perf_event_open && arguments[2] >> 32 != FOR_THE_KERNEL)
 		return serve(arguments);
 	result = call_kernel(number, arguments);
+	/* The program may be linked to the library itself. */
+	if (number == SYS_perf_event_open)
+		note_call();
 	if (number == SYS_bpf && result < 0 && errno == EBADF)
 		errno = explain_bpf(arguments[0], (const union bpf_attr *)arguments[1]);
 	return result;

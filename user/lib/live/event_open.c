@@ -10,6 +10,9 @@
 #include "live/device.h"
 #include "live/event_open.h"
 
+#define WAIT_US	  100000
+#define MAX_WAITS 100
+
 #define fail_call() fail_with_errno(errno, "perf_event_open")
 
 /* Returns a descriptor. The kernel checks all the arguments here. */
@@ -118,11 +121,25 @@ static int open_on_device(int device, const struct open_call *call, bool *refuse
 }
 
 /* The caller's earlier events see our system calls, and openat() is the one that most count. */
-static int open_device(void)
+static int open_device_unseen(void)
 {
 	const struct open_how how = { .flags = O_RDONLY | O_CLOEXEC };
+	const int fd = syscall(SYS_openat2, AT_FDCWD, PERFMIRROR_DEVICE, &how, sizeof(how));
 
-	return syscall(SYS_openat2, AT_FDCWD, PERFMIRROR_DEVICE, &how, sizeof(how));
+	/* Sandboxes forbid this call, as they cannot look into its flags. */
+	if (fd < 0 && (errno == ENOSYS || errno == EPERM))
+		return open(PERFMIRROR_DEVICE, (int)how.flags);
+	return fd;
+}
+
+/* Each call takes a stream's place for a moment, and more threads than that can call at once. */
+static int open_device(void)
+{
+	int fd, waits = 0;
+
+	while ((fd = open_device_unseen()) < 0 && errno == EUSERS && waits++ < MAX_WAITS)
+		usleep(WAIT_US);
+	return fd;
 }
 
 int perfmirror__event_open(const struct open_call *call, bool *refused)

@@ -84,7 +84,9 @@ static void stage_comm(struct mirror_stream *stream, struct task_struct *thread)
 	if (!thread || !stream->settings.attr.comm || !mirror_snapshot_covers(stream, thread))
 		return;
 	mirror_writer_open_staged(&writer, stream, mirror_task_pids(stream, thread));
-	mirror_write_comm(&writer, PERFMIRROR_MISC_SYNTHETIC, writer.pids, thread);
+	/* It can have exited and been reaped since that test. */
+	if (writer.pids.tid != U32_MAX)
+		mirror_write_comm(&writer, PERFMIRROR_MISC_SYNTHETIC, writer.pids, thread);
 }
 
 static unsigned int count_threads(const struct mirror_process_snapshot *process)

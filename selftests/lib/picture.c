@@ -77,6 +77,9 @@ long wrong_threads(const struct log *log, pid_t pid)
 
 	require(names);
 	for (r = log->at; r < end; r++) {
+		if (r->tid < 0 && r->pid == pid && r->type != PERF_RECORD_SWITCH_CPU_WIDE)
+			die("a record of type %#x and misc %#x is of a reaped task", r->type,
+			    r->misc);
 		if (r->type == PERF_RECORD_FORK)
 			names[r->tid] = names[r->ptid] ?: "?";
 		else if (r->type == PERF_RECORD_COMM)

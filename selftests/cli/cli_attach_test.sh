@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Attaching through the tool: -p, -t, -a and -G, stopping, and --switch-output.
 # shellcheck disable=SC2016 # the inner shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # record and trace come to an end when they can start no thread, or their output is blocked.
 # shellcheck disable=SC2016 # the inner shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

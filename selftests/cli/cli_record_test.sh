@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror record and trace on a command: options, exit status, signals and errors.
 # shellcheck disable=SC2016 # the inner shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -4,6 +4,7 @@
 # their frozen sources against today's headers; and the JSON of trace, list and doctor.
 # Its recordings can be appended to, and lose nothing by that.
 # shellcheck disable=SC2016 # the recorded shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # The tests of the tool can fail: with one that does nothing, none of their checks of it passes.
+# test-runs: slow
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Extensions, raw prototypes, probes on functions and mistakes, as the tool shows them.
 # shellcheck disable=SC2016 # the recorded shells expand these
+# test-runs: once
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -15,6 +15,13 @@
 /* All that a software event can fill, but for the second form of the weight. */
 #define ALL_FIELDS ((PERF_SAMPLE_WEIGHT_STRUCT - 1) & ~(PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_AUX))
 
+/* Past the stack's end, but on arm64 perf's copy stops short there; see docs/guarantees.md. */
+#ifdef __aarch64__
+#define STACK_SIZE 2048
+#else
+#define STACK_SIZE 16384
+#endif
+
 #define FAULTS(fields, ...) EVENT(PAGE_FAULTS, fields, .sample_period = 1, __VA_ARGS__)
 
 static volatile long watched_word;
@@ -185,7 +192,7 @@ TEST_F(event, each_field_of_a_sample)
 {
 	struct perf_event_attr attr = FAULTS(0, .read_format = ALL_VALUES,
 					     .sample_regs_user = 0xfff, .sample_regs_intr = 0xf0f,
-					     .sample_stack_user = 16384);
+					     .sample_stack_user = STACK_SIZE);
 
 	/* Each alone, and then all. */
 	for (__u64 field = 1; field <= 2 * PERF_SAMPLE_WEIGHT_STRUCT; field *= 2) {

@@ -145,6 +145,7 @@ int pair_map(struct pair *pair, size_t pages, int prot)
 
 	if (err)
 		return err;
+	require(rings[OF_KERNEL] && rings[OF_MODULE]);
 	pair_unmap(pair);
 	memcpy(pair->ring, rings, sizeof(rings));
 	pair->map_size = (pages + 1) * PAGE;

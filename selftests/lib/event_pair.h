@@ -15,7 +15,7 @@ enum {
 	NR_SIDES
 };
 
-#define for_each_side(side) for (int side = 0; side < NR_SIDES; side++)
+#define for_each_side(side) for (int(side) = 0; (side) < NR_SIDES; (side)++)
 
 struct pair {
 	struct perf_event_attr attr;

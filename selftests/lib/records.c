@@ -323,6 +323,7 @@ const void *item_of(const struct log *log, const struct record *record, __u32 ty
 
 	if (next == log->at + log->nr || next->subtype != PERFMIRROR_SYNTH_COMPANION)
 		return NULL;
+	items.record = next->raw;
 	items.at = next->payload;
 	items.end = items.at + ((const struct perfmirror_synth *)next->raw)->payload_size;
 	while (items.at != items.end) {

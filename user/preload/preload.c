@@ -106,6 +106,7 @@ static long call_kernel(long number, const long *arguments)
 		       arguments[5]);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 long syscall(long number, ...)
 {
 	long arguments[NR_ARGUMENTS], result;

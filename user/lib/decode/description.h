@@ -57,7 +57,7 @@ struct member {
 	__u32 mask;
 };
 
-struct record_field {
+struct record_field { /* NOLINT(clang-analyzer-optin.performance.Padding) */
 	/* Its key in JSON, or empty if JSON lacks it. An array, to be copied without a loop. */
 	char name[PERFMIRROR_NAME_SIZE];
 	__u8 name_length;

@@ -67,6 +67,6 @@ static const struct record_field mmap2_fields[] = {
 
 /* What the loop calls must be __always_inline. */
 #define for_each_mmap2_field(i) \
-	_Pragma("GCC unroll 32") for (size_t i = 0; i < ARRAY_SIZE(mmap2_fields) - 1; i++)
+	_Pragma("GCC unroll 32") for (size_t(i) = 0; (i) < ARRAY_SIZE(mmap2_fields) - 1; (i)++)
 
 #endif /* LIB_MMAP2_FIELDS_H */

@@ -12,7 +12,7 @@
 	MEMBER(struct perfmirror_record, member, .in_record = true, .mask = (bits))
 
 /* clang-format off */
-#define KEY(key)		.name = key, .name_length = sizeof(key) - 1
+#define KEY(key)		.name = (key), .name_length = sizeof(key) - 1
 #define FIELD(key, type, member, text, ...) \
 	{ KEY(key), .kind = FIELD_##type, .at = member, .label = (text), __VA_ARGS__ }
 /* For text alone: a member in another place than it has in JSON, and words with no value. */

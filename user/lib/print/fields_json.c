@@ -142,6 +142,7 @@ static __always_inline char *put_field(char *start, const struct record_field *f
 	case FIELD_NAMESPACES:
 		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_PROTO_TYPE:
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a record has such a field. */
 		return perfmirror__json_proto_type(start, from.body, from.record->role);
 	case FIELD_PROTO:
 		return perfmirror__json_proto(json_bool(start, "prototype", true), field->name,

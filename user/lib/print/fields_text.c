@@ -179,6 +179,7 @@ static __always_inline char *put_field(char *start, const struct record_field *f
 	case FIELD_NAMESPACES:
 		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_PROTO_TYPE:
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a record has such a field. */
 		return perfmirror__put_proto_type(out, from.body, from.record->role);
 	case FIELD_PROTO:
 		return perfmirror__put_proto(out, from.body);

@@ -183,6 +183,7 @@ static bool add_feature(struct builder *out, const struct recording_info *facts,
 	for (size_t i = 0; i < facts->nr_foreign_features; i++) {
 		const struct raw_feature *feature = &facts->foreign_features[i];
 
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there is a list if it has a length. */
 		if (feature->id == id) {
 			perfmirror__add_bytes(out, feature->data, feature->size);
 			return true;

@@ -9,6 +9,7 @@
 #include "core/watch.h"
 #include "counters/counters.h"
 #include "event/lifetime.h"
+#include "proto/user_return.h"
 #include "record/callback.h"
 #include "record/record.h"
 #include "sources/kernel_code.h"
@@ -86,6 +87,7 @@ static void __exit perfmirror_exit(void)
 	mirror_events_free_all();
 	mirror_kernel_code_exit();
 	mirror_probes_exit();
+	mirror_user_return_exit();
 	mirror_callbacks_exit();
 	mirror_counters_exit();
 	mirror_stream_rings_exit();

@@ -18,6 +18,8 @@ bool mirror_arch_user_regs_saved(const struct pt_regs *regs);
  * @user is task_pt_regs().
  */
 u64 *mirror_arch_put_user_regs(u64 *field, struct pt_regs *user, u64 mask, bool in_kernel);
+/* The thread pointer of the current task, from the CPU. */
+unsigned long mirror_arch_tls_base(void);
 /* Takes no fault and no lock. Returns how many bytes it could not copy. */
 size_t mirror_arch_copy_from_user(void *to, const void __user *from, size_t size);
 

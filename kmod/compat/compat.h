@@ -34,6 +34,9 @@
 #error "perfmirror needs CONFIG_FUNCTION_TRACER, and CONFIG_DYNAMIC_FTRACE_WITH_ARGS or _WITH_REGS"
 #endif
 
+/* With CONFIG_BLK_CGROUP, resume_user_mode_work() calls this, and nothing else does. */
+#define COMPAT_RESUME_USER_CALLEE "blkcg_maybe_throttle_current"
+
 /* What an ftrace_ops must ask for to see the function's arguments. */
 #ifdef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
 #define COMPAT_FTRACE_ARGUMENTS 0

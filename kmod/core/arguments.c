@@ -38,7 +38,7 @@ int mirror_put_struct(void __user *user, void *from, size_t known_size, size_t m
 	return 0;
 }
 
-int mirror_get_attr(struct perf_event_attr *attr, u64 address, u32 event,
+int mirror_get_attr(struct mirror_asked *asked, u64 address, u32 event,
 		    struct perfmirror_refusal *refusal)
 {
 	const struct perf_event_attr __user *user = u64_to_user_ptr(address);
@@ -52,12 +52,15 @@ int mirror_get_attr(struct perf_event_attr *attr, u64 address, u32 event,
 		return mirror_refuse(-E2BIG, refusal, event, "size",
 				     "is %u, but must be from %d to %lu", size, PERF_ATTR_SIZE_VER0,
 				     PAGE_SIZE);
-	err = copy_struct_from_user(attr, sizeof(*attr), user, size);
-	if (err == -E2BIG)
-		return mirror_refuse(err, refusal, event, "size",
-				     "covers set bytes past the %zu that this kernel knows",
-				     sizeof(*attr));
-	return err;
+	err = copy_struct_from_user(asked, offsetof(struct mirror_asked, id_fields), user, size);
+	return err == -E2BIG ? mirror_refuse_long_attr(event, refusal) : err;
+}
+
+int mirror_refuse_long_attr(u32 event, struct perfmirror_refusal *refusal)
+{
+	return mirror_refuse(-E2BIG, refusal, event, "size",
+			     "covers set bytes past the %zu that this kernel knows",
+			     sizeof(struct perf_event_attr));
 }
 
 /* Stores @refusal at @address, unless that is 0. Returns @err, or else why it could not. */

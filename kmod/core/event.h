@@ -24,9 +24,11 @@ struct mirror_event {
 	/* Fixed from the start. */
 	struct hlist_node table_node;
 	struct perf_event *counter;
-	/* What the sources find. NULL if it takes only samples. */
+	/* What the sources find. NULL if it takes only samples, and has no prototypes. */
 	struct mirror_watch *watch;
 	struct hlist_node cpu_node;
+	/* Its attr asks for side-band records, or it is a dummy, which is there for records. */
+	bool is_tracking;
 	struct file *counter_file;
 	struct mirror_event_settings sampling;
 
@@ -66,6 +68,14 @@ const struct perf_event *mirror_event_copy(const struct mirror_event *event,
 					   const struct task_struct *task);
 void mirror_event_expect_hangup(struct mirror_event *event);
 void mirror_event_init_hangup(struct mirror_event *event);
+
+/* The events of @stream, of which *@nr are there. Not all need take samples. */
+static inline const struct mirror_event_settings *
+mirror_stream_events(const struct mirror_stream *stream, unsigned int *nr)
+{
+	*nr = stream->event ? 1 : stream->settings.nr_events;
+	return stream->event ? &stream->event->sampling : stream->settings.events;
+}
 
 /* The counter that @copy was inherited from, or else @copy itself. */
 static inline const struct perf_event *mirror_counter_origin(const struct perf_event *copy)

@@ -16,6 +16,7 @@
 
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
+#include <linux/perfmirror.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
@@ -57,6 +58,8 @@ struct mirror_mapped_ring {
 	spinlock_t users_lock;
 	struct list_head users;
 
+	/* For each prototype's slot, the type_id in the last PROTO_TYPE record. */
+	u32 described[PERFMIRROR_MAX_PROTOTYPES];
 	struct rcu_work free_work;
 };
 

@@ -3,18 +3,24 @@
 #ifndef MIRROR_CORE_PROTOTYPE_H
 #define MIRROR_CORE_PROTOTYPE_H
 
-#include <linux/perfmirror_prototype.h>
+#include <linux/perfmirror_patch.h>
 
 #include "core/stream.h"
 
-#define MIRROR_NR_SITES (PERFMIRROR_SITE_SCHED_IN + 1)
+#define MIRROR_NR_SITES (PERFMIRROR_SITE_IOCTL + 1)
+
+#define MIRROR_EVENT_STATE_WORDS (PERFMIRROR_EVENT_STATE_SIZE / sizeof(u64))
 
 /* Streams subscribe to a name, so a subscription survives a reload of the type's module. */
 struct mirror_prototype_slot {
-	/* These three stay as they are for as long as there is a prototype or a subscriber. */
+	/* These stay as they are for as long as there is a prototype or a subscriber. */
 	char name[PERFMIRROR_NAME_SIZE];
 	struct perfmirror_proto_role role;
+	struct perfmirror_proto_place place;
 	enum perfmirror_site site;
+	unsigned int nr;
+	/* Of an insertion: an offset into the body, or a sample's position; or MIRROR_AT_END. */
+	u16 position;
 
 	struct perfmirror_prototype __rcu *prototype;
 	unsigned int subscribers;
@@ -31,13 +37,35 @@ struct mirror_prototype_slot {
 
 struct perfmirror_prototype {
 	struct mirror_prototype_slot *slot;
-	unsigned int slot_nr;
+	struct mirror_patch *patch;
+	struct module *owner;
 	void (*callback)(struct perfmirror_output *out, const void *arguments);
 	/* NULL unless it has a tracepoint or a function. */
 	struct mirror_attachment *attachment;
 	/* The payload of its PROTO_TYPE record. */
 	struct perfmirror_proto_type *description;
 	unsigned int description_size;
+	/* Of its packed fields, when all are zero or empty. */
+	unsigned int empty_size;
+};
+
+/* Types that are turned on together. One that is registered alone has a patch to itself. */
+struct mirror_patch {
+	/* mirror_slots_lock guards it, and @complete. */
+	struct list_head node;
+	/* All its types are registered. */
+	bool complete;
+
+	char name[PERFMIRROR_NAME_SIZE];
+	struct perfmirror_prototype *types[PERFMIRROR_MAX_PATCH_TYPES];
+	unsigned int nr_types;
+	struct perfmirror_claim claims[PERFMIRROR_MAX_PATCH_CLAIMS];
+	unsigned int nr_claims;
+	/* Its one claim is a raw type's attr_bit, which the kernel and others like it may have too. */
+	bool shares_claim;
+	bool defers;
+	/* NULL unless it defers or has a state for each task. */
+	struct mirror_task_states *task_states;
 };
 
 struct mirror_subscription_cpu {
@@ -47,6 +75,7 @@ struct mirror_subscription_cpu {
 	u64 records;
 	u64 refused;
 	u64 missed;
+	u64 dropped;
 };
 
 /* One stream has one type turned on. */
@@ -58,6 +87,9 @@ struct mirror_subscription {
 	u32 described_in_stage;
 	/* The slot's count when the subscription began. */
 	u64 missed_probes_before;
+	/* The @own_state of the first subscription to a type of the patch. */
+	u64 *state;
+	u64 own_state[MIRROR_EVENT_STATE_WORDS];
 };
 
 /* mirror_slots_lock guards changes. Entries are only ever added, and last as long as the stream. */
@@ -81,6 +113,19 @@ static inline struct mirror_subscription *mirror_subscription_of(const struct mi
 
 	return all ? mirror_subscribed(all->by_slot[slot_nr]) : NULL;
 }
+
+/* NULL past the last. */
+static inline struct mirror_subscription *
+mirror_subscription_at(const struct mirror_stream *stream, enum perfmirror_site site, unsigned int i)
+{
+	const struct mirror_subscriptions *all = mirror_subscribed(stream->subscriptions);
+
+	return all && i < PERFMIRROR_MAX_SITE_TYPES ? mirror_subscribed(all->by_site[site][i]) :
+						      NULL;
+}
+
+#define mirror_for_each_at_site(subscription, stream, site) \
+	for (unsigned int __i = 0; ((subscription) = mirror_subscription_at(stream, site, __i)); __i++)
 
 /* Whether the stream leaves out its own records of @type. */
 static inline bool mirror_is_replaced(const struct mirror_stream *stream, u32 type)

@@ -8,6 +8,7 @@
 #include <linux/string.h>
 #include <linux/uidgid.h>
 
+#include "core/claim.h"
 #include "core/merge.h"
 
 #define MIRROR_FIELDS_AFTER_TIME \
@@ -31,6 +32,7 @@
 #define MIRROR_FAST_READ_FORMAT	    (PERF_FORMAT_GROUP | PERF_FORMAT_ID)
 
 struct mirror_event_settings {
+	/* Here and below, this lacks what prototypes have claimed, and "asked" has it. */
 	struct perf_event_attr attr;
 	bool is_member;
 	/* It is a member, or a leader that has one. */
@@ -44,6 +46,7 @@ struct mirror_event_settings {
 	unsigned int sample_size;
 	/* Most frames in a callchain. */
 	unsigned int max_stack;
+	struct mirror_asked asked;
 };
 
 /* A stream's checked configuration, and what follows from it. */
@@ -86,14 +89,20 @@ struct mirror_settings {
 	/* Those of some event have PERF_SAMPLE_CALLCHAIN, with at most so many frames. */
 	bool callchains;
 	unsigned int max_stack;
+
+	struct mirror_asked asked;
 };
 
-/* The flags are bit-fields, and have no name as a whole. */
+static inline bool mirror_attr_is_dummy(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
 static inline u64 mirror_attr_flags(const struct perf_event_attr *attr)
 {
 	u64 flags;
 
-	memcpy(&flags, (const void *)attr + offsetofend(typeof(*attr), read_format), sizeof(flags));
+	memcpy(&flags, (const void *)attr + MIRROR_ATTR_FLAGS_OFFSET, sizeof(flags));
 	return flags;
 }
 

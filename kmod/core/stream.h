@@ -80,7 +80,7 @@ struct mirror_stage {
 };
 
 /* The most that prototypes can add to the FORK and the COMM of a task, descriptions included. */
-#define MIRROR_STAGE_ADDITIONS (28 * 1024)
+#define MIRROR_STAGE_ADDITIONS (34 * 1024)
 #define MIRROR_STAGE_SIZE      (32 * 1024 + MIRROR_STAGE_ADDITIONS)
 
 /* What an ALL or CGROUP target covers. */

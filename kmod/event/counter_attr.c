@@ -12,7 +12,7 @@
 #define KNOWN_READ_FORMAT ((PERF_FORMAT_LOST << 1) - 1)
 #define KNOWN_SIZE	  136
 
-static void clear_side_band(struct perf_event_attr *attr)
+void mirror_attr_clear_side_band(struct perf_event_attr *attr)
 {
 	attr->mmap = 0;
 	attr->mmap2 = 0;
@@ -33,7 +33,7 @@ static u64 side_band_of(const struct perf_event_attr *attr)
 {
 	struct perf_event_attr rest = *attr;
 
-	clear_side_band(&rest);
+	mirror_attr_clear_side_band(&rest);
 	return mirror_attr_flags(&rest) ^ mirror_attr_flags(attr);
 }
 
@@ -54,7 +54,7 @@ void mirror_attr_for_counter(struct perf_event_attr *attr)
 	u64 own_fields = MIRROR_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP;
 
 	attr->size = sizeof(*attr);
-	clear_side_band(attr);
+	mirror_attr_clear_side_band(attr);
 	/* So all samples pass the one probe. */
 	attr->write_backward = 0;
 

@@ -7,6 +7,7 @@
 
 #include "core/refusal.h"
 
+void mirror_attr_clear_side_band(struct perf_event_attr *attr);
 bool mirror_attr_has_side_band(const struct perf_event_attr *attr);
 bool mirror_attr_has_same_records(const struct perf_event_attr *a, const struct perf_event_attr *b);
 void mirror_attr_for_counter(struct perf_event_attr *attr);

@@ -7,11 +7,13 @@
 #include <linux/module.h>
 #include <linux/poll.h>
 
-#include "core/arguments.h"
 #include "event/counter_attr.h"
 #include "event/file.h"
 #include "event/lifetime.h"
 #include "event/ring_mapping.h"
+#include "proto/claims.h"
+#include "proto/ioctl.h"
+#include "record/site.h"
 
 static const struct file_operations event_fops;
 
@@ -33,11 +35,43 @@ static struct file *counter_file_of(const struct file *file)
 	return event->counter_file;
 }
 
+/* perf has stored @used bytes of values in @buffer, which has room for @size. */
+static ssize_t add_words(struct mirror_event *event, char __user *buffer, size_t used, size_t size)
+{
+	const struct mirror_value_words words =
+		mirror_value_words(&event->stream, &event->sampling, used);
+	ssize_t result = used + words.added_size;
+	u64 *values;
+
+	if (!words.added_size)
+		return used;
+	if (result > size)
+		return -ENOSPC;
+	values = kvzalloc(result, GFP_KERNEL);
+	if (!values)
+		return -ENOMEM;
+	if (copy_from_user(values, buffer, used)) {
+		result = -EFAULT;
+	} else {
+		preempt_disable();
+		mirror_add_value_words(values, &words, event->counter);
+		preempt_enable();
+		if (copy_to_user(buffer, values, result))
+			result = -EFAULT;
+	}
+	kvfree(values);
+	return result;
+}
+
 static ssize_t event_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
 {
-	struct file *counter_file = counter_file_of(file);
+	struct mirror_event *event = file->private_data;
+	const ssize_t used = event->counter_file->f_op->read(event->counter_file, buffer, size,
+							     position);
 
-	return counter_file->f_op->read(counter_file, buffer, size, position);
+	return used > 0 && mirror_has_prototypes(&event->stream) ?
+		       add_words(event, buffer, used, size) :
+		       used;
 }
 
 /* No task is left that has the counter or a copy of it. */
@@ -103,20 +137,20 @@ static bool modifies_attr(unsigned int command)
 static long modify_attr(struct mirror_event *event, unsigned int command, unsigned long arg,
 			ioctl_function *of_counter)
 {
-	struct perf_event_attr attr;
+	struct mirror_attr attr;
 	unsigned long page;
 	long err;
 
 	/* perf has its own answer to these. */
-	if (mirror_get_attr(&attr, arg, 0, NULL) ||
-	    !mirror_attr_has_same_records(&attr, &event->stream.settings.attr))
+	if (mirror_claims_get_attr(&attr, arg, PERFMIRROR_CLAIM_F_BOTH, 0, NULL) ||
+	    !mirror_attr_has_same_records(&attr.stock, &event->stream.settings.attr))
 		return of_counter(event->counter_file, command, arg);
 
-	mirror_attr_for_counter(&attr);
+	mirror_attr_for_counter(&attr.stock);
 	page = vm_mmap(NULL, 0, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, 0);
 	if (IS_ERR_VALUE(page))
 		return page;
-	if (copy_to_user((void __user *)page, &attr, sizeof(attr)))
+	if (copy_to_user((void __user *)page, &attr.stock, sizeof(attr.stock)))
 		err = -EFAULT;
 	else
 		err = of_counter(event->counter_file, command, page);
@@ -127,15 +161,22 @@ static long modify_attr(struct mirror_event *event, unsigned int command, unsign
 static long do_ioctl(struct file *file, unsigned int command, unsigned long arg,
 		     ioctl_function *of_counter)
 {
+	struct mirror_event *event = file->private_data;
+	const long result = mirror_claimed_ioctl(&event->stream, command, arg);
+
+	if (result != -ENOIOCTLCMD)
+		return result;
 	if (modifies_attr(command))
-		return modify_attr(file->private_data, command, arg, of_counter);
+		return modify_attr(event, command, arg, of_counter);
 	switch (command) {
 	case PERF_EVENT_IOC_SET_OUTPUT:
-		return set_output(file->private_data, arg);
+		return set_output(event, arg);
 	case PERF_EVENT_IOC_PAUSE_OUTPUT:
-		return mirror_event_pause_output(file->private_data, arg);
+		return mirror_event_pause_output(event, arg);
+	case PERFMIRROR_IOC_PROTO_STATS:
+		return mirror_ioctl_proto_stats(&event->stream, (void __user *)arg);
 	default:
-		return of_counter(counter_file_of(file), command, arg);
+		return of_counter(event->counter_file, command, arg);
 	}
 }
 
@@ -152,7 +193,7 @@ static long event_compat_ioctl(struct file *file, unsigned int command, unsigned
 /* A program reads a hardware counter by its control page alone, which only perf can keep. */
 static bool is_for_reading_pmu(struct mirror_event *event, struct vm_area_struct *vma)
 {
-	return vma_pages(vma) == 1 && !event->watch && !is_sampling_event(event->counter) &&
+	return vma_pages(vma) == 1 && !event->is_tracking && !is_sampling_event(event->counter) &&
 	       !is_software_event(event->counter) && !rcu_access_pointer(event->ring);
 }
 

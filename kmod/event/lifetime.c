@@ -7,6 +7,8 @@
 #include "core/watch.h"
 #include "event/counter_attr.h"
 #include "event/lifetime.h"
+#include "proto/claims.h"
+#include "proto/ioctl.h"
 #include "proto/subscribe.h"
 #include "record/event_writer.h"
 #include "sources/features.h"
@@ -23,29 +25,22 @@ static struct perf_event *counter_of(const struct file *file)
 	return file->private_data;
 }
 
-static bool is_dummy(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
-}
-
 static int attach_probes(struct mirror_event *event, struct perfmirror_refusal *refusal)
 {
 	const struct perf_event_attr *attr = &event->stream.settings.attr;
 	unsigned long probes = mirror_probes_for(&event->stream.settings);
 
-	if (attr->sample_period && !is_dummy(attr))
+	if (attr->sample_period && !mirror_attr_is_dummy(attr))
 		probes |= BIT(MIRROR_PROBE_SAMPLE);
 	if (attr->remove_on_exec)
 		probes |= BIT(MIRROR_PROBE_EXEC);
 	return mirror_probes_get_or_refuse(&event->stream, probes, refusal);
 }
 
-/* A dummy event is there for records, if only for those of prototypes. */
-static int add_watch(struct mirror_event *event)
+/* Call it once the prototypes are on. An ioctl can turn more on, whose probes need it then. */
+int mirror_event_add_watch(struct mirror_event *event)
 {
-	const struct perf_event_attr *attr = &event->stream.settings.attr;
-
-	if (!mirror_attr_has_side_band(attr) && !is_dummy(attr))
+	if (!event->is_tracking && !event->stream.subscriptions && !mirror_any_ioctl_is_claimed())
 		return 0;
 	event->watch = mirror_watch_alloc(&event->stream, GFP_KERNEL);
 	if (!event->watch)
@@ -64,6 +59,9 @@ static void init_event(struct mirror_event *event, const struct mirror_settings 
 	event->counter = counter;
 	event->counter_file = get_file(counter_file);
 	event->sampling.attr = settings->attr;
+	event->sampling.asked = settings->asked;
+	event->is_tracking = mirror_attr_has_side_band(&settings->attr) ||
+			     mirror_attr_is_dummy(&settings->attr);
 	event->sampling.sample_size = mirror_sample_fixed_size(&settings->attr);
 	init_waitqueue_head(&event->user.pollers);
 	event->user.signal_owners = &counter->fasync;
@@ -98,9 +96,9 @@ struct mirror_event *mirror_event_create(const struct mirror_settings *settings,
 		return ERR_PTR(-ENOMEM);
 
 	init_event(event, settings, counter_file);
-	err = add_watch(event);
+	err = attach_probes(event, refusal);
 	if (!err)
-		err = attach_probes(event, refusal);
+		err = mirror_claims_follow(&event->stream, refusal);
 	if (!err)
 		return event;
 	mirror_event_destroy(event);

@@ -14,6 +14,7 @@ void mirror_events_free_all(void);
 struct mirror_event *mirror_event_create(const struct mirror_settings *settings,
 					 struct file *counter_file,
 					 struct perfmirror_refusal *refusal);
+int mirror_event_add_watch(struct mirror_event *event);
 void mirror_event_destroy(struct mirror_event *event);
 
 #endif /* MIRROR_EVENT_LIFETIME_H */

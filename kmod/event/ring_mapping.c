@@ -6,7 +6,8 @@
 #include "compat/compat.h"
 #include "event/lifetime.h"
 #include "event/ring_mapping.h"
-#include "proto/subscribe.h"
+#include "record/describe.h"
+#include "record/site.h"
 
 /* Guards which ring each event has, and its count of mappings. Nests inside the mmap lock. */
 static DEFINE_MUTEX(mapping_lock);
@@ -14,6 +15,18 @@ static DEFINE_MUTEX(mapping_lock);
 static struct mirror_mapped_ring *ring_of(const struct mirror_event *event)
 {
 	return rcu_dereference_protected(event->ring, lockdep_is_held(&mapping_lock));
+}
+
+/* Before any record of @event is in @ring, as readers could not find its sample_id. */
+static void describe_words(struct mirror_event *event, struct mirror_mapped_ring *ring)
+{
+	struct mirror_writer writer;
+
+	preempt_disable();
+	mirror_event_writer_open_on(&writer, event, ring, event->counter, current);
+	mirror_describe_words(&writer);
+	mirror_event_writer_close(&writer);
+	preempt_enable();
 }
 
 /* Writers can use the old ring for a grace period. */
@@ -31,8 +44,9 @@ static void set_ring(struct mirror_event *event, struct mirror_mapped_ring *ring
 		list_add(&event->user.node, &ring->users);
 		spin_unlock_irq(&ring->users_lock);
 	}
+	if (ring && mirror_has_prototypes(&event->stream))
+		describe_words(event, ring);
 	rcu_assign_pointer(event->ring, ring);
-	mirror_prototypes_describe_again(&event->stream);
 	/* Without a ring, poll() gives POLLHUP. */
 	if (old)
 		wake_up_all(&event->user.pollers);

@@ -13,9 +13,13 @@ struct mirror_attachment {
 	u64 (*missed)(struct mirror_attachment *attachment);
 };
 
+typedef void mirror_entry_handler(const struct perfmirror_prototype *prototype);
+
 struct mirror_attachment *mirror_attach_to_tracepoint(struct perfmirror_prototype *prototype,
 						      const struct perfmirror_type *type);
+/* Unless @instead is NULL, the function's entry calls that, and not the type's callback. */
 struct mirror_attachment *mirror_attach_to_function(struct perfmirror_prototype *prototype,
-						    const struct perfmirror_type *type);
+						    const struct perfmirror_type *type,
+						    mirror_entry_handler *instead);
 
 #endif /* MIRROR_PROTO_ATTACHMENT_H */

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the streams that want a prototype's record of the current task. It can be an NMI. */
+/* Finds the streams that want a prototype's record of a task. It can be an NMI. */
+#include "proto/deliver.h"
 #include "proto/write.h"
 
 /* Preemption is off. The first watch after @watch, or after NULL, whose stream wants the type. */
 static struct mirror_watch *next_wanting(struct mirror_watch *watch, struct perfmirror_output *out)
 {
-	while ((watch = mirror_watch_next_or_exited(watch, current))) {
+	while ((watch = mirror_watch_next_or_exited(watch, out->task))) {
 		out->watch = watch;
-		out->subscription = mirror_subscription_of(watch->stream, out->prototype->slot_nr);
+		out->subscription = mirror_subscription_of(watch->stream, out->prototype->slot->nr);
 		if (out->subscription && mirror_watch_enabled(watch))
 			break;
 	}
@@ -24,10 +25,11 @@ static __always_inline bool has_subscribers(const struct perfmirror_prototype *p
  * misses instead, unless this one @only_counts.
  */
 static __always_inline int deliver(const struct perfmirror_prototype *prototype,
+				   struct task_struct *task,
 				   void (*callback)(struct perfmirror_output *, const void *),
 				   const void *arguments, bool only_counts)
 {
-	struct perfmirror_output out = { .prototype = prototype, .task = current };
+	struct perfmirror_output out = { .prototype = prototype, .task = task };
 	struct mirror_watch *watch;
 	bool entered;
 
@@ -49,14 +51,27 @@ static __always_inline int deliver(const struct perfmirror_prototype *prototype,
 	return entered ? 0 : -EBUSY;
 }
 
-void perfmirror_call(const struct perfmirror_prototype *prototype, const void *arguments)
+void mirror_deliver(const struct perfmirror_prototype *prototype, struct task_struct *task,
+		    const void *arguments)
 {
-	if (!has_subscribers(prototype))
+	deliver(prototype, task, mirror_call_back, arguments, false);
+}
+
+void perfmirror_call_for(const struct perfmirror_prototype *prototype, struct task_struct *task,
+			 const void *arguments)
+{
+	if (!has_subscribers(prototype) || !task)
 		return;
 	if (!prototype->callback || prototype->slot->site)
 		mirror_note_mistake(0, prototype, "it is called, but has a site or no callback");
 	else
-		deliver(prototype, prototype->callback, arguments, false);
+		mirror_deliver(prototype, task, arguments);
+}
+EXPORT_SYMBOL_GPL(perfmirror_call_for);
+
+void perfmirror_call(const struct perfmirror_prototype *prototype, const void *arguments)
+{
+	perfmirror_call_for(prototype, current, arguments);
 }
 EXPORT_SYMBOL_GPL(perfmirror_call);
 
@@ -88,14 +103,14 @@ int perfmirror_emit_values(const struct perfmirror_prototype *prototype,
 		emission.size = mirror_note_mistake(-EINVAL, prototype,
 						    "only its callback can write it");
 	if (has_subscribers(prototype))
-		err = deliver(prototype, write_emission, &emission, emission.size < 0);
+		err = deliver(prototype, current, write_emission, &emission, emission.size < 0);
 	return emission.size < 0 ? emission.size : err;
 }
 EXPORT_SYMBOL_GPL(perfmirror_emit_values);
 
 bool perfmirror_watched(const struct perfmirror_prototype *prototype)
 {
-	struct perfmirror_output out = { .prototype = prototype };
+	struct perfmirror_output out = { .prototype = prototype, .task = current };
 	bool watched;
 
 	if (!has_subscribers(prototype) || !rcu_is_watching())

@@ -27,6 +27,7 @@ struct function_attachment {
 	/* As "%ps" prints the function: with its module, if it has one. */
 	char symbol[KSYM_SYMBOL_LEN];
 	bool on_return;
+	mirror_entry_handler *instead;
 	/* Guards the two below, against the notifier. */
 	struct mutex lock;
 	bool registered;
@@ -56,7 +57,9 @@ static int on_entry(struct kprobe *probe, struct pt_regs *regs)
 								    probe.kp);
 	struct call call;
 
-	if (take_arguments(&call, attachment->base.prototype, regs))
+	if (attachment->instead)
+		attachment->instead(attachment->base.prototype);
+	else if (take_arguments(&call, attachment->base.prototype, regs))
 		perfmirror_call(attachment->base.prototype, &call);
 	return 0;
 }
@@ -205,7 +208,8 @@ static void explain(const struct perfmirror_type *type, int err)
 }
 
 struct mirror_attachment *mirror_attach_to_function(struct perfmirror_prototype *prototype,
-						    const struct perfmirror_type *type)
+						    const struct perfmirror_type *type,
+						    mirror_entry_handler *instead)
 {
 	struct function_attachment *attachment = kzalloc(sizeof(*attachment), GFP_KERNEL);
 	int err;
@@ -215,6 +219,7 @@ struct mirror_attachment *mirror_attach_to_function(struct perfmirror_prototype 
 	attachment->base = (struct mirror_attachment){ prototype, detach, missed };
 	strscpy(attachment->name, type->function, sizeof(attachment->name));
 	attachment->on_return = type->on_return;
+	attachment->instead = instead;
 	mutex_init(&attachment->lock);
 	attachment->module_notifier.notifier_call = revive_probe;
 
@@ -232,7 +237,8 @@ struct mirror_attachment *mirror_attach_to_function(struct perfmirror_prototype 
 #else
 
 struct mirror_attachment *mirror_attach_to_function(struct perfmirror_prototype *prototype,
-						    const struct perfmirror_type *type)
+						    const struct perfmirror_type *type,
+						    mirror_entry_handler *instead)
 {
 	pr_err("%s: a probe on a function needs CONFIG_KPROBES\n", type->name);
 	return ERR_PTR(-EOPNOTSUPP);

@@ -2,8 +2,11 @@
 /* What a prototype can ask for while it prepares a record. All this can run in an NMI. */
 #include <linux/mm.h>
 
+#include "arch/user_state.h"
 #include "compat/locking.h"
 #include "core/user_copy.h"
+#include "proto/subscribe.h"
+#include "proto/task_state.h"
 #include "record/callback.h"
 #include "record/path.h"
 
@@ -95,7 +98,7 @@ EXPORT_SYMBOL_GPL(perfmirror_tid);
 
 const struct perf_event_attr *perfmirror_attr(const struct perfmirror_output *out)
 {
-	return &out->subscription->stream->settings.attr;
+	return &out->subscription->stream->settings.asked.attr;
 }
 EXPORT_SYMBOL_GPL(perfmirror_attr);
 
@@ -104,6 +107,35 @@ u64 *perfmirror_state(const struct perfmirror_output *out)
 	return &this_cpu_ptr(out->subscription->cpus)->state;
 }
 EXPORT_SYMBOL_GPL(perfmirror_state);
+
+u64 perfmirror_claimed(const struct perfmirror_output *out, const struct perfmirror_claim *claim)
+{
+	if (out->sampled && claim->flags & PERFMIRROR_CLAIM_F_SAMPLING)
+		return mirror_claim_value(&out->sampled->asked, claim);
+	return mirror_stream_claim_value(out->subscription->stream, claim);
+}
+EXPORT_SYMBOL_GPL(perfmirror_claimed);
+
+void *perfmirror_event_state(const struct perfmirror_output *out)
+{
+	return out->event_state ?: out->subscription->state;
+}
+EXPORT_SYMBOL_GPL(perfmirror_event_state);
+
+void *perfmirror_task_state(const struct perfmirror_output *out, struct task_struct *task)
+{
+	struct mirror_task_states *states = out->prototype->patch->task_states;
+	struct mirror_task_state *state = states ? mirror_task_state_get(states, task) : NULL;
+
+	return state ? state->data : NULL;
+}
+EXPORT_SYMBOL_GPL(perfmirror_task_state);
+
+unsigned long perfmirror_tls_base(const struct perfmirror_output *out)
+{
+	return out->task == current && mirror_current_has_user_state() ? mirror_arch_tls_base() : 0;
+}
+EXPORT_SYMBOL_GPL(perfmirror_tls_base);
 
 char *perfmirror_path(const struct path *path, char *buffer, unsigned int size)
 {

@@ -5,7 +5,7 @@
 
 #include "core/prototype.h"
 
-/* Guards the slots and the streams' subscriptions. Probes read both without it. */
+/* Guards the slots, the patches and the subscriptions. Probes read them without it. */
 extern struct mutex mirror_slots_lock;
 extern struct mirror_prototype_slot mirror_slots[PERFMIRROR_MAX_PROTOTYPES];
 
@@ -16,7 +16,10 @@ static inline struct perfmirror_prototype *mirror_slot_prototype(struct mirror_p
 
 struct mirror_prototype_slot *mirror_slot_named(const char *name);
 u64 mirror_slot_missed_probes(struct mirror_prototype_slot *slot);
-struct perfmirror_proto_type *mirror_prototype_describe(u32 *index,
-							struct perfmirror_proto_role *role);
+struct perfmirror_proto_type *mirror_prototype_describe(struct perfmirror_proto_list *list);
+
+struct perfmirror_prototype *mirror_type_register(struct mirror_patch *patch,
+						  const struct perfmirror_type *type);
+void mirror_type_unregister(struct perfmirror_prototype *prototype);
 
 #endif /* MIRROR_PROTO_REGISTRY_H */

@@ -4,9 +4,9 @@
 #include <linux/slab.h>
 
 #include "core/switch_demand.h"
-#include "proto/registry.h"
+#include "proto/patch.h"
 #include "proto/subscribe.h"
-#include "proto/write.h"
+#include "record/describe.h"
 #include "sources/probe_attach.h"
 #include "sources/sideband.h"
 
@@ -55,8 +55,38 @@ static struct mirror_subscription *new_subscription(struct mirror_stream *stream
 	return subscription;
 }
 
-static int add_subscription(struct mirror_stream *stream, struct mirror_prototype_slot *slot)
+/* At the other sites, a type is found by its slot. */
+static bool is_listed_at_site(const struct mirror_prototype_slot *slot)
 {
+	return slot->site && slot->site != PERFMIRROR_SITE_USER_RETURN &&
+	       slot->site != PERFMIRROR_SITE_IOCTL;
+}
+
+/* NULL if no type of @patch is on yet. */
+static u64 *state_of(const struct mirror_stream *stream, const struct mirror_patch *patch)
+{
+	const struct mirror_subscription *subscription;
+
+	for (unsigned int i = 0; i < patch->nr_types; i++) {
+		subscription = mirror_subscription_of(stream, patch->types[i]->slot->nr);
+		if (subscription)
+			return subscription->state;
+	}
+	return NULL;
+}
+
+/* A raw type that was turned on by name finds its own bit in the attr. */
+static void set_attr_bit(struct mirror_stream *stream, unsigned int bit)
+{
+	u64 *flags = &stream->settings.asked.words[MIRROR_ATTR_FLAGS_OFFSET / sizeof(u64)];
+
+	WRITE_ONCE(*flags, *flags | BIT_ULL(bit));
+}
+
+static int add_subscription(struct mirror_stream *stream,
+			    const struct perfmirror_prototype *prototype)
+{
+	struct mirror_prototype_slot *slot = prototype->slot;
 	const u64 number = slot->role.kind == PERFMIRROR_PROTO_RAW ?
 				   BIT_ULL(slot->role.record_type) :
 				   0;
@@ -82,13 +112,16 @@ static int add_subscription(struct mirror_stream *stream, struct mirror_prototyp
 	subscription = new_subscription(stream, slot);
 	if (!subscription)
 		return -ENOMEM;
+	subscription->state = state_of(stream, prototype->patch) ?: subscription->own_state;
 
+	if (slot->role.attr_bit)
+		set_attr_bit(stream, slot->role.attr_bit);
 	if (slot->site == PERFMIRROR_SITE_SCHED_IN)
 		mirror_switch_demand_all(stream);
 	WRITE_ONCE(slot->subscribers, slot->subscribers + 1);
 	/* Pairs with mirror_subscribed(). */
-	smp_store_release(&all->by_slot[slot - mirror_slots], subscription);
-	if (slot->site) {
+	smp_store_release(&all->by_slot[slot->nr], subscription);
+	if (is_listed_at_site(slot)) {
 		while (*at_site)
 			at_site++;
 		/* Pairs with mirror_subscribed(). */
@@ -110,34 +143,88 @@ static void describe_now(struct mirror_stream *stream, const struct perfmirror_p
 	/* The reader waits for an open writer, so the stream cannot end after the check. */
 	mirror_writer_open_taskless(&writer, stream);
 	if (!mirror_stream_stopping(stream) && !mirror_stream_ended(stream))
-		mirror_describe_once(&writer, mirror_subscription_of(stream, prototype->slot_nr),
+		mirror_describe_once(&writer, mirror_subscription_of(stream, prototype->slot->nr),
 				     prototype);
 	mirror_writer_close(&writer);
 	preempt_enable();
 }
 
-int mirror_prototype_subscribe(struct mirror_stream *stream, const char *name, bool describe)
+/* From the stream's own attr, or else from that of the first event that has it set. */
+u64 mirror_stream_claim_value(const struct mirror_stream *stream,
+			      const struct perfmirror_claim *claim)
+{
+	const struct mirror_settings *settings = &stream->settings;
+	u64 value = mirror_claim_value(&settings->asked, claim);
+
+	for (unsigned int i = 0; i < settings->nr_events && !value; i++)
+		value = mirror_claim_value(&settings->events[i].asked, claim);
+	return value;
+}
+
+static bool is_wanted(const struct mirror_stream *stream, const struct mirror_prototype_slot *slot)
+{
+	const bool has_own_moment = !slot->site || slot->site == PERFMIRROR_SITE_SCHED_IN ||
+				    slot->site == PERFMIRROR_SITE_USER_RETURN;
+
+	if (slot->place.when.kind && slot->site != PERFMIRROR_SITE_IOCTL)
+		return mirror_stream_claim_value(stream, &slot->place.when);
+	/* Else a program with several events would get each record several times. */
+	return !stream->event || stream->event->is_tracking || !has_own_moment ||
+	       slot->role.kind == PERFMIRROR_PROTO_PROBE;
+}
+
+/* Needs mirror_slots_lock. After an error, some of its types may be on. */
+int mirror_patch_subscribe(struct mirror_stream *stream, const struct mirror_patch *patch,
+			   bool describe)
 {
 	const struct perfmirror_prototype *prototype;
-	struct mirror_prototype_slot *slot;
-	int err = 0;
+	int err;
 
 	lockdep_assert_held(&stream->control_lock);
 
+	for (unsigned int i = 0; i < patch->nr_types; i++) {
+		prototype = patch->types[i];
+		if (!is_wanted(stream, prototype->slot))
+			continue;
+		err = mirror_subscription_of(stream, prototype->slot->nr) ?
+			      0 :
+			      add_subscription(stream, prototype);
+		if (err)
+			return err;
+		if (describe)
+			describe_now(stream, prototype);
+		if (prototype->slot->site == PERFMIRROR_SITE_SCHED_IN && !stream->event)
+			mirror_sync_running_tasks(stream);
+	}
+	return 0;
+}
+
+int mirror_prototype_subscribe(struct mirror_stream *stream, const char *name, bool describe)
+{
+	const struct mirror_patch *patch;
+	int err;
+
 	if (mutex_lock_killable(&mirror_slots_lock))
 		return -EINTR;
-	slot = mirror_slot_named(name);
-	prototype = slot ? mirror_slot_prototype(slot) : NULL;
-	if (!prototype)
-		err = -ENOENT;
-	else if (!mirror_subscription_of(stream, prototype->slot_nr))
-		err = add_subscription(stream, slot);
-	if (!err && describe)
-		describe_now(stream, prototype);
-	if (!err && slot->site == PERFMIRROR_SITE_SCHED_IN)
-		mirror_sync_running_tasks(stream);
+	patch = mirror_patch_named(name);
+	err = patch ? mirror_patch_subscribe(stream, patch, describe) : -ENOENT;
 	mutex_unlock(&mirror_slots_lock);
 	return err;
+}
+
+/* Reads on from "the prototype". */
+const char *mirror_subscribe_error(int err)
+{
+	switch (err) {
+	case -ENOENT:
+		return "is not loaded";
+	case -ENOSPC:
+		return "would be a fifth type at one site";
+	case -EBUSY:
+		return "has the number of another record";
+	default:
+		return "cannot be turned on";
+	}
 }
 
 /* No producer can reach @stream any more. */
@@ -161,21 +248,6 @@ void mirror_prototypes_unsubscribe(struct mirror_stream *stream)
 	kfree(stream->subscriptions);
 }
 
-/* For an event that has got another ring, in which no type is described yet. */
-void mirror_prototypes_describe_again(struct mirror_stream *stream)
-{
-	struct mirror_subscription *subscription;
-	unsigned int nr, cpu;
-
-	for (nr = 0; nr < PERFMIRROR_MAX_PROTOTYPES; nr++) {
-		subscription = mirror_subscription_of(stream, nr);
-		if (!subscription)
-			continue;
-		for_each_possible_cpu(cpu)
-			WRITE_ONCE(per_cpu_ptr(subscription->cpus, cpu)->described, 0);
-	}
-}
-
 static void add_counts(const struct mirror_subscription *subscription,
 		       struct perfmirror_proto_stats *stats)
 {
@@ -187,6 +259,7 @@ static void add_counts(const struct mirror_subscription *subscription,
 		stats->records += READ_ONCE(cpu->records);
 		stats->refused += READ_ONCE(cpu->refused);
 		stats->missed += READ_ONCE(cpu->missed);
+		stats->dropped += READ_ONCE(cpu->dropped);
 	}
 }
 
@@ -199,11 +272,12 @@ int mirror_prototype_stats(const struct mirror_stream *stream, struct perfmirror
 	if (mutex_lock_killable(&mirror_slots_lock))
 		return -EINTR;
 	slot = mirror_slot_named(stats->name);
-	subscription = slot ? mirror_subscription_of(stream, slot - mirror_slots) : NULL;
+	subscription = slot ? mirror_subscription_of(stream, slot->nr) : NULL;
 	if (subscription) {
 		stats->role = slot->role;
 		stats->records = 0;
 		stats->refused = 0;
+		stats->dropped = 0;
 		stats->missed = mirror_slot_missed_probes(slot) -
 				subscription->missed_probes_before;
 		add_counts(subscription, stats);

@@ -3,10 +3,14 @@
 #ifndef MIRROR_PROTO_SUBSCRIBE_H
 #define MIRROR_PROTO_SUBSCRIBE_H
 
-#include "core/stream.h"
+#include "core/prototype.h"
 
 int mirror_prototype_subscribe(struct mirror_stream *stream, const char *name, bool describe);
-void mirror_prototypes_describe_again(struct mirror_stream *stream);
+int mirror_patch_subscribe(struct mirror_stream *stream, const struct mirror_patch *patch,
+			   bool describe);
+const char *mirror_subscribe_error(int err);
+u64 mirror_stream_claim_value(const struct mirror_stream *stream,
+			      const struct perfmirror_claim *claim);
 void mirror_prototypes_unsubscribe(struct mirror_stream *stream);
 int mirror_prototype_stats(const struct mirror_stream *stream,
 			   struct perfmirror_proto_stats *stats);

@@ -4,15 +4,11 @@
 #define MIRROR_PROTO_WRITE_H
 
 #include "record/callback.h"
-
-/* Returns @err. */
-__printf(3, 4) int mirror_note_mistake(int err, const struct perfmirror_prototype *prototype,
-				       const char *format, ...);
+#include "record/writer.h"
 
 int mirror_proto_size(const struct perfmirror_prototype *prototype,
 		      const struct perfmirror_value *values, unsigned int nr_values);
-bool mirror_describe_once(struct mirror_writer *writer, struct mirror_subscription *subscription,
-			  const struct perfmirror_prototype *prototype);
+void mirror_open_writer_for(struct mirror_writer *writer, const struct perfmirror_output *out);
 void mirror_write_proto(const struct perfmirror_output *out, const struct perfmirror_value *values,
 			unsigned int size);
 

@@ -23,22 +23,31 @@ static inline const struct perf_event *mirror_event_shown_copy(const struct mirr
 	return event->counter;
 }
 
-/* As mirror_writer_open(). The stream id is that of @copy, one of @event's counters. */
-static __always_inline void mirror_event_writer_open(struct mirror_writer *writer,
-						     struct mirror_event *event,
-						     const struct perf_event *copy,
-						     const struct task_struct *task)
+/* @ring is the event's, or about to be. It may be NULL. */
+static __always_inline void
+mirror_event_writer_open_on(struct mirror_writer *writer, struct mirror_event *event,
+			    struct mirror_mapped_ring *ring, const struct perf_event *copy,
+			    const struct task_struct *task)
 {
 	writer->stream = &event->stream;
 	writer->cpu = this_cpu_ptr(&mirror_event_cpus);
 	writer->event = event;
-	writer->mapped = rcu_dereference_sched(event->ring);
+	writer->mapped = ring;
 	writer->pids = mirror_task_pids(&event->stream, task);
 	writer->id = event->counter->id;
 	writer->stream_id = copy->id;
 	writer->cpu_nr = smp_processor_id();
 	if (writer->mapped)
 		mirror_mapped_ring_enter(writer->mapped);
+}
+
+/* As mirror_writer_open(). The stream id is that of @copy, one of @event's counters. */
+static __always_inline void mirror_event_writer_open(struct mirror_writer *writer,
+						     struct mirror_event *event,
+						     const struct perf_event *copy,
+						     const struct task_struct *task)
+{
+	mirror_event_writer_open_on(writer, event, rcu_dereference_sched(event->ring), copy, task);
 }
 
 /* The writer has a ring. Returns NULL if that has no room, and counts no loss. */
@@ -51,6 +60,21 @@ static __always_inline void *mirror_event_writer_claim(struct mirror_writer *wri
 	return mirror_mapped_ring_reserve(writer->mapped, size,
 					  type == PERF_RECORD_SAMPLE ? NULL :
 								       &event->user.signal_due);
+}
+
+/* For a sample that is in the ring. */
+static inline void mirror_event_count_sample(const struct mirror_writer *writer)
+{
+	const struct perf_event_attr *attr = &writer->stream->settings.attr;
+	struct mirror_mapped_ring *ring = writer->mapped;
+
+	if (attr->watermark || !attr->wakeup_events ||
+	    atomic_inc_return(&ring->nr_samples) < (int)attr->wakeup_events)
+		return;
+	atomic_sub(attr->wakeup_events, &ring->nr_samples);
+	/* As in perf, this also moves the next watermark by a byte. */
+	atomic_long_inc(&ring->woken_at);
+	mirror_mapped_ring_wake_later(ring);
 }
 
 static __always_inline void mirror_event_writer_close(struct mirror_writer *writer)

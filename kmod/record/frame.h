@@ -3,7 +3,7 @@
 #ifndef MIRROR_FRAME_H
 #define MIRROR_FRAME_H
 
-#include "core/stream.h"
+#include "record/words.h"
 
 struct mirror_writer {
 	struct mirror_stream *stream;
@@ -48,6 +48,8 @@ static __always_inline void mirror_put_sample_id(const struct mirror_writer *wri
 						 u64 fields)
 {
 	field = mirror_put_id_fields(writer, field, fields);
+	if (unlikely(fields & ~MIRROR_SAMPLE_ID_FIELDS))
+		field = mirror_put_id_words(writer->stream, writer->pids, field);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		*field = writer->id;
 }
@@ -79,7 +81,7 @@ static __always_inline void *mirror_put_header_and_sample_id(const struct mirror
 	/* With a constant, the test for each field is compiled away. */
 	if (likely(settings->sample_id_fields == MIRROR_USUAL_FIELDS))
 		mirror_put_sample_id(writer, body + body_size, MIRROR_USUAL_FIELDS);
-	else
+	else if (type != PERF_RECORD_SAMPLE)
 		mirror_put_sample_id(writer, body + body_size, settings->sample_id_fields);
 	return body;
 }

@@ -18,22 +18,7 @@
 #define PATH_LIMIT	 (PATH_MAX - sizeof(u64))
 #define OTHER_NAME_LIMIT 16
 
-struct mmap_body {
-	struct mirror_pids task;
-	u64 start;
-	u64 length;
-	u64 file_offset;
-};
-
-struct mmap2_body {
-	struct mmap_body mmap;
-	union {
-		struct mirror_inode_identity inode;
-		struct perfmirror_build_id build_id;
-	};
-	u32 prot;
-	u32 flags;
-};
+#define MMAP_BODY_SIZE offsetofend(struct perfmirror_mmap_body, pgoff)
 
 /*
  * Used in task context with preemption off, so never by two at once. Paths end
@@ -50,7 +35,7 @@ static void set_other_name(struct mirror_mapping *mapping, char *buffer, const c
 	const size_t length = strnlen(name, OTHER_NAME_LIMIT - 1);
 
 	memcpy_and_pad(buffer, OTHER_NAME_LIMIT, name, length, 0);
-	mapping->inode = (struct mirror_inode_identity){};
+	mapping->inode = (struct perfmirror_inode){};
 	mapping->needs_file_id = false;
 	mapping->name = buffer;
 	mapping->name_size = ALIGN(length + 1, sizeof(u64));
@@ -89,9 +74,9 @@ static __always_inline char *name_buffer(void)
 	return this_cpu_ptr(name_buffers)->text;
 }
 
-static __always_inline struct mirror_inode_identity identity_of(const struct inode *inode)
+static __always_inline struct perfmirror_inode identity_of(const struct inode *inode)
 {
-	return (struct mirror_inode_identity){
+	return (struct perfmirror_inode){
 		.maj = MAJOR(inode->i_sb->s_dev),
 		.min = MINOR(inode->i_sb->s_dev),
 		.ino = inode->i_ino,
@@ -241,16 +226,30 @@ static u16 mapping_misc(const struct vm_area_struct *vma)
 	return PERF_RECORD_MISC_USER | (vma->vm_flags & VM_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
 }
 
-static __always_inline struct mmap_body mmap_body(const struct mirror_writer *writer,
-						  const struct vm_area_struct *vma,
-						  unsigned long end)
+/* All that MMAP has before the name. */
+static __always_inline void put_range(struct perfmirror_mmap_body *body,
+				      const struct mirror_writer *writer,
+				      const struct vm_area_struct *vma, unsigned long end)
 {
-	return (struct mmap_body){
-		.task = writer->pids,
-		.start = vma->vm_start,
-		.length = end - vma->vm_start,
-		.file_offset = (u64)vma->vm_pgoff << PAGE_SHIFT,
-	};
+	*(struct mirror_pids *)body = writer->pids;
+	body->addr = vma->vm_start;
+	body->len = end - vma->vm_start;
+	body->pgoff = (u64)vma->vm_pgoff << PAGE_SHIFT;
+}
+
+static __always_inline void put_body(struct perfmirror_mmap_body *body,
+				     const struct mirror_writer *writer, u32 type, u16 misc,
+				     const struct mirror_mapping *mapping)
+{
+	put_range(body, writer, mapping->vma, mapping->end);
+	if (type == PERF_RECORD_MMAP)
+		return;
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		body->build_id = mapping->build_id;
+	else
+		body->inode = mapping->inode;
+	body->prot = mapping_prot(mapping->vma);
+	body->flags = mapping_flags(mapping->vma);
 }
 
 static bool wants_file_id(const struct mirror_writer *writer, u32 type, u16 misc)
@@ -263,7 +262,7 @@ static void put_items(const struct mirror_writer *writer, const struct mirror_ma
 		      struct mirror_site_record *record)
 {
 	const u64 flags = writer->stream->settings.flags;
-	const u16 misc = record->subject.misc;
+	const u16 misc = record->draft.misc;
 	struct perfmirror_file_id id;
 
 	if (mapping->needs_file_id && wants_file_id(writer, record->type, misc)) {
@@ -283,69 +282,55 @@ static void put_items(const struct mirror_writer *writer, const struct mirror_ma
 				     sizeof(mapping->root));
 }
 
-/* For a record that may have a companion. Returns as mirror_site_add() does. */
-static noinline void *add_at_site(struct mirror_writer *writer, u32 type, u16 misc,
-				  unsigned int body_size, const struct mirror_mapping *mapping)
+/* For a record that may have a companion. */
+static noinline bool write_at_site(struct mirror_writer *writer, u32 type, u16 misc,
+				   unsigned int fixed_size, const struct mirror_mapping *mapping)
 {
 	struct mirror_site_record record = {
 		.site = PERFMIRROR_SITE_MMAP,
 		.type = type,
-		.body_size = body_size,
+		.draft = { .misc = misc, .name = mapping->name },
+		.fixed_size = fixed_size,
+		.name_size = mapping->name_size,
 		.subject = {
 			.task = writer->cpu ? current : mapping->snapshot_task,
 			.vma = mapping->vma,
 			.end = mapping->end,
 			.name = mapping->name,
-			.misc = misc,
 		},
 	};
 
 	if (mapping->inode.maj || mapping->inode.min)
 		compat_mapped_file(mapping->vma->vm_file, &record.subject.inode);
 	put_items(writer, mapping, &record);
-	return mirror_site_add(writer, &record);
+	put_body(&record.draft.mmap, writer, type, misc, mapping);
+	return mirror_site_write(writer, &record);
 }
 
 bool mirror_write_mapping(struct mirror_writer *writer, u16 misc,
 			  const struct mirror_mapping *mapping)
 {
 	const struct perf_event_attr *attr = &writer->stream->settings.attr;
-	const size_t fixed_size = attr->mmap2 ? sizeof(struct mmap2_body) :
-						sizeof(struct mmap_body);
+	struct perfmirror_mmap_body *body;
+	const size_t fixed_size = attr->mmap2 ? sizeof(*body) : MMAP_BODY_SIZE;
 	const u32 type = attr->mmap2 ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP;
-	const struct vm_area_struct *vma = mapping->vma;
-	struct mmap2_body *body;
-	unsigned int body_size;
-	bool by_build_id;
 
 	if (!mirror_mapping_is_complete(mapping, &writer->stream->settings)) {
 		mirror_writer_lose(writer, type);
 		return false;
 	}
 
-	by_build_id = attr->mmap2 && attr->build_id && mapping->build_id.size;
-	body_size = fixed_size + mapping->name_size;
-	misc |= mapping_misc(vma);
-	if (by_build_id)
+	misc |= mapping_misc(mapping->vma);
+	if (attr->mmap2 && attr->build_id && mapping->build_id.size)
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
-
 	if (unlikely(mapping->needs_file_id | writer->stream->settings.mapping_extras) ||
 	    mirror_has_prototypes(writer->stream))
-		body = add_at_site(writer, type, misc, body_size, mapping);
-	else
-		body = mirror_writer_add(writer, type, misc, body_size);
-	if (ZERO_OR_NULL_PTR(body))
-		return body;
+		return write_at_site(writer, type, misc, fixed_size, mapping);
 
-	body->mmap = mmap_body(writer, vma, mapping->end);
-	if (attr->mmap2) {
-		if (by_build_id)
-			body->build_id = mapping->build_id;
-		else
-			body->inode = mapping->inode;
-		body->prot = mapping_prot(vma);
-		body->flags = mapping_flags(vma);
-	}
+	body = mirror_writer_add(writer, type, misc, fixed_size + mapping->name_size);
+	if (!body)
+		return false;
+	put_body(body, writer, type, misc, mapping);
 	memcpy((void *)body + fixed_size, mapping->name, mapping->name_size);
 	return true;
 }
@@ -359,7 +344,7 @@ static __always_inline bool write_fast(const struct mirror_watch *watch, struct 
 	struct mirror_writer writer;
 	const struct inode *inode;
 	const struct path *path;
-	struct mmap2_body *body;
+	struct perfmirror_mmap_body *body;
 	unsigned int name_size;
 	char *buffer, *name;
 	void *room;
@@ -387,7 +372,7 @@ static __always_inline bool write_fast(const struct mirror_watch *watch, struct 
 	if (!added)
 		return false;
 	body = room;
-	body->mmap = mmap_body(&writer, vma, vma->vm_end);
+	put_range(body, &writer, vma, vma->vm_end);
 	body->inode = identity_of(inode);
 	body->prot = mapping_prot(vma);
 	body->flags = mapping_flags(vma);

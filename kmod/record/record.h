@@ -4,6 +4,7 @@
 #define MIRROR_RECORD_H
 
 #include <linux/mm_types.h>
+#include <linux/perfmirror_patch.h>
 
 #include "compat/locking.h"
 #include "record/build_id.h"
@@ -15,12 +16,7 @@ struct mirror_mapping {
 	/* In a snapshot, a thread that has the VMA. A live record's is the current task. */
 	struct task_struct *snapshot_task;
 	unsigned long end;
-	struct mirror_inode_identity {
-		u32 maj;
-		u32 min;
-		u64 ino;
-		u64 ino_generation;
-	} inode;
+	struct perfmirror_inode inode;
 	/* Valid until preemption is enabled, or NULL. Zeros follow up to @name_size. */
 	const char *name;
 	/* Only where locks sleep: holds @name, unless this CPU's buffer does. */

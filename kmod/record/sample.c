@@ -3,9 +3,10 @@
 #include <linux/string.h>
 
 #include "arch/user_state.h"
+#include "core/prototype.h"
 #include "record/container.h"
 #include "record/sample.h"
-#include "record/site.h"
+#include "record/splice.h"
 
 #define USER_STATE (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 #define FIRST_FIELDS                                                                        \
@@ -39,66 +40,16 @@ void mirror_write_throttling(struct mirror_writer *writer, bool *was_throttled, 
 	*was_throttled = throttled;
 }
 
-/* A sample has no sample_id, but it has all the fields of one, which fill that room. */
-static noinline u64 *add_at_site(struct mirror_writer *writer, const struct mirror_sample *sample,
-				 size_t size)
-{
-	const struct mirror_site_record record = {
-		.site = PERFMIRROR_SITE_SAMPLE,
-		.type = PERF_RECORD_SAMPLE,
-		.body_size = size - sizeof(struct perf_event_header) -
-			     writer->stream->settings.sample_id_size,
-		.subject = { .task = current,
-			     .regs = sample->regs,
-			     .misc = mirror_sample_misc(sample->regs) },
-	};
-
-	return mirror_site_add(writer, &record);
-}
-
-/* Returns what follows the header, or NULL if the sample is lost. */
-static u64 *add_sample(struct mirror_writer *writer, const struct mirror_sample *sample,
-		       size_t size)
-{
-	struct perf_event_header *header;
-
-	if (mirror_has_prototypes(writer->stream))
-		return add_at_site(writer, sample, size);
-
-	header = mirror_writer_reserve(writer, PERF_RECORD_SAMPLE, size);
-	if (!header)
-		return NULL;
-	header->type = PERF_RECORD_SAMPLE;
-	header->misc = mirror_sample_misc(sample->regs);
-	header->size = size;
-	return (u64 *)(header + 1);
-}
-
-/* Which user registers a sample gets, and how many bytes of their stack. */
-struct user_state {
-	struct pt_regs *regs;
-	size_t stack_size;
-};
-
-/* A large stack must leave room for what prototypes add. */
-static size_t sample_size_limit(const struct mirror_stream *stream)
-{
-	if (!mirror_site_is_used(stream, PERFMIRROR_SITE_SAMPLE))
-		return PERFMIRROR_MAX_RECORD_SIZE;
-	return PERFMIRROR_MAX_RECORD_SIZE - PERFMIRROR_MAX_SITE_SIZE -
-	       sizeof(struct perfmirror_synth) - 2 * stream->settings.sample_id_size;
-}
-
 /* Returns the sample's size, of which other fields take @size. As in perf, the stack gives way. */
-static noinline size_t measure_user_state(struct user_state *user,
-					  const struct mirror_stream *stream,
-					  const struct mirror_sample *sample, size_t size)
+static noinline size_t measure_user_state(struct mirror_user_state *user,
+					  const struct mirror_sample *sample, size_t size,
+					  size_t limit)
 {
 	const struct perf_event_attr *attr = sample->attr;
-	const size_t limit = sample_size_limit(stream);
 	unsigned long sp;
 
-	user->regs = mirror_user_regs(sample->regs);
+	user->regs = user->is_of_other_task ? NULL : mirror_user_regs(sample->regs);
+	user->stack_size = 0;
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
 		size += (1 + (user->regs ? hweight64(attr->sample_regs_user) : 0)) * sizeof(u64);
 	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER))
@@ -114,7 +65,7 @@ static noinline size_t measure_user_state(struct user_state *user,
 	return user->stack_size ? size + user->stack_size + sizeof(u64) : size;
 }
 
-static u64 *put_user_stack(u64 *field, const struct user_state *user)
+static u64 *put_user_stack(u64 *field, const struct mirror_user_state *user)
 {
 	const size_t size = user->stack_size;
 	const char __user *stack;
@@ -195,7 +146,7 @@ static void put_last_words(u64 *field, const struct mirror_sample *sample)
 }
 
 static noinline void put_last_fields(u64 *field, const struct mirror_sample *sample,
-				     const struct user_state *user)
+				     const struct mirror_user_state *user)
 {
 	const struct perf_event_attr *attr = sample->attr;
 
@@ -222,24 +173,29 @@ u64 *mirror_put_ids_and_address(const struct mirror_writer *writer, u64 *field, 
 	return mirror_put_id_fields(writer, field, fields & ~before);
 }
 
-/* Returns false if the sample is lost. */
-bool mirror_write_sample(struct mirror_writer *writer, const struct mirror_sample *sample)
+static __always_inline size_t chain_size(const struct mirror_sample *sample)
 {
-	const size_t chain_size = sample->callchain ? (1 + sample->callchain->nr) * sizeof(u64) : 0;
+	return sample->callchain ? (1 + sample->callchain->nr) * sizeof(u64) : 0;
+}
+
+static __always_inline size_t measure(const struct mirror_sample *sample, size_t limit,
+				      struct mirror_user_state *user)
+{
 	const u64 fields = sample->attr->sample_type;
-	size_t size = sample->size + chain_size;
-	struct user_state user = {};
-	u64 *field;
+	size_t size = sample->size + chain_size(sample);
 
 	if (fields & PERF_SAMPLE_RAW)
 		size += sizeof(u32) + raw_size(sample->data);
 	if (unlikely(fields & PERF_SAMPLE_REGS_INTR))
 		size += (1 + hweight64(sample->attr->sample_regs_intr)) * sizeof(u64);
-	if (unlikely(fields & USER_STATE))
-		size = measure_user_state(&user, writer->stream, sample, size);
-	field = add_sample(writer, sample, size);
-	if (!field)
-		return false;
+	return unlikely(fields & USER_STATE) ? measure_user_state(user, sample, size, limit) : size;
+}
+
+static __always_inline void put_fields(const struct mirror_writer *writer, u64 *field,
+				       const struct mirror_sample *sample,
+				       const struct mirror_user_state *user, size_t chain_size)
+{
+	const u64 fields = sample->attr->sample_type;
 
 	field = mirror_put_first_fields(writer, field, fields, sample->regs, sample->data);
 	if (fields & PERF_SAMPLE_READ)
@@ -247,6 +203,92 @@ bool mirror_write_sample(struct mirror_writer *writer, const struct mirror_sampl
 	if (sample->callchain)
 		memcpy(field, sample->callchain, chain_size);
 	if (fields & ~FIRST_FIELDS)
-		put_last_fields(field + chain_size / sizeof(u64), sample, &user);
+		put_last_fields(field + chain_size / sizeof(u64), sample, user);
+}
+
+/* For a stream without prototypes. Returns false if the sample is lost. */
+bool mirror_write_sample(struct mirror_writer *writer, const struct mirror_sample *sample)
+{
+	const size_t of_chain = chain_size(sample);
+	struct mirror_user_state user = {};
+	const size_t size = measure(sample, PERFMIRROR_MAX_RECORD_SIZE, &user);
+	struct perf_event_header *header = mirror_writer_reserve(writer, PERF_RECORD_SAMPLE, size);
+
+	if (!header)
+		return false;
+	header->type = PERF_RECORD_SAMPLE;
+	header->misc = mirror_sample_misc(sample->regs);
+	header->size = size;
+	put_fields(writer, (u64 *)(header + 1), sample, &user, of_chain);
 	return true;
+}
+
+/* Returns its size, with the header. Its stack takes it up to @limit at most. */
+size_t mirror_sample_measure(const struct mirror_sample *sample, size_t limit,
+			     struct mirror_user_state *user)
+{
+	return measure(sample, limit, user);
+}
+
+void mirror_sample_put(const struct mirror_writer *writer, void *body,
+		       const struct mirror_sample *sample, const struct mirror_user_state *user)
+{
+	put_fields(writer, body, sample, user, chain_size(sample));
+}
+
+/* @field is one that @sample has. */
+static size_t size_of_field(const struct mirror_sample *sample,
+			    const struct mirror_user_state *user, u64 field)
+{
+	const struct perf_event_attr *attr = sample->attr;
+
+	switch (field) {
+	case PERF_SAMPLE_READ:
+		return sample->size - mirror_sample_fixed_size(attr);
+	case PERF_SAMPLE_CALLCHAIN:
+		return chain_size(sample);
+	case PERF_SAMPLE_RAW:
+		return sizeof(u32) + raw_size(sample->data);
+	case PERF_SAMPLE_REGS_USER:
+		return (1 + (user->regs ? hweight64(attr->sample_regs_user) : 0)) * sizeof(u64);
+	case PERF_SAMPLE_STACK_USER:
+		return (user->stack_size ? 2 : 1) * sizeof(u64) + user->stack_size;
+	case PERF_SAMPLE_REGS_INTR:
+		return (1 + hweight64(attr->sample_regs_intr)) * sizeof(u64);
+	default:
+		return sizeof(u64);
+	}
+}
+
+static const u32 field_order[] = {
+	PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP, PERF_SAMPLE_TID, PERF_SAMPLE_TIME, PERF_SAMPLE_ADDR,
+	PERF_SAMPLE_ID, PERF_SAMPLE_STREAM_ID, PERF_SAMPLE_CPU, PERFMIRROR_SAMPLE_POSITIONS,
+};
+
+/* Where @field is or would be in the body of a measured sample. For 0, where that ends. */
+size_t mirror_sample_offset(const struct mirror_sample *sample,
+			    const struct mirror_user_state *user, u64 field)
+{
+	size_t offset = 0;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(field_order) && field_order[i] != field; i++) {
+		if (sample->attr->sample_type & field_order[i])
+			offset += size_of_field(sample, user, field_order[i]);
+	}
+	return offset;
+}
+
+/* A number that grows along the record; MIRROR_AT_END for anything but one field's bit. */
+u16 mirror_sample_position(u64 field)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(field_order); i++) {
+		if (field_order[i] == field)
+			return i;
+	}
+	return MIRROR_AT_END;
+}
+
+u64 mirror_sample_field_at(u16 position)
+{
+	return position < ARRAY_SIZE(field_order) ? field_order[position] : 0;
 }

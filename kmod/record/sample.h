@@ -7,6 +7,7 @@
 #include "record/writer.h"
 
 struct mirror_sample {
+	/* That of a &struct mirror_event_settings. */
 	const struct perf_event_attr *attr;
 	/* Of the header, the fields of one word, and the values. */
 	unsigned int size;
@@ -19,7 +20,26 @@ struct mirror_sample {
 	const void *values;
 };
 
+/* Which user registers a sample gets, and how many bytes of their stack. */
+struct mirror_user_state {
+	struct pt_regs *regs;
+	u32 stack_size;
+	/* Then it gets neither. */
+	bool is_of_other_task;
+};
+
 bool mirror_write_sample(struct mirror_writer *writer, const struct mirror_sample *sample);
+
+/* Its steps, and where the fields are, for record/sample_site.c. */
+size_t mirror_sample_measure(const struct mirror_sample *sample, size_t limit,
+			     struct mirror_user_state *user);
+void mirror_sample_put(const struct mirror_writer *writer, void *body,
+		       const struct mirror_sample *sample, const struct mirror_user_state *user);
+size_t mirror_sample_offset(const struct mirror_sample *sample,
+			    const struct mirror_user_state *user, u64 field);
+u16 mirror_sample_position(u64 field);
+u64 mirror_sample_field_at(u16 position);
+
 void mirror_write_throttling(struct mirror_writer *writer, bool *was_throttled, bool throttled);
 u64 *mirror_put_ids_and_address(const struct mirror_writer *writer, u64 *field, u64 fields,
 				const struct perf_sample_data *data);

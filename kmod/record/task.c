@@ -12,19 +12,6 @@
 /* With any of these, a FORK or an EXIT may have a companion. */
 #define ITEM_FLAGS (PERFMIRROR_F_CONTAINER | PERFMIRROR_F_EXIT_STATUS)
 
-struct task_body {
-	u32 pid;
-	u32 ppid;
-	u32 tid;
-	u32 ptid;
-	u64 time;
-};
-
-struct comm_body {
-	struct mirror_pids task;
-	char comm[];
-};
-
 static enum perfmirror_site site_of(u32 type)
 {
 	switch (type) {
@@ -60,57 +47,80 @@ static bool is_fork_or_exit(u32 type)
 	return type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
 }
 
-static noinline void *add_at_site(struct mirror_writer *writer, u32 type, u16 misc,
-				  unsigned int body_size, struct task_struct *task,
-				  struct task_struct *other)
+/* A record's parts. The name is padded, and the time in a FORK or an EXIT is still to be set. */
+struct parts {
+	u32 type;
+	u16 misc;
+	const void *fixed;
+	unsigned int fixed_size;
+	const char *name;
+	unsigned int name_size;
+};
+
+static noinline bool write_at_site(struct mirror_writer *writer, const struct parts *parts,
+				   struct task_struct *task, struct task_struct *other)
 {
 	struct mirror_site_record record = {
-		.site = site_of(type),
-		.type = type,
-		.body_size = body_size,
-		.subject = { .task = task, .other = other, .misc = misc },
+		.site = site_of(parts->type),
+		.type = parts->type,
+		.draft = { .misc = parts->misc, .name = parts->name },
+		.fixed_size = parts->fixed_size,
+		.name_size = parts->name_size,
+		.subject = { .task = task, .other = other },
 	};
 
-	if (task && is_fork_or_exit(type))
+	if (parts->fixed_size)
+		memcpy(&record.draft.task, parts->fixed, parts->fixed_size);
+	if (task && is_fork_or_exit(parts->type))
 		put_items(writer, &record);
-	return mirror_site_add(writer, &record);
+	return mirror_site_write(writer, &record);
 }
 
-/* Returns as mirror_site_add() does. */
-static __always_inline void *add(struct mirror_writer *writer, u32 type, u16 misc,
-				 unsigned int body_size, struct task_struct *task,
-				 struct task_struct *other)
+static __always_inline bool write_parts(struct mirror_writer *writer, const struct parts parts,
+				  struct task_struct *task, struct task_struct *other)
 {
+	void *body;
+
 	if (mirror_has_prototypes(writer->stream) ||
-	    unlikely(is_fork_or_exit(type) && writer->stream->settings.flags & ITEM_FLAGS))
-		return add_at_site(writer, type, misc, body_size, task, other);
-	return mirror_writer_add(writer, type, misc, body_size);
+	    unlikely(is_fork_or_exit(parts.type) && writer->stream->settings.flags & ITEM_FLAGS)) {
+		/* A copy, so that the usual way keeps @parts in registers. */
+		const struct parts copy = parts;
+
+		return write_at_site(writer, &copy, task, other);
+	}
+
+	body = mirror_writer_add(writer, parts.type, parts.misc, parts.fixed_size + parts.name_size);
+	if (!body)
+		return false;
+	if (parts.fixed_size)
+		memcpy(body, parts.fixed, parts.fixed_size);
+	if (parts.name)
+		memcpy(body + parts.fixed_size, parts.name, parts.name_size);
+	if (is_fork_or_exit(parts.type))
+		((struct perfmirror_task_body *)body)->time = writer->time;
+	return true;
 }
 
-static __always_inline struct task_body task_body(const struct mirror_writer *writer,
+static __always_inline struct perfmirror_task_body task_body(u64 time,
 						  struct mirror_pids pids,
 						  struct mirror_pids parent)
 {
-	return (struct task_body){
+	return (struct perfmirror_task_body){
 		.pid = pids.pid,
 		.ppid = parent.pid,
 		.tid = pids.tid,
 		.ptid = parent.tid,
-		.time = writer->time,
+		.time = time,
 	};
 }
 
 bool mirror_write_task(struct mirror_writer *writer, u32 type, u16 misc, struct mirror_pids pids,
 		       struct mirror_pids parent, struct task_struct *task)
 {
-	struct task_body *body = add(writer, type, misc, sizeof(*body), task,
-				     type == PERF_RECORD_FORK && writer->cpu ? current : NULL);
+	const struct perfmirror_task_body body = task_body(0, pids, parent);
 
-	if (ZERO_OR_NULL_PTR(body))
-		return body;
-
-	*body = task_body(writer, pids, parent);
-	return true;
+	return write_parts(writer, (struct parts){ type, misc, &body, sizeof(body) }, task,
+		     type == PERF_RECORD_FORK && writer->cpu ? current : NULL);
 }
 
 /* Exact maps and scopes can have more to say of a task than this one record. */
@@ -119,7 +129,7 @@ static __always_inline bool add_task_fast(struct mirror_writer *writer,
 {
 	return watch->task && mirror_has_fast_path(watch->stream) &&
 	       !(watch->stream->settings.flags & (ITEM_FLAGS | PERFMIRROR_F_EXACT_MAPS)) &&
-	       mirror_fast_add(writer, watch, current, type, 0, sizeof(struct task_body), body);
+	       mirror_fast_add(writer, watch, current, type, 0, sizeof(struct perfmirror_task_body), body);
 }
 
 bool mirror_write_fork_fast(const struct mirror_watch *watch, const struct task_struct *child)
@@ -131,7 +141,7 @@ bool mirror_write_fork_fast(const struct mirror_watch *watch, const struct task_
 	if (!add_task_fast(&writer, watch, PERF_RECORD_FORK, &body))
 		return false;
 	pids = mirror_task_pids(writer.stream, child);
-	*(struct task_body *)body = task_body(&writer, pids, writer.pids);
+	*(struct perfmirror_task_body *)body = task_body(writer.time, pids, writer.pids);
 	if (writer.stream->damage)
 		mirror_damage_inherit(writer.stream, writer.pids, pids, false);
 	mirror_stream_writer_close(&writer);
@@ -145,7 +155,7 @@ bool mirror_write_exit_fast(const struct mirror_watch *watch)
 
 	if (!add_task_fast(&writer, watch, PERF_RECORD_EXIT, &body))
 		return false;
-	*(struct task_body *)body = task_body(&writer, writer.pids,
+	*(struct perfmirror_task_body *)body = task_body(writer.time, writer.pids,
 					      mirror_parent_pids(writer.stream, current));
 	mirror_stream_writer_close(&writer);
 	return true;
@@ -155,35 +165,28 @@ bool mirror_write_comm(struct mirror_writer *writer, u16 misc, struct mirror_pid
 		       struct task_struct *task)
 {
 	char comm[TASK_COMM_LEN];
-	struct comm_body *body;
-	size_t length, size;
+	struct parts parts = { PERF_RECORD_COMM, misc, &pids, sizeof(pids), comm };
+	size_t length;
 
 	/* The name can change under us, so measure a copy. */
 	memcpy(comm, task->comm, sizeof(comm));
 	length = strnlen(comm, sizeof(comm) - 1);
-	size = ALIGN(length + 1, sizeof(u64));
-
-	body = add(writer, PERF_RECORD_COMM, misc, sizeof(*body) + size, task, NULL);
-	if (ZERO_OR_NULL_PTR(body))
-		return body;
-
-	body->task = pids;
-	memcpy_and_pad(body->comm, size, comm, length, 0);
-	return true;
+	memset(comm + length, 0, sizeof(comm) - length);
+	parts.name_size = ALIGN(length + 1, sizeof(u64));
+	return write_parts(writer, parts, task, NULL);
 }
 
 void mirror_write_switch(struct mirror_writer *writer, u16 misc, struct task_struct *task,
 			 struct task_struct *other)
 {
-	add(writer, PERF_RECORD_SWITCH, misc, 0, task, other);
+	write_parts(writer, (struct parts){ PERF_RECORD_SWITCH, misc }, task, other);
 }
 
 void mirror_write_cpu_switch(struct mirror_writer *writer, u16 misc, struct task_struct *task,
 			     struct task_struct *other)
 {
-	struct mirror_pids *body;
+	const struct mirror_pids pids = mirror_task_pids(writer->stream, other);
 
-	body = add(writer, PERF_RECORD_SWITCH_CPU_WIDE, misc, sizeof(*body), task, other);
-	if (!ZERO_OR_NULL_PTR(body))
-		*body = mirror_task_pids(writer->stream, other);
+	write_parts(writer, (struct parts){ PERF_RECORD_SWITCH_CPU_WIDE, misc, &pids, sizeof(pids) }, task,
+	      other);
 }

@@ -7,20 +7,15 @@
 #include "core/prototype.h"
 #include "record/values.h"
 
-#define TIMES	       (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
-#define FOR_EACH_VALUE (PERF_FORMAT_ID | PERF_FORMAT_LOST)
-
 struct mirror_values mirror_values_measure(struct perf_event *counter)
 {
 	const u64 format = counter->attr.read_format;
 	struct mirror_values values = { .counter = counter, .nr = 1 };
-	unsigned int words;
 
 	if (format & PERF_FORMAT_GROUP)
 		values.nr += READ_ONCE(READ_ONCE(counter->group_leader)->nr_siblings);
-	words = hweight64(format & (PERF_FORMAT_GROUP | TIMES)) +
-		values.nr * (1 + hweight64(format & FOR_EACH_VALUE));
-	values.size = words * sizeof(u64);
+	values.size = (mirror_words_before_counters(format) +
+		       values.nr * mirror_words_of_counter(format)) * sizeof(u64);
 	return values;
 }
 
@@ -32,7 +27,7 @@ static u64 *put_times(u64 *field, const struct perf_event *counter, u64 format)
 	const bool with_heirs = !(format & PERF_FORMAT_GROUP);
 	u64 since;
 
-	if (!(format & TIMES))
+	if (!(format & MIRROR_FORMAT_TIMES))
 		return field;
 	since = enabled ? compat_counter_time(counter) - counter->tstamp : 0;
 	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
@@ -110,12 +105,14 @@ u64 *mirror_put_values(u64 *field, const void *context)
 void mirror_write_read(struct mirror_writer *writer, struct perf_event *counter)
 {
 	const struct mirror_values values = mirror_values_measure(counter);
+	const struct mirror_value_words words =
+		mirror_value_words(writer->stream, &writer->event->sampling, values.size);
 	struct mirror_pids *body;
 	unsigned long flags;
 
 	if (mirror_is_replaced(writer->stream, PERF_RECORD_READ))
 		return;
-	body = mirror_writer_add(writer, PERF_RECORD_READ, 0, sizeof(*body) + values.size);
+	body = mirror_writer_add(writer, PERF_RECORD_READ, 0, sizeof(*body) + values.size + words.added_size);
 	if (!body)
 		return;
 
@@ -124,4 +121,5 @@ void mirror_write_read(struct mirror_writer *writer, struct perf_event *counter)
 	*body = writer->pids;
 	mirror_put_values((u64 *)(body + 1), &values);
 	local_irq_restore(flags);
+	mirror_add_value_words((u64 *)(body + 1), &words, counter);
 }

@@ -3,25 +3,10 @@
 #include "core/event.h"
 #include "counters/event.h"
 #include "record/fast_path.h"
-#include "record/sample.h"
-#include "record/site.h"
+#include "record/sample_site.h"
 #include "record/values.h"
 #include "sources/events.h"
 #include "sources/sideband.h"
-
-static void count_towards_wakeup(const struct mirror_writer *writer)
-{
-	const struct perf_event_attr *attr = &writer->stream->settings.attr;
-	struct mirror_mapped_ring *ring = writer->mapped;
-
-	if (attr->watermark || !attr->wakeup_events ||
-	    atomic_inc_return(&ring->nr_samples) < (int)attr->wakeup_events)
-		return;
-	atomic_sub(attr->wakeup_events, &ring->nr_samples);
-	/* As in perf, this also moves the next watermark by a byte. */
-	atomic_long_inc(&ring->woken_at);
-	mirror_mapped_ring_wake_later(ring);
-}
 
 static void write_sample(struct mirror_writer *writer, struct perf_event *copy,
 			 const struct perf_sample_data *data)
@@ -43,8 +28,8 @@ static void write_sample(struct mirror_writer *writer, struct perf_event *copy,
 		sample.put_values = mirror_put_values;
 		sample.values = &values;
 	}
-	if (mirror_write_sample(writer, &sample))
-		count_towards_wakeup(writer);
+	if (mirror_write_overflow(writer, &sample, copy))
+		mirror_event_count_sample(writer);
 }
 
 /* perf has filled in @data, and is about to find that @copy has no ring. It can be an NMI. */

@@ -3,7 +3,7 @@
 #include "counters/parking.h"
 #include "counters/task_counters.h"
 #include "record/fast_path.h"
-#include "record/sample.h"
+#include "record/sample_site.h"
 #include "sources/sample.h"
 
 struct sample {
@@ -83,8 +83,9 @@ static const struct mirror_callchain *take_callchain(const struct mirror_counter
 static noinline void write_overflow(struct mirror_watch *watch, struct mirror_counter *counter,
 				    const struct mirror_task_counter *of_task,
 				    const struct perf_sample_data *data, struct pt_regs *regs,
-				    bool throttled)
+				    struct perf_event *event)
 {
+	const bool throttled = mirror_event_is_throttled(event);
 	const struct sample own = { watch, counter, of_task, regs, data };
 	struct mirror_sample sample = {
 		.attr = &counter->settings->attr,
@@ -108,20 +109,18 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 		WRITE_ONCE(counter->throttles, counter->throttles + throttled);
 	}
 	if (likely(wanted))
-		mirror_write_sample(&writer, &sample);
+		mirror_write_overflow(&writer, &sample, event);
 	mirror_writer_close(&writer);
 }
 
-static __always_inline void handle_overflow(const struct perf_event *event,
+static __always_inline void handle_overflow(struct perf_event *event,
 					    const struct sample *sample)
 {
-	const bool throttled = mirror_event_is_throttled(event);
-
-	if (unlikely(throttled || sample->leader->throttled) ||
+	if (unlikely(mirror_event_is_throttled(event) || sample->leader->throttled) ||
 	    (mirror_sample_is_wanted(&sample->leader->settings->attr, sample->regs) &&
 	     !write_sample_fast(sample)))
 		write_overflow(sample->watch, sample->leader, sample->of_task, sample->data,
-			       sample->regs, throttled);
+			       sample->regs, event);
 }
 
 static void on_task_overflow(struct perf_event *event, struct perf_sample_data *data,

@@ -10,6 +10,7 @@
 #include <linux/timekeeping.h>
 
 #include "core/memlock.h"
+#include "event/counter_attr.h"
 #include "record/container.h"
 #include "sources/features.h"
 #include "stream/config.h"
@@ -28,7 +29,7 @@ static int check_honoured(const struct perf_event_attr *attr, struct perfmirror_
 {
 	struct perf_event_attr rest = *attr;
 
-	if (attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)
+	if (!mirror_attr_is_dummy(attr))
 		return mirror_refuse(-EOPNOTSUPP, refusal, 0,
 				     attr->type != PERF_TYPE_SOFTWARE ? "type" : "config",
 				     "must name the dummy software event");
@@ -36,19 +37,7 @@ static int check_honoured(const struct perf_event_attr *attr, struct perfmirror_
 		return mirror_refuse(-EOPNOTSUPP, refusal, 0, "wakeup_events",
 				     "must be 0 or 1; set a watermark instead");
 
-	rest.mmap = 0;
-	rest.mmap2 = 0;
-	rest.mmap_data = 0;
-	rest.build_id = 0;
-	rest.comm = 0;
-	rest.comm_exec = 0;
-	rest.task = 0;
-	rest.context_switch = 0;
-	rest.namespaces = 0;
-	rest.cgroup = 0;
-	rest.ksymbol = 0;
-	rest.bpf_event = 0;
-	rest.text_poke = 0;
+	mirror_attr_clear_side_band(&rest);
 	rest.watermark = 0;
 	rest.wakeup_watermark = 0;
 	return mirror_attr_check_rest(&rest, 0, refusal);
@@ -132,8 +121,7 @@ static void choose_layout(struct mirror_settings *settings)
 	if (settings->shown_clock || !(fields & PERF_SAMPLE_TIME))
 		format->prefix = sizeof(u64);
 	else
-		format->time_from_end = (hweight64(fields & MIRROR_FIELDS_AFTER_TIME) + 1) *
-					sizeof(u64);
+		format->time_from_end = hweight64(fields & ~PERF_SAMPLE_TID) * sizeof(u64);
 }
 
 static int check_config(const struct perfmirror_config *config, struct perfmirror_refusal *refusal)
@@ -198,14 +186,17 @@ static int check_needs(const struct perf_event_attr *attr, u64 flags,
 	return 0;
 }
 
-static void follow_attr(struct mirror_settings *settings, const struct perf_event_attr *attr)
+static void follow_attr(struct mirror_settings *settings, const struct mirror_attr *given)
 {
-	const u64 sample_id = attr->sample_id_all ? attr->sample_type & MIRROR_SAMPLE_ID_FIELDS : 0;
+	const struct perf_event_attr *attr = &given->stock;
+	const u64 id_fields = (attr->sample_type & MIRROR_SAMPLE_ID_FIELDS) | given->asked.id_fields;
+	const u64 sample_id = attr->sample_id_all ? id_fields : 0;
 	/* perf writes no record for an attr that has mmap2 but neither of these. */
 	const bool any_mappings = attr->mmap || attr->mmap_data;
 
 	*settings = (struct mirror_settings){
 		.attr = *attr,
+		.asked = given->asked,
 		.sample_id_fields = sample_id,
 		.sample_id_size = hweight64(sample_id) * sizeof(u64),
 		.task_records = any_mappings || attr->comm || attr->task,
@@ -218,18 +209,19 @@ static void follow_attr(struct mirror_settings *settings, const struct perf_even
 }
 
 /* perf checks the rest of an event's attr. To a kernel without it, a flag is invalid. */
-int mirror_settings_init_event(struct mirror_settings *settings, const struct perf_event_attr *attr,
+int mirror_settings_init_event(struct mirror_settings *settings, const struct mirror_attr *attr,
 			       struct perfmirror_refusal *refusal)
 {
-	if (check_offered(attr, refusal) || check_namespaces(attr, 0, refusal))
+	if (check_offered(&attr->stock, refusal) || check_namespaces(&attr->stock, 0, refusal))
 		return -EINVAL;
 	follow_attr(settings, attr);
 	return 0;
 }
 
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
-			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal)
+			 const struct mirror_attr *given, struct perfmirror_refusal *refusal)
 {
+	const struct perf_event_attr *attr = &given->stock;
 	int err;
 
 	err = check_config(config, refusal);
@@ -248,7 +240,7 @@ int mirror_settings_init(struct mirror_settings *settings, const struct perfmirr
 	if (err)
 		return err;
 
-	follow_attr(settings, attr);
+	follow_attr(settings, given);
 	settings->flags = config->flags;
 	settings->id_base = config->id_base;
 	settings->max_latency = msecs_to_jiffies(config->max_latency_ms);

@@ -4,12 +4,12 @@
 #define MIRROR_CONFIG_H
 
 #include "core/refusal.h"
-#include "core/settings.h"
+#include "proto/claims.h"
 
 unsigned long mirror_max_ring_size(void);
 int mirror_settings_init(struct mirror_settings *settings, const struct perfmirror_config *config,
-			 const struct perf_event_attr *attr, struct perfmirror_refusal *refusal);
-int mirror_settings_init_event(struct mirror_settings *settings, const struct perf_event_attr *attr,
+			 const struct mirror_attr *attr, struct perfmirror_refusal *refusal);
+int mirror_settings_init_event(struct mirror_settings *settings, const struct mirror_attr *attr,
 			       struct perfmirror_refusal *refusal);
 int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct mirror_event_settings *events, unsigned int nr_events,

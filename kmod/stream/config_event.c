@@ -16,12 +16,6 @@
 
 #define FIELDS_BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 
-static bool is_clock(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static int check_honoured(const struct perf_event_attr *attr, u32 event,
 			  struct perfmirror_refusal *refusal)
 {
@@ -230,7 +224,7 @@ static void locate_time(struct mirror_key_format *format, const struct perf_even
 	format->time_in_sample = offset;
 }
 
-/* The caller has set attr and is_member in @events. On success @settings points to them. */
+/* The caller has set attr, asked and is_member in @events. On success @settings points to them. */
 int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct mirror_event_settings *events, unsigned int nr_events,
 			       struct perfmirror_refusal *refusal)
@@ -242,6 +236,9 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 		return mirror_refuse(-EINVAL, refusal, 1, "flags",
 				     "make it a member, but no leader comes before it");
 	for (i = 0; i < nr_events; i++) {
+		if (events[i].asked.id_fields != settings->asked.id_fields)
+			return mirror_refuse(-EINVAL, refusal, i + 1, "sample_type",
+					     "must add the same words to the sample_id as the stream's");
 		err = check_event(&events[i], &settings->attr, i + 1, refusal);
 		if (err)
 			return err;
@@ -254,7 +251,7 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 		return err;
 
 	for (i = nr_events; i--;) {
-		events[i].is_clock = is_clock(&events[i].attr);
+		events[i].is_clock = perfmirror_is_clock(&events[i].attr);
 		events[i].in_group = events[i].is_member || group_end - i > 1;
 		if (events[i].in_group && events[i].attr.type != PERF_TYPE_SOFTWARE)
 			settings->hardware_group = true;

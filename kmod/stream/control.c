@@ -9,6 +9,7 @@
 #include "core/switch_demand.h"
 #include "core/wakeup.h"
 #include "counters/counters.h"
+#include "proto/claims.h"
 #include "proto/subscribe.h"
 #include "record/fast_path.h"
 #include "sources/features.h"
@@ -87,6 +88,14 @@ static void free_stream(struct mirror_stream *stream)
 	kfree(stream);
 }
 
+/* For one that may have records, but no producer any more. */
+static void end_stream(struct mirror_stream *stream)
+{
+	mirror_prototypes_unsubscribe(stream);
+	mirror_wakeup_cancel(stream);
+	free_stream(stream);
+}
+
 /* @pid_ns, @memcg and @readers must outlive the stream. */
 struct mirror_stream *mirror_stream_create(const struct mirror_settings *settings,
 					   struct pid_namespace *pid_ns, struct mem_cgroup *memcg,
@@ -126,6 +135,11 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 		free_stream(stream);
 		return ERR_PTR(err);
 	}
+	err = mirror_claims_follow(stream, refusal);
+	if (err) {
+		end_stream(stream);
+		return ERR_PTR(err);
+	}
 
 	/* From here on, others can reach the stream. */
 	if (settings->flags & PERFMIRROR_F_WALL_CLOCK)
@@ -152,9 +166,7 @@ void mirror_stream_destroy(struct mirror_stream *stream)
 		mirror_kernel_code_end(stream);
 	/* This waits for a grace period, which the calls above need too. */
 	mirror_target_remove_all(stream);
-	mirror_prototypes_unsubscribe(stream);
-	mirror_wakeup_cancel(stream);
-	free_stream(stream);
+	end_stream(stream);
 }
 
 int mirror_stream_hook(struct mirror_stream *stream, const struct perfmirror_target *target)

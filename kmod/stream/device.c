@@ -8,14 +8,15 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "core/arguments.h"
 #include "core/memlock.h"
 #include "core/wakeup.h"
 #include "core/watch.h"
 #include "counters/counters.h"
 #include "event/file.h"
+#include "proto/ioctl.h"
 #include "proto/registry.h"
 #include "proto/subscribe.h"
-#include "core/arguments.h"
 #include "sources/features.h"
 #include "stream/config.h"
 #include "stream/control.h"
@@ -32,7 +33,7 @@
 #define STATS_MIN_SIZE	      offsetofend(struct perfmirror_stats, lost)
 #define PROTO_LIST_MIN_SIZE   offsetofend(struct perfmirror_proto_list, type_size)
 #define PROTO_ENABLE_MIN_SIZE offsetofend(struct perfmirror_proto_enable, name)
-#define PROTO_STATS_MIN_SIZE  offsetofend(struct perfmirror_proto_stats, missed)
+#define CLAIM_LIST_MIN_SIZE   offsetofend(struct perfmirror_claim_list, claim)
 #define EVENT_STATS_MIN_SIZE  offsetofend(struct perfmirror_event_stats, nr_cpus_lacking)
 
 struct mirror_file {
@@ -60,11 +61,13 @@ static struct mirror_stream *stream_of(const struct file *file)
 	return smp_load_acquire(&open->stream);
 }
 
-static int get_event(struct mirror_event_settings *settings,
+static noinline int get_event(struct mirror_event_settings *settings,
 		     const struct perfmirror_config_event __user *user, u32 event,
 		     struct perfmirror_refusal *refusal)
 {
 	struct perfmirror_config_event entry;
+	struct mirror_attr attr;
+	int err;
 
 	if (copy_from_user(&entry, user, sizeof(entry)))
 		return -EFAULT;
@@ -72,7 +75,12 @@ static int get_event(struct mirror_event_settings *settings,
 		return mirror_refuse(-EINVAL, refusal, event, "flags", "has the unknown bits %#llx",
 				     entry.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER);
 	settings->is_member = entry.flags & PERFMIRROR_EVENT_F_MEMBER;
-	return mirror_get_attr(&settings->attr, entry.attr, event, refusal);
+	err = mirror_claims_get_attr(&attr, entry.attr, PERFMIRROR_CLAIM_F_SAMPLING, event, refusal);
+	if (err)
+		return err;
+	settings->attr = attr.stock;
+	settings->asked = attr.asked;
+	return 0;
 }
 
 /* The caller frees @settings->events, if this succeeds. */
@@ -150,20 +158,27 @@ static int create_stream(struct mirror_file *open, const struct mirror_settings 
 	return 0;
 }
 
+static noinline int get_settings(struct mirror_settings *settings, struct file *file,
+				 const struct perfmirror_config *config,
+				 struct perfmirror_refusal *refusal)
+{
+	struct mirror_attr attr;
+	const int err = mirror_claims_get_attr(&attr, config->attr, PERFMIRROR_CLAIM_F_TRACKING, 0,
+					       refusal);
+
+	if (err)
+		return err;
+	return stream_of(file) ? -EBUSY : mirror_settings_init(settings, config, &attr, refusal);
+}
+
 static int configure(struct file *file, const struct perfmirror_config *config,
 		     struct perfmirror_refusal *refusal)
 {
 	struct mirror_file *open = file->private_data;
 	struct mirror_settings settings;
-	struct perf_event_attr attr;
 	int err;
 
-	err = mirror_get_attr(&attr, config->attr, 0, refusal);
-	if (err)
-		return err;
-	if (stream_of(file))
-		return -EBUSY;
-	err = mirror_settings_init(&settings, config, &attr, refusal);
+	err = get_settings(&settings, file, config, refusal);
 	err = err ?: get_events(&settings, config, refusal);
 	if (err)
 		return err;
@@ -261,7 +276,7 @@ static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
 	err = mirror_get_struct(&list, sizeof(list), user, PROTO_LIST_MIN_SIZE);
 	if (err)
 		return err;
-	description = mirror_prototype_describe(&list.index, &list.role);
+	description = mirror_prototype_describe(&list);
 	if (IS_ERR(description))
 		return PTR_ERR(description);
 
@@ -270,11 +285,20 @@ static int ioctl_proto_list(struct perfmirror_proto_list __user *user)
 		err = -EMSGSIZE;
 	else if (copy_to_user(u64_to_user_ptr(list.type), description, size))
 		err = -EFAULT;
-	else if (list.size >= offsetofend(struct perfmirror_proto_list, role) &&
-		 copy_to_user(&user->role, &list.role, sizeof(list.role)))
+	else if (copy_to_user(user, &list, min_t(size_t, list.size, sizeof(list))))
 		err = -EFAULT;
 	kfree(description);
-	return err ?: put_user(list.index, &user->index);
+	return err;
+}
+
+static int ioctl_claim_list(void __user *user)
+{
+	struct perfmirror_claim_list list;
+	int err = mirror_get_struct(&list, sizeof(list), user, CLAIM_LIST_MIN_SIZE);
+
+	if (!err)
+		err = mirror_claims_next(&list);
+	return err ?: mirror_put_struct(user, &list, sizeof(list), CLAIM_LIST_MIN_SIZE);
 }
 
 static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *user)
@@ -294,21 +318,6 @@ static int ioctl_proto_enable(struct mirror_stream *stream, const void __user *u
 					 enable.flags & PERFMIRROR_PROTO_F_DESCRIBE);
 	mutex_unlock(&stream->control_lock);
 	return err;
-}
-
-static int ioctl_proto_stats(const struct mirror_stream *stream, void __user *user)
-{
-	struct perfmirror_proto_stats stats;
-	int err = mirror_get_struct(&stats, sizeof(stats), user, PROTO_STATS_MIN_SIZE);
-
-	if (err)
-		return err;
-	if (stats.reserved || !memchr(stats.name, 0, sizeof(stats.name)))
-		return -EINVAL;
-	err = mirror_prototype_stats(stream, &stats);
-	if (err)
-		return err;
-	return mirror_put_struct(user, &stats, sizeof(stats), PROTO_STATS_MIN_SIZE);
 }
 
 static int control_locked(struct mirror_stream *stream, unsigned int command, unsigned long flags,
@@ -366,8 +375,10 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 	void __user *user = (void __user *)arg;
 	int err;
 
-	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_EVENT_COUNTER)
-		return -ENOTTY;
+	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_CLAIM_LIST)
+		return stream ? mirror_claimed_ioctl(stream, command, arg) : -ENOTTY;
+	if (command == PERFMIRROR_IOC_CLAIM_LIST)
+		return ioctl_claim_list(user);
 	/* A descriptor can be handed on, so the opener's privilege is not enough. */
 	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK ||
 	    command == PERFMIRROR_IOC_PROTO_ENABLE || command >= PERFMIRROR_IOC_COUNTER_ATTR) {
@@ -397,7 +408,7 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 	case PERFMIRROR_IOC_PROTO_ENABLE:
 		return ioctl_proto_enable(stream, user);
 	case PERFMIRROR_IOC_PROTO_STATS:
-		return ioctl_proto_stats(stream, user);
+		return mirror_ioctl_proto_stats(stream, user);
 	case PERFMIRROR_IOC_IDS:
 		return ioctl_ids(stream, user);
 	case PERFMIRROR_IOC_STATS:

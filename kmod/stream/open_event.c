@@ -2,11 +2,11 @@
 #include <linux/file.h>
 #include <linux/uaccess.h>
 
+#include "core/arguments.h"
 #include "event/counter_attr.h"
 #include "event/file.h"
 #include "event/lifetime.h"
 #include "proto/subscribe.h"
-#include "core/arguments.h"
 #include "stream/config.h"
 #include "stream/open_event.h"
 #include "stream/policy.h"
@@ -19,24 +19,24 @@ int mirror_ioctl_counter_attr(const void __user *user)
 {
 	struct perfmirror_counter_attr request;
 	struct perf_event_attr __user *given;
-	struct perf_event_attr attr;
+	struct mirror_attr attr;
 	int err;
 
 	err = mirror_get_struct(&request, sizeof(request), user, COUNTER_ATTR_MIN_SIZE);
 	if (err)
 		return err;
 	given = u64_to_user_ptr(request.attr);
-	err = mirror_get_attr(&attr, request.attr, 0, NULL);
+	err = mirror_claims_get_attr(&attr, request.attr, PERFMIRROR_CLAIM_F_BOTH, 0, NULL);
 	/* As in perf, the attr may well be read-only. */
-	if (err == -E2BIG && put_user(sizeof(attr), &given->size))
+	if (err == -E2BIG && put_user(sizeof(attr.stock), &given->size))
 		return -E2BIG;
 	if (err)
 		return err;
-	if (request.room < sizeof(attr))
+	if (request.room < sizeof(attr.stock))
 		return -EMSGSIZE;
 
-	mirror_attr_for_counter(&attr);
-	if (copy_to_user(u64_to_user_ptr(request.counter_attr), &attr, sizeof(attr)))
+	mirror_attr_for_counter(&attr.stock);
+	if (copy_to_user(u64_to_user_ptr(request.counter_attr), &attr.stock, sizeof(attr.stock)))
 		return -EFAULT;
 	return 0;
 }
@@ -60,8 +60,7 @@ static int subscribe(struct mirror_event *event, const char __user *user_name,
 	mutex_unlock(&event->stream.control_lock);
 	if (err)
 		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "prototypes",
-				     "has %s, which %s", name,
-				     err == -ENOENT ? "is not loaded" : "cannot be turned on");
+				     "has %s, which %s", name, mirror_subscribe_error(err));
 	return 0;
 }
 
@@ -78,6 +77,9 @@ static int finish_event(struct mirror_event *event, const struct perfmirror_even
 		if (err)
 			return err;
 	}
+	err = mirror_event_add_watch(event);
+	if (err)
+		return err;
 	err = mirror_event_insert(event);
 	if (err == -ENOSPC)
 		return mirror_refuse(err, refusal, PERFMIRROR_NO_EVENT, "",
@@ -86,21 +88,26 @@ static int finish_event(struct mirror_event *event, const struct perfmirror_even
 	return err ?: mirror_event_install(event);
 }
 
+static noinline int get_settings(struct mirror_settings *settings, u64 address,
+				 struct perfmirror_refusal *refusal)
+{
+	struct mirror_attr attr;
+	const int err = mirror_claims_get_attr(&attr, address, PERFMIRROR_CLAIM_F_BOTH, 0, refusal);
+
+	return err ?: mirror_settings_init_event(settings, &attr, refusal);
+}
+
 static int open_event(const struct perfmirror_event_open *request,
 		      struct perfmirror_refusal *refusal)
 {
 	struct mirror_settings settings;
-	struct perf_event_attr attr;
 	struct mirror_event *event;
 	struct file *counter_file;
 	int err;
 
 	if (request->flags || request->nr_prototypes > PERFMIRROR_MAX_PROTOTYPES)
 		return -EINVAL;
-	err = mirror_get_attr(&attr, request->attr, 0, refusal);
-	if (err)
-		return err;
-	err = mirror_settings_init_event(&settings, &attr, refusal);
+	err = get_settings(&settings, request->attr, refusal);
 	if (err)
 		return err;
 	err = mirror_policy_check_settings(&settings, refusal);

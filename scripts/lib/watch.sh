@@ -14,10 +14,15 @@ is_saved()
 		-cnewer "$run/built" -print -quit 2>/dev/null) ]]
 }
 
+perf_is_saved()
+{
+	[[ $perf_tree ]] && is_saved "$perf_tree"/tools/{perf,lib,include,arch}
+}
+
 # A file of --in counts whatever its name.
 has_changes()
 {
-	is_saved "${project_sources[@]}" "${prototypes[@]}" ||
+	is_saved "${project_sources[@]}" "${prototypes[@]}" || perf_is_saved ||
 		[[ ${#inputs[@]} != 0 &&
 		   $(find -L "${inputs[@]}" -type f -cnewer "$run/built" -print -quit 2>/dev/null) ]]
 }
@@ -75,9 +80,10 @@ rebuild()
 	local options=()
 
 	! is_saved "${project_sources[@]}" || project_is_due=1
+	! perf_is_saved || perf_is_due=1
 	touch "$run/built"
 	[[ $project_is_due ]] || options=(--prototypes-only)
-	(build_project "${options[@]}" >&2)
+	(build_project "${options[@]}" >&2) && { [[ -z $perf_is_due ]] || (build_perf); }
 }
 
 # The files travel on the disk of --out, which cannot go with --watch.
@@ -86,7 +92,7 @@ send_changes()
 	# File times are coarse, and a copy must not get that of the mark.
 	touch -d '0.1 seconds ago' "$run/sent"
 	fill_root "$project_is_due"
-	project_is_due=''
+	project_is_due='' perf_is_due=''
 	(cd "$root" && find . ! -type d -newer "$run/sent" -print0 | tar -c --null -T -) >"$run/new.tar"
 	dd if="$run/new.tar" of="$run/out.img" bs=1M conv=notrunc status=none
 	: >"$run/report"
@@ -95,7 +101,7 @@ send_changes()
 
 watch_and_rerun()
 {
-	local project_is_due=''
+	local project_is_due='' perf_is_due=''
 
 	start_watched_guest
 	while :; do

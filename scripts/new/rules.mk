@@ -5,6 +5,9 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
 # More options for scripts/vm, such as --gdb.
 VM_OPTIONS ?=
+# Your kernel's source tree, for "make patch". With PERF=1, a guest has the perf of that tree.
+KSRC ?=
+need-ksrc = $(or $(KSRC),$(error give your kernel's source tree, as in KSRC=~/linux))
 
 archive := $(wildcard $(PERFMIRROR_KIT)/source.tar.gz)
 tests := $(wildcard *_test.sh)
@@ -32,7 +35,8 @@ $(source)/Makefile: $(archive)
 	tar -xmf $< -C $(source)
 endif
 
-vm = $(source)/scripts/vm --kernel $(KERNEL) $(VM_OPTIONS) --module . $(tests:%=--in %)
+vm = $(source)/scripts/vm --kernel $(KERNEL) $(VM_OPTIONS) --module . $(tests:%=--in %) \
+	$(if $(PERF),--perf $(need-ksrc))
 
 deps: $(source)/Makefile
 	@$(source)/scripts/deps
@@ -47,4 +51,10 @@ export COMMAND
 run: deps
 	@$(vm) $(if $(COMMAND),-- sh -c "$$COMMAND")
 
-.PHONY: modules clean deps test watch run
+patch: $(source)/Makefile
+	@$(source)/scripts/write-patch $(need-ksrc) $(filter-out %.mod.c,$(wildcard *.c)) >.uapi.patch
+	@mv .uapi.patch uapi.patch
+	@sed '/^---$$/,$$d' uapi.patch
+	@echo "Wrote uapi.patch; in that tree, run: git apply $(CURDIR)/uapi.patch"
+
+.PHONY: modules clean deps patch test watch run

@@ -12,6 +12,7 @@ try_commands on_module
 for perf in perf perf-latest; do
 	judge "$perf test" $perf test 'PERF_RECORD_' 'mmap interface' \
 		openat 'keep tracking' 'Track with sched_switch' 'backward ring' \
-		'Number of exit events' 'Software clock' 'Sigtrap' 'Event times'
+		'Software clock' 'Sigtrap' 'Event times'
+	judge_exit_events "$perf"
 done
 judge_done

@@ -90,15 +90,9 @@ sed -i 's/do_sys_openat2)$/do_sys_openat2, int, dfd)/' unchecked/unchecked.c
 ends "without BTF, it compiles with a warning" 0 'warning: no BTF has do_sys_openat2' \
 	env PERFMIRROR_BTF=none "$top/scripts/build-module" "$kdir" --prototypes-only --module unchecked
 
-while read -r name limit; do
-	check "the example $name has at most $limit lines" \
-		test "$(wc -l <"$top/kmod/examples/perfmirror_$name.c")" -le "$limit"
-done <<'END'
-write 20
-mmap2 60
-mnt_id 60
-signal 40
-END
+for file in "$top"/kmod/examples/*.c; do
+	check "the example ${file##*/} has at most 40 lines" test "$(wc -l <"$file")" -le 40
+done
 
 # As installed. scripts/test-install does the same with the packages, and runs its test too.
 unset MAKEFLAGS MFLAGS MAKELEVEL

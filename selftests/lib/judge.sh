@@ -114,3 +114,10 @@ judge()
 	done <kernel.passed
 	diag "score of $judged_name: $(grep -cxFf kernel.passed module.passed) of $(wc -l <kernel.passed)"
 }
+
+# judge_exit_events PERF: that part gives up if it can poll 1,000 times between its child's POLLHUP
+# and SIGCHLD, also on the kernel. So the child is to keep the CPU until it has ended.
+judge_exit_events()
+{
+	judge "$1 test of exits" taskset 1 chrt -f 1 "$1" test -F 'Number of exit events'
+}

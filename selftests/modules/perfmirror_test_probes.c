@@ -114,7 +114,7 @@ PERFMIRROR_AT(no_exit, EXIT)
 {
 }
 
-PERFMIRROR_RAW(sample_tail, .number = PERF_RECORD_SAMPLE, .replace = true);
+PERFMIRROR_RAW(sample_tail, .number = PERF_RECORD_SAMPLE, .attr_bit = 51, .replace = true);
 PERFMIRROR_AT(sample_tail, SAMPLE)
 {
 	perfmirror_write_raw(out, 0, "tail", 4);

@@ -63,7 +63,7 @@ check_eq "and stays there when a run is appended" 4 "$(claimed raw.data)"
 perfmirror record -q -o same.data --exact-maps --proto mmap2 -- sh -c 'echo $$ >pid'
 check_match "maps does not call a replacement exact" '"exact":false,"doubts":\["replaced"\]' \
 	"$(perfmirror maps --json -i same.data --pid "$(cat pid)")"
-ends "shared warns of it" 0 'a raw prototype replaced' perfmirror shared -i same.data
+ends "shared warns of it" 0 'a prototype changed' perfmirror shared -i same.data
 perf_reads "a replacement with perf's layout" same.data perf
 
 ends "a replacement need not write anything" 0 'no_exit gave 0 records' \

@@ -16,7 +16,7 @@
 /* Rises when an ioctl or a field is added. Nothing is ever taken away. */
 #define PERFMIRROR_ABI_VERSION 5
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
-#define PERFMIRROR_RECORD_VERSION 4
+#define PERFMIRROR_RECORD_VERSION 5
 
 /* A read buffer of this size holds any record, with its companion. */
 #define PERFMIRROR_MAX_RECORD_SIZE 65528
@@ -288,21 +288,28 @@ struct perfmirror_event_stats {
  * @PERFMIRROR_PROTO_PLAIN: as PROTO records
  * @PERFMIRROR_PROTO_EXTENSION: as a PROTO item in the companion of a perf record
  * @PERFMIRROR_PROTO_RAW: as records with a number of perf's, and bytes of its own
+ * @PERFMIRROR_PROTO_INSERT: as fields within perf's records; see &struct perfmirror_proto_place
+ * @PERFMIRROR_PROTO_PROBE: not at all, though it may take samples or edit perf's records
  */
 enum perfmirror_proto_kind {
 	PERFMIRROR_PROTO_PLAIN = 0,
 	PERFMIRROR_PROTO_EXTENSION = 1,
 	PERFMIRROR_PROTO_RAW = 2,
+	PERFMIRROR_PROTO_INSERT = 3,
+	PERFMIRROR_PROTO_PROBE = 4,
 };
 
 /* A stream that has this raw type writes none of its own records of that number. */
 #define PERFMIRROR_ROLE_REPLACES 0x1U
+/* This probe can change or drop the records of that number. */
+#define PERFMIRROR_ROLE_EDITS 0x2U
 
 /**
  * struct perfmirror_proto_role - what a registered type is to perf's records
  * @kind: an &enum perfmirror_proto_kind; for PLAIN, all the rest is zero
  * @record_type: the PERF_RECORD_* number that it extends, or has. MMAP2 is
- *	extended together with MMAP, and SWITCH with SWITCH_CPU_WIDE.
+ *	extended together with MMAP, and SWITCH with SWITCH_CPU_WIDE. It is 0 for an
+ *	insertion in the sample_id or the read_format, and for a probe that edits nothing.
  * @attr_bit: the flag of the attr that a raw type claims, counted from
  *	"disabled"; or 0 for none
  * @flags: PERFMIRROR_ROLE_* bits
@@ -314,6 +321,87 @@ struct perfmirror_proto_role {
 	__u32 flags;
 };
 
+/* A claimed field ends within so many bytes of the attr. */
+#define PERFMIRROR_MAX_ATTR_SIZE 256
+
+/**
+ * enum perfmirror_claim_kind - which piece of perf's ABI a prototype owns
+ * @PERFMIRROR_CLAIM_FLAG: a flag of the attr, counted from "disabled"
+ * @PERFMIRROR_CLAIM_SAMPLE: a bit of sample_type
+ * @PERFMIRROR_CLAIM_FORMAT: a bit of read_format
+ * @PERFMIRROR_CLAIM_FIELD: a field of the attr
+ * @PERFMIRROR_CLAIM_IOCTL: an ioctl of an event, and of a stream
+ */
+enum perfmirror_claim_kind {
+	PERFMIRROR_CLAIM_FLAG = 1,
+	PERFMIRROR_CLAIM_SAMPLE = 2,
+	PERFMIRROR_CLAIM_FORMAT = 3,
+	PERFMIRROR_CLAIM_FIELD = 4,
+	PERFMIRROR_CLAIM_IOCTL = 5,
+};
+
+/* Where a stream takes a claim: in its own attr, in those of its events, or in both. */
+#define PERFMIRROR_CLAIM_F_TRACKING 0x1U
+#define PERFMIRROR_CLAIM_F_SAMPLING 0x2U
+/* A bit of sample_type with these flags adds a word to the sample_id. */
+#define PERFMIRROR_CLAIM_F_BOTH (PERFMIRROR_CLAIM_F_TRACKING | PERFMIRROR_CLAIM_F_SAMPLING)
+
+/**
+ * struct perfmirror_claim - a piece of perf's ABI that a prototype owns
+ * @name: an identifier, without a prefix such as PERF_SAMPLE_
+ * @kind: an &enum perfmirror_claim_kind
+ * @number: the bit's number, the field's offset, or the ioctl's command
+ * @size: of a field: 1, 2, 4 or 8 bytes
+ * @flags: PERFMIRROR_CLAIM_F_* bits
+ */
+struct perfmirror_claim {
+	char name[PERFMIRROR_NAME_SIZE];
+	__u32 kind;
+	__u32 number;
+	__u32 size;
+	__u32 flags;
+};
+
+/**
+ * struct perfmirror_claim_list - ask for the next claim of the loaded prototypes
+ * @size: in: size of the caller's structure; out: bytes that were filled
+ * @index: in: 0, or what the last call left; out: where to go on
+ * @prototype: out: the name of the prototype that has it
+ * @claim: out
+ */
+struct perfmirror_claim_list {
+	__u32 size;
+	__u32 index;
+	char prototype[PERFMIRROR_NAME_SIZE];
+	struct perfmirror_claim claim;
+};
+
+/* The fields of a SAMPLE before which a type can insert its own, in the order of the record. */
+#define PERFMIRROR_SAMPLE_POSITIONS                                                         \
+	PERF_SAMPLE_PERIOD, PERF_SAMPLE_READ, PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_RAW,       \
+		PERF_SAMPLE_BRANCH_STACK, PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER,    \
+		PERF_SAMPLE_WEIGHT, PERF_SAMPLE_WEIGHT_STRUCT, PERF_SAMPLE_DATA_SRC,        \
+		PERF_SAMPLE_TRANSACTION, PERF_SAMPLE_REGS_INTR, PERF_SAMPLE_PHYS_ADDR,      \
+		PERF_SAMPLE_CGROUP, PERF_SAMPLE_DATA_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE, \
+		PERF_SAMPLE_AUX
+
+/**
+ * struct perfmirror_proto_place - when and where a type's fields are in perf's records
+ * @when: they are there if the event's attr has this set; all zero for always
+ * @position: in a SAMPLE, the PERF_SAMPLE_* bit of the field that they come before; in
+ *	another record, their offset from its start; or 0 for after all of perf's own
+ * @reserved: zero
+ *
+ * Types at one position are in the order of their claims' kinds, and then numbers. A word of
+ * the sample_id comes before IDENTIFIER, and in a SAMPLE has the position 0. A word of the
+ * read_format ends each counter's values.
+ */
+struct perfmirror_proto_place {
+	struct perfmirror_claim when;
+	__u32 position;
+	__u32 reserved;
+};
+
 /**
  * struct perfmirror_proto_list - ask for the next registered record type
  * @size: size of this structure
@@ -321,6 +409,8 @@ struct perfmirror_proto_role {
  * @type: address of room for a &struct perfmirror_proto_type with its fields
  * @type_size: bytes of room
  * @role: out: the type's role
+ * @place: out: its place
+ * @prototype: out: the name that turns it on, together with the other types of its patch
  */
 struct perfmirror_proto_list {
 	__u32 size;
@@ -328,6 +418,8 @@ struct perfmirror_proto_list {
 	__aligned_u64 type;
 	__aligned_u64 type_size;
 	struct perfmirror_proto_role role;
+	struct perfmirror_proto_place place;
+	char prototype[PERFMIRROR_NAME_SIZE];
 };
 
 /* Write a PROTO_TYPE record now, so that readers know the type even if it gives no record. */
@@ -337,7 +429,7 @@ struct perfmirror_proto_list {
  * struct perfmirror_proto_enable - turn a registered record type on
  * @size: size of this structure
  * @flags: PERFMIRROR_PROTO_F_* bits
- * @name: the type's
+ * @name: the type's, or its patch's. All the types of a patch are turned on together.
  */
 struct perfmirror_proto_enable {
 	__u32 size;
@@ -351,10 +443,12 @@ struct perfmirror_proto_enable {
  * @reserved: zero
  * @name: in: that of a type that the stream has turned on
  * @role: its role, which stays the same for as long as any stream has it on
- * @records: records or items that it has given, those that were lost included
+ * @records: records or items that it has given, those that were lost included; for a
+ *	probe, how often it was called
  * @refused: those that it tried to give, but whose values did not fit its fields
  *	or a limit; the kernel's log has the first cause
  * @missed: how often its callback was due, but could not be called
+ * @dropped: how many of perf's records it has dropped
  */
 struct perfmirror_proto_stats {
 	__u32 size;
@@ -364,6 +458,7 @@ struct perfmirror_proto_stats {
 	__aligned_u64 records;
 	__aligned_u64 refused;
 	__aligned_u64 missed;
+	__aligned_u64 dropped;
 };
 
 /**
@@ -436,7 +531,7 @@ struct perfmirror_event_open {
 #define PERFMIRROR_IOC_PROTO_ENABLE _IO(PERFMIRROR_IOC_MAGIC, 0x4c)
 /* struct perfmirror_event_stats * */
 #define PERFMIRROR_IOC_EVENT_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x4d)
-/* struct perfmirror_proto_stats * */
+/* struct perfmirror_proto_stats *; also on an event's descriptor */
 #define PERFMIRROR_IOC_PROTO_STATS _IO(PERFMIRROR_IOC_MAGIC, 0x4e)
 /* const struct perfmirror_counter_attr *; like the next two, it needs no configured stream */
 #define PERFMIRROR_IOC_COUNTER_ATTR _IO(PERFMIRROR_IOC_MAGIC, 0x4f)
@@ -444,6 +539,8 @@ struct perfmirror_event_open {
 #define PERFMIRROR_IOC_EVENT_OPEN _IO(PERFMIRROR_IOC_MAGIC, 0x50)
 /* an event's descriptor; returns a new one of its counter, with O_CLOEXEC */
 #define PERFMIRROR_IOC_EVENT_COUNTER _IO(PERFMIRROR_IOC_MAGIC, 0x51)
+/* struct perfmirror_claim_list *; needs no configured stream */
+#define PERFMIRROR_IOC_CLAIM_LIST _IO(PERFMIRROR_IOC_MAGIC, 0x52)
 
 /* In the misc of each of perf's records that a snapshot made. */
 #define PERFMIRROR_MISC_SYNTHETIC 0x80U
@@ -498,7 +595,8 @@ struct perfmirror_synth {
  * @PERFMIRROR_SYNTH_PROCESS_END: no payload; this thread's EXIT was the last of
  *	its process
  * @PERFMIRROR_SYNTH_PROTO_TYPE: a &struct perfmirror_proto_type, and after its
- *	fields a &struct perfmirror_proto_role, unless the type is PLAIN
+ *	fields a &struct perfmirror_proto_role, unless the type is PLAIN; and then a
+ *	&struct perfmirror_proto_place, if it depends on a claim
  * @PERFMIRROR_SYNTH_PROTO: a &struct perfmirror_proto
  * @PERFMIRROR_SYNTH_UNWATCHED: a &struct perfmirror_unwatched
  * @PERFMIRROR_SYNTH_COMPANION: more fields of the perf record just before it, as
@@ -831,6 +929,10 @@ struct perfmirror_share_vm {
  *
  * Each field is a __u64. From STRING on, and in any kind that is added later,
  * that is a size, and so many bytes follow, padded with zeros to 8.
+ *
+ * A raw type and an insertion pack their fields as perf would. An integer can then have 4
+ * bytes, and is aligned to its size. A STRING has no size, but a zero at its end. All of
+ * them together are padded to 8.
  */
 enum perfmirror_field_kind {
 	PERFMIRROR_FIELD_UNSIGNED = 1,
@@ -845,12 +947,16 @@ enum perfmirror_field_kind {
  * struct perfmirror_proto_field - describes one field
  * @name: an identifier
  * @kind: an &enum perfmirror_field_kind
- * @reserved: zero
+ * @packed_size: 4 for an integer that takes only so many bytes where it is packed, else 0
+ * @reserved: the same
  */
 struct perfmirror_proto_field {
 	char name[PERFMIRROR_NAME_SIZE];
 	__u32 kind;
-	__u32 reserved;
+	union {
+		__u32 packed_size;
+		__u32 reserved;
+	};
 };
 
 /**

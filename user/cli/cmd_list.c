@@ -2,8 +2,12 @@
 /* perfmirror list: prints the module's features and limits, and the registered prototypes. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
+#include "live/device.h"
 #include "live/features.h"
+#include "live/prototypes.h"
 #include "options/command.h"
 #include "output/json_output.h"
 
@@ -14,22 +18,41 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
+static const struct {
+	const char *key, *text;
+} claim_kinds[] = {
+	[PERFMIRROR_CLAIM_FLAG] = { "flag", "attr flag" },
+	[PERFMIRROR_CLAIM_SAMPLE] = { "sample_type", "sample_type bit" },
+	[PERFMIRROR_CLAIM_FORMAT] = { "read_format", "read_format bit" },
+	[PERFMIRROR_CLAIM_FIELD] = { "field", "attr field at byte" },
+	[PERFMIRROR_CLAIM_IOCTL] = { "ioctl", "ioctl" },
+};
+
 /* The kernel has made sure that the names are identifiers. */
-static void print_type(const struct perfmirror_proto_type *type,
-		       const struct perfmirror_proto_role *role, void *count)
+static void print_type(const struct listed_type *listed)
 {
 	/* A field's text is at most a third longer than its description. */
 	char text[2 * MAX_DESCRIPTION_SIZE];
 
-	++*(size_t *)count;
-	*perfmirror__put_proto_type(text, type, role) = '\0';
-	printf("  %s\n", text);
+	*perfmirror__put_proto_type(text, &listed->type, &listed->list.role, &listed->list.place) = '\0';
+	if (strcmp(listed->list.prototype, listed->type.name))
+		printf("  %s: %s\n", listed->list.prototype, text);
+	else
+		printf("  %s\n", text);
 }
 
-static int print_text(const struct perfmirror_info *info)
+static void print_claim(const char *prototype, const struct perfmirror_claim *claim, void *count)
 {
+	if (!(*(size_t *)count)++)
+		printf("\nClaims:\n");
+	printf("  %s: %s (%s %u)\n", prototype, claim->name, claim_kinds[claim->kind].text,
+	       claim->kind == PERFMIRROR_CLAIM_IOCTL ? _IOC_NR(claim->number) : claim->number);
+}
+
+static int print_text(int device, const struct perfmirror_info *info)
+{
+	struct listed_type listed = {};
 	size_t count = 0;
-	int err;
 
 	printf("ABI version %u, record version %u\n\nFeatures:\n", info->abi_version,
 	       info->record_version);
@@ -40,23 +63,37 @@ static int print_text(const struct perfmirror_info *info)
 	printf("  %u streams, with %u threads each\n", info->max_streams, info->max_tasks);
 
 	printf("\nPrototypes:\n");
-	err = perfmirror_module_prototype_roles(print_type, &count);
-	if (!err && !count)
+	if (!perfmirror__next_type(device, &listed))
 		printf("  none\n");
-	return err;
+	for (listed.list.index = 0; perfmirror__next_type(device, &listed);)
+		print_type(&listed);
+	return perfmirror_module_claims(print_claim, &count);
 }
 
-static void put_type_json(const struct perfmirror_proto_type *type,
-			  const struct perfmirror_proto_role *role, void *context)
+static char *put_type_json(char *out, const struct listed_type *listed)
 {
-	char **out = context;
-
-	*out = perfmirror__json_proto_type(json_begin_object(*out, NULL), type, role);
-	*out = json_output_flush(json_end_object(*out));
+	out = perfmirror__json_proto_type(json_begin_object(out, NULL), &listed->type,
+					  &listed->list.role, &listed->list.place);
+	if (strcmp(listed->list.prototype, listed->type.name))
+		out = json_string(out, "patch", listed->list.prototype);
+	return json_output_flush(json_end_object(out));
 }
 
-static int print_json(const struct perfmirror_info *info)
+static void put_claim_json(const char *prototype, const struct perfmirror_claim *claim, void *context)
 {
+	char *out = json_begin_object(*(char **)context, NULL);
+
+	out = json_string(json_string(out, "name", claim->name), "patch", prototype);
+	out = json_plain_string(out, "kind", claim_kinds[claim->kind].key);
+	out = json_number(out, "number", claim->number);
+	if (claim->size)
+		out = json_number(out, "size", claim->size);
+	*(char **)context = json_output_flush(json_end_object(out));
+}
+
+static int print_json(int device, const struct perfmirror_info *info)
+{
+	struct listed_type listed = {};
 	char *out = json_output_begin();
 	int err;
 
@@ -73,7 +110,10 @@ static int print_json(const struct perfmirror_info *info)
 	out = json_end_object(out);
 
 	out = json_begin_array(out, "prototypes");
-	err = perfmirror_module_prototype_roles(put_type_json, &out);
+	while (perfmirror__next_type(device, &listed))
+		out = put_type_json(out, &listed);
+	out = json_begin_array(json_end_array(out), "claims");
+	err = perfmirror_module_claims(put_claim_json, &out);
 	json_output_end(json_end_array(out));
 	return err;
 }
@@ -81,12 +121,16 @@ static int print_json(const struct perfmirror_info *info)
 static int run(void)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
+	int device, err;
 
 	if (operands[0])
 		return usage_error("unexpected '%s'", operands[0]);
-	if (perfmirror_module_info(&info) || (json ? print_json(&info) : print_text(&info)))
+	device = perfmirror__device_open(&info);
+	if (device < 0)
 		return library_error();
-	return finish_output();
+	err = json ? print_json(device, &info) : print_text(device, &info);
+	close(device);
+	return err ? library_error() : finish_output();
 }
 
 const struct command cmd_list = {

@@ -185,7 +185,7 @@ static void warn_of_doubts(__u32 doubts)
 		say("warning: the records do not tell an exec from a change of name, so a process "
 		    "may be listed with its parent's files");
 	if (doubts & PERFMIRROR_SHARING_REPLACED)
-		say("warning: a raw prototype replaced some of the module's own records, "
+		say("warning: a prototype changed some of the module's own records, "
 		    "so the list may be wrong");
 }
 

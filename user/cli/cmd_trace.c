@@ -42,6 +42,12 @@ struct tracing {
 	bool abandoned;
 };
 
+static void note_type(const struct perfmirror_proto_type *type, void *context)
+{
+	(void)context;
+	perfmirror__filter_note_type(&record_filter, type->name);
+}
+
 static int finish_filter(void)
 {
 	const char *unknown;
@@ -53,6 +59,9 @@ static int finish_filter(void)
 	}
 	for (size_t i = 0; i < live.prototypes.count; i++)
 		perfmirror__filter_note_type(&record_filter, live.prototypes.names[i]);
+	/* A patch's types have names of their own. Opening the stream reports an error here. */
+	if (live.prototypes.count)
+		perfmirror_module_prototypes(note_type, NULL);
 	unknown = perfmirror__filter_unknown_type(&record_filter);
 	if (unknown)
 		return usage_error("there is no type '%s'; a prototype needs --proto too", unknown);
@@ -118,7 +127,7 @@ static int trace_to_the_end(struct tracing *tracing)
 		loss = shortfalls_describe_stream(stream, live.stream.nr_events,
 						  tracing->abandoned);
 		say_skipped(perfmirror_stream_skipped(stream));
-		proto_summarise(stream, live.stream.prototypes);
+		proto_summarise(stream);
 		if (tracing->hidden)
 			say("the filters left out %llu of the records", tracing->hidden);
 		say("%llu record%s, %s", tracing->records, plural(tracing->records), loss.text);

@@ -23,8 +23,8 @@ static const struct cli_option options[] = {
 	{ "mmap-pages", 'm', "SIZE", "ring per CPU on each side; default 4M",
 	  .number = &opts.ring_size, .parse = parse_mmap_pages },
 	{ "proto", 0, "NAME",
-	  "compare a raw prototype with the kernel's record of its\n"
-	  "number, which perf is asked for with its attr bit",
+	  "compare a prototype with a kernel that has its patch, in\n"
+	  "records and samples; also NAME,CLAIM=VALUE",
 	  .take = take_prototype },
 	{ 0 },
 };

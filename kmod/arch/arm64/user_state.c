@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The user registers on arm64, as perf numbers them. */
+#include <linux/compat.h>
 #include <linux/uaccess.h>
 #include <asm/perf_regs.h>
 
@@ -47,4 +48,9 @@ size_t mirror_arch_copy_from_user(void *to, const void __user *from, size_t size
 	left = raw_copy_from_user(to, from, size);
 	pagefault_enable();
 	return left;
+}
+
+unsigned long mirror_arch_tls_base(void)
+{
+	return is_compat_task() ? current->thread.uw.tp_value : read_sysreg(tpidr_el0);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The user registers on x86-64, as perf numbers them. */
 #include <linux/uaccess.h>
+#include <asm/desc.h>
+#include <asm/fsgsbase.h>
 #include <asm/perf_regs.h>
 
 #include "arch/user_state.h"
@@ -62,4 +64,18 @@ u64 *mirror_arch_put_user_regs(u64 *field, struct pt_regs *user, u64 mask, bool 
 size_t mirror_arch_copy_from_user(void *to, const void __user *from, size_t size)
 {
 	return copy_from_user_nmi(to, from, size);
+}
+
+/* A 32-bit task has it in GS, which selects one of its descriptors. */
+unsigned long mirror_arch_tls_base(void)
+{
+	unsigned int entry;
+
+	if (user_64bit_mode(task_pt_regs(current)))
+		return x86_fsbase_read_cpu();
+	savesegment(gs, entry);
+	entry >>= 3;
+	if (entry < GDT_ENTRY_TLS_MIN || entry > GDT_ENTRY_TLS_MAX)
+		return 0;
+	return get_desc_base(&current->thread.tls_array[entry - GDT_ENTRY_TLS_MIN]);
 }

@@ -53,17 +53,21 @@
 
 /* For each kind of field, the type of its value, and what makes a perfmirror_value of that. */
 #define __PERFMIRROR_TYPE_UNSIGNED	u64
+#define __PERFMIRROR_TYPE_U32		u32
 #define __PERFMIRROR_TYPE_SIGNED	s64
 #define __PERFMIRROR_TYPE_ADDRESS	unsigned long
 #define __PERFMIRROR_TYPE_STRING	const char *
 #define __PERFMIRROR_TYPE_BYTES		struct perfmirror_value
 #define __PERFMIRROR_TYPE_STRINGS	struct perfmirror_value
 #define __PERFMIRROR_WRAP_UNSIGNED	perfmirror_number
+#define __PERFMIRROR_WRAP_U32		perfmirror_number
 #define __PERFMIRROR_WRAP_SIGNED	perfmirror_number
 #define __PERFMIRROR_WRAP_ADDRESS	perfmirror_number
 #define __PERFMIRROR_WRAP_STRING	perfmirror_string
 #define __PERFMIRROR_WRAP_BYTES
 #define __PERFMIRROR_WRAP_STRINGS
+/* This goes after ".kind =". */
+#define PERFMIRROR_FIELD_U32		PERFMIRROR_FIELD_UNSIGNED, .packed_size = sizeof(u32)
 
 /* For a field's kind and name. */
 #define __PERFMIRROR_FIELD(k, n)		{ .name = #n, .kind = PERFMIRROR_FIELD_##k },
@@ -103,13 +107,39 @@
 		__same_type(__PERFMIRROR_CALL(func, ##__VA_ARGS__), void), 0,		\
 		__PERFMIRROR_CALL(func, ##__VA_ARGS__)))
 
-#define __PERFMIRROR_TYPE(record, ...)							\
+#define __PERFMIRROR_FIELDS(name, ...)							\
+	__PERFMIRROR_STRICT_CONVERSIONS							\
+	static const struct perfmirror_field name##_fields[] = {			\
+		__PERFMIRROR_MAP(__PERFMIRROR_FIELD, ##__VA_ARGS__) {}			\
+	};										\
+	static inline int name##_emit(struct perfmirror_output *out			\
+			__PERFMIRROR_MAP(__PERFMIRROR_VALUE_PARAMETER, ##__VA_ARGS__))	\
+	{										\
+		const struct perfmirror_value values[] = {				\
+			__PERFMIRROR_MAP(__PERFMIRROR_VALUE, ##__VA_ARGS__) {}		\
+		};									\
+		return perfmirror_write_values(out, values, ARRAY_SIZE(values) - 1);	\
+	}
+
+#define __PERFMIRROR_NO_FIELDS(name) static const struct perfmirror_field name##_fields[] = { {} };
+
+/* The rest initializes its &struct perfmirror_raw. */
+#define __PERFMIRROR_FORM(name, form, is_raw, ...)					\
+	static const struct perfmirror_raw name##_raw __maybe_unused = { __VA_ARGS__ };	\
+	enum { name##_is_raw = is_raw, name##_form = PERFMIRROR_FORM_##form }
+
+#define __PERFMIRROR_TYPE(record, ...) \
+	__PERFMIRROR_TYPE_AS(record, (enum perfmirror_form)record##_form, __VA_ARGS__)
+
+#define __PERFMIRROR_TYPE_AS(record, its_form, ...)					\
 	static const struct perfmirror_type record##_type = {				\
 		.name = #record,							\
 		.fields = record##_fields,						\
 		.nr_fields = ARRAY_SIZE(record##_fields) - 1,				\
 		.raw = record##_is_raw ? &record##_raw : NULL,				\
 		.callback = record##_callback,						\
+		.form = its_form,							\
+		.owner = THIS_MODULE,							\
 		__VA_ARGS__								\
 	}
 
@@ -120,9 +150,20 @@
 		__PERFMIRROR_MAP(__PERFMIRROR_MEMBER, ##__VA_ARGS__)			\
 	}
 
+/* A volatile parameter stays in memory, where a debugger finds it on each line of the body. */
 #define __PERFMIRROR_BODY(name, ...)							\
-	static void name##_body(struct perfmirror_output *out				\
+	static noinline void name##_body(struct perfmirror_output *volatile out		\
 				__PERFMIRROR_MAP(__PERFMIRROR_PARAMETER, ##__VA_ARGS__))
+
+#define __PERFMIRROR_SITE_BODY(name, ...) \
+	__PERFMIRROR_BODY(name, const struct perfmirror_subject *volatile, subject, ##__VA_ARGS__)
+
+#define __PERFMIRROR_SITE_CALLBACK(name)						\
+	__PERFMIRROR_SITE_BODY(name);							\
+	static void name##_callback(struct perfmirror_output *out, const void *subject)	\
+	{										\
+		name##_body(out, subject);						\
+	}
 
 #define __PERFMIRROR_CALLBACK(name, ...)						\
 	__PERFMIRROR_ARGUMENTS(name, long, ##__VA_ARGS__);				\
@@ -147,7 +188,7 @@
 	}
 
 /* @check is called with the probe, and must not compile if that has the wrong type. */
-#define __PERFMIRROR_TRACEPOINT(name, point, check, ...)				\
+#define __PERFMIRROR_TRACEPOINT(name, point, check, about, ...)				\
 	__PERFMIRROR_CALLBACK(name, ##__VA_ARGS__)					\
 	static void name##_probe(void *__prototype					\
 			__PERFMIRROR_MAP(__PERFMIRROR_PARAMETER, ##__VA_ARGS__))	\
@@ -156,7 +197,7 @@
 			0 __PERFMIRROR_MAP(__PERFMIRROR_NAME, ##__VA_ARGS__)		\
 		};									\
 		check(name##_probe);							\
-		perfmirror_call(__prototype, &__arguments);				\
+		perfmirror_call_for(__prototype, about, &__arguments);			\
 	}										\
 	__PERFMIRROR_TYPE(name, .tracepoint = #point, .probe = name##_probe);		\
 	__PERFMIRROR_BODY(name, ##__VA_ARGS__)

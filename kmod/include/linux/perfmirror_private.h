@@ -39,7 +39,7 @@
 	int name##_declared(void *data __PERFMIRROR_MAP(__PERFMIRROR_TYPE_ONLY, ##__VA_ARGS__)); \
 	__PERFMIRROR_IF_ANY(__PERFMIRROR_BY_BTF, ##__VA_ARGS__)				\
 		(__PERFMIRROR_VERIFY_DECLARED, name, __traceiter_##point)		\
-	__PERFMIRROR_TRACEPOINT(name, point, (void), ##__VA_ARGS__)
+	__PERFMIRROR_TRACEPOINT(name, point, (void), current, ##__VA_ARGS__)
 
 /* Defines the constant @tag_@member_offset: the member's in struct @tag, or -1 without BTF. */
 #define PERFMIRROR_PRIVATE_MEMBER(tag, member)						\

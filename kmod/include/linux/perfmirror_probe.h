@@ -29,35 +29,27 @@
  * A record with up to 16 fields, each a kind and a name. This defines @name_emit(), which
  * takes "out" and then a value for each: a u64 for UNSIGNED, an s64 for SIGNED, an unsigned
  * long for ADDRESS, a C string for STRING, and perfmirror_bytes() for BYTES and STRINGS.
+ * U32 is UNSIGNED, but takes only 4 bytes in a record that is laid out as perf would.
  */
 #define PERFMIRROR_RECORD(name, ...)							\
-	__PERFMIRROR_STRICT_CONVERSIONS							\
-	static const struct perfmirror_field name##_fields[] = {			\
-		__PERFMIRROR_MAP(__PERFMIRROR_FIELD, ##__VA_ARGS__) {}			\
-	};										\
-	static inline int name##_emit(struct perfmirror_output *out			\
-			__PERFMIRROR_MAP(__PERFMIRROR_VALUE_PARAMETER, ##__VA_ARGS__))	\
-	{										\
-		const struct perfmirror_value values[] = {				\
-			__PERFMIRROR_MAP(__PERFMIRROR_VALUE, ##__VA_ARGS__) {}		\
-		};									\
-		return perfmirror_write_values(out, values, ARRAY_SIZE(values) - 1);	\
-	}										\
-	static const struct perfmirror_raw name##_raw __maybe_unused = {};		\
-	enum { name##_is_raw = false }
+	__PERFMIRROR_FIELDS(name, ##__VA_ARGS__)					\
+	__PERFMIRROR_FORM(name, RECORD, false)
 
 /* A raw record, for perfmirror_write_raw(). The rest initializes a &struct perfmirror_raw. */
 #define PERFMIRROR_RAW(name, ...)							\
-	static const struct perfmirror_field name##_fields[] = { {} };			\
-	static const struct perfmirror_raw name##_raw = { __VA_ARGS__ };		\
-	enum { name##_is_raw = true }
+	__PERFMIRROR_NO_FIELDS(name)							\
+	__PERFMIRROR_FORM(name, RECORD, true, __VA_ARGS__)
 
 /*
  * A probe at a tracepoint, with the arguments of its TP_PROTO. Include its header, or see
  * <linux/perfmirror_private.h>.
  */
 #define PERFMIRROR_TRACEPOINT(name, point, ...)						\
-	__PERFMIRROR_TRACEPOINT(name, point, check_trace_callback_type_##point, ##__VA_ARGS__)
+	PERFMIRROR_TRACEPOINT_FOR(name, point, current, ##__VA_ARGS__)
+
+/* The same for the streams that watch @task, which is one of those arguments. */
+#define PERFMIRROR_TRACEPOINT_FOR(name, point, task, ...)				\
+	__PERFMIRROR_TRACEPOINT(name, point, check_trace_callback_type_##point, task, ##__VA_ARGS__)
 
 /* A probe at the entry of a function, with all its arguments. The same goes for its header. */
 #define PERFMIRROR_ENTRY(name, func, ...)						\
@@ -75,15 +67,9 @@
  * added to perf's record there. A raw record comes before it, or in its place.
  */
 #define PERFMIRROR_AT(name, place)							\
-	static void name##_body(struct perfmirror_output *out,				\
-				const struct perfmirror_subject *subject);		\
-	static void name##_callback(struct perfmirror_output *out, const void *subject)	\
-	{										\
-		name##_body(out, subject);						\
-	}										\
+	__PERFMIRROR_SITE_CALLBACK(name)						\
 	__PERFMIRROR_TYPE(name, .site = PERFMIRROR_SITE_##place);			\
-	static void name##_body(struct perfmirror_output *out,				\
-				const struct perfmirror_subject *subject)
+	__PERFMIRROR_SITE_BODY(name)
 
 /* Like module_perfmirror_type(), for several types, each given by its address. */
 #define module_perfmirror_types(...)							\

@@ -16,6 +16,8 @@
 
 struct inode;
 struct path;
+struct perf_event;
+struct perfmirror_draft;
 struct perfmirror_output;
 struct perfmirror_prototype;
 struct pt_regs;
@@ -41,7 +43,12 @@ struct vm_area_struct;
  * @PERFMIRROR_SITE_SWITCH: a SWITCH or a SWITCH_CPU_WIDE
  * @PERFMIRROR_SITE_SAMPLE: a SAMPLE
  * @PERFMIRROR_SITE_SCHED_IN: for raw types: where perf would schedule its event in,
- *	as a watched task starts to run. An ioctl can repeat it for the tasks that are running.
+ *	as a watched task starts to run. The current task is still the previous one. An ioctl
+ *	can repeat it for the tasks that are running. Like the next, it also suits a probe.
+ * @PERFMIRROR_SITE_USER_RETURN: on the way back to user mode, after perfmirror_defer()
+ * @PERFMIRROR_SITE_SAMPLE_ID: for an insertion of one word in every record
+ * @PERFMIRROR_SITE_READ_FORMAT: for an insertion of one word in each counter's values
+ * @PERFMIRROR_SITE_IOCTL: for a probe that serves the ioctl &perfmirror_type.when
  */
 enum perfmirror_site {
 	PERFMIRROR_SITE_NONE,
@@ -53,6 +60,10 @@ enum perfmirror_site {
 	PERFMIRROR_SITE_SWITCH,
 	PERFMIRROR_SITE_SAMPLE,
 	PERFMIRROR_SITE_SCHED_IN,
+	PERFMIRROR_SITE_USER_RETURN,
+	PERFMIRROR_SITE_SAMPLE_ID,
+	PERFMIRROR_SITE_READ_FORMAT,
+	PERFMIRROR_SITE_IOCTL,
 };
 
 /**
@@ -65,6 +76,11 @@ enum perfmirror_site {
  * @inode: the one by which perf knows the file. On overlayfs, kernels differ in that.
  * @regs: the registers of a SAMPLE
  * @misc: from the record's header; PERFMIRROR_MISC_SYNTHETIC marks a snapshot
+ * @event: perf's counter that has overflowed, or whose values are read; NULL in a sample
+ *	that a prototype takes, and for the members of a stream's group
+ * @attr: that of a SAMPLE's event, as the program gave it
+ * @cookie: at USER_RETURN, what perfmirror_defer() has returned
+ * @record: for an edit, the record
  */
 struct perfmirror_subject {
 	struct task_struct *task;
@@ -75,6 +91,10 @@ struct perfmirror_subject {
 	const struct inode *inode;
 	struct pt_regs *regs;
 	u16 misc;
+	struct perf_event *event;
+	const struct perf_event_attr *attr;
+	u64 cookie;
+	struct perfmirror_draft *record;
 };
 
 /**
@@ -84,6 +104,7 @@ struct perfmirror_subject {
  *	so that "mmap2" is 23; or 0 for none
  * @replace: streams leave out their own records of @number. It must be set for a
  *	number that they write. If that record has a site, the type must be there.
+ * @when: NULL, or the claim that asks for the record
  *
  * A raw SAMPLE is at the site SAMPLE. perfmirror writes its header and the fields of
  * the sample_type, and the type's bytes follow where a new field would.
@@ -92,16 +113,33 @@ struct perfmirror_raw {
 	unsigned int number;
 	unsigned int attr_bit;
 	bool replace;
+	const struct perfmirror_claim *when;
 };
 
 /**
  * struct perfmirror_field - one field of a record
  * @name: a letter or underscore, then those or digits; at most 31 in all
  * @kind: how readers show it
+ * @packed_size: as in &struct perfmirror_proto_field
  */
 struct perfmirror_field {
 	const char *name;
 	enum perfmirror_field_kind kind;
+	unsigned int packed_size;
+};
+
+/**
+ * enum perfmirror_form - what a type does
+ * @PERFMIRROR_FORM_RECORD: it writes a record, or at a site extends one
+ * @PERFMIRROR_FORM_INSERT: it puts its fields into the site's record itself
+ * @PERFMIRROR_FORM_PROBE: it has no record, and keeps state or takes samples
+ * @PERFMIRROR_FORM_EDIT: it changes or drops the site's record
+ */
+enum perfmirror_form {
+	PERFMIRROR_FORM_RECORD,
+	PERFMIRROR_FORM_INSERT,
+	PERFMIRROR_FORM_PROBE,
+	PERFMIRROR_FORM_EDIT,
 };
 
 /**
@@ -116,11 +154,17 @@ struct perfmirror_field {
  * @function: or the name of a function that ftrace can trace
  * @on_return: call @callback when @function returns, not when it is entered
  * @site: or a place in perfmirror. A type with fields then extends the record there.
- * @raw: NULL, or what makes this a raw type, which has no fields
+ * @raw: NULL, or what makes this a raw type, whose fields are packed as perf would
  * @callback: called once for each stream that wants the type, with preemption off.
  *	@arguments is the &struct perfmirror_subject of a site; or what was passed
  *	to perfmirror_call(); or a function's return value and then its arguments,
- *	each in an unsigned long.
+ *	each in an unsigned long; or a &struct perfmirror_ioctl.
+ * @form: what it does
+ * @when: for an insertion, the claim that asks for it; at the site IOCTL, the ioctl
+ * @before: for an insertion in a SAMPLE, the PERF_SAMPLE_* bit of the field that follows it
+ * @offset: for one in another record, how many bytes come before it, with the header.
+ *	Without either, it follows all that perf has in the record, but for the sample_id.
+ * @owner: its module, whose frames perfmirror_callchain() leaves out
  */
 struct perfmirror_type {
 	const char *name;
@@ -133,6 +177,11 @@ struct perfmirror_type {
 	enum perfmirror_site site;
 	const struct perfmirror_raw *raw;
 	void (*callback)(struct perfmirror_output *out, const void *arguments);
+	enum perfmirror_form form;
+	const struct perfmirror_claim *when;
+	unsigned int before;
+	unsigned int offset;
+	struct module *owner;
 };
 
 /**
@@ -163,7 +212,7 @@ static inline struct perfmirror_value perfmirror_string(const char *string)
 }
 
 /* The number rises when a structure above grows, so that a module built before cannot load. */
-struct perfmirror_prototype *perfmirror_register_v2(const struct perfmirror_type *type);
+struct perfmirror_prototype *perfmirror_register_v3(const struct perfmirror_type *type);
 
 /**
  * perfmirror_register() - make a record type known
@@ -180,7 +229,7 @@ struct perfmirror_prototype *perfmirror_register_v2(const struct perfmirror_type
  */
 static inline struct perfmirror_prototype *perfmirror_register(const struct perfmirror_type *type)
 {
-	return perfmirror_register_v2(type);
+	return perfmirror_register_v3(type);
 }
 
 /**
@@ -253,6 +302,10 @@ ssize_t perfmirror_copy_string(char *buffer, size_t size, const char __user *str
  */
 void perfmirror_call(const struct perfmirror_prototype *prototype, const void *arguments);
 
+/* The same for the streams that watch @task, such as one that is being woken. */
+void perfmirror_call_for(const struct perfmirror_prototype *prototype, struct task_struct *task,
+			 const void *arguments);
+
 /* The rest of the functions are for a callback, and take the @out that it was given. */
 
 /**
@@ -281,7 +334,7 @@ int perfmirror_write_raw(struct perfmirror_output *out, u16 misc, const void *bo
 u32 perfmirror_pid(const struct perfmirror_output *out, const struct task_struct *task);
 u32 perfmirror_tid(const struct perfmirror_output *out, const struct task_struct *task);
 
-/* The stream's attr. */
+/* The stream's attr, with what prototypes have claimed in it. */
 const struct perf_event_attr *perfmirror_attr(const struct perfmirror_output *out);
 
 /* A word for this type, stream and CPU, like a member of perf's event. It is 0 in a new stream. */
@@ -313,7 +366,7 @@ static inline int __perfmirror_register(const struct perfmirror_type *type,
 	return PTR_ERR_OR_ZERO(*prototype);
 }
 
-static inline void __perfmirror_unregister(const struct perfmirror_type *type,
+static inline void __perfmirror_unregister(const void *declaration,
 					   struct perfmirror_prototype **prototype)
 {
 	perfmirror_unregister(*prototype);

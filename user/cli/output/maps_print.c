@@ -34,7 +34,7 @@ static const struct {
 	  "it could change while it was not watched; 'dump --type UNWATCHED' says why" },
 	{ PERFMIRROR_DOUBT_AFTER_END, "after_end", "the recording had ended by then" },
 	{ PERFMIRROR_DOUBT_REPLACED, "replaced",
-	  "a raw prototype replaced some of the module's own records" },
+	  "a prototype changed some of the module's own records" },
 	{ PERFMIRROR_DOUBT_MAYBE_EXEC, "maybe_exec",
 	  "its new name may have come from an exec, so some mappings may be an earlier program's" },
 	{ DOUBT_DAMAGED_FILE, "damaged_file", "the file is damaged" },

@@ -1,34 +1,36 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Warns of raw prototypes, and of those that gave no records or fewer than they should. */
+/* Warns of prototypes that stock perf cannot follow, and tells how each type has fared. */
+#include "live/prototypes.h"
 #include "output/proto_report.h"
 
-/* Gets the counts of the first of *@names, and moves on. */
-static bool next_stats(const struct perfmirror_stream *stream, const char *const **names,
-		       struct perfmirror_proto_stats *stats)
-{
-	stats->size = sizeof(*stats);
-	return *names && **names && !perfmirror_stream_proto_stats(stream, *(*names)++, stats);
-}
-
-void proto_warn_of_raw(const struct perfmirror_stream *stream, const char *const *names)
+void proto_warn_of_raw(const struct perfmirror_stream *stream)
 {
 	struct perfmirror_proto_stats stats;
 
-	while (next_stats(stream, &names, &stats)) {
+	for (size_t i = 0; perfmirror__stream_next_type(stream, &i, &stats);) {
 		if (stats.role.kind == PERFMIRROR_PROTO_RAW)
 			say("warning: %s writes raw records of number %u, "
 			    "so an unpatched perf may refuse the file",
 			    stats.name, stats.role.record_type);
+		if (stats.role.kind == PERFMIRROR_PROTO_INSERT)
+			say("warning: %s puts fields into perf's records, "
+			    "so an unpatched perf may refuse or misread the file",
+			    stats.name);
 	}
 }
 
-void proto_summarise(const struct perfmirror_stream *stream, const char *const *names)
+void proto_summarise(const struct perfmirror_stream *stream)
 {
 	struct perfmirror_proto_stats stats;
 
-	while (next_stats(stream, &names, &stats)) {
+	for (size_t i = 0; perfmirror__stream_next_type(stream, &i, &stats);) {
 		if (!stats.records)
-			say("%s gave 0 records", stats.name);
+			say("%s %s", stats.name,
+			    stats.role.kind == PERFMIRROR_PROTO_PROBE ? "was never called" :
+									"gave 0 records");
+		if (stats.dropped)
+			say("%s dropped %llu record%s", stats.name, stats.dropped,
+			    plural(stats.dropped));
 		if (stats.refused)
 			say("%s had %llu record%s refused; the kernel's log says why", stats.name,
 			    stats.refused, plural(stats.refused));
@@ -38,13 +40,13 @@ void proto_summarise(const struct perfmirror_stream *stream, const char *const *
 	}
 }
 
-__u64 proto_replaced_numbers(const struct perfmirror_stream *stream, const char *const *names)
+__u64 proto_replaced_numbers(const struct perfmirror_stream *stream)
 {
 	struct perfmirror_proto_stats stats;
 	__u64 numbers = 0;
 
-	while (next_stats(stream, &names, &stats)) {
-		if (stats.role.flags & PERFMIRROR_ROLE_REPLACES)
+	for (size_t i = 0; perfmirror__stream_next_type(stream, &i, &stats);) {
+		if (changes_side_band(&stats.role))
 			numbers |= 1ULL << stats.role.record_type;
 	}
 	return numbers;

@@ -6,9 +6,9 @@
 #include "common/cli.h"
 
 /* @names is a list that ends in NULL, or is NULL. */
-void proto_warn_of_raw(const struct perfmirror_stream *stream, const char *const *names);
-void proto_summarise(const struct perfmirror_stream *stream, const char *const *names);
+void proto_warn_of_raw(const struct perfmirror_stream *stream);
+void proto_summarise(const struct perfmirror_stream *stream);
 /* A bit for each PERF_RECORD_* number that a raw prototype writes in the module's place. */
-__u64 proto_replaced_numbers(const struct perfmirror_stream *stream, const char *const *names);
+__u64 proto_replaced_numbers(const struct perfmirror_stream *stream);
 
 #endif /* CLI_PROTO_REPORT_H */

@@ -78,7 +78,7 @@ static int open_output(struct recording *recording)
 		return library_error();
 	if (!quiet) {
 		shortfalls_warn_of_hidden_kernel(perfmirror_recorder_info(recording->recorder));
-		proto_warn_of_raw(recording->session.stream, live.stream.prototypes);
+		proto_warn_of_raw(recording->session.stream);
 	}
 	if (record_options.rule.seconds)
 		status = start_timer(recording, &recording->switch_timer,
@@ -139,7 +139,7 @@ static void summarise(const struct recording *recording)
 	else if (info->files > 1)
 		snprintf(files, sizeof(files), " and %llu earlier file%s", info->files - 1,
 			 plural(info->files - 1));
-	proto_summarise(recording->session.stream, live.stream.prototypes);
+	proto_summarise(recording->session.stream);
 	if (recording->part)
 		return;
 	warn_of_cache_error(info->cache_error);

@@ -280,7 +280,7 @@ static void end_cross_check(struct session *session)
 	struct cross_check *check = &session->cross_check;
 
 	check->enabled_by_exec = live.attr.enable_on_exec;
-	check->replaced_numbers = proto_replaced_numbers(session->stream, live.stream.prototypes);
+	check->replaced_numbers = proto_replaced_numbers(session->stream);
 	check->interrupted = signals_stop_signal() || session->cut_short;
 	check->exited = session->command_exited;
 	cross_check_end(check, session->stream, perfmirror_command_pid(session->command));

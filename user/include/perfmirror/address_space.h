@@ -25,7 +25,7 @@ struct perfmirror_address_space;
  * @PERFMIRROR_DOUBT_FORK: it is not known which mappings its fork left out
  * @PERFMIRROR_DOUBT_UNWATCHED: an UNWATCHED record says that changes may be missing
  * @PERFMIRROR_DOUBT_AFTER_END: the stream had stopped
- * @PERFMIRROR_DOUBT_REPLACED: a raw prototype replaced some of the stream's own records
+ * @PERFMIRROR_DOUBT_REPLACED: a prototype changed some of the stream's own records
  * @PERFMIRROR_DOUBT_MAYBE_EXEC: the records do not tell whether a new name came from an exec
  *
  * More bits may be added.
@@ -271,7 +271,7 @@ struct perfmirror_shared_range {
  * @PERFMIRROR_SHARING_MAY_JOIN: records lack file ids, and a range was listed as uncertain
  * @PERFMIRROR_SHARING_MAY_SPLIT: they lack them, and a file that may be on overlayfs
  *	counts as another file under each mount
- * @PERFMIRROR_SHARING_REPLACED: a raw prototype replaced some of the stream's records
+ * @PERFMIRROR_SHARING_REPLACED: a prototype changed some of the stream's records
  * @PERFMIRROR_SHARING_MAYBE_EXEC: a child counts with what it inherited, although its new name
  *	may have come from an exec
  *

@@ -93,6 +93,17 @@ int perfmirror_module_prototype_roles(void (*visit)(const struct perfmirror_prot
 						    void *context),
 				      void *context);
 
+/**
+ * perfmirror_module_claims() - go through the pieces of perf's ABI that prototypes own
+ * @visit: called for each, with the name of its prototype; both are valid during the call
+ * @context: passed to @visit
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_module_claims(void (*visit)(const char *prototype,
+					   const struct perfmirror_claim *claim, void *context),
+			     void *context);
+
 /* Live streams */
 
 struct perfmirror_stream;
@@ -127,7 +138,8 @@ enum perfmirror_io {
  * @events: what to sample, each with an attr and maybe a name, but no ids
  * @nr_events: how many; perfmirror_stream_event() gives them from index 1
  * @prototypes: the names of registered record types to turn on, in a list that
- *	ends in NULL; or NULL for none
+ *	ends in NULL; or NULL for none. A patch's name also sets all the flags and bits that it
+ *	claims. An entry can also be one claim, as "NAME" or "NAME=VALUE".
  */
 struct perfmirror_stream_opts {
 	size_t size;
@@ -177,8 +189,8 @@ int perfmirror_event_attr_init(struct perf_event_attr *attr, size_t size,
  * @stream: out: the handle
  *
  * A frequency above kernel.perf_event_max_sample_rate is lowered to that. The attr
- * from perfmirror_stream_event() has the one in use. The attr of event 0 also has
- * the bits that raw prototypes claim.
+ * from perfmirror_stream_event() has the one in use. The attrs also have
+ * what the prototypes claim.
  *
  * Return: 0 or a negative errno.
  */

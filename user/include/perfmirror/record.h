@@ -240,6 +240,9 @@ struct perfmirror_counter {
  * @deferred_cookie: 0, unless the kernel put off the user frames to a CALLCHAIN_DEFERRED
  *	with this cookie. A reader adds them to @callchain, behind PERF_CONTEXT_USER. If
  *	it does not find them, @callchain ends in PERF_CONTEXT_USER_DEFERRED.
+ * @counter_types: the prototypes that add a word to each counter's values
+ * @nr_counter_types: how many
+ * @counter_words: those words, of one counter after the other
  */
 struct perfmirror_sample_record {
 	__u64 ip;
@@ -254,6 +257,9 @@ struct perfmirror_sample_record {
 	size_t nr_callchain;
 	__u64 cgroup;
 	__u64 deferred_cookie;
+	const struct perfmirror_proto_type *const *counter_types;
+	size_t nr_counter_types;
+	const __u64 *counter_words;
 };
 
 /* PERF_RECORD_CALLCHAIN_DEFERRED, which the system's headers may lack. */
@@ -353,14 +359,16 @@ struct perfmirror_companion {
 
 /**
  * struct perfmirror_raw_record - what a raw prototype wrote
- * @type: the prototype, which has a name and no fields
+ * @type: the prototype, which need not have fields
  * @body: all between the header and the sample_id; in a SAMPLE, all after its fields
  * @size: of @body, with its padding
+ * @values: NULL, or one for each field. Only a record whose number has no name has them.
  */
 struct perfmirror_raw_record {
 	const struct perfmirror_proto_type *type;
 	const void *body;
 	size_t size;
+	const struct perfmirror_proto_value *values;
 };
 
 /**
@@ -413,6 +421,11 @@ struct perfmirror_raw_record {
  * @raw_prototype: NULL, unless a raw prototype wrote the record. If @type is one
  *	that the library decodes, @body is what an unpatched perf would make of it.
  *	One that is too short for that comes as a PROTO with no fields.
+ * @inserted: the fields that prototypes have put into the record itself, with one entry for
+ *	each. @body is as it would be without them.
+ * @nr_inserted: how many
+ * @nr_in_body: how many of them are in the body. The rest are in the sample_id.
+ * @place: for a PROTO_TYPE, when and where its fields are in perf's records; else NULL
  */
 struct perfmirror_record {
 	const struct perf_event_header *raw;
@@ -460,6 +473,10 @@ struct perfmirror_record {
 	const struct perfmirror_companion *companion;
 	const struct perfmirror_proto_role *role;
 	const struct perfmirror_raw_record *raw_prototype;
+	const struct perfmirror_proto_record *const *inserted;
+	__u32 nr_inserted;
+	__u32 nr_in_body;
+	const struct perfmirror_proto_place *place;
 };
 
 /**

@@ -132,10 +132,17 @@ static inline __u64 *attr_flags_of(struct perf_event_attr *attr)
 	return (__u64 *)((char *)attr + offsetofend(struct perf_event_attr, read_format));
 }
 
-/* The bit of that word which a prototype claims, or 0. */
-static inline __u64 claimed_attr_flag(const struct perfmirror_proto_role *role)
+/* Whether the type may leave out or alter records that tell what a task has done. */
+static inline bool changes_side_band(const struct perfmirror_proto_role *role)
 {
-	return role->attr_bit && role->attr_bit < 64 ? 1ULL << role->attr_bit : 0;
+	return role->flags & PERFMIRROR_ROLE_REPLACES ||
+	       (role->flags & PERFMIRROR_ROLE_EDITS && role->record_type != PERF_RECORD_SAMPLE);
+}
+
+/* Then only the module may write such a record, and nobody may add to it. */
+static inline bool has_prototypes_layout(const struct perfmirror_record *record)
+{
+	return record->raw_prototype || record->nr_in_body;
 }
 
 #define compare_numbers(a, b) (((a) > (b)) - ((a) < (b)))

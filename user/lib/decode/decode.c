@@ -40,15 +40,16 @@ static void take_fields(struct decoder *decoder, const struct record_field *fiel
 }
 
 /* Sets record->event. Returns an attr that gives the record's layout, or NULL if none does. */
-static const struct perf_event_attr *find_layout(struct perfmirror_record *record,
+static const struct perf_event_attr *find_layout(struct decoder *decoder,
 						 const struct event_table *events)
 {
 	const struct perfmirror_event *first = perfmirror__events_at(events, 0);
+	struct perfmirror_record *record = &decoder->record;
 
 	record->event = first;
 	if (events->count > 1)
-		record->event = perfmirror__events_find(events, perfmirror__peek_id(first->attr,
-										    record->raw));
+		record->event = perfmirror__events_find(
+			events, perfmirror__peek_id(decoder, first->attr, record->raw));
 	if (record->event)
 		return record->event->attr;
 	return first && !events->layouts_differ ? first->attr : NULL;
@@ -83,6 +84,8 @@ static void present_as_proto(struct decoder *decoder)
 		.type = decoder->raw_prototype.type,
 		.values = decoder->protos[0].values,
 	};
+	for (size_t i = 0; i < decoder->raw_prototype.type->nr_fields; i++)
+		decoder->protos[0].values[i] = (struct perfmirror_proto_value){ .data = "" };
 	record->type = PERFMIRROR_RECORD_SYNTH;
 	record->subtype = PERFMIRROR_SYNTH_PROTO;
 	record->proto = &decoder->protos[0].record;
@@ -90,32 +93,52 @@ static void present_as_proto(struct decoder *decoder)
 	record->synthetic = false;
 }
 
+static enum decode_result decode_raw_fields(struct decoder *decoder,
+					    const struct perfmirror_proto_type *type,
+					    struct cursor *body)
+{
+	char *copies = decoder->insertions.data;
+
+	decoder->record.name = type->name;
+	perfmirror__take_packed(type, body, decoder->raw_values, &copies);
+	if (type->nr_fields && !body->overrun)
+		decoder->raw_prototype.values = decoder->raw_values;
+	return DECODE_OK;
+}
+
+static void decode_with_insertions(struct decoder *decoder, const struct record_type *type,
+				   const struct perf_event_attr *attr, struct cursor *body)
+{
+	*body = perfmirror__take_early_inserted(decoder, attr, *body);
+	decode_body(decoder, type, body);
+	/* What pads the name. */
+	take_bytes(body, body->left % sizeof(__u64));
+	perfmirror__take_inserted(decoder, attr, 0, body);
+}
+
 static enum decode_result decode_raw(struct decoder *decoder, const struct event_table *events)
 {
 	struct perfmirror_record *record = &decoder->record;
 	const struct known_type *known = &decoder->raw_types[record->type];
-	const struct perfmirror_proto_type *type = (const void *)known->description;
-	const struct perf_event_attr *attr = find_layout(record, events);
+	const struct perfmirror_proto_type *type = description_of(known);
+	const struct perf_event_attr *attr = find_layout(decoder, events);
 	struct cursor body = cursor_over_body(record->raw);
 
 	if (!attr)
 		return DECODE_MALFORMED;
-	if (record->type == PERF_RECORD_SAMPLE) {
+	if (record->type == PERF_RECORD_SAMPLE)
 		perfmirror__decode_sample(decoder, attr, &body);
-	} else {
-		perfmirror__decode_sample_id(record, attr, &body);
-		body.left -= record->fields ? perfmirror__sample_id_size(attr) : 0;
-	}
+	else
+		perfmirror__decode_sample_id(decoder, attr, &body);
 	if (body.overrun)
 		return DECODE_MALFORMED;
 
-	decoder->raw_prototype = (struct perfmirror_raw_record){ type, body.next, body.left };
+	decoder->raw_prototype = (struct perfmirror_raw_record){ type, body.next, body.left, NULL };
 	record->raw_prototype = &decoder->raw_prototype;
 	record->role = &known->role;
-	if (record->name)
-		decode_body(decoder, perfmirror__record_type(record->type, 0), &body);
-	else
-		record->name = type->name;
+	if (!record->name)
+		return decode_raw_fields(decoder, type, &body);
+	decode_body(decoder, perfmirror__record_type(record->type, 0), &body);
 	if (body.overrun)
 		present_as_proto(decoder);
 	return DECODE_OK;
@@ -138,6 +161,7 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 		.cpu = PERFMIRROR_NO_CPU,
 		.name = type ? type->name : NULL,
 	};
+	decoder->insertions.data_used = 0;
 	if (header->type == PERFMIRROR_RECORD_SYNTH)
 		return perfmirror__decode_synth(decoder, events);
 	if (unlikely(has_number(decoder->raw_numbers, header->type)))
@@ -145,15 +169,18 @@ static enum decode_result decode(struct decoder *decoder, const struct event_tab
 	if (!type)
 		return DECODE_UNKNOWN;
 
-	attr = find_layout(record, events);
+	attr = find_layout(decoder, events);
 	if (header->type == PERF_RECORD_SAMPLE) {
 		if (!attr)
 			return DECODE_MALFORMED;
 		perfmirror__decode_sample(decoder, attr, &body);
 	} else {
-		decode_body(decoder, type, &body);
+		if (unlikely(has_number(decoder->insertions.numbers, header->type)) && attr)
+			decode_with_insertions(decoder, type, attr, &body);
+		else
+			decode_body(decoder, type, &body);
 		if (attr)
-			perfmirror__decode_sample_id(record, attr, &body);
+			perfmirror__decode_sample_id(decoder, attr, &body);
 	}
 	return body.overrun ? DECODE_MALFORMED : DECODE_OK;
 }

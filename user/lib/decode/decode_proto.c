@@ -22,11 +22,6 @@ static bool is_identifier(const char name[PERFMIRROR_NAME_SIZE])
 	       !name[strspn(name, IDENTIFIER_CHARS)];
 }
 
-static const struct perfmirror_proto_type *description_of(const struct known_type *known)
-{
-	return (const void *)known->description;
-}
-
 static struct known_type *find_type(struct decoder *decoder, __u32 type_id)
 {
 	for (size_t i = 0; i < min_size(decoder->nr_types_seen, MAX_KNOWN_TYPES); i++) {
@@ -38,13 +33,16 @@ static struct known_type *find_type(struct decoder *decoder, __u32 type_id)
 
 static bool is_valid_role(const struct perfmirror_proto_role *role)
 {
-	if (role->kind != PERFMIRROR_PROTO_EXTENSION && role->kind != PERFMIRROR_PROTO_RAW)
+	if (role->kind == PERFMIRROR_PROTO_INSERT && !role->record_type)
+		return true;
+	if (role->kind < PERFMIRROR_PROTO_EXTENSION || role->kind > PERFMIRROR_PROTO_INSERT)
 		return true;
 	return role->record_type && role->record_type < NR_KERNEL_TYPES &&
 	       role->record_type != PERF_RECORD_LOST;
 }
 
-static void note_role(struct decoder *decoder, const struct known_type *known)
+/* False if it is not valid. */
+static bool note_role(struct decoder *decoder, const struct known_type *known)
 {
 	const __u32 number = known->role.record_type;
 
@@ -52,18 +50,20 @@ static void note_role(struct decoder *decoder, const struct known_type *known)
 		decoder->raw_numbers |= 1ULL << number;
 		decoder->raw_types[number] = *known;
 	} else if (known->role.kind == PERFMIRROR_PROTO_EXTENSION) {
-		decoder->extended_numbers |= 1ULL << number;
+		decoder->extended_numbers |= numbers_with(number);
 		if (number == PERF_RECORD_MMAP2)
 			decoder->extended_numbers |= 1ULL << PERF_RECORD_MMAP;
-		if (number == PERF_RECORD_SWITCH)
-			decoder->extended_numbers |= 1ULL << PERF_RECORD_SWITCH_CPU_WIDE;
 	}
+	return known->role.kind != PERFMIRROR_PROTO_INSERT ||
+	       perfmirror__note_insertion(decoder, known);
 }
 
 enum decode_result perfmirror__decode_proto_type(struct decoder *decoder, struct cursor *payload)
 {
 	static const struct perfmirror_proto_role plain;
+	static const struct perfmirror_proto_place anywhere;
 	const struct perfmirror_proto_type *type = take_bytes(payload, sizeof(*type));
+	const struct perfmirror_proto_place *place;
 	const struct perfmirror_proto_role *role;
 	struct known_type *known;
 
@@ -75,7 +75,8 @@ enum decode_result perfmirror__decode_proto_type(struct decoder *decoder, struct
 			return DECODE_MALFORMED;
 	}
 	role = take_bytes(payload, sizeof(*role)) ?: &plain;
-	if (!is_valid_role(role) || (role->kind == PERFMIRROR_PROTO_RAW && type->nr_fields))
+	place = take_bytes(payload, sizeof(*place)) ?: &anywhere;
+	if (!is_valid_role(role) || (place->when.kind && !is_identifier(place->when.name)))
 		return DECODE_MALFORMED;
 
 	known = find_type(decoder, type->type_id);
@@ -83,9 +84,10 @@ enum decode_result perfmirror__decode_proto_type(struct decoder *decoder, struct
 		known = &decoder->types[decoder->nr_types_seen++ % MAX_KNOWN_TYPES];
 	memcpy(known->description, type, sizeof(*type) + type->nr_fields * sizeof(type->fields[0]));
 	known->role = *role;
-	note_role(decoder, known);
+	known->place = *place;
 	decoder->record.role = &known->role;
-	return DECODE_OK;
+	decoder->record.place = &known->place;
+	return note_role(decoder, known) ? DECODE_OK : DECODE_MALFORMED;
 }
 
 static bool take_values(struct decoder *decoder, const struct perfmirror_proto_type *type,

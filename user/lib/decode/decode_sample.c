@@ -11,14 +11,10 @@
 /* And PERF_CONTEXT_USER_DEFERRED. */
 #define CONTEXT_USER_DEFERRED ((__u64)-640)
 
-#define SAMPLE_ID_FIELDS                                                               \
-	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
-	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
-
 /* The fields that we decode. */
-#define SAMPLE_FIELDS                                                                \
-	(SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
-	 PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP)
+#define LATER_FIELDS \
+	(PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP)
+#define SAMPLE_FIELDS (SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | LATER_FIELDS)
 
 static size_t size_of_fields(__u64 fields)
 {
@@ -27,7 +23,13 @@ static size_t size_of_fields(__u64 fields)
 
 size_t perfmirror__sample_id_size(const struct perf_event_attr *attr)
 {
-	return size_of_fields(attr->sample_type & SAMPLE_ID_FIELDS);
+	return size_of_fields((attr->sample_type & SAMPLE_ID_FIELDS) | own_id_words(attr));
+}
+
+/* The bits of the words that prototypes add to the sample_id. */
+static __u64 id_words(const struct decoder *decoder, const struct perf_event_attr *attr)
+{
+	return (attr->sample_type & decoder->insertions.id_bits) | own_id_words(attr);
 }
 
 /*
@@ -35,7 +37,7 @@ size_t perfmirror__sample_id_size(const struct perf_event_attr *attr)
  * the id in the same place for all events of a file, so @attr may be that of any of
  * them.
  */
-__u64 perfmirror__peek_id(const struct perf_event_attr *attr,
+__u64 perfmirror__peek_id(const struct decoder *decoder, const struct perf_event_attr *attr,
 			  const struct perf_event_header *header)
 {
 	const __u64 before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
@@ -51,7 +53,7 @@ __u64 perfmirror__peek_id(const struct perf_event_attr *attr,
 		return take_u64(&body);
 	}
 	if (!identifier)
-		from_end += size_of_fields(attr->sample_type & after);
+		from_end += size_of_fields((attr->sample_type & after) | id_words(decoder, attr));
 	if (!attr->sample_id_all || from_end > body.left)
 		return 0;
 	take_bytes(&body, body.left - from_end);
@@ -78,20 +80,24 @@ static void take_ids_and_cpu(struct perfmirror_record *record, struct cursor *cu
 	}
 }
 
-/* The sample_id is at the end of @rest. Some records that the perf tool generates have none. */
-void perfmirror__decode_sample_id(struct perfmirror_record *record,
-				  const struct perf_event_attr *attr, const struct cursor *rest)
+/* Takes the sample_id off the end of @rest. Some records that the perf tool generates have none. */
+void perfmirror__decode_sample_id(struct decoder *decoder, const struct perf_event_attr *attr,
+				  struct cursor *rest)
 {
-	const __u64 fields = attr->sample_type & SAMPLE_ID_FIELDS;
-	const size_t size = size_of_fields(fields);
+	struct perfmirror_record *record = &decoder->record;
+	const __u64 fields = attr->sample_type & SAMPLE_ID_FIELDS, words = id_words(decoder, attr);
+	const size_t size = size_of_fields(fields | words);
 	struct cursor trailer;
 
 	if (!attr->sample_id_all || size > rest->left)
 		return;
-	trailer = cursor_over(rest->next + rest->left - size, size);
+	rest->left -= size;
+	trailer = cursor_over(rest->next + rest->left, size);
 	record->fields = fields;
 	take_task_and_time(record, &trailer);
 	take_ids_and_cpu(record, &trailer);
+	if (unlikely(words))
+		perfmirror__take_id_words(decoder, words, &trailer);
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		record->id = take_u64(&trailer);
 }
@@ -99,6 +105,8 @@ void perfmirror__decode_sample_id(struct perfmirror_record *record,
 static void take_counters(struct decoder *decoder, __u64 format, struct cursor *body)
 {
 	struct perfmirror_sample_record *sample = &decoder->sample;
+	const __u64 claimed = format & decoder->insertions.format_bits;
+	const size_t words_size = size_of_fields(claimed);
 	const bool group = format & PERF_FORMAT_GROUP;
 	/* A group starts with its number of counters, and a single counter with its value. */
 	const __u64 first = take_u64(body);
@@ -107,16 +115,20 @@ static void take_counters(struct decoder *decoder, __u64 format, struct cursor *
 	sample->read_format = format;
 	sample->time_enabled = take_u64_if(body, format & PERF_FORMAT_TOTAL_TIME_ENABLED);
 	sample->time_running = take_u64_if(body, format & PERF_FORMAT_TOTAL_TIME_RUNNING);
-	if (count > ARRAY_SIZE(decoder->counters)) {
+	if (count > ARRAY_SIZE(decoder->counters) || count * words_size > body->left) {
 		body->overrun = true;
 		return;
 	}
+	if (unlikely(claimed))
+		perfmirror__name_counter_words(decoder, claimed);
 	for (size_t i = 0; i < count; i++) {
 		struct perfmirror_counter *counter = &decoder->counters[i];
 
 		counter->value = group ? take_u64(body) : first;
 		counter->id = take_u64_if(body, format & PERF_FORMAT_ID);
-		counter->lost = take_u64_if(body, format & READ_FORMAT_LOST);
+		counter->lost = take_u64_if(body, format & ~claimed & READ_FORMAT_LOST);
+		take_copy(body, (char *)decoder->insertions.counter_words + i * words_size,
+			  words_size);
 	}
 	sample->counters = decoder->counters;
 	sample->nr_counters = count;
@@ -175,24 +187,65 @@ static void skip_user_stack(struct cursor *body)
 	take_u64_if(body, size);
 }
 
-/* Skips the fields between the call chain and the cgroup. */
-static void skip_to_cgroup(struct cursor *body, const struct perf_event_attr *attr)
+static __always_inline void take_later_field(struct decoder *decoder,
+					     const struct perf_event_attr *attr, __u64 field,
+					     struct cursor *body)
 {
-	const __u64 type = attr->sample_type;
+	struct perfmirror_sample_record *sample = &decoder->sample;
 
-	if (type & PERF_SAMPLE_RAW)
+	switch (field) {
+	case PERF_SAMPLE_PERIOD:
+		sample->period = take_u64(body);
+		break;
+	case PERF_SAMPLE_READ:
+		take_counters(decoder, attr->read_format, body);
+		break;
+	case PERF_SAMPLE_CALLCHAIN:
+		take_callchain(sample, body);
+		break;
+	case PERF_SAMPLE_RAW:
 		take_bytes(body, take_u32(body));
-	if (type & PERF_SAMPLE_BRANCH_STACK)
+		break;
+	case PERF_SAMPLE_BRANCH_STACK:
 		skip_branches(body, attr->branch_sample_type);
-	if (type & PERF_SAMPLE_REGS_USER)
+		break;
+	case PERF_SAMPLE_REGS_USER:
 		skip_registers(body, attr->sample_regs_user);
-	if (type & PERF_SAMPLE_STACK_USER)
+		break;
+	case PERF_SAMPLE_STACK_USER:
 		skip_user_stack(body);
-	take_u64_if(body, type & PERF_SAMPLE_WEIGHT_TYPE);
-	take_bytes(body, size_of_fields(type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION)));
-	if (type & PERF_SAMPLE_REGS_INTR)
+		break;
+	case PERF_SAMPLE_REGS_INTR:
 		skip_registers(body, attr->sample_regs_intr);
-	take_u64_if(body, type & PERF_SAMPLE_PHYS_ADDR);
+		break;
+	case PERF_SAMPLE_CGROUP:
+		sample->cgroup = take_u64(body);
+		break;
+	case PERF_SAMPLE_AUX:
+		take_bytes(body, take_u64(body));
+		break;
+	default:
+		take_u64(body);
+	}
+}
+
+/* Those from the period on. It stops after the last that matters. */
+static void take_later_fields(struct decoder *decoder, const struct perf_event_attr *attr,
+			      __u64 type, struct cursor *body)
+{
+	static const __u32 order[] = { PERFMIRROR_SAMPLE_POSITIONS };
+	const bool to_the_end = has_number(numbers_of_prototypes(decoder), PERF_RECORD_SAMPLE) ||
+				type != attr->sample_type;
+	__u64 wanted = to_the_end ? ~0ULL : type & LATER_FIELDS;
+
+	for (size_t i = 0; i < ARRAY_SIZE(order) && wanted; wanted &= ~(__u64)order[i++]) {
+		if (unlikely(to_the_end))
+			perfmirror__take_inserted(decoder, attr, order[i], body);
+		if (type & order[i])
+			take_later_field(decoder, attr, order[i], body);
+	}
+	if (unlikely(to_the_end))
+		perfmirror__take_inserted(decoder, attr, 0, body);
 }
 
 void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_attr *attr,
@@ -200,7 +253,8 @@ void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_
 {
 	struct perfmirror_sample_record *sample = &decoder->sample;
 	struct perfmirror_record *record = &decoder->record;
-	const __u64 fields = attr->sample_type & SAMPLE_FIELDS;
+	const __u64 type = attr->sample_type & ~decoder->insertions.sample_bits;
+	const __u64 fields = type & SAMPLE_FIELDS;
 
 	memset(sample, 0, sizeof(*sample));
 	record->sample = sample;
@@ -210,18 +264,10 @@ void perfmirror__decode_sample(struct decoder *decoder, const struct perf_event_
 	take_task_and_time(record, body);
 	sample->addr = take_u64_if(body, fields & PERF_SAMPLE_ADDR);
 	take_ids_and_cpu(record, body);
-	sample->period = take_u64_if(body, fields & PERF_SAMPLE_PERIOD);
+	take_later_fields(decoder, attr, type, body);
 	/* Samples do not carry a fixed period, so take it from the attr. */
 	if (!(fields & PERF_SAMPLE_PERIOD) && !attr->freq && attr->sample_period) {
 		sample->period = attr->sample_period;
 		record->fields |= PERF_SAMPLE_PERIOD;
-	}
-	if (fields & PERF_SAMPLE_READ)
-		take_counters(decoder, attr->read_format, body);
-	if (fields & PERF_SAMPLE_CALLCHAIN)
-		take_callchain(sample, body);
-	if (fields & PERF_SAMPLE_CGROUP) {
-		skip_to_cgroup(body, attr);
-		sample->cgroup = take_u64(body);
 	}
 }

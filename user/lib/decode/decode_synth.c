@@ -66,6 +66,7 @@ enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 	struct cursor body = cursor_over(record->raw, record->raw->size), payload;
 	const struct perfmirror_synth *synth = take_bytes(&body, sizeof(*synth));
 	const struct record_type *type;
+	enum decode_result result;
 
 	if (!synth)
 		return DECODE_MALFORMED;
@@ -78,9 +79,13 @@ enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 	if (!record->body || synth->payload_size < type->size)
 		return DECODE_MALFORMED;
 
+	/* First, as a PROTO_TYPE can tell of a word in its own sample_id. */
+	payload = cursor_over(record->body, synth->payload_size);
+	result = type->decode ? type->decode(decoder, &payload) : DECODE_OK;
+
 	record->event = perfmirror__events_find(events, synth->id);
 	if (record->event)
-		perfmirror__decode_sample_id(record, record->event->attr, &body);
+		perfmirror__decode_sample_id(decoder, record->event->attr, &body);
 	record->subtype = synth->subtype;
 	record->fields |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_ID;
 	record->pid = synth->pid;
@@ -88,7 +93,5 @@ enum decode_result perfmirror__decode_synth(struct decoder *decoder,
 	record->time = synth->time;
 	record->cpu = synth->cpu;
 	record->id = synth->id;
-
-	payload = cursor_over(record->body, synth->payload_size);
-	return type->decode ? type->decode(decoder, &payload) : DECODE_OK;
+	return result;
 }

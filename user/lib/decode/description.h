@@ -124,6 +124,39 @@ extern const struct record_field perfmirror__exec_fields[];
 
 #define sizeof_field(type, member) sizeof(__typeof__(((type *)0)->member))
 
+static inline bool is_short_field(const struct perfmirror_proto_field *field)
+{
+	return field->packed_size == sizeof(__u32) && field->kind < PERFMIRROR_FIELD_STRING;
+}
+
+/* Decodes fields that are laid out as perf would. Bytes are copied to *@copies, which moves on. */
+void perfmirror__take_packed(const struct perfmirror_proto_type *type, struct cursor *bytes,
+			     struct perfmirror_proto_value *values, char **copies);
+
+/* The fields in one of the words that prototypes add to a counter. @values has room for two. */
+static inline struct perfmirror_proto_record
+counter_word(const struct perfmirror_sample_record *sample, size_t counter, size_t nr,
+	     struct perfmirror_proto_value *values)
+{
+	const __u64 *word = &sample->counter_words[counter * sample->nr_counter_types + nr];
+	struct cursor bytes = cursor_over(word, sizeof(*word));
+
+	perfmirror__take_packed(sample->counter_types[nr], &bytes, values, NULL);
+	return (struct perfmirror_proto_record){ sample->counter_types[nr], values };
+}
+
+/* Of the prototypes that have fields in @record, in its companion or else in itself. */
+static inline const struct perfmirror_proto_record *
+added_fields(const struct perfmirror_record *record, size_t index)
+{
+	const size_t in_companion = record->companion ? record->companion->nr_extensions : 0;
+
+	if (index < in_companion)
+		return record->companion->extensions[index];
+	return index - in_companion < record->nr_inserted ? record->inserted[index - in_companion] :
+							    NULL;
+}
+
 /* The row of a prototype's field, whose body is its struct perfmirror_proto_value. */
 static inline struct record_field field_of_prototype(const struct perfmirror_proto_field *field)
 {

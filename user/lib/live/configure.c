@@ -6,21 +6,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "live/claims.h"
 #include "live/device.h"
 #include "live/features.h"
 #include "live/live_stream.h"
+#include "live/prototypes.h"
 
 #define DEFAULT_LATENCY_MS 100
 #define DEFAULT_FREQUENCY  4000
-/* The kernel takes no attr that is longer than a page. */
-#define MAX_ATTR_SIZE 4096
-
-/* The caller's events, as the module and the file get them. */
-struct adapted_events {
-	const struct perfmirror_event *list[PERFMIRROR_MAX_EVENTS];
-	struct perfmirror_event copies[PERFMIRROR_MAX_EVENTS];
-	__u64 attrs[PERFMIRROR_MAX_EVENTS][MAX_ATTR_SIZE / sizeof(__u64)];
-};
 
 int perfmirror_attr_init(struct perf_event_attr *attr, size_t size)
 {
@@ -92,26 +85,6 @@ static void adapt_attr(struct perf_event_attr *attr, const struct perf_event_att
 		attr->inherit = 0;
 		attr->inherit_thread = 0;
 	}
-}
-
-static void adapt_events(struct perfmirror_stream_opts *opts, struct adapted_events *adapted)
-{
-	for (size_t i = 0; i < opts->nr_events; i++) {
-		const struct perfmirror_event *event = opts->events[i];
-		const size_t size = attr_size_of(event->attr);
-		struct perfmirror_event *copy = &adapted->copies[i];
-
-		*copy = (struct perfmirror_event){ .attr = event->attr,
-						   .name = event->name,
-						   .flags = event->flags };
-		adapted->list[i] = copy;
-		/* What the module will refuse stays as it is. */
-		if (size < PERF_ATTR_SIZE_VER0 || size > MAX_ATTR_SIZE)
-			continue;
-		copy->attr = memcpy(adapted->attrs[i], event->attr, size);
-		adapt_attr((void *)adapted->attrs[i], opts->attr);
-	}
-	opts->events = adapted->list;
 }
 
 static int explain_refusal(int err, const struct perfmirror_refusal *refusal,
@@ -246,8 +219,8 @@ static int add_event(struct perfmirror_stream *stream, const struct perfmirror_e
 	if (given->name)
 		perfmirror__event_set_name(event, given->name, MAX_EVENT_NAME);
 	event->flags = given->flags;
-	if (!index)
-		*attr_flags_of(stream->events.entries[0]->attr) |= stream->claimed_attr_flags;
+	*attr_flags_of(stream->events.entries[index]->attr) |= index ? stream->raw_flags.sampling :
+								       stream->raw_flags.tracking;
 	return 0;
 }
 
@@ -276,8 +249,7 @@ static int add_events(struct perfmirror_stream *stream, const struct perfmirror_
 int perfmirror__stream_configure(struct perfmirror_stream *stream,
 				 const struct perfmirror_stream_opts *given)
 {
-	struct perfmirror_stream_opts opts = *given;
-	struct adapted_events *adapted;
+	struct own_opts *own;
 	int err;
 
 	stream->info.size = sizeof(stream->info);
@@ -285,17 +257,19 @@ int perfmirror__stream_configure(struct perfmirror_stream *stream,
 	if (stream->fd < 0)
 		return stream->fd;
 
-	adapted = calloc(1, sizeof(*adapted));
-	if (!adapted)
-		return fail_no_memory();
-	adapt_events(&opts, adapted);
-	err = perfmirror__check_support(&stream->info, given);
+	err = perfmirror__own_opts_make(given, &own);
+	for (size_t i = 1; i <= given->nr_events && !err; i++) {
+		if (own->attrs[i])
+			adapt_attr(own->attrs[i], given->attr);
+	}
 	if (!err)
-		err = configure(stream, &opts);
+		err = perfmirror__check_support(&stream->info, given);
 	if (!err)
-		err = perfmirror__enable_prototypes(stream, opts.prototypes);
+		err = configure(stream, &own->opts);
 	if (!err)
-		err = add_events(stream, &opts);
-	free(adapted);
+		err = perfmirror__enable_prototypes(stream, own->prototypes);
+	if (!err)
+		err = add_events(stream, &own->opts);
+	free(own);
 	return err;
 }

@@ -12,9 +12,11 @@ struct perfmirror_stream {
 	__u64 flags;
 	__s64 time_offset;
 	struct event_table events;
-	/* What its raw prototypes do. */
-	__u64 claimed_attr_flags;
-	/* A bit for each record number that they have taken. */
+	/* The types that are on, and what they do. */
+	char types[PERFMIRROR_MAX_PROTOTYPES][PERFMIRROR_NAME_SIZE];
+	size_t nr_types;
+	struct raw_attr_flags raw_flags;
+	/* A bit for each record number that has a layout of theirs. */
 	__u64 raw_numbers;
 	bool has_replaced_records;
 
@@ -34,7 +36,6 @@ int perfmirror__stream_configure(struct perfmirror_stream *stream,
 				 const struct perfmirror_stream_opts *given);
 int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned long request,
 			     unsigned long argument);
-int perfmirror__enable_prototypes(struct perfmirror_stream *stream, const char *const *names);
 int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
 
 /* Whether the @left bytes at @header start with a whole record. */

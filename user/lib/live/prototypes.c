@@ -7,6 +7,7 @@
 
 #include "live/device.h"
 #include "live/live_stream.h"
+#include "live/prototypes.h"
 
 static bool copy_name(char copy[PERFMIRROR_NAME_SIZE], const char *name)
 {
@@ -34,7 +35,7 @@ int perfmirror_stream_proto_stats(const struct perfmirror_stream *stream, const 
 	return 0;
 }
 
-static int explain_enable(int err, const char *name)
+int perfmirror__explain_enable(int err, const char *name)
 {
 	switch (err) {
 	case ENOENT:
@@ -63,31 +64,73 @@ static int enable_prototype(struct perfmirror_stream *stream, const char *name)
 		.size = sizeof(enable),
 		.flags = PERFMIRROR_PROTO_F_DESCRIBE,
 	};
-	struct perfmirror_proto_stats stats = { .size = sizeof(stats) };
 	int err = -ENOENT;
 
 	if (copy_name(enable.name, name))
 		err = perfmirror__device_ioctl(stream, PERFMIRROR_IOC_PROTO_ENABLE,
 					       (uintptr_t)&enable);
-	if (err)
-		return explain_enable(-err, name);
-
-	err = perfmirror_stream_proto_stats(stream, name, &stats);
-	stream->claimed_attr_flags |= claimed_attr_flag(&stats.role);
-	if (stats.role.kind == PERFMIRROR_PROTO_RAW)
-		stream->raw_numbers |= 1ULL << stats.role.record_type;
-	stream->has_replaced_records |= !!(stats.role.flags & PERFMIRROR_ROLE_REPLACES);
-	return err;
+	return err ? perfmirror__explain_enable(-err, name) : 0;
 }
 
-/* @names may be NULL. */
+bool perfmirror__next_type(int device, struct listed_type *listed)
+{
+	listed->list.size = sizeof(listed->list);
+	listed->list.type = (uintptr_t)listed->room;
+	listed->list.type_size = sizeof(listed->room);
+	return !ioctl(device, PERFMIRROR_IOC_PROTO_LIST, &listed->list);
+}
+
+/* Leaves @name as it is unless a type has it. */
+void perfmirror__name_patch_of(int device, char name[PERFMIRROR_NAME_SIZE])
+{
+	struct listed_type listed = {};
+
+	while (perfmirror__next_type(device, &listed)) {
+		if (!strcmp(listed.type.name, name)) {
+			memcpy(name, listed.list.prototype, PERFMIRROR_NAME_SIZE);
+			return;
+		}
+	}
+}
+
+/* The attrs turn types on too, so this asks the module for each. */
+static void note_types(struct perfmirror_stream *stream)
+{
+	struct perfmirror_proto_stats stats = { .size = sizeof(stats) };
+	const struct perfmirror_proto_role *role = &stats.role;
+	struct listed_type listed = {};
+
+	while (perfmirror__next_type(stream->fd, &listed)) {
+		copy_name(stats.name, listed.type.name);
+		if (perfmirror__device_ioctl(stream, PERFMIRROR_IOC_PROTO_STATS, (uintptr_t)&stats))
+			continue;
+		copy_name(stream->types[stream->nr_types++], stats.name);
+		note_attr_bit(&stream->raw_flags, role);
+		if (role->kind == PERFMIRROR_PROTO_RAW)
+			stream->raw_numbers |= 1ULL << role->record_type;
+		if (role->kind == PERFMIRROR_PROTO_INSERT)
+			stream->raw_numbers |= numbers_with(role->record_type);
+		stream->has_replaced_records |= changes_side_band(role);
+	}
+}
+
 int perfmirror__enable_prototypes(struct perfmirror_stream *stream, const char *const *names)
 {
 	int err = 0;
 
-	for (; names && *names && !err; names++)
+	for (; *names && !err; names++)
 		err = enable_prototype(stream, *names);
+	if (!err)
+		note_types(stream);
 	return err;
+}
+
+bool perfmirror__stream_next_type(const struct perfmirror_stream *stream, size_t *index,
+				  struct perfmirror_proto_stats *stats)
+{
+	stats->size = sizeof(*stats);
+	return *index < stream->nr_types &&
+	       !perfmirror_stream_proto_stats(stream, stream->types[(*index)++], stats);
 }
 
 int perfmirror_module_prototype_roles(void (*visit)(const struct perfmirror_proto_type *type,
@@ -95,20 +138,15 @@ int perfmirror_module_prototype_roles(void (*visit)(const struct perfmirror_prot
 						    void *context),
 				      void *context)
 {
-	__u32 type[MAX_DESCRIPTION_SIZE / sizeof(__u32)];
-	struct perfmirror_proto_list list = {
-		.size = sizeof(list),
-		.type = (uintptr_t)type,
-		.type_size = sizeof(type),
-	};
+	struct listed_type listed = {};
 	struct perfmirror_info info = { .size = sizeof(info) };
 	const int fd = perfmirror__device_open(&info);
 	int err;
 
 	if (fd < 0)
 		return fd;
-	while (!ioctl(fd, PERFMIRROR_IOC_PROTO_LIST, &list))
-		visit((const void *)type, &list.role, context);
+	while (perfmirror__next_type(fd, &listed))
+		visit(&listed.type, &listed.list.role, context);
 	err = errno == ENOENT ? 0 : fail_with_errno(errno, "cannot list the record types");
 	close(fd);
 	return err;

@@ -129,6 +129,12 @@ static int add_mirror_record(struct merge *merge, const struct perfmirror_record
 	if (ret < 0 || ret == VERDICT_DROP)
 		return ret < 0 ? ret : 0;
 
+	if (record->nr_in_body)
+		return fail_with(EINVAL,
+				 "cannot merge %s: %s has fields in its records that perf's attr "
+				 "does not ask for; use 'perfmirror run'",
+				 merge->mirror.path, record->inserted[0]->type->name);
+
 	merge->result.side_band++;
 	ret = make_room(merge, 2 * (size_t)RECORD_SIZE_LIMIT + MAX_GROWTH);
 	if (!ret)

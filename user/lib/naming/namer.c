@@ -113,7 +113,7 @@ static int tell_of_mapping(struct namer *namer, const struct placement *placemen
 		.sampled = pid_state_of(namer->placer.pids, record->mmap->pid)->sampled,
 	};
 
-	if (record->raw_prototype && (placement->has_copy || placement->time != record->time)) {
+	if (has_prototypes_layout(record) && (placement->has_copy || placement->time != record->time)) {
 		moment.nr_missing = moment.nr_times;
 		moment.times[moment.nr_times++] = record->time;
 	}
@@ -157,7 +157,7 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 	if (perfmirror__decode(namer->opts.decoder, namer->opts.events, header) == DECODE_MALFORMED)
 		return fail_with(EPROTO, "the module delivered a malformed record");
 	err = perfmirror__place(&namer->placer, record, &placement);
-	if (!err && !namer->symbols && record->raw_prototype && is_user_mapping(record))
+	if (!err && !namer->symbols && has_prototypes_layout(record) && is_user_mapping(record))
 		err = open_symbols(namer);
 	if (!err && namer->symbols)
 		err = tell_symbols(namer, &placement, end);
@@ -165,7 +165,7 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 		return err;
 
 	/* A note would change a layout that is not ours. */
-	if (record->raw_prototype)
+	if (has_prototypes_layout(record))
 		placement = (struct placement){ .time = record->time };
 	if (record->synthetic && !namer->copying) {
 		memcpy(namer->out, (const char *)header - namer->out_size, namer->out_size);

@@ -88,7 +88,7 @@ static int begin_description(struct placer *placer, const struct perfmirror_reco
 	current->pid = pid;
 	choose_times(placer, state, now);
 	/* A prototype's FORK stays where it is, and takes away what came before it. */
-	if (record->raw_prototype)
+	if (has_prototypes_layout(record))
 		current->start = now;
 	while (!err &&
 	       (change = perfmirror__changes_before(&placer->changes, state, pid, change)) &&

@@ -23,6 +23,20 @@ static char *put_strings(char *out, const char *key, const char *strings, size_t
 	return lossless ? out : json_hex_member(out, key, strings, size);
 }
 
+static char *put_counter_words(char *out, const struct perfmirror_sample_record *sample, size_t index)
+{
+	if (!sample->nr_counter_types)
+		return out;
+	out = json_begin_object(out, "extensions");
+	for (size_t i = 0; i < sample->nr_counter_types; i++) {
+		struct perfmirror_proto_value values[2];
+		const struct perfmirror_proto_record word = counter_word(sample, index, i, values);
+
+		out = perfmirror__json_proto(out, word.type->name, &word);
+	}
+	return json_end_object(out);
+}
+
 static char *put_counters(char *out, const struct perfmirror_sample_record *sample)
 {
 	out = json_begin_array(out, NULL);
@@ -30,7 +44,7 @@ static char *put_counters(char *out, const struct perfmirror_sample_record *samp
 		out = json_u64(json_begin_object(out, NULL), "value", sample->counters[i].value);
 		if (sample->read_format & PERF_FORMAT_ID)
 			out = json_u64(out, "id", sample->counters[i].id);
-		out = json_end_object(out);
+		out = json_end_object(put_counter_words(out, sample, i));
 	}
 	return json_end_array(out);
 }
@@ -56,12 +70,15 @@ static char *put_namespaces(char *out, const struct perf_ns_link_info *links, si
 	return json_end_array(out);
 }
 
-static char *put_role(char *out, const struct perfmirror_proto_role *role)
+static char *put_role(char *out, const struct perfmirror_proto_role *role,
+		      const struct perfmirror_proto_place *place)
 {
-	const char *extended = perfmirror_type_name(role->record_type, 0);
+	const char *record = record_of_role(role, place);
 
-	if (role->kind == PERFMIRROR_PROTO_EXTENSION && extended)
-		return json_plain_string(out, "extends", extended);
+	if (place->when.kind)
+		out = json_plain_string(out, "when", place->when.name);
+	if (record)
+		return json_plain_string(out, verb_of_role(role), record);
 	if (role->kind != PERFMIRROR_PROTO_RAW)
 		return out;
 	out = json_number(json_begin_object(out, "raw"), "number", role->record_type);
@@ -71,14 +88,15 @@ static char *put_role(char *out, const struct perfmirror_proto_role *role)
 }
 
 char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type *type,
-				  const struct perfmirror_proto_role *role)
+				  const struct perfmirror_proto_role *role,
+				  const struct perfmirror_proto_place *place)
 {
 	out = json_begin_object(json_string(out, "name", type->name), "fields");
 	for (size_t i = 0; i < type->nr_fields; i++)
 		out = json_plain_string(out, type->fields[i].name,
 					perfmirror_field_kind_name(type->fields[i].kind));
 	out = json_end_object(out);
-	return role ? put_role(out, role) : out;
+	return put_role(out, role, place);
 }
 
 static char *put_key(char *out, const struct record_field *field)
@@ -143,7 +161,8 @@ static __always_inline char *put_field(char *start, const struct record_field *f
 		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_PROTO_TYPE:
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a record has such a field. */
-		return perfmirror__json_proto_type(start, from.body, from.record->role);
+		return perfmirror__json_proto_type(start, from.body, from.record->role,
+						   from.record->place);
 	case FIELD_PROTO:
 		return perfmirror__json_proto(json_bool(start, "prototype", true), field->name,
 					      from.body);

@@ -68,6 +68,12 @@ static char *put_counters(char *out, const char *label,
 		if (sample->read_format & PERF_FORMAT_ID)
 			out = put_char(put_decimal(out, sample->counters[i].id), '=');
 		out = put_decimal(out, sample->counters[i].value);
+		for (size_t j = 0; j < sample->nr_counter_types; j++) {
+			struct perfmirror_proto_value values[2];
+			const struct perfmirror_proto_record word = counter_word(sample, i, j, values);
+
+			out = perfmirror__put_proto(out, &word);
+		}
 	}
 	return out;
 }
@@ -90,31 +96,43 @@ static char *put_namespaces(char *out, const struct perf_ns_link_info *links, si
 	return put_char(out, ']');
 }
 
-static char *put_role(char *out, const struct perfmirror_proto_role *role)
+static char *put_raw_role(char *out, const struct perfmirror_proto_role *role)
 {
-	const char *extended = perfmirror_type_name(role->record_type, 0);
-
-	if (role->kind == PERFMIRROR_PROTO_EXTENSION && extended)
-		return put_char(put_text(put_text(out, " (extends "), extended), ')');
-	if (role->kind != PERFMIRROR_PROTO_RAW)
-		return out;
-	out = put_decimal(put_text(out, " (raw, number "), role->record_type);
+	out = put_decimal(put_text(out, "raw, number "), role->record_type);
 	if (role->attr_bit)
 		out = put_decimal(put_text(out, ", attr bit "), role->attr_bit);
-	if (role->flags & PERFMIRROR_ROLE_REPLACES)
-		out = put_text(out, ", replaces");
+	return role->flags & PERFMIRROR_ROLE_REPLACES ? put_text(out, ", replaces") : out;
+}
+
+static char *put_role(char *start, const struct perfmirror_proto_role *role,
+		      const struct perfmirror_proto_place *place)
+{
+	const char *record = record_of_role(role, place);
+	char *out = put_text(start, " (");
+
+	if (role->kind == PERFMIRROR_PROTO_RAW)
+		out = put_raw_role(out, role);
+	else if (record)
+		out = put_text(put_char(put_text(out, verb_of_role(role)), ' '), record);
+	else if (role->kind == PERFMIRROR_PROTO_PROBE)
+		out = put_text(out, "probe");
+	else
+		return start;
+	if (place->when.kind)
+		out = put_text(put_text(out, ", for "), place->when.name);
 	return put_char(out, ')');
 }
 
 char *perfmirror__put_proto_type(char *out, const struct perfmirror_proto_type *type,
-				 const struct perfmirror_proto_role *role)
+				 const struct perfmirror_proto_role *role,
+				 const struct perfmirror_proto_place *place)
 {
 	out = put_text(out, type->name);
 	for (size_t i = 0; i < type->nr_fields; i++) {
 		out = put_char(put_text(put_char(out, ' '), type->fields[i].name), ':');
 		out = put_text(out, perfmirror_field_kind_name(type->fields[i].kind));
 	}
-	return role ? put_role(out, role) : out;
+	return put_role(out, role, place);
 }
 
 /* The label is written first, at @start. A kind that is false, empty or absent writes over it. */
@@ -180,7 +198,8 @@ static __always_inline char *put_field(char *start, const struct record_field *f
 		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_PROTO_TYPE:
 		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a record has such a field. */
-		return perfmirror__put_proto_type(out, from.body, from.record->role);
+		return perfmirror__put_proto_type(out, from.body, from.record->role,
+						  from.record->place);
 	case FIELD_PROTO:
 		return perfmirror__put_proto(out, from.body);
 	default:

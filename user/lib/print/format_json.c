@@ -32,21 +32,24 @@ static char *put_additions(char *out, const struct perfmirror_record *record)
 {
 	const struct perfmirror_companion *companion = record->companion;
 	const struct perfmirror_raw_record *raw = record->raw_prototype;
+	const struct perfmirror_proto_record *added;
 
 	if (raw) {
 		out = json_plain_string(json_begin_object(out, "raw"), "name", raw->type->name);
 		out = json_number(out, "number", record->raw->type);
 		out = json_end_object(json_bytes(out, "body", raw->body, raw->size));
 	}
+	if (raw && raw->values)
+		out = perfmirror__json_proto(
+			out, "fields", &(struct perfmirror_proto_record){ raw->type, raw->values });
 	if (companion)
 		out = json_items(out, companion);
-	if (!companion || !companion->nr_extensions)
+	if (!added_fields(record, 0))
 		return out;
 
 	out = json_begin_object(out, "extensions");
-	for (size_t i = 0; i < companion->nr_extensions; i++)
-		out = perfmirror__json_proto(out, companion->extensions[i]->type->name,
-					     companion->extensions[i]);
+	for (size_t i = 0; (added = added_fields(record, i)); i++)
+		out = perfmirror__json_proto(out, added->type->name, added);
 	return json_end_object(out);
 }
 
@@ -62,7 +65,7 @@ char *perfmirror__format_json(char *out, const struct perfmirror_record *record,
 		out = perfmirror__json_mmap2(out, record->mmap);
 	else if (type && type->fields)
 		out = perfmirror__json_fields(out, type->fields, body_of(record));
-	if (unlikely(record->raw_prototype || record->companion))
+	if (unlikely(record->raw_prototype || record->companion || record->inserted))
 		out = put_additions(out, record);
 	return json_end_line(json_end_object(out));
 }

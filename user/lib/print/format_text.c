@@ -41,22 +41,27 @@ static char *put_prefix(char *out, const struct perfmirror_record *record, const
 	return out;
 }
 
-/* A raw prototype's bytes, and the fields that a companion adds to @record. */
+/* A raw prototype's bytes, and the fields that a companion or a prototype adds to @record. */
 static char *put_additions(char *out, const struct perfmirror_record *record)
 {
 	const struct perfmirror_companion *companion = record->companion;
 	const struct perfmirror_raw_record *raw = record->raw_prototype;
+	const struct perfmirror_proto_record *added;
 
-	if (raw) {
+	if (raw && raw->values) {
+		out = put_char(put_text(put_text(out, " + raw "), raw->type->name), ':');
+		out = perfmirror__put_proto(
+			out, &(struct perfmirror_proto_record){ raw->type, raw->values });
+	} else if (raw) {
 		out = put_text(put_text(out, " + raw "), raw->type->name);
 		out = put_hex(put_text(out, ": misc="), record->misc);
 		out = perfmirror__put_hex_bytes(put_text(out, " body="), raw->body, raw->size);
 	}
 	if (companion)
 		out = perfmirror__put_fields(out, perfmirror__item_fields, body_alone(companion));
-	for (size_t i = 0; companion && i < companion->nr_extensions; i++) {
-		out = put_text(put_text(out, " + "), companion->extensions[i]->type->name);
-		out = perfmirror__put_proto(put_char(out, ':'), companion->extensions[i]);
+	for (size_t i = 0; (added = added_fields(record, i)); i++) {
+		out = put_text(put_text(out, " + "), added->type->name);
+		out = perfmirror__put_proto(put_char(out, ':'), added);
 	}
 	return out;
 }
@@ -76,7 +81,7 @@ char *perfmirror__format_text(char *out, const struct perfmirror_record *record,
 		out = perfmirror__put_mmap2(out, record->mmap);
 	else if (type && type->fields)
 		out = perfmirror__put_fields(out, type->fields, body_of(record));
-	if (unlikely(record->raw_prototype || record->companion))
+	if (unlikely(record->raw_prototype || record->companion || record->inserted))
 		out = put_additions(out, record);
 	return put_char(out, '\n');
 }

@@ -72,9 +72,10 @@ static bool is_about_pid(const struct perfmirror_record *record, __u32 pid)
 static bool is_of_type(const struct perfmirror_record *record, const char *given)
 {
 	const struct perfmirror_companion *companion = record->companion;
+	const struct perfmirror_proto_record *added;
 
-	for (size_t i = 0; companion && i < companion->nr_extensions; i++) {
-		if (names_type(given, companion->extensions[i]->type->name))
+	for (size_t i = 0; (added = added_fields(record, i)); i++) {
+		if (names_type(given, added->type->name))
 			return true;
 	}
 	return names_type(given, record->name) || (companion && names_type(given, "COMPANION")) ||

@@ -14,6 +14,7 @@
 
 #include "file/read/file_reader.h"
 #include "io/replacement.h"
+#include "live/claims.h"
 #include "recorder/append.h"
 
 /* The pause that is put between two runs whose times would otherwise overlap. */
@@ -36,8 +37,8 @@ struct perfmirror_append {
 	__u32 nr_cpus;
 	/* It has the features of a file of perf's, as after a merge. */
 	bool has_perfs_features;
-	/* The attr's bits that the raw prototypes of earlier runs claim. */
-	__u64 claimed_attr_flags;
+	/* Those of earlier runs. */
+	struct raw_attr_flags raw_flags;
 	struct pid_table *pids;
 	struct build_id_table ids;
 };
@@ -82,7 +83,7 @@ static void note_record(struct perfmirror_append *append, const struct perfmirro
 	append->last_time = max_u64(append->last_time, record->time);
 	append->nr_cpus = max_u64(append->nr_cpus, record->cpu + 1);
 	if (record->role)
-		append->claimed_attr_flags |= claimed_attr_flag(record->role);
+		note_attr_bit(&append->raw_flags, record->role);
 }
 
 static int note_tool_record(void *context, const struct perf_event_header *record)
@@ -174,10 +175,28 @@ static __u64 highest_id(const struct perfmirror_reader *reader)
 	return highest;
 }
 
+/* All that is newer than Linux 6.1, but for the flags in @ignored. */
+static union long_attr new_parts(const struct perf_event_attr *attr, __u64 ignored)
+{
+	union long_attr parts = {};
+	__u64 flags;
+
+	memcpy(&parts, attr, min_size(attr_size_of(attr), sizeof(parts)));
+	flags = *attr_flags_of(&parts.attr) & NEW_ATTR_FLAGS & ~ignored;
+	memset(&parts, 0, PERF_DATA_ATTR_SIZE);
+	*attr_flags_of(&parts.attr) = flags;
+	return parts;
+}
+
 /* Compares the parts of two attrs that decide the layout and the meaning of records. */
 static const char *find_conflict(const struct perf_event_attr *old,
-				 const struct perf_event_attr *new)
+				 const struct perf_event_attr *new, __u64 raw_flags)
 {
+	const union long_attr old_parts = new_parts(old, raw_flags);
+	const union long_attr own_parts = new_parts(new, raw_flags);
+
+	if (memcmp(old_parts.words, own_parts.words, sizeof(old_parts.words)))
+		return "other prototypes, or other values of their claims";
 	if (old->use_clockid != new->use_clockid || old->clockid != new->clockid)
 		return "another clock";
 	if (old->type != new->type || old->config != new->config ||
@@ -210,7 +229,8 @@ static int check_settings(const struct perfmirror_append *append,
 		conflict = "other events";
 	for (size_t i = 0; i <= opts->nr_events && !conflict; i++)
 		conflict = find_conflict(perfmirror_reader_event(append->reader, i)->attr,
-					 i < opts->nr_events ? opts->events[i]->attr : opts->attr);
+					 i < opts->nr_events ? opts->events[i]->attr : opts->attr,
+					 append->raw_flags.tracking | append->raw_flags.sampling);
 	return conflict ? refuse(append, "it was recorded with %s", conflict) : 0;
 }
 
@@ -220,10 +240,14 @@ static int continue_ids_and_times(const struct perfmirror_append *append,
 {
 	struct perfmirror_stream_opts settings;
 	int err = perfmirror__copy_stream_opts(&settings, opts);
+	struct own_opts *own = NULL;
 	__u64 now;
 
 	if (!err)
-		err = check_settings(append, &settings);
+		err = perfmirror__own_opts_make(&settings, &own);
+	if (!err)
+		err = check_settings(append, &own->opts);
+	free(own);
 	if (err)
 		return err;
 	if (!settings.attr->use_clockid)
@@ -313,7 +337,7 @@ static int build_preamble(const struct perfmirror_append *append, struct preambl
 	}
 
 	all.events = pointers;
-	all.earlier_attr_flags = append->claimed_attr_flags;
+	all.earlier_flags = append->raw_flags;
 	all.earlier_size = append->data.size;
 	if (append->reader->main.inflater && !all.compression_level)
 		all.compression_level = 1;

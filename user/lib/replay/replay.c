@@ -383,7 +383,7 @@ static int apply_synth(struct perfmirror_replay *replay, const struct perfmirror
 		apply_unwatched(replay, record);
 		return 0;
 	case PERFMIRROR_SYNTH_PROTO_TYPE:
-		replay->replaced |= record->role && record->role->flags & PERFMIRROR_ROLE_REPLACES;
+		replay->replaced |= record->role && changes_side_band(record->role);
 		return 0;
 	case PERFMIRROR_SYNTH_SNAPSHOT_END:
 		end_process_snapshot(replay,

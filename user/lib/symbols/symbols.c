@@ -50,7 +50,7 @@ static int add_copy(struct symbols *symbols, const struct perfmirror_mmap_record
 		    const struct perfmirror_record *cause, __u64 time)
 {
 	const size_t id_size = perfmirror__sample_id_size(symbols->opts.attr);
-	const __u64 raw_numbers = symbols->opts.decoder->raw_numbers;
+	const __u64 raw_numbers = numbers_of_prototypes(symbols->opts.decoder);
 	const __u32 type = has_number(raw_numbers, PERF_RECORD_MMAP2) ? PERF_RECORD_MMAP :
 									PERF_RECORD_MMAP2;
 	const __u16 misc = map->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA;
@@ -196,7 +196,7 @@ int perfmirror__symbols_note_mapping(struct symbols *symbols,
 	int err;
 
 	/* A prototype's record may have anything where perf's has the name. */
-	if (record->raw_prototype && map->filename[0] != '/' && !is_vdso(map))
+	if (has_prototypes_layout(record) && map->filename[0] != '/' && !is_vdso(map))
 		return 0;
 	for (size_t i = 0; i < moment->nr_missing; i++) {
 		err = add_copy(symbols, map, record, moment->times[i]);

@@ -3,6 +3,7 @@
  * The fields of each type of side-band record, as perf_event_open(2) lays them out. This does
  * not use decode/, which must not be its own judge. Any other type is compared as plain bytes.
  */
+#include "base/claims.h"
 #include "verify/fields.h"
 
 /* clang-format off */
@@ -65,7 +66,7 @@ __u64 perfmirror__sample_id_type(const struct perf_event_attr *attr)
 
 	for (size_t i = 0; i < ARRAY_SIZE(sample_id_parts); i++)
 		bits |= sample_id_parts[i].bit;
-	return attr->sample_id_all ? attr->sample_type & bits : 0;
+	return attr->sample_id_all ? (attr->sample_type & bits) | own_id_words(attr) : 0;
 }
 
 static void add_field(struct layout *layout, struct field field)
@@ -93,6 +94,7 @@ bool perfmirror__split_record(__u64 sample_type, const struct perf_event_header 
 			      struct layout *layout)
 {
 	const struct body *body = body_of(record);
+	const unsigned int added = 8 * __builtin_popcountll(sample_type & NEW_SAMPLE_BITS);
 	long left = record->size;
 
 	layout->nr = 0;
@@ -103,8 +105,11 @@ bool perfmirror__split_record(__u64 sample_type, const struct perf_event_header 
 	if (left < 0)
 		return false;
 	add_field(layout, (struct field){ body->rest ?: "body", left, PLAIN });
-	for (size_t i = 0; i < ARRAY_SIZE(sample_id_parts); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(sample_id_parts); i++) {
+		if (sample_id_parts[i].bit == PERF_SAMPLE_IDENTIFIER && added)
+			add_field(layout, (struct field){ "the new field of sample_id", added, PLAIN });
 		if (sample_type & sample_id_parts[i].bit)
 			add_fields(layout, sample_id_parts[i].fields);
+	}
 	return true;
 }

@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-#define MAX_FIELDS 24
+#define MAX_FIELDS 25
 
 /* How the comparison uses a field. TIME, ID and STREAM_ID need not be equal on both sides. */
 enum role {

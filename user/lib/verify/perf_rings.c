@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/base.h"
+#include "base/claims.h"
 #include "verify/perf_rings.h"
 
 struct cpu_ring {
@@ -20,6 +20,7 @@ struct perf_rings {
 	size_t map_size;
 	size_t time_from_end; /* of a record; 0 if it has no time */
 	int uninherited_fd;
+	bool on_module;
 	unsigned int nr;
 	struct cpu_ring cpus[];
 };
@@ -52,7 +53,10 @@ static int open_uninherited_event(int pid)
 static int add_cpu(struct perf_rings *rings, const struct perf_event_attr *attr, int pid, int cpu,
 		   unsigned long flags)
 {
-	int err, fd = open_event(attr, pid, cpu, flags);
+	const int fd = rings->on_module ? perfmirror_perf_event_open((void *)attr, pid, cpu, -1,
+								     flags | PERF_FLAG_FD_CLOEXEC) :
+					  open_event(attr, pid, cpu, flags);
+	int err;
 	void *page;
 
 	if (fd < 0)
@@ -68,10 +72,10 @@ static int add_cpu(struct perf_rings *rings, const struct perf_event_attr *attr,
 }
 
 static int open_cpus(struct perf_rings **result, const struct perf_event_attr *attr, int pid,
-		     int first_cpu, int nr_cpus, unsigned long flags, size_t ring_size)
+		     int first_cpu, int nr_cpus, unsigned long flags, size_t ring_size, bool on_module)
 {
 	const __u64 time_onwards = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER | own_id_words(attr);
 	struct perf_rings *rings;
 	int cpu, err = 0;
 
@@ -82,6 +86,7 @@ static int open_cpus(struct perf_rings **result, const struct perf_event_attr *a
 	if (attr->sample_id_all && (attr->sample_type & PERF_SAMPLE_TIME))
 		rings->time_from_end = 8 * __builtin_popcountll(attr->sample_type & time_onwards);
 	rings->uninherited_fd = -1;
+	rings->on_module = on_module;
 	if (attr->inherit && pid >= 0 && !(flags & PERF_FLAG_PID_CGROUP)) {
 		rings->uninherited_fd = open_uninherited_event(pid);
 		err = rings->uninherited_fd < 0 ? rings->uninherited_fd : 0;
@@ -101,13 +106,19 @@ static int open_cpus(struct perf_rings **result, const struct perf_event_attr *a
 int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
 				int pid, unsigned long flags, size_t ring_size)
 {
-	return open_cpus(result, attr, pid, 0, sysconf(_SC_NPROCESSORS_CONF), flags, ring_size);
+	return open_cpus(result, attr, pid, 0, sysconf(_SC_NPROCESSORS_CONF), flags, ring_size, false);
+}
+
+int perfmirror__module_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
+				  int pid, size_t ring_size)
+{
+	return open_cpus(result, attr, pid, 0, sysconf(_SC_NPROCESSORS_CONF), 0, ring_size, true);
 }
 
 int perfmirror__perf_rings_open_cpu(struct perf_rings **result, const struct perf_event_attr *attr,
 				    int pid, int cpu, size_t ring_size)
 {
-	return open_cpus(result, attr, pid, cpu, 1, 0, ring_size);
+	return open_cpus(result, attr, pid, cpu, 1, 0, ring_size, false);
 }
 
 bool perfmirror__perf_rings_ended(const struct perf_rings *rings)

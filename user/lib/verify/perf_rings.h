@@ -21,6 +21,9 @@ int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_ev
 /* The same for a task that is pinned to @cpu. */
 int perfmirror__perf_rings_open_cpu(struct perf_rings **result, const struct perf_event_attr *attr,
 				    int pid, int cpu, size_t ring_size);
+/* The same events on the module, in place of the kernel. */
+int perfmirror__module_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
+				  int pid, size_t ring_size);
 void perfmirror__perf_rings_close(struct perf_rings *rings);
 
 /* Whether the task has exited, and all that inherited its event. */

@@ -6,21 +6,21 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "base/base.h"
-#include "verify/compare.h"
+#include "live/prototypes.h"
+#include "verify/patch.h"
 #include "verify/perf_rings.h"
+#include "verify/samples.h"
 
 #define DRAIN_PERIOD_NS	  10000000
 #define DEFAULT_RING_SIZE (4 << 20)
 
 struct verification {
 	struct perfmirror_verify_opts opts;
-	struct perf_event_attr attr;
-	/* Zero without a prototype. */
-	struct perfmirror_proto_role role;
+	struct patch_attrs attrs;
 	struct perfmirror_command *command;
 	struct perfmirror_stream *stream;
-	struct perf_rings *rings;
+	/* Those of samples are NULL unless a prototype claims something of them. */
+	struct perf_rings *rings, *perf_samples, *module_samples;
 	int drain_timer;
 	FILE *mirror_file;
 	char *mirror;
@@ -38,63 +38,54 @@ static int explain_perf(int err)
 	return fail_with_errno(-err, "cannot use real perf");
 }
 
-static int ask_for_prototype(struct verification *self, struct perf_event_attr *perf_attr)
+static int open_perf(struct verification *self, struct perf_rings **rings,
+		     const struct perf_event_attr *attr, size_t ring_size)
 {
-	struct perfmirror_proto_stats stats = { .size = sizeof(stats) };
-	const char *name = self->opts.prototype;
-	const int err = perfmirror_stream_proto_stats(self->stream, name, &stats);
+	const int err = perfmirror__perf_rings_open(rings, attr,
+						    perfmirror_command_pid(self->command),
+						    PERF_FLAG_FD_CLOEXEC, ring_size);
 
-	if (err)
-		return err;
-	if (stats.role.kind != PERFMIRROR_PROTO_RAW)
-		return fail_with(EINVAL, "%s is not raw, so no kernel has such a record to compare",
-				 name);
-	if (stats.role.record_type == PERF_RECORD_SAMPLE)
-		return fail_with(EINVAL, "%s is a SAMPLE, and no two samples are alike", name);
-	self->role = stats.role;
-	*attr_flags_of(perf_attr) |= claimed_attr_flag(&stats.role);
-	return 0;
-}
-
-static int open_perf(struct verification *self, pid_t pid, size_t ring_size)
-{
-	struct perf_event_attr attr = self->attr;
-	int err = self->opts.prototype ? ask_for_prototype(self, &attr) : 0;
-
-	if (err)
-		return err;
-	err = perfmirror__perf_rings_open(&self->rings, &attr, pid, PERF_FLAG_FD_CLOEXEC,
-					  ring_size);
-	if (err == -EINVAL && self->role.attr_bit)
-		return fail_with(
-			EOPNOTSUPP,
-			"this kernel's perf does not know bit %u of the attr, which %s claims; "
-			"boot a kernel that has the patch",
-			self->role.attr_bit, self->opts.prototype);
+	if ((err == -EINVAL || err == -E2BIG) && self->attrs.asked_for[0])
+		return fail_with(EOPNOTSUPP,
+				 "this kernel's perf does not know %s, which %s claims; "
+				 "boot a kernel that has the patch",
+				 self->attrs.asked_for, self->opts.prototype);
 	return err ? explain_perf(err) : 0;
 }
 
+static int open_samples(struct verification *self, size_t ring_size)
+{
+	const struct perf_event_attr *attr = &self->attrs.samples.attr;
+	int err = open_perf(self, &self->perf_samples, attr, ring_size);
+
+	if (err)
+		return err;
+	err = perfmirror__module_rings_open(&self->module_samples, attr,
+					    perfmirror_command_pid(self->command), ring_size);
+	return err ? fail_with_errno(-err, "cannot take samples on the module") : 0;
+}
+
 /* Both sides count against one limit, and each ring costs a page more than its size. */
-static size_t default_ring_size(void)
+static size_t default_ring_size(unsigned int nr_sets)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
 	const size_t page = sysconf(_SC_PAGESIZE);
 
 	/* Opening the stream will fail too, and give the cause. */
-	if (perfmirror_module_info(&info) || info.lockable_ring_size / 4 < page)
+	if (perfmirror_module_info(&info) || info.lockable_ring_size / 2 / nr_sets < page)
 		return page;
-	return min_size(info.lockable_ring_size / 4, DEFAULT_RING_SIZE);
+	return min_size(info.lockable_ring_size / 2 / nr_sets, DEFAULT_RING_SIZE);
 }
 
 static int watch_both(struct verification *self)
 {
 	const struct itimerspec period = { { 0, DRAIN_PERIOD_NS }, { 0, DRAIN_PERIOD_NS } };
-	const char *const prototypes[] = { self->opts.prototype, NULL };
+	const char *const prototypes[] = { self->attrs.raw_type, NULL };
 	const struct perfmirror_stream_opts opts = {
 		.size = sizeof(opts),
-		.attr = &self->attr,
-		.ring_size = self->opts.ring_size ?: default_ring_size(),
-		.prototypes = self->opts.prototype ? prototypes : NULL,
+		.attr = &self->attrs.side_band.attr,
+		.ring_size = self->opts.ring_size ?: default_ring_size(self->attrs.has_samples ? 4 : 2),
+		.prototypes = prototypes,
 	};
 	const pid_t pid = perfmirror_command_pid(self->command);
 	int err;
@@ -104,7 +95,10 @@ static int watch_both(struct verification *self)
 		err = perfmirror_stream_hook_process(self->stream, pid);
 	if (err < 0)
 		return err;
-	err = open_perf(self, pid, opts.ring_size);
+	err = open_perf(self, &self->rings, perfmirror_stream_event(self->stream, 0)->attr,
+			opts.ring_size);
+	if (!err && self->attrs.has_samples)
+		err = open_samples(self, opts.ring_size);
 	if (err)
 		return err;
 
@@ -127,6 +121,10 @@ static int drain_perf(struct verification *self)
 	if (perfmirror__perf_rings_ended(self->rings))
 		perfmirror_stream_stop(self->stream, 0);
 	err = perfmirror__perf_rings_drain(self->rings);
+	if (!err && self->attrs.has_samples)
+		err = perfmirror__perf_rings_drain(self->perf_samples);
+	if (!err && self->attrs.has_samples)
+		err = perfmirror__perf_rings_drain(self->module_samples);
 	return err ? explain_perf(err) : perfmirror_stream_watch(self->stream, self->drain_timer);
 }
 
@@ -142,7 +140,6 @@ static int collect(struct verification *self)
 			err = drain_perf(self);
 		if (step != PERFMIRROR_STEP_RECORD)
 			continue;
-		self->result.prototype_records += !!record->raw_prototype;
 		/* A description, or a record so short that perf's shows as missing. */
 		if (record->role && record->subtype)
 			continue;
@@ -183,61 +180,94 @@ static bool has_loss(const char *records, size_t size)
 	return false;
 }
 
+static int compare_sides(const struct verification *self, struct compare_input input,
+			 __typeof__(perfmirror__compare_records) *compare,
+			 struct compare_totals *totals)
+{
+	int err;
+
+	if (has_loss(input.perf, input.perf_size) || has_loss(input.mirror, input.mirror_size))
+		return fail_with(ENOBUFS, "records were lost, so the two cannot be compared; "
+					  "try larger rings");
+	input.attr = &self->attrs.side_band.attr;
+	input.report = self->opts.out ? perfmirror__compare_print : NULL;
+	input.context = self->opts.out;
+	err = compare(&input, totals);
+	return err ? fail_with_errno(-err, "cannot compare the records") : 0;
+}
+
+static int compare_samples(struct verification *self, struct compare_totals *totals)
+{
+	struct compare_input input = {};
+	void *perf = NULL, *module = NULL;
+	const size_t before = totals->pairs;
+	int err = perfmirror__perf_rings_take(self->perf_samples, &perf, &input.perf_size);
+
+	if (!err)
+		err = perfmirror__perf_rings_take(self->module_samples, &module, &input.mirror_size);
+	input.perf = perf;
+	input.mirror = module;
+	err = err ? explain_perf(err) : compare_sides(self, input, perfmirror__compare_samples, totals);
+	self->result.prototype_records += totals->pairs - before;
+	free(perf);
+	free(module);
+	return err;
+}
+
 static int compare(struct verification *self)
 {
-	struct compare_input input = {
-		.attr = &self->attr,
-		.mirror = self->mirror,
-		.mirror_size = self->mirror_size,
-		.report = self->opts.out ? perfmirror__compare_print : NULL,
-		.context = self->opts.out,
-	};
-	struct compare_totals totals;
+	struct compare_input input = { .mirror = self->mirror, .mirror_size = self->mirror_size };
 	int err = perfmirror__perf_rings_take(self->rings, &self->perf, &input.perf_size);
+	struct perfmirror_proto_stats stats;
+	struct compare_totals totals;
 
 	if (err)
 		return explain_perf(err);
-	if (has_loss(self->perf, input.perf_size) || has_loss(self->mirror, self->mirror_size))
-		return fail_with(ENOBUFS, "records were lost, so the two cannot be compared; "
-					  "try larger rings");
-
 	input.perf = self->perf;
-	err = perfmirror__compare_records(&input, &totals);
+	err = compare_sides(self, input, perfmirror__compare_records, &totals);
+	if (!err && self->attrs.has_samples)
+		err = compare_samples(self, &totals);
 	if (err)
-		return fail_with_errno(-err, "cannot compare the records");
+		return err;
 
+	for (size_t i = 0; perfmirror__stream_next_type(self->stream, &i, &stats);)
+		self->result.prototype_records += stats.records;
 	self->result.compared = totals.pairs;
 	self->result.differences = totals.differences;
 	self->result.raced = totals.raced;
 	return 0;
 }
 
-/* A prototype may have one of these records' numbers, so it is compared without them. */
-static int ask_for_optional_records(struct verification *self)
+static int ask_for_optional_records(struct perf_event_attr *attr)
 {
 	struct perfmirror_info info = { .size = sizeof(info) };
-	const int err = self->opts.prototype ? 0 : perfmirror_module_info(&info);
+	const int err = perfmirror_module_info(&info);
 
-	self->attr.namespaces = !!(info.features & PERFMIRROR_FEATURE_NAMESPACES);
-	self->attr.cgroup = !!(info.features & PERFMIRROR_FEATURE_CGROUP);
-	self->attr.ksymbol = !!(info.features & PERFMIRROR_FEATURE_KSYMBOL);
-	self->attr.bpf_event = !!(info.features & PERFMIRROR_FEATURE_BPF_EVENT);
-	self->attr.text_poke = !!(info.features & PERFMIRROR_FEATURE_TEXT_POKE);
+	attr->namespaces = !!(info.features & PERFMIRROR_FEATURE_NAMESPACES);
+	attr->cgroup = !!(info.features & PERFMIRROR_FEATURE_CGROUP);
+	attr->ksymbol = !!(info.features & PERFMIRROR_FEATURE_KSYMBOL);
+	attr->bpf_event = !!(info.features & PERFMIRROR_FEATURE_BPF_EVENT);
+	attr->text_poke = !!(info.features & PERFMIRROR_FEATURE_TEXT_POKE);
 	return err;
 }
 
 static int run(struct verification *self)
 {
+	struct perf_event_attr *attr = &self->attrs.side_band.attr;
 	int err;
 
 	/* The comparison needs switch records to recognise races between the two sides. */
-	perfmirror_attr_init(&self->attr, sizeof(self->attr));
-	self->attr.enable_on_exec = 1;
-	self->attr.mmap_data = 1;
-	self->attr.context_switch = 1;
-	self->attr.build_id = !!(self->opts.flags & PERFMIRROR_VERIFY_BUILD_ID);
+	perfmirror_attr_init(attr, sizeof(*attr));
+	attr->enable_on_exec = 1;
+	attr->mmap_data = 1;
+	attr->context_switch = 1;
+	attr->build_id = !!(self->opts.flags & PERFMIRROR_VERIFY_BUILD_ID);
 
-	err = ask_for_optional_records(self);
+	/* A prototype may have the number of an optional record. */
+	if (self->opts.prototype)
+		err = perfmirror__ask_for_patch(&self->attrs, self->opts.prototype);
+	else
+		err = ask_for_optional_records(attr);
 	if (!err)
 		err = watch_both(self);
 	if (!err)
@@ -270,6 +300,8 @@ int perfmirror_verify(struct perfmirror_command *command, const struct perfmirro
 
 	perfmirror_stream_close(self.stream);
 	perfmirror__perf_rings_close(self.rings);
+	perfmirror__perf_rings_close(self.perf_samples);
+	perfmirror__perf_rings_close(self.module_samples);
 	if (self.drain_timer >= 0)
 		close(self.drain_timer);
 	if (self.mirror_file)

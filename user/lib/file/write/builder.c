@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* A growing buffer, and the header and the sample_id of each record in it. */
+#include "base/claims.h"
 #include "file/backdated.h"
 #include "file/write/builder.h"
 
-#define MAX_SAMPLE_ID_WORDS 6
+#define MAX_SAMPLE_ID_WORDS 64
 
 static bool make_room(struct builder *out, size_t size)
 {
@@ -62,6 +63,8 @@ __u64 *perfmirror__put_sample_id(__u64 *word, const struct perf_event_attr *attr
 		*word++ = id->id;
 	if (fields & PERF_SAMPLE_CPU)
 		word = put_pair(word, id->cpu, 0);
+	for (__u64 added = fields & own_id_words(attr); added; added &= added - 1)
+		*word++ = 0;
 	if (fields & PERF_SAMPLE_IDENTIFIER)
 		*word++ = id->id;
 	return word;

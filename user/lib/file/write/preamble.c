@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/claims.h"
 #include "file/write/preamble.h"
 
 /* In pipe mode a feature must fit in one record. */
@@ -17,23 +18,44 @@ static void add_string(struct builder *out, const char *string)
 	add_name(out, string);
 }
 
+/* Up to its last byte that is not zero. */
+static size_t used_size(const struct perf_event_attr *attr)
+{
+	size_t size = attr_size_of(attr);
+
+	while (size > PERF_DATA_ATTR_SIZE && !((const char *)attr)[size - 1])
+		size--;
+	return size;
+}
+
+/* perf refuses an attr that is longer than its own, so it grows only for a field that is set. */
+static size_t file_attr_size(const struct recording_info *facts)
+{
+	size_t size = PERF_DATA_ATTR_SIZE;
+
+	if (facts->foreign_features)
+		return attr_size_of(facts->events[0]->attr);
+	for (size_t i = 0; i < facts->nr_events; i++)
+		size = max_u64(size, align8(used_size(facts->events[i]->attr)));
+	return size;
+}
+
 static void add_attr(struct builder *out, const struct recording_info *facts,
 		     const struct perf_event_attr *attr)
 {
-	union {
-		struct perf_event_attr attr;
-		char bytes[PERF_DATA_ATTR_SIZE];
-	} copy;
+	const size_t size = file_attr_size(facts);
+	union long_attr copy;
 
 	if (facts->foreign_features) {
 		perfmirror__add_bytes(out, attr, attr_size_of(attr));
 		return;
 	}
 	memset(&copy, 0, sizeof(copy));
-	memcpy(&copy, attr, min_size(attr_size_of(attr), PERF_DATA_ATTR_SIZE));
-	copy.attr.size = PERF_DATA_ATTR_SIZE;
-	if (attr == facts->events[facts->nr_events - 1]->attr)
-		*attr_flags_of(&copy.attr) |= facts->earlier_attr_flags;
+	memcpy(&copy, attr, min_size(attr_size_of(attr), size));
+	copy.attr.size = size;
+	*attr_flags_of(&copy.attr) |= attr == facts->events[facts->nr_events - 1]->attr ?
+					      facts->earlier_flags.tracking :
+					      facts->earlier_flags.sampling;
 	/* perf needs the same read_format in all events, even in those without SAMPLE_READ. */
 	for (size_t i = 0; i < facts->nr_events; i++) {
 		const struct perf_event_attr *other = facts->events[i]->attr;
@@ -42,7 +64,7 @@ static void add_attr(struct builder *out, const struct recording_info *facts,
 		    other->sample_type & PERF_SAMPLE_READ)
 			copy.attr.read_format = other->read_format;
 	}
-	perfmirror__add_bytes(out, &copy, PERF_DATA_ATTR_SIZE);
+	perfmirror__add_bytes(out, &copy, size);
 }
 
 static void add_ids(struct builder *out, const struct perfmirror_event *event)
@@ -69,7 +91,7 @@ static void add_cmdline(struct builder *out, char *const *argv)
 static void add_event_desc(struct builder *out, const struct recording_info *facts)
 {
 	add_u32(out, facts->nr_events);
-	add_u32(out, PERF_DATA_ATTR_SIZE);
+	add_u32(out, file_attr_size(facts));
 	for (size_t i = 0; i < facts->nr_events; i++) {
 		const struct perfmirror_event *event = facts->events[i];
 
@@ -296,9 +318,7 @@ static void build_file(struct builder *out, const struct recording_info *facts,
 
 	header->magic = PERF_DATA_MAGIC;
 	header->size = sizeof(*header);
-	header->attr_size = sizeof(struct file_section) +
-			    (facts->foreign_features ? attr_size_of(facts->events[0]->attr) :
-						       PERF_DATA_ATTR_SIZE);
+	header->attr_size = sizeof(struct file_section) + file_attr_size(facts);
 	perfmirror__add_bytes(out, NULL, sizeof(*header));
 	header->attrs = add_file_events(out, facts);
 
@@ -327,19 +347,14 @@ static int check_event(const struct perfmirror_event *given, bool several)
 {
 	struct perfmirror_event event;
 	const int err = copy_opts(&event, given, perfmirror_event, flags);
-	size_t size;
 
 	if (err)
 		return err;
 	if (!event.attr || (event.nr_ids && !event.ids))
 		return fail_with(EINVAL, "an event lacks its attr or its ids");
-	size = attr_size_of(event.attr);
-	if (size > PERF_DATA_ATTR_SIZE &&
-	    !perfmirror__is_zero((const char *)event.attr + PERF_DATA_ATTR_SIZE,
-				 size - PERF_DATA_ATTR_SIZE))
-		return fail_with(E2BIG,
-				 "an attr sets fields beyond the %d bytes that perf 6.1 reads",
-				 PERF_DATA_ATTR_SIZE);
+	if (used_size(event.attr) > PERFMIRROR_MAX_ATTR_SIZE)
+		return fail_with(E2BIG, "an attr sets fields beyond %d bytes",
+				 PERFMIRROR_MAX_ATTR_SIZE);
 	if (several && (!event.nr_ids || !(event.attr->sample_type & PERF_SAMPLE_IDENTIFIER)))
 		return fail_with(EINVAL, "several events need ids and PERF_SAMPLE_IDENTIFIER");
 	return 0;

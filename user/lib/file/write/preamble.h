@@ -3,6 +3,7 @@
 #ifndef LIB_PREAMBLE_H
 #define LIB_PREAMBLE_H
 
+#include "base/claims.h"
 #include "file/write/builder.h"
 
 #define MAX_FEATURES 64
@@ -26,8 +27,8 @@ struct recording_info {
 	struct perfmirror_wall_clock clock;
 	/* When appending, the size of the earlier runs. The preamble then ends before the data. */
 	__u64 earlier_size;
-	/* The attr bits that their raw prototypes claim. These go to the last event. */
-	__u64 earlier_attr_flags;
+	/* Those of their raw prototypes. The dummy event is the last. */
+	struct raw_attr_flags earlier_flags;
 	/* NULL for the running kernel's. */
 	const char *boot_id;
 	/* 0 if no record is compressed. */

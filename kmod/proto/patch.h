@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The registered patches. All this needs mirror_slots_lock. */
+#ifndef MIRROR_PROTO_PATCH_H
+#define MIRROR_PROTO_PATCH_H
+
+#include "proto/registry.h"
+
+extern struct list_head mirror_patches;
+
+#define mirror_for_each_patch(patch) list_for_each_entry(patch, &mirror_patches, node)
+#define mirror_for_each_claim(claim, patch) \
+	for ((claim) = (patch)->claims; (claim) < (patch)->claims + (patch)->nr_claims; (claim)++)
+
+const struct mirror_patch *mirror_patch_named(const char *name);
+
+#endif /* MIRROR_PROTO_PATCH_H */

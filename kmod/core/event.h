@@ -24,7 +24,7 @@ struct mirror_event {
 	/* Fixed from the start. */
 	struct hlist_node table_node;
 	struct perf_event *counter;
-	/* What the sources find. NULL if it takes only samples, and has no prototypes. */
+	/* What the sources find. NULL if it takes only samples, and no prototype needs it. */
 	struct mirror_watch *watch;
 	struct hlist_node cpu_node;
 	/* Its attr asks for side-band records, or it is a dummy, which is there for records. */

@@ -59,11 +59,14 @@ struct mirror_patch {
 	char name[PERFMIRROR_NAME_SIZE];
 	struct perfmirror_prototype *types[PERFMIRROR_MAX_PATCH_TYPES];
 	unsigned int nr_types;
+	/* A bit for the slot of each. */
+	unsigned long slots;
 	struct perfmirror_claim claims[PERFMIRROR_MAX_PATCH_CLAIMS];
 	unsigned int nr_claims;
 	/* Its one claim is a raw type's attr_bit, which the kernel and others like it may have too. */
 	bool shares_claim;
 	bool defers;
+	bool needs_watch;
 	/* NULL unless it defers or has a state for each task. */
 	struct mirror_task_states *task_states;
 };
@@ -101,7 +104,16 @@ struct mirror_subscriptions {
 	u64 replaced_numbers;
 	/* A thread's watch is kept after its EXIT, so that probes in the rest of do_exit() fire. */
 	bool keeps_exited;
+	/* Some type has its own moment, and so finds the stream only through a watch. */
+	bool needs_watch;
 };
+
+/* Whether its probe fires by itself, and not for one of perf's records or for an ioctl. */
+static inline bool mirror_slot_has_own_moment(const struct mirror_prototype_slot *slot)
+{
+	return !slot->site || slot->site == PERFMIRROR_SITE_SCHED_IN ||
+	       slot->site == PERFMIRROR_SITE_USER_RETURN;
+}
 
 /* For the loads of the pointers above. Each pairs with a release in add_subscription(). */
 #define mirror_subscribed(pointer) READ_ONCE(pointer)
@@ -112,6 +124,22 @@ static inline struct mirror_subscription *mirror_subscription_of(const struct mi
 	const struct mirror_subscriptions *all = mirror_subscribed(stream->subscriptions);
 
 	return all ? mirror_subscribed(all->by_slot[slot_nr]) : NULL;
+}
+
+/* What perfmirror_event_state() gives in @stream; NULL if no type of @patch is on there. */
+static inline u64 *mirror_patch_state(const struct mirror_stream *stream,
+				      const struct mirror_patch *patch)
+{
+	const unsigned long slots = READ_ONCE(patch->slots);
+	const struct mirror_subscription *subscription;
+	unsigned int nr;
+
+	for_each_set_bit(nr, &slots, PERFMIRROR_MAX_PROTOTYPES) {
+		subscription = mirror_subscription_of(stream, nr);
+		if (subscription)
+			return subscription->state;
+	}
+	return NULL;
 }
 
 /* NULL past the last. */

@@ -40,7 +40,9 @@ static int attach_probes(struct mirror_event *event, struct perfmirror_refusal *
 /* Call it once the prototypes are on. An ioctl can turn more on, whose probes need it then. */
 int mirror_event_add_watch(struct mirror_event *event)
 {
-	if (!event->is_tracking && !event->stream.subscriptions && !mirror_any_ioctl_is_claimed())
+	const struct mirror_subscriptions *all = event->stream.subscriptions;
+
+	if (!event->is_tracking && !(all && all->needs_watch) && !mirror_ioctls_need_watch())
 		return 0;
 	event->watch = mirror_watch_alloc(&event->stream, GFP_KERNEL);
 	if (!event->watch)

@@ -1,25 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What Linux 6.19 added: a sample has a cookie, and the user frames follow once, at the return. */
+/* A sample has a cookie, and the user frames follow once, on the way back to user mode. */
 #include <linux/perfmirror_patch.h>
 
-#define CONTEXT_USER_DEFERRED -640ULL
-#define DEPTH		      PERF_MAX_STACK_DEPTH
+enum { DEPTH = PERF_MAX_STACK_DEPTH, CONTEXT_USER_DEFERRED = -640 };
 
 PERFMIRROR_ATTR_FLAG(defer_callchain, 38, SAMPLING, "request deferred user call chains");
 PERFMIRROR_ATTR_FLAG(defer_output, 39, TRACKING, "output PERF_RECORD_CALLCHAIN_DEFERRED");
 
 PERFMIRROR_EDIT(defer, SAMPLE)
 {
+	struct perfmirror_sample *sample = &record->sample;
 	u64 *ips = perfmirror_scratch(out, (DEPTH + 2) * sizeof(u64));
-	const bool asked = record->sample.ips && perfmirror_claimed(out, &defer_callchain_claim);
-	const u64 cookie = ips && asked ? perfmirror_defer(out) : 0;
+	unsigned int nr, end = min_t(unsigned int, sample->nr_ips, DEPTH);
 
-	if (!cookie)
+	for (nr = 0; ips && nr < end && sample->ips[nr] != PERF_CONTEXT_USER; nr++)
+		ips[nr] = sample->ips[nr];
+	if (!ips || nr == end || !perfmirror_claimed(out, &defer_callchain_claim))
 		return;
-	record->sample.ips = ips;
-	record->sample.nr_ips = perfmirror_callchain(out, ips, DEPTH, PERFMIRROR_CHAIN_KERNEL);
-	ips[record->sample.nr_ips++] = CONTEXT_USER_DEFERRED;
-	ips[record->sample.nr_ips++] = cookie;
+	ips[nr] = CONTEXT_USER_DEFERRED;
+	ips[nr + 1] = perfmirror_defer(out);
+	if (!ips[nr + 1])
+		return;
+	sample->ips = ips;
+	sample->nr_ips = nr + 2;
 }
 
 PERFMIRROR_RAW(callchain_deferred, .number = 22, .when = &defer_output_claim);

@@ -12,38 +12,46 @@
 /* The size that the structure had when it was new. */
 #define PROTO_STATS_MIN_SIZE offsetofend(struct perfmirror_proto_stats, missed)
 
-#define ANY_COMMAND 0
-
 /* Needs mirror_slots_lock. */
 static const struct perfmirror_prototype *find_handler(unsigned int command)
 {
-	const struct mirror_prototype_slot *slot;
-	const struct mirror_patch *patch;
+	const struct perfmirror_prototype *prototype;
 
-	mirror_for_each_patch(patch) {
-		for (unsigned int i = 0; patch->complete && i < patch->nr_types; i++) {
-			slot = patch->types[i]->slot;
-			if (slot->site == PERFMIRROR_SITE_IOCTL &&
-			    (command == ANY_COMMAND || command == slot->place.when.number))
-				return patch->types[i];
-		}
+	for (unsigned int nr = 0; nr < ARRAY_SIZE(mirror_slots); nr++) {
+		prototype = mirror_slot_prototype(&mirror_slots[nr]);
+		if (prototype && prototype->patch->complete &&
+		    prototype->slot->site == PERFMIRROR_SITE_IOCTL &&
+		    prototype->slot->place.when.number == command)
+			return prototype;
 	}
 	return NULL;
 }
 
-static bool is_claimed(unsigned int command)
+/* Without the lock, which perf's own ioctls must not wait for. A stale slot does no harm. */
+static bool may_be_claimed(unsigned int command)
 {
-	bool found;
-
-	mutex_lock(&mirror_slots_lock);
-	found = find_handler(command);
-	mutex_unlock(&mirror_slots_lock);
-	return found;
+	for (unsigned int nr = 0; nr < ARRAY_SIZE(mirror_slots); nr++) {
+		if (rcu_access_pointer(mirror_slots[nr].prototype) &&
+		    data_race(mirror_slots[nr].place.when.number) == command)
+			return true;
+	}
+	return false;
 }
 
-bool mirror_any_ioctl_is_claimed(void)
+/* Whether an ioctl could turn on a patch that has a probe of its own. */
+bool mirror_ioctls_need_watch(void)
 {
-	return is_claimed(ANY_COMMAND);
+	const struct perfmirror_claim *claim;
+	const struct mirror_patch *patch;
+	bool found = false;
+
+	mutex_lock(&mirror_slots_lock);
+	mirror_for_each_patch(patch) {
+		mirror_for_each_claim(claim, patch)
+			found |= claim->kind == PERFMIRROR_CLAIM_IOCTL && patch->needs_watch;
+	}
+	mutex_unlock(&mirror_slots_lock);
+	return found;
 }
 
 /* The descriptor may have been handed on, to one who may not turn prototypes on. */
@@ -53,6 +61,9 @@ static int turn_on(struct mirror_stream *stream, const struct perfmirror_prototy
 
 	if (mirror_subscription_of(stream, handler->slot->nr))
 		return 0;
+	/* It was opened before the patch was loaded, and so is not as on a patched kernel. */
+	if (stream->event && !stream->event->watch && handler->patch->needs_watch)
+		return -ENOTTY;
 	err = perfmon_capable() ? compat_perf_allow_tracepoint() : -EACCES;
 	return err ?: mirror_patch_subscribe(stream, handler->patch, !stream->event);
 }
@@ -67,7 +78,7 @@ static long call_handler(struct mirror_stream *stream, unsigned int command, uns
 	int err;
 
 	if (!out.prototype)
-		return -ENOTTY;
+		return -ENOIOCTLCMD;
 	err = turn_on(stream, out.prototype);
 	if (err)
 		return err;
@@ -91,7 +102,7 @@ long mirror_claimed_ioctl(struct mirror_stream *stream, unsigned int command, un
 	long result;
 
 	if (_IOC_TYPE(command) != MIRROR_PERF_IOC_MAGIC || size > sizeof(data) ||
-	    !is_claimed(command))
+	    !may_be_claimed(command))
 		return -ENOIOCTLCMD;
 	if (_IOC_DIR(command) & _IOC_WRITE && copy_from_user(data, user, size))
 		return -EFAULT;

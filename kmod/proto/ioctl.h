@@ -5,7 +5,7 @@
 
 #include "core/stream.h"
 
-bool mirror_any_ioctl_is_claimed(void);
+bool mirror_ioctls_need_watch(void);
 long mirror_claimed_ioctl(struct mirror_stream *stream, unsigned int command, unsigned long arg);
 int mirror_ioctl_proto_stats(const struct mirror_stream *stream, void __user *user);
 

@@ -161,6 +161,8 @@ static int set_up(struct mirror_patch *patch, const struct perfmirror_patch *dec
 			return PTR_ERR(prototype);
 		mutex_lock(&mirror_slots_lock);
 		patch->types[patch->nr_types++] = prototype;
+		patch->needs_watch |= mirror_slot_has_own_moment(prototype->slot);
+		WRITE_ONCE(patch->slots, patch->slots | BIT(prototype->slot->nr));
 		mutex_unlock(&mirror_slots_lock);
 	}
 	return 0;

@@ -100,9 +100,9 @@ static void fit_to_attr(struct perfmirror_sample *sample, const struct perf_even
 static int check_event(const struct perfmirror_output *out, const struct perfmirror_sample *sample,
 		       const struct perf_event_attr *attr)
 {
-	if (attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW))
+	if (attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_INTR))
 		return mirror_note_mistake(-EINVAL, out->prototype,
-					   "its event's samples need values or raw data");
+					   "its event's samples need values, raw data or REGS_INTR");
 	if (!(attr->sample_type & PERF_SAMPLE_PERIOD) &&
 	    (attr->freq || sample->period != attr->sample_period))
 		return mirror_note_no_period(out->prototype);
@@ -116,6 +116,8 @@ static void write_to_event(struct mirror_writer *writer, const struct perfmirror
 {
 	struct mirror_writer own = *writer;
 
+	/* At a FORK, the writer is the parent's. */
+	own.pids = mirror_task_pids(own.stream, out->task);
 	if (!own.event) {
 		own.id = mirror_stream_id(own.stream, index + 1, own.cpu_nr);
 		own.stream_id = own.id;

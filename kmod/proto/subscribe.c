@@ -62,19 +62,6 @@ static bool is_listed_at_site(const struct mirror_prototype_slot *slot)
 	       slot->site != PERFMIRROR_SITE_IOCTL;
 }
 
-/* NULL if no type of @patch is on yet. */
-static u64 *state_of(const struct mirror_stream *stream, const struct mirror_patch *patch)
-{
-	const struct mirror_subscription *subscription;
-
-	for (unsigned int i = 0; i < patch->nr_types; i++) {
-		subscription = mirror_subscription_of(stream, patch->types[i]->slot->nr);
-		if (subscription)
-			return subscription->state;
-	}
-	return NULL;
-}
-
 /* A raw type that was turned on by name finds its own bit in the attr. */
 static void set_attr_bit(struct mirror_stream *stream, unsigned int bit)
 {
@@ -112,7 +99,7 @@ static int add_subscription(struct mirror_stream *stream,
 	subscription = new_subscription(stream, slot);
 	if (!subscription)
 		return -ENOMEM;
-	subscription->state = state_of(stream, prototype->patch) ?: subscription->own_state;
+	subscription->state = mirror_patch_state(stream, prototype->patch) ?: subscription->own_state;
 
 	if (slot->role.attr_bit)
 		set_attr_bit(stream, slot->role.attr_bit);
@@ -128,6 +115,7 @@ static int add_subscription(struct mirror_stream *stream,
 		smp_store_release(at_site, subscription);
 	}
 	all->raw_numbers |= number;
+	all->needs_watch |= mirror_slot_has_own_moment(slot);
 	if (slot->role.flags & PERFMIRROR_ROLE_REPLACES)
 		WRITE_ONCE(all->replaced_numbers, all->replaced_numbers | number);
 	if (stream->probes & BIT(MIRROR_PROBE_LATE_EXIT))
@@ -163,40 +151,44 @@ u64 mirror_stream_claim_value(const struct mirror_stream *stream,
 
 static bool is_wanted(const struct mirror_stream *stream, const struct mirror_prototype_slot *slot)
 {
-	const bool has_own_moment = !slot->site || slot->site == PERFMIRROR_SITE_SCHED_IN ||
-				    slot->site == PERFMIRROR_SITE_USER_RETURN;
-
 	if (slot->place.when.kind && slot->site != PERFMIRROR_SITE_IOCTL)
 		return mirror_stream_claim_value(stream, &slot->place.when);
 	/* Else a program with several events would get each record several times. */
-	return !stream->event || stream->event->is_tracking || !has_own_moment ||
+	return !stream->event || stream->event->is_tracking || !mirror_slot_has_own_moment(slot) ||
 	       slot->role.kind == PERFMIRROR_PROTO_PROBE;
 }
 
-/* Needs mirror_slots_lock. After an error, some of its types may be on. */
+static int subscribe_type(struct mirror_stream *stream, const struct perfmirror_prototype *prototype,
+			  bool describe)
+{
+	int err = 0;
+
+	if (!is_wanted(stream, prototype->slot))
+		return 0;
+	if (!mirror_subscription_of(stream, prototype->slot->nr))
+		err = add_subscription(stream, prototype);
+	if (!err && describe)
+		describe_now(stream, prototype);
+	if (!err && prototype->slot->site == PERFMIRROR_SITE_SCHED_IN && !stream->event)
+		mirror_sync_running_tasks(stream);
+	return err;
+}
+
+/* Needs mirror_slots_lock. After an error some types may be on, but the ioctls come last. */
 int mirror_patch_subscribe(struct mirror_stream *stream, const struct mirror_patch *patch,
 			   bool describe)
 {
-	const struct perfmirror_prototype *prototype;
-	int err;
+	int err = 0;
 
 	lockdep_assert_held(&stream->control_lock);
 
-	for (unsigned int i = 0; i < patch->nr_types; i++) {
-		prototype = patch->types[i];
-		if (!is_wanted(stream, prototype->slot))
-			continue;
-		err = mirror_subscription_of(stream, prototype->slot->nr) ?
-			      0 :
-			      add_subscription(stream, prototype);
-		if (err)
-			return err;
-		if (describe)
-			describe_now(stream, prototype);
-		if (prototype->slot->site == PERFMIRROR_SITE_SCHED_IN && !stream->event)
-			mirror_sync_running_tasks(stream);
+	for (int ioctls = false; ioctls <= true; ioctls++) {
+		for (unsigned int i = 0; i < patch->nr_types && !err; i++) {
+			if (ioctls == (patch->types[i]->slot->site == PERFMIRROR_SITE_IOCTL))
+				err = subscribe_type(stream, patch->types[i], describe);
+		}
 	}
-	return 0;
+	return err;
 }
 
 int mirror_prototype_subscribe(struct mirror_stream *stream, const char *name, bool describe)

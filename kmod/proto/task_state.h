@@ -17,6 +17,8 @@ struct mirror_task_state {
 	};
 	/* Of perfmirror_defer(), until the task returns to user mode; else 0. */
 	u64 cookie;
+	/* Where in user mode it was about to go on, when it last had one. */
+	unsigned long return_ip, return_sp;
 	u64 data[];
 };
 

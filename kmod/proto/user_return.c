@@ -18,6 +18,18 @@ static void do_nothing(struct irq_work *work)
 /* The return from an NMI does not look at the flag, but that from this interrupt does. */
 static DEFINE_PER_CPU(struct irq_work, interrupt) = IRQ_WORK_INIT_HARD(do_nothing);
 
+/*
+ * An event can fire on the rest of the way out, each time. A new request would send the task
+ * round again, for ever. The next system call from the same place looks no different.
+ */
+static bool may_be_returning(const struct mirror_task_state *state)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return in_task() && state->return_ip == instruction_pointer(regs) &&
+	       state->return_sp == user_stack_pointer(regs);
+}
+
 u64 perfmirror_defer(const struct perfmirror_output *out)
 {
 	static atomic64_t last_cookie;
@@ -33,6 +45,8 @@ u64 perfmirror_defer(const struct perfmirror_output *out)
 		return 0;
 
 	cookie = READ_ONCE(state->cookie);
+	if (!cookie && may_be_returning(state))
+		return 0;
 	if (!cookie) {
 		cookie = atomic64_inc_return(&last_cookie);
 		/* An interrupt may have been quicker. */
@@ -54,8 +68,11 @@ static void on_user_return(const struct perfmirror_prototype *prototype)
 	state = mirror_task_state_find(prototype->patch->task_states, current);
 	if (state)
 		subject.cookie = xchg(&state->cookie, 0);
-	if (subject.cookie)
+	if (subject.cookie) {
+		state->return_ip = instruction_pointer(subject.regs);
+		state->return_sp = user_stack_pointer(subject.regs);
 		mirror_deliver(prototype, current, &subject);
+	}
 	preempt_enable();
 }
 

@@ -131,7 +131,8 @@ static u64 own_period(const struct perf_event *counter)
  * A clock starts its timer again after the handler. The other events have begun the next
  * period by now, but a software one only in a number that counts up to zero.
  */
-static void set_next_period(struct perf_event *counter, u64 period)
+static void set_next_period(struct perf_event *counter, const struct perf_event_attr *attr,
+			    u64 period)
 {
 	struct hw_perf_event *hw = &counter->hw;
 
@@ -141,7 +142,7 @@ static void set_next_period(struct perf_event *counter, u64 period)
 	if (!is_software_event(counter))
 		return;
 	hw->last_period = period;
-	if (!perfmirror_is_clock(&counter->attr))
+	if (!perfmirror_is_clock(attr))
 		local64_set(&hw->period_left, -(s64)period);
 }
 
@@ -165,7 +166,7 @@ bool mirror_write_overflow_at_site(struct mirror_writer *writer, const struct mi
 	const bool written = write_draft(writer, &draft, NULL);
 
 	if (draft.additions.edited)
-		set_next_period(counter, draft.record.draft.sample.next_period);
+		set_next_period(counter, sample->attr, draft.record.draft.sample.next_period);
 	return written;
 }
 

@@ -75,13 +75,16 @@ static void call_edit(struct perfmirror_output *out, struct mirror_site_record *
 		keep_name(out, record, old.name);
 }
 
-static bool applies(const struct mirror_prototype_slot *slot,
+static bool applies(const struct mirror_stream *stream, const struct mirror_prototype_slot *slot,
 		    const struct mirror_site_record *record)
 {
-	if (slot->role.kind == PERFMIRROR_PROTO_INSERT && record->type == PERF_RECORD_MMAP)
-		return false;
-	return !record->sampled || !(slot->place.when.flags & PERFMIRROR_CLAIM_F_SAMPLING) ||
-	       mirror_claim_value(&record->sampled->asked, &slot->place.when);
+	const struct perfmirror_claim *when = &slot->place.when;
+
+	if (record->sampled)
+		return !(when->flags & PERFMIRROR_CLAIM_F_SAMPLING) ||
+		       mirror_claim_value(&record->sampled->asked, when);
+	return slot->role.kind != PERFMIRROR_PROTO_INSERT ||
+	       (record->type != PERF_RECORD_MMAP && mirror_claim_value(&stream->settings.asked, when));
 }
 
 /* The attr promises the fields, so they are zeros until the callback gives others. */
@@ -115,7 +118,7 @@ static void call_types(const struct mirror_stream *stream, struct mirror_site_re
 	mirror_for_each_at_site(subscription, stream, record->site) {
 		role = &subscription->slot->role;
 		if (record->draft.drop || edits != !!(role->flags & PERFMIRROR_ROLE_EDITS) ||
-		    !applies(subscription->slot, record))
+		    !applies(stream, subscription->slot, record))
 			continue;
 		out = *start;
 		out.subscription = subscription;

@@ -11,7 +11,7 @@
 struct mirror_insert {
 	/* NULL for zeros. */
 	const void *data;
-	u16 size;
+	u32 size;
 	/* As in &struct mirror_prototype_slot. */
 	u16 position;
 	/* Among those at one position, the lowest comes first. */

@@ -91,16 +91,19 @@ static void take_counter_words(u64 *values, const struct mirror_value_words *wor
 	const struct perfmirror_subject subject = { .task = current, .event = counter };
 	struct perfmirror_output out = { .task = current, .sampled = words->settings };
 	const struct mirror_event *member = NULL;
-	struct mirror_subscription *subscription, *own;
+	const struct perfmirror_prototype *prototype;
+	struct mirror_subscription *subscription;
 	u64 no_state[MIRROR_EVENT_STATE_WORDS];
 
 	if (words->stream->event)
 		member = mirror_event_of(mirror_counter_origin(counter));
 	mirror_for_each_at_site(subscription, words->stream, PERFMIRROR_SITE_READ_FORMAT) {
-		own = member ? mirror_subscription_of(&member->stream, subscription->slot->nr) :
-			       NULL;
-		if (words->stream->event)
-			out.event_state = own ? own->state : memset(no_state, 0, sizeof(no_state));
+		prototype = rcu_dereference_sched(subscription->slot->prototype);
+		out.event_state = member && prototype ?
+					  mirror_patch_state(&member->stream, prototype->patch) :
+					  NULL;
+		if (words->stream->event && !out.event_state)
+			out.event_state = memset(no_state, 0, sizeof(no_state));
 		take_word(&out, subscription, &subject, words->claimed_format,
 			  words_at(values, words, index));
 	}

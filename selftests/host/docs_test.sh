@@ -9,7 +9,7 @@ top=$PERFMIRROR_SOURCE
 source_folders=(.ci LICENSES docs kmod scripts selftests uapi user)
 
 # Names that are rightly not in the checkout.
-examples='a_test b_test oldname.c owner.c rename.c'
+examples='a_test b_test oldname.c owner.c rename.c tls.c'
 from_the_kernel='kselftest_harness.h run_kselftest.sh tests/shell/record.sh perf_events/'
 made_by_a_build='build/* san/ logs/ debian/ examples/prototypes/'
 

@@ -85,14 +85,30 @@ kill $pid
 wait $pid 2>/dev/null
 
 : >log
-"$vm" --gdb --timeout 300 --module proto -- perfmirror trace --proto loop -- env true >>log 2>&1 &
+cat >proto/kept.c <<-END
+	#include <linux/perfmirror_probe.h>
+	PERFMIRROR_RECORD(kept, UNSIGNED, pid);
+	PERFMIRROR_AT(kept, EXIT)
+	{
+		kept_emit(out, subject->task->pid);
+		barrier();
+	}
+	module_perfmirror_type(kept_type);
+	MODULE_DESCRIPTION("A test");
+	MODULE_LICENSE("GPL");
+END
+echo 'obj-m += kept.o' >>proto/Kbuild
+"$vm" --gdb --timeout 300 --module proto -- perfmirror trace --proto loop,kept -- env true >>log 2>&1 &
 pid=$!
 await 1 '^ +gdb '
 # shellcheck disable=SC2046 # the words of a command
 $(grep -E '^ +gdb ' log) -batch -ex 'break perfmirror_emit_values' -ex continue -ex backtrace \
-	-ex delete -ex detach >gdb.log 2>&1
+	-ex delete -ex 'break perfmirror_write_values' -ex continue -ex 'frame function kept_body' \
+	-ex 'print subject->task->comm' -ex 'print out' -ex delete -ex detach >gdb.log 2>&1
 check_match "gdb stops in the module" '^#0 +perfmirror_emit_values .*deliver\.c:' "$(cat gdb.log)"
 check_match "and knows the prototype's code" '^#1 .* on_rename .*loop-test\.c:6$' "$(cat gdb.log)"
+check_match "a body has its subject and its stream, even after their last use" \
+	'= "true.* = \(struct perfmirror_output \* ?(volatile)?\) 0xf' "$(tr '\n' ' ' <gdb.log)"
 wait $pid
 check_match "the command then goes on" '^0 .*PERFMIRROR_loop n=3' "$? $(tr '\n' ' ' <log)"
 tap_done

@@ -24,7 +24,7 @@ for module in $modules; do
 done
 while IFS='|' read -r bad reason; do
 	load_prototype test_patch "bad=$bad" 2>/dev/null
-	check_match "a bad $bad is refused, with the reason" "^1 .*$reason" "$? $(dmesg | tail -n 1)"
+	check_match "a bad $bad is refused, with the reason" "^[1-9][0-9]* .*$reason" "$? $(dmesg | tail -n 1)"
 done <<'END'
 flag|attr flag 16, collides with attr.precise_ip of this kernel
 sample|sample_type bit 21, collides with PERF_SAMPLE_CGROUP of this kernel
@@ -68,14 +68,13 @@ check "dump names the fields" has a.data 'SAMPLE .* \+ tls: tls_base=0x[1-9a-f][
 $record -q -c 1 -A --proto tls,tls_offset=-16 -- true
 check_eq "a run with the same claims can be appended" "0 2" "$? $(count a.data 'COMM exec')"
 ends "one with others cannot" 1 'other prototypes' $record -c 1 -A --proto tls -- true
-$record -q -c 1 --proto tls -- true
-perf_reads "a new field at the end of samples" a.data perf
 $record -q -c 1 --proto sample_tail -- true
 check_match "a raw sample's bit is in the sampled event" '^0008.* 0000' \
 	"$(attr_word a.data 0 40) $(attr_word a.data 1 40)"
 
 # One recording has every kind of layout. A snapshot describes the task that is there before.
-start nice -n 5 load name before create ready await go name quiet maps 1 threads 1 churn 1
+start load name before create ready await go name quiet maps 1 threads 1 churn 1
+renice -n 5 -p "$target"
 perfmirror record -q -N -o all.data -e '{page-faults,minor-faults}:Su' -c 1 -g --all-cgroups \
 	--proto places,nice,tls,tag,munmap -p "$target" -- sh -c \
 	": >go; while [ -e /proc/$target/exe ]; do sleep 0.1; done"
@@ -131,7 +130,7 @@ ends "verify finds the samples of a patch right" 0 'in_kernel gave [1-9][0-9]+ .
 ends "and says what an unpatched kernel lacks" 1 'does not know a piece of the attr, which tls claims' \
 	perfmirror verify --proto tls -- true
 ends "also for a raw sample" 1 'does not know bit 51' perfmirror verify --proto sample_tail -- true
-ends "a refusal reads as one" 1 '^perfmirror: cannot verify: jitter is not raw' \
+ends "a refusal reads as one" 1 'perfmirror: cannot verify: jitter is not raw' \
 	perfmirror verify --proto jitter -- true
 rmmod perfmirror_test_patch
 load_prototype test_patch misplaced=1

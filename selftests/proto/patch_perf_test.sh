@@ -22,9 +22,10 @@ check_nap()
 # timed COMMAND...: sets $took, in nanoseconds.
 timed()
 {
-	took=$(date +%s%N)
+	read -r before _ </proc/uptime
 	run "$@"
-	took=$(($(date +%s%N) - took))
+	read -r after _ </proc/uptime
+	took=$(((${after%.*} - ${before%.*} + 1) * 1000000000))
 }
 
 timed perfmirror record -N -o a.data -g -e cpu-clock -F 100 --proto offcpu -- load nap 300
@@ -39,7 +40,9 @@ check_joined()
 		"$status $(count a.data 'SAMPLE.* cookie: ' 'CALLCHAIN_DEFERRED cookie: ')"
 	perf-latest script -i a.data -F ip,sym >joined
 	check_match "$1: perf joins them" ' count_down$' "$(cat joined)"
-	check_eq "$1: to every sample" "$(count a.data _SAMPLE)" "$(grep -c '^$' joined)"
+	perf-latest script -i a.data -F ip,sym --no-merge-callchains >apart
+	check_eq "$1: to every sample" "$(count a.data _SAMPLE) 0" \
+		"$(grep -c cookie apart) $(grep -c cookie joined)"
 }
 
 run perfmirror run -- perf-latest record -N -o a.data --call-graph fp,defer -e cpu-clock:u -F 100 -- \

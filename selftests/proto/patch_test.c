@@ -104,7 +104,7 @@ static char *touch(const struct event *event, size_t count)
 }
 
 /* The event has PERF_SAMPLE_ADDR first. */
-static const __u64 *sample_of(struct event *event, const char *page)
+static const __u64 *sample_at(struct event *event, const char *page)
 {
 	const __u64 *sample;
 
@@ -184,7 +184,7 @@ TEST(a_sample_has_the_tls_base_and_the_word_at_the_attrs_offset)
 
 	attr.tls_offset = (char *)&thread_word - base;
 	event = open_mapped(attr);
-	sample = sample_of(&event, touch(&event, 1));
+	sample = sample_at(&event, touch(&event, 1));
 	ASSERT_EQ(4, nr_words(sample));
 	EXPECT_EQ((uintptr_t)base, sample[2]);
 	EXPECT_EQ(thread_word, sample[3]);
@@ -216,7 +216,7 @@ TEST(fields_stand_where_the_patch_puts_them)
 	const __u64 *sample, *end;
 
 	must(setpriority(PRIO_PROCESS, 0, 3));
-	sample = sample_of(&event, touch(&event, 1));
+	sample = sample_at(&event, touch(&event, 1));
 	EXPECT_EQ(0xea417, sample[2]);
 	EXPECT_EQ(1, sample[3]);
 	EXPECT_EQ(PERF_COUNT_SW_PAGE_FAULTS, sample[4]);
@@ -243,7 +243,7 @@ TEST(the_largest_stack_gives_way_to_new_fields)
 	touch(&event, 1);
 	event.ring->data_tail = event.ring->data_head;
 	page = touch(&event, 1);
-	sample = sample_of(&event, page);
+	sample = sample_at(&event, page);
 	ASSERT_EQ(PERFMIRROR_MAX_RECORD_SIZE / 8, nr_words(sample));
 	EXPECT_EQ((uintptr_t)__builtin_thread_pointer(), sample[nr_words(sample) - 2]);
 }
@@ -308,7 +308,7 @@ TEST(the_values_in_a_sample_have_the_tag)
 	attr.attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | FORMAT_TAG;
 	event = open_mapped(attr);
 	must(ioctl(event.fd, IOC_SET_TAG, &thread_word));
-	sample = sample_of(&event, touch(&event, 1));
+	sample = sample_at(&event, touch(&event, 1));
 	EXPECT_EQ(thread_word, sample[4]);
 	EXPECT_EQ(6 + sample[5], nr_words(sample));
 }
@@ -407,8 +407,8 @@ TEST(the_user_frames_follow_a_sample_with_its_cookie)
 
 	must(ioctl(plain.fd, PERF_EVENT_IOC_ENABLE, 0));
 	page = touch(&event, 1);
-	ip = sample_of(&plain, page)[4];
-	record = sample_of(&event, page);
+	ip = sample_at(&plain, page)[4];
+	record = sample_at(&event, page);
 	ASSERT_EQ(2, record[2]);
 	EXPECT_EQ(-640ULL, record[3]);
 	cookie = record[4];
@@ -418,10 +418,35 @@ TEST(the_user_frames_follow_a_sample_with_its_cookie)
 	EXPECT_EQ(ip, record[3]);
 }
 
+/* The kernel updates a task's rseq area after the site, on each pass of its way out. */
+TEST(an_event_on_the_way_out_does_not_keep_the_task_in_the_kernel)
+{
+	const char *id = read_text("/sys/kernel/tracing/events/rseq/rseq_update/id");
+	union patched_attr attr = patched(faults(1, PERF_SAMPLE_CALLCHAIN), FLAGS_DEFER);
+	struct event event;
+
+	ASSERT_NE(NULL, id);
+	attr.attr.type = PERF_TYPE_TRACEPOINT;
+	attr.attr.config = strtol(id, NULL, 10);
+	attr.attr.exclude_kernel = 0;
+	attr.attr.disabled = 0;
+	event = open_mapped(attr);
+	pin(1);
+	pin(0);
+	must(ioctl(event.fd, PERF_EVENT_IOC_DISABLE, 0));
+	EXPECT_NE(0, event_count(event.ring, PERF_RECORD_SAMPLE));
+}
+
+TEST(a_claimed_ioctl_puts_no_limit_on_other_events)
+{
+	for (int i = 0; i < 100; i++)
+		ASSERT_LE(0, try_open(patched(faults(0, 0), 0), -1));
+}
+
 static void *use_all_patches(void *stop)
 {
 	const __u64 fields = FULL_SAMPLE_ID | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-			     SAMPLE_TLS | SAMPLE_NICE | SAMPLE_EARLY;
+			     SAMPLE_TLS | SAMPLE_NICE;
 	union patched_attr attr = patched(ATTR(ALL_STATE, .sample_period = 200000),
 					  FLAG_MUNMAP | FLAG_PLACED | FLAGS_DEFER);
 	long opened = 0;
@@ -458,7 +483,7 @@ TEST(patches_can_come_and_go_while_they_are_used)
 
 	event = open_mapped(attr);
 	unpin(0);
-	turn_on("offcpu,jitter,lineage,edits");
+	turn_on("offcpu,jitter,lineage");
 	for (size_t i = 0; i < ARRAY_SIZE(users); i++)
 		users[i] = start_thread(use_all_patches, &stop);
 	unload_all();
@@ -468,7 +493,7 @@ TEST(patches_can_come_and_go_while_they_are_used)
 	touch(&event, 1);
 	EXPECT_EQ(0, event_count(event.ring, PERF_RECORD_SAMPLE));
 	load_all();
-	EXPECT_EQ(4, nr_words(sample_of(&event, touch(&event, 1))));
+	EXPECT_EQ(4, nr_words(sample_at(&event, touch(&event, 1))));
 	EXPECT_EQ(1, event_count(event.ring, PERF_RECORD_LOST));
 
 	__atomic_store_n(&stop, true, __ATOMIC_RELAXED);

@@ -180,8 +180,8 @@ unsigned int perfmirror_callchain(struct perfmirror_output *out, u64 *ips, unsig
  * Each event of the stream that takes samples gets one, with the fields of its own sample_type.
  * The types at the site SAMPLE act on it, but count a missed call if this is at a record's site.
  *
- * Return: 0, or -EINVAL if an event needs what only an overflow has: values, raw data or a
- * fixed period. A snapshot cannot have a sample either.
+ * Return: 0, or -EINVAL if an event needs what only an overflow has: values, raw data,
+ * interrupted registers or a fixed period. A snapshot cannot have a sample either.
  */
 int perfmirror_sample(struct perfmirror_output *out, const struct perfmirror_sample *sample,
 		      bool (*suits)(const struct perf_event_attr *attr));
@@ -200,7 +200,8 @@ unsigned long perfmirror_tls_base(const struct perfmirror_output *out);
  * perfmirror_defer() - have the patch's type at USER_RETURN called for the current task
  * @out: the stream
  *
- * Return: A cookie, which stays the same until then; or 0 if the task has no user mode.
+ * Return: A cookie, which stays the same until then. It is 0 if the task has no user mode, and
+ * outside an interrupt if its last such call was for the very place that it has come from now.
  */
 u64 perfmirror_defer(const struct perfmirror_output *out);
 

@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2154
 # Lays out what a guest boots from: a tiny initramfs and an ext4 root. A disk is
 # read on demand, where an initramfs is unpacked whole by the emulated CPU.
-# Uses $arch, $kernel, $release and $run from scripts/vm, and fills $root. Programs
-# are the host's own, or for another architecture those below $sysroot.
+# Uses $arch, $icount, $kernel, $release and $run from scripts/vm, and fills $root.
+# Programs are the host's own, or for another architecture those below $sysroot.
 
 # busybox provides every other command.
 full_programs=(dash bash cat env ls sleep sort true false timeout jq perf
@@ -109,6 +109,8 @@ lay_out_system()
 	for name in "${full_programs[@]}"; do
 		paths+=("$(guest_file "$name")")
 	done
+	# busybox's grep takes up to twenty times as long over a recording's dump.
+	[[ $sysroot$icount ]] || paths+=("$(host_program grep)")
 	carry_programs /usr/bin "${paths[@]}"
 	ln -s dash "$root/usr/bin/sh"
 	# glibc loads it by name when a thread exits or is cancelled.

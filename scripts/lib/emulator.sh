@@ -36,8 +36,9 @@ tune_emulated_x86()
 	local tsc
 
 	append="tsc=reliable no_timer_check $append"
-	# The guest starts the other CPUs later: see start_cpus in scripts/guest/main.
-	append="maxcpus=1 $append"
+	# The guest starts the other CPUs later: see start_cpus in scripts/guest/main. Its
+	# kernel need not patch out the lock prefixes until then.
+	append="maxcpus=1 noreplace-smp $append"
 	if [[ $host_arch == x86_64 ]]; then
 		tsc=$(cached "tsc-$(host_key)" measure_tsc)
 		append="tsc_early_khz=$(<"$tsc/khz") $append"

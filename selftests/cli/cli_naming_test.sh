@@ -83,25 +83,14 @@ switch_files()
 	file=$2
 }
 
+# The files are read once the target has ended, since it keeps a CPU busy.
 attaching()
 {
 	start_spinner fill 2000 file loop.so create ready until go
 	eventually gets_early_samples attach_to_target
-	all_named "-p" p.data
-	all_named "-p, the latest perf" p.data perf-latest
 	check_match "nothing is counted as unnamed" ', 0 lost$' "$(cat err)"
-
-	perfmirror dump -i p.data | sed -n 's/^[^[]*\[[^]]*\] *\([0-9.]*\):.*/\1/p' >record.times
-	check "dump has the true times" sh -c '[ -s record.times ] && sort -c -n record.times'
-	first=$(perfmirror dump -i p.data --type FORK | grep -Eo '[0-9]+\.[0-9]{6,}' | head -n 1)
-	check_match "maps knows nothing before the snapshot" '"doubts":\["snapshot"\].*"mappings":\[\]' \
-		"$(perfmirror maps -i p.data --pid $target --at "$first" --json 2>&1)"
-
 	eventually gets_early_samples append_all
-	all_named "-a, appended" a.data
-
 	eventually gets_early_samples switch_files
-	all_named "--switch-output" "$file"
 
 	mkdir /sys/fs/cgroup/naming
 	background g.data -G naming
@@ -111,9 +100,21 @@ attaching()
 	kill -CONT $recorder
 	eventually has g.data 'syn].*loop\.so'
 	stop $recorder
-	all_named "entering the cgroup of -G" g.data
 	stop $target
 	rmdir /sys/fs/cgroup/naming
+
+	all_named "-p" p.data
+	all_named "-p, the latest perf" p.data perf-latest
+	all_named "-a, appended" a.data
+	all_named "--switch-output" "$file"
+	all_named "entering the cgroup of -G" g.data
+
+	perfmirror dump -i p.data | cut -c -80 |
+		sed -n 's/^[^[]*\[[^]]*\] *\([0-9.]*\):.*/\1/p' >record.times
+	check "dump has the true times" sh -c '[ -s record.times ] && sort -c -n record.times'
+	first=$(perfmirror dump -i p.data --type FORK | grep -Eo '[0-9]+\.[0-9]{6,}' | head -n 1)
+	check_match "maps knows nothing before the snapshot" '"doubts":\["snapshot"\].*"mappings":\[\]' \
+		"$(perfmirror maps -i p.data --pid $target --at "$first" --json 2>&1)"
 }
 
 # The pipe holds the snapshot up in the first process, while the second one ends.
@@ -173,12 +174,12 @@ jit()
 {
 	start_spinner jit create ready until go fill 500 create mapped until never
 	(record -o j.data -p $target -- load ask spin)
-	jit_named "a JIT's earlier code" j.data
-	jit_named "a JIT's earlier code, the latest perf" j.data perf-latest
 	overflow jh.data
 	(record -o jh.data -A -p $target -- load ask spin)
-	jit_named "also after healing, and in an appended run" jh.data
 	stop $target
+	jit_named "a JIT's earlier code" j.data
+	jit_named "a JIT's earlier code, the latest perf" j.data perf-latest
+	jit_named "also after healing, and in an appended run" jh.data
 }
 
 kernel()

@@ -17,7 +17,11 @@ cp earlier later
 # is_right ADDRESS SYMBOL: whether kallsyms has that as the last one up to there.
 is_right()
 {
-	{ grep "^${1%??????}" symbols; echo "$1 ~"; } | LC_ALL=C sort | sed '/~$/,$d' >below
+	# Sorting all the kernel's text is slow, so try the nearest 64 KiB first.
+	for prefix in "${1%????}" "${1%??????}"; do
+		{ grep "^$prefix" symbols; echo "$1 ~"; } | LC_ALL=C sort | sed '/~$/,$d' >below
+		[ ! -s below ] || break
+	done
 	grep -q "^$(tail -n 1 below | cut -d' ' -f1) . $2$" below
 }
 

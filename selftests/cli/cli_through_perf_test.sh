@@ -30,7 +30,10 @@ start taskset 1 spinner create ready until never
 for option in "-C 0" "-u root" "-p $target --per-thread"; do
 	# shellcheck disable=SC2086 # an option and its value
 	perfmirror record -q "$@" $option -- load ask spin
+	# It would keep a CPU busy meanwhile.
+	kill -STOP $target
 	check_eq "$option" "count_down ours" "$(profile)"
+	kill -CONT $target
 done
 stop $target
 

@@ -178,6 +178,9 @@ static struct tally replay_files(const char *pattern)
 	for (size_t i = 0; i < files.gl_pathc; i++)
 		next = replay_file(files.gl_pathv[i], next, &tally);
 	require(!next->name);
+	/* The threads interleave otherwise in each run, so a failure may not come again. */
+	if (tally.wrong)
+		shell("[ ! -d /out ] || cp -R . $(mktemp -d /out/exact_random.XXXXXX)");
 
 	tally.checkpoints = saved.gl_pathc;
 	tally.files = files.gl_pathc;

@@ -24,5 +24,7 @@ awk '
 		bit += $(NF - 1)
 		flags_ended = $NF == ";"
 	}
-	in_attr && NF == 3 && $3 == ";" && $2 !~ /^__reserved/ { print "KERNEL_FIELD(" $2 ")" }
+	in_attr && NF == 3 && $3 == ";" && $2 !~ /^__reserved/ {
+		print "KERNEL_FIELD(" $2 ", sizeof_field(struct perf_event_attr, " $2 "))"
+	}
 ' "$1"

@@ -69,14 +69,6 @@ const struct perf_event *mirror_event_copy(const struct mirror_event *event,
 void mirror_event_expect_hangup(struct mirror_event *event);
 void mirror_event_init_hangup(struct mirror_event *event);
 
-/* The events of @stream, of which *@nr are there. Not all need take samples. */
-static inline const struct mirror_event_settings *
-mirror_stream_events(const struct mirror_stream *stream, unsigned int *nr)
-{
-	*nr = stream->event ? 1 : stream->settings.nr_events;
-	return stream->event ? &stream->event->sampling : stream->settings.events;
-}
-
 /* The counter that @copy was inherited from, or else @copy itself. */
 static inline const struct perf_event *mirror_counter_origin(const struct perf_event *copy)
 {

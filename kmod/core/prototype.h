@@ -63,7 +63,7 @@ struct mirror_patch {
 	unsigned long slots;
 	struct perfmirror_claim claims[PERFMIRROR_MAX_PATCH_CLAIMS];
 	unsigned int nr_claims;
-	/* Its one claim is a raw type's attr_bit, which the kernel and others like it may have too. */
+	/* Its one claim is a raw type's attr_bit, which the kernel and its like may have too. */
 	bool shares_claim;
 	bool defers;
 	bool needs_watch;
@@ -143,8 +143,9 @@ static inline u64 *mirror_patch_state(const struct mirror_stream *stream,
 }
 
 /* NULL past the last. */
-static inline struct mirror_subscription *
-mirror_subscription_at(const struct mirror_stream *stream, enum perfmirror_site site, unsigned int i)
+static inline struct mirror_subscription *mirror_subscription_at(const struct mirror_stream *stream,
+								 enum perfmirror_site site,
+								 unsigned int i)
 {
 	const struct mirror_subscriptions *all = mirror_subscribed(stream->subscriptions);
 
@@ -152,8 +153,9 @@ mirror_subscription_at(const struct mirror_stream *stream, enum perfmirror_site 
 						      NULL;
 }
 
-#define mirror_for_each_at_site(subscription, stream, site) \
-	for (unsigned int __i = 0; ((subscription) = mirror_subscription_at(stream, site, __i)); __i++)
+#define mirror_for_each_at_site(subscription, stream, site)                                      \
+	for (unsigned int __i = 0; ((subscription) = mirror_subscription_at(stream, site, __i)); \
+	     __i++)
 
 /* Whether the stream leaves out its own records of @type. */
 static inline bool mirror_is_replaced(const struct mirror_stream *stream, u32 type)

@@ -38,8 +38,8 @@ static struct file *counter_file_of(const struct file *file)
 /* perf has stored @used bytes of values in @buffer, which has room for @size. */
 static ssize_t add_words(struct mirror_event *event, char __user *buffer, size_t used, size_t size)
 {
-	const struct mirror_value_words words =
-		mirror_value_words(&event->stream, &event->sampling, used);
+	const struct mirror_value_words words = mirror_value_words(&event->stream, &event->sampling,
+								   used);
 	ssize_t result = used + words.added_size;
 	u64 *values;
 

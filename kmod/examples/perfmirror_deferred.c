@@ -2,8 +2,7 @@
 /* A sample has a cookie, and the user frames follow once, on the way back to user mode. */
 #include <linux/perfmirror_patch.h>
 
-enum { DEPTH = PERF_MAX_STACK_DEPTH, CONTEXT_USER_DEFERRED = -640 };
-
+#define DEPTH PERF_MAX_STACK_DEPTH
 PERFMIRROR_ATTR_FLAG(defer_callchain, 38, SAMPLING, "request deferred user call chains");
 PERFMIRROR_ATTR_FLAG(defer_output, 39, TRACKING, "output PERF_RECORD_CALLCHAIN_DEFERRED");
 
@@ -17,7 +16,7 @@ PERFMIRROR_EDIT(defer, SAMPLE)
 		ips[nr] = sample->ips[nr];
 	if (!ips || nr == end || !perfmirror_claimed(out, &defer_callchain_claim))
 		return;
-	ips[nr] = CONTEXT_USER_DEFERRED;
+	ips[nr] = -640; /* PERF_CONTEXT_USER_DEFERRED */
 	ips[nr + 1] = perfmirror_defer(out);
 	if (!ips[nr + 1])
 		return;
@@ -37,6 +36,5 @@ PERFMIRROR_AT(callchain_deferred, USER_RETURN)
 }
 module_perfmirror_patch(deferred, PERFMIRROR_TYPES(&defer_type, &callchain_deferred_type),
 			PERFMIRROR_CLAIMS(&defer_callchain_claim));
-
 MODULE_DESCRIPTION("Deferred user call chains");
 MODULE_LICENSE("GPL");

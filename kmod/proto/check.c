@@ -95,7 +95,8 @@ static const char *word_error(const struct perfmirror_type *type)
 {
 	if (type->site == PERFMIRROR_SITE_SAMPLE_ID && !mirror_claim_is_in_sample_id(type->when))
 		return "an insertion at SAMPLE_ID needs a PERFMIRROR_SAMPLE_ID_BIT()";
-	if (type->site == PERFMIRROR_SITE_READ_FORMAT && type->when->kind != PERFMIRROR_CLAIM_FORMAT)
+	if (type->site == PERFMIRROR_SITE_READ_FORMAT &&
+	    type->when->kind != PERFMIRROR_CLAIM_FORMAT)
 		return "an insertion at READ_FORMAT needs a PERFMIRROR_FORMAT_BIT()";
 	if (!is_one_word(type) || type->before || type->offset)
 		return "its fields must be numbers that fit in one word, which has a fixed place";
@@ -116,16 +117,15 @@ static const char *insert_error(const struct perfmirror_type *type)
 	if (type->site != PERFMIRROR_SITE_SAMPLE) {
 		if (!(type->when->flags & PERFMIRROR_CLAIM_F_TRACKING))
 			return "its claim must be for TRACKING";
-		if (type->before || (type->offset && (offset % sizeof(u64) ||
-						      offset > site_records[type->site].fixed_size)))
+		if (type->before ||
+		    (type->offset &&
+		     (offset % sizeof(u64) || offset > site_records[type->site].fixed_size)))
 			return "its .offset must be a multiple of 8, from the header to the name";
 		return NULL;
 	}
 	if (!(type->when->flags & PERFMIRROR_CLAIM_F_SAMPLING))
 		return "its claim must be for SAMPLING";
-	if (type->offset ||
-	    (type->before &&
-	     (position == MIRROR_AT_END || position < mirror_sample_position(PERF_SAMPLE_PERIOD))))
+	if (type->offset || (type->before && position == MIRROR_AT_END))
 		return "its .before must be PERF_SAMPLE_PERIOD or the bit of a later field";
 	return NULL;
 }
@@ -148,9 +148,9 @@ static const char *form_error(const struct perfmirror_type *type)
 		return "only an insertion has a .when, a .before or an .offset";
 	switch (type->form) {
 	case PERFMIRROR_FORM_RECORD:
-		return type->site && !has_record && !type->raw ?
-			       "there is no record to extend at this site, so the type must be raw" :
-			       NULL;
+		if (type->site && !has_record && !type->raw)
+			return "there is no record to extend at this site, so the type must be raw";
+		return NULL;
 	case PERFMIRROR_FORM_EDIT:
 	case PERFMIRROR_FORM_PROBE:
 		if (type->form == PERFMIRROR_FORM_EDIT && !has_record)
@@ -181,7 +181,9 @@ static bool asks_for_records(unsigned int bit)
 		.build_id = 1,
 	};
 
-	return bit < BITS_PER_TYPE(u64) && (bit >= MIRROR_NR_OLD_ATTR_FLAGS || mirror_attr_flags(&attr) & BIT_ULL(bit));
+	if (bit >= BITS_PER_TYPE(u64))
+		return false;
+	return bit >= MIRROR_NR_OLD_ATTR_FLAGS || mirror_attr_flags(&attr) & BIT_ULL(bit);
 }
 
 /* Where streams write their own records of @number, if that is at a site. */
@@ -214,7 +216,7 @@ static const char *raw_error(const struct perfmirror_type *type)
 	if (raw->number == PERF_RECORD_LOST)
 		return "LOST cannot be replaced, as it is how a stream tells of a loss";
 	if (raw->number == PERF_RECORD_SAMPLE && type->site != PERFMIRROR_SITE_SAMPLE)
-		return "number 9 is SAMPLE; to take one here, call perfmirror_sample() from a probe";
+		return "number 9 is SAMPLE; to take one, call perfmirror_sample() from a probe";
 	/* Anywhere else it would miss the snapshots, and its losses would not be healed. */
 	if (site_of(raw->number) && type->site != site_of(raw->number))
 		return "streams write this number already; take another, or replace it at its site";
@@ -284,8 +286,8 @@ struct perfmirror_proto_role mirror_prototype_role(const struct perfmirror_type 
 	case PERFMIRROR_FORM_PROBE:
 		return (struct perfmirror_proto_role){ PERFMIRROR_PROTO_PROBE };
 	default:
-		return (struct perfmirror_proto_role){
-			type->site ? PERFMIRROR_PROTO_EXTENSION : PERFMIRROR_PROTO_PLAIN, number
-		};
+		return (struct perfmirror_proto_role){ type->site ? PERFMIRROR_PROTO_EXTENSION :
+								    PERFMIRROR_PROTO_PLAIN,
+						       number };
 	}
 }

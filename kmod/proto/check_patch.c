@@ -13,21 +13,22 @@ static const char *number_error(const struct perfmirror_claim *claim)
 		if (!is_power_of_2(claim->size) || claim->size > sizeof(u64) ||
 		    claim->number % claim->size)
 			return "must have 1, 2, 4 or 8 bytes, and be aligned to that";
-		if (claim->number < PERF_ATTR_SIZE_VER0 || claim->number >= PERFMIRROR_MAX_ATTR_SIZE)
+		if (claim->number < PERF_ATTR_SIZE_VER0 ||
+		    claim->number >= PERFMIRROR_MAX_ATTR_SIZE)
 			return "must be at an offset from 64 to 255";
 		return NULL;
 	case PERFMIRROR_CLAIM_IOCTL:
 		if (_IOC_TYPE(claim->number) != MIRROR_PERF_IOC_MAGIC)
 			return "must have perf's type, which is '$'";
-		return _IOC_SIZE(claim->number) > PERFMIRROR_MAX_IOCTL_SIZE ?
-			       "has too large an argument" :
-			       NULL;
+		if (_IOC_SIZE(claim->number) > PERFMIRROR_MAX_IOCTL_SIZE)
+			return "has too large an argument";
+		return NULL;
 	case PERFMIRROR_CLAIM_FLAG:
 	case PERFMIRROR_CLAIM_SAMPLE:
 	case PERFMIRROR_CLAIM_FORMAT:
-		return claim->number >= BITS_PER_TYPE(u64) || claim->size ?
-			       "must be one bit, from 0 to 63" :
-			       NULL;
+		if (claim->number > 63 || claim->size)
+			return "must be one bit, from 0 to 63";
+		return NULL;
 	default:
 		return "is of an unknown kind";
 	}
@@ -64,7 +65,8 @@ static const char *claim_error(const struct perfmirror_patch *patch,
 		if (count_types(patch, site, claim) > 1)
 			return "has two types at one site";
 	}
-	if (mirror_claim_is_in_sample_id(claim) && count_types(patch, PERFMIRROR_SITE_SAMPLE, claim))
+	if (mirror_claim_is_in_sample_id(claim) &&
+	    count_types(patch, PERFMIRROR_SITE_SAMPLE, claim))
 		return "has a word in each sample already";
 	return number_error(claim);
 }

@@ -112,7 +112,7 @@ int mirror_claims_follow(struct mirror_stream *stream, struct perfmirror_refusal
 	mutex_lock(&mirror_slots_lock);
 	if (!has_same_claims(stream))
 		err = mirror_refuse(-EAGAIN, refusal, PERFMIRROR_NO_EVENT, "",
-				    "a prototype that owns a piece of the attr has just come or gone");
+				    "a prototype that owns part of the attr has just come or gone");
 	mirror_for_each_patch(patch) {
 		if (!err)
 			err = follow_patch(stream, patch, refusal);

@@ -27,12 +27,14 @@ static const struct perfmirror_prototype *find_handler(unsigned int command)
 	return NULL;
 }
 
-/* Without the lock, which perf's own ioctls must not wait for. A stale slot does no harm. */
+/* Without the lock, which perf's own ioctls must not wait for. */
 static bool may_be_claimed(unsigned int command)
 {
 	for (unsigned int nr = 0; nr < ARRAY_SIZE(mirror_slots); nr++) {
-		if (rcu_access_pointer(mirror_slots[nr].prototype) &&
-		    data_race(mirror_slots[nr].place.when.number) == command)
+		/* A stale number does no harm: the caller looks again. */
+		u32 number = data_race(mirror_slots[nr].place.when.number);
+
+		if (rcu_access_pointer(mirror_slots[nr].prototype) && number == command)
 			return true;
 	}
 	return false;

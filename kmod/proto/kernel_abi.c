@@ -17,9 +17,9 @@ struct kernel_piece {
 	{ "PERF_EVENT_IOC_" #name, #name, PERFMIRROR_CLAIM_IOCTL, PERF_EVENT_IOC_##name },
 #define KERNEL_FLAGS(name, bit, nr_bits) \
 	{ "attr." #name, #name, PERFMIRROR_CLAIM_FLAG, bit, nr_bits },
-#define KERNEL_FIELD(name) \
+#define KERNEL_FIELD(name, size) \
 	{ "attr." #name, #name, PERFMIRROR_CLAIM_FIELD, offsetof(struct perf_event_attr, name), \
-	  sizeof_field(struct perf_event_attr, name) },
+	  size },
 /* clang-format on */
 
 /* compat/perf_abi.sh makes the list from the kernel's header. */
@@ -39,7 +39,9 @@ static bool covers(const struct kernel_piece *piece, const struct perfmirror_cla
 
 bool mirror_claims_overlap(const struct perfmirror_claim *a, const struct perfmirror_claim *b)
 {
-	return covers(&(struct kernel_piece){ .kind = a->kind, .number = a->number, .size = a->size },
+	return covers(&(struct kernel_piece){ .kind = a->kind,
+					      .number = a->number,
+					      .size = a->size },
 		      b);
 }
 

@@ -38,8 +38,8 @@ static int refuse_claim(const struct mirror_patch *patch, const struct perfmirro
 
 	pr_err("%s: its claim %s, of %s %u, collides with %s of %s\n", patch->name, claim->name,
 	       places[claim->kind],
-	       claim->kind == PERFMIRROR_CLAIM_IOCTL ? _IOC_NR(claim->number) : claim->number, rival,
-	       owner);
+	       claim->kind == PERFMIRROR_CLAIM_IOCTL ? _IOC_NR(claim->number) : claim->number,
+	       rival, owner);
 	return -EADDRINUSE;
 }
 

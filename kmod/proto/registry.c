@@ -122,8 +122,10 @@ static struct mirror_prototype_slot *new_slot(const struct perfmirror_type *type
 static int take_slot(struct perfmirror_prototype *prototype, const struct perfmirror_type *type,
 		     const struct binding *binding)
 {
-	struct mirror_prototype_slot *slot = mirror_slot_named(type->name) ?: new_slot(type, binding);
+	struct mirror_prototype_slot *slot = mirror_slot_named(type->name);
 
+	if (!slot)
+		slot = new_slot(type, binding);
 	if (!slot) {
 		pr_err("%s: there are %d types already\n", type->name, PERFMIRROR_MAX_PROTOTYPES);
 		return -ENOSPC;

@@ -43,7 +43,8 @@ unsigned int perfmirror_callchain(struct perfmirror_output *out, u64 *ips, unsig
 	struct mirror_callchain *chain;
 	struct pt_regs regs = {};
 
-	chain = out->task == current ? perfmirror_scratch(out, mirror_callchain_size(frames)) : NULL;
+	chain = out->task == current ? perfmirror_scratch(out, mirror_callchain_size(frames)) :
+				       NULL;
 	if (!chain)
 		return 0;
 	out->scratch_used = scratch_used;
@@ -102,7 +103,7 @@ static int check_event(const struct perfmirror_output *out, const struct perfmir
 {
 	if (attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_INTR))
 		return mirror_note_mistake(-EINVAL, out->prototype,
-					   "its event's samples need values, raw data or REGS_INTR");
+					   "its event needs values, raw data or REGS_INTR");
 	if (!(attr->sample_type & PERF_SAMPLE_PERIOD) &&
 	    (attr->freq || sample->period != attr->sample_period))
 		return mirror_note_no_period(out->prototype);
@@ -133,8 +134,10 @@ static int write_to_events(struct mirror_writer *writer, const struct perfmirror
 			   const struct perfmirror_sample *sample,
 			   bool (*suits)(const struct perf_event_attr *attr))
 {
-	unsigned int nr_events;
-	const struct mirror_event_settings *events = mirror_stream_events(writer->stream, &nr_events);
+	const struct mirror_stream *stream = writer->stream;
+	const struct mirror_event_settings *events = stream->event ? &stream->event->sampling :
+								     stream->settings.events;
+	const unsigned int nr_events = stream->event ? 1 : stream->settings.nr_events;
 	int err = 0;
 
 	for (unsigned int i = 0; i < nr_events; i++) {
@@ -156,8 +159,10 @@ static void take_own_chain(struct perfmirror_output *out, struct perfmirror_samp
 	u64 *ips = perfmirror_scratch(out, PERF_MAX_STACK_DEPTH * sizeof(u64));
 
 	sample->ips = ips;
-	sample->nr_ips =
-		ips ? perfmirror_callchain(out, ips, PERF_MAX_STACK_DEPTH, PERFMIRROR_CHAIN_BOTH) : 0;
+	sample->nr_ips = 0;
+	if (ips)
+		sample->nr_ips = perfmirror_callchain(out, ips, PERF_MAX_STACK_DEPTH,
+						      PERFMIRROR_CHAIN_BOTH);
 }
 
 int perfmirror_sample(struct perfmirror_output *out, const struct perfmirror_sample *sample,
@@ -169,10 +174,11 @@ int perfmirror_sample(struct perfmirror_output *out, const struct perfmirror_sam
 	int err;
 
 	if (!(out->watch || (out->additions && out->additions->writer->cpu)) ||
-	    (sample->ips && sample->nr_ips > PERFMIRROR_MAX_STACK))
-		return mirror_count_if_refused(
-			out, mirror_note_mistake(-EINVAL, out->prototype,
-						 "a sample cannot be taken there, or be so long"));
+	    (sample->ips && sample->nr_ips > PERFMIRROR_MAX_STACK)) {
+		err = mirror_note_mistake(-EINVAL, out->prototype,
+					  "a sample cannot be taken there, or be so long");
+		return mirror_count_if_refused(out, err);
+	}
 	if (!taken.ips)
 		take_own_chain(out, &taken);
 

@@ -99,7 +99,9 @@ static int add_subscription(struct mirror_stream *stream,
 	subscription = new_subscription(stream, slot);
 	if (!subscription)
 		return -ENOMEM;
-	subscription->state = mirror_patch_state(stream, prototype->patch) ?: subscription->own_state;
+	subscription->state = mirror_patch_state(stream, prototype->patch);
+	if (!subscription->state)
+		subscription->state = subscription->own_state;
 
 	if (slot->role.attr_bit)
 		set_attr_bit(stream, slot->role.attr_bit);
@@ -158,8 +160,8 @@ static bool is_wanted(const struct mirror_stream *stream, const struct mirror_pr
 	       slot->role.kind == PERFMIRROR_PROTO_PROBE;
 }
 
-static int subscribe_type(struct mirror_stream *stream, const struct perfmirror_prototype *prototype,
-			  bool describe)
+static int subscribe_type(struct mirror_stream *stream,
+			  const struct perfmirror_prototype *prototype, bool describe)
 {
 	int err = 0;
 
@@ -184,7 +186,9 @@ int mirror_patch_subscribe(struct mirror_stream *stream, const struct mirror_pat
 
 	for (int ioctls = false; ioctls <= true; ioctls++) {
 		for (unsigned int i = 0; i < patch->nr_types && !err; i++) {
-			if (ioctls == (patch->types[i]->slot->site == PERFMIRROR_SITE_IOCTL))
+			bool is_ioctl = patch->types[i]->slot->site == PERFMIRROR_SITE_IOCTL;
+
+			if (is_ioctl == ioctls)
 				err = subscribe_type(stream, patch->types[i], describe);
 		}
 	}

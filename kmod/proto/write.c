@@ -210,7 +210,8 @@ static int write_raw(struct perfmirror_output *out, u16 misc, const struct body 
 
 int perfmirror_write_raw(struct perfmirror_output *out, u16 misc, const void *body, size_t size)
 {
-	return mirror_count_if_refused(out, write_raw(out, misc, &(struct body){ NULL, body, size }));
+	return mirror_count_if_refused(out,
+				       write_raw(out, misc, &(struct body){ NULL, body, size }));
 }
 EXPORT_SYMBOL_GPL(perfmirror_write_raw);
 

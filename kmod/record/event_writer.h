@@ -24,10 +24,11 @@ static inline const struct perf_event *mirror_event_shown_copy(const struct mirr
 }
 
 /* @ring is the event's, or about to be. It may be NULL. */
-static __always_inline void
-mirror_event_writer_open_on(struct mirror_writer *writer, struct mirror_event *event,
-			    struct mirror_mapped_ring *ring, const struct perf_event *copy,
-			    const struct task_struct *task)
+static __always_inline void mirror_event_writer_open_on(struct mirror_writer *writer,
+							struct mirror_event *event,
+							struct mirror_mapped_ring *ring,
+							const struct perf_event *copy,
+							const struct task_struct *task)
 {
 	writer->stream = &event->stream;
 	writer->cpu = this_cpu_ptr(&mirror_event_cpus);

@@ -260,10 +260,13 @@ static size_t size_of_field(const struct mirror_sample *sample,
 	}
 }
 
-static const u32 field_order[] = {
-	PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP, PERF_SAMPLE_TID, PERF_SAMPLE_TIME, PERF_SAMPLE_ADDR,
-	PERF_SAMPLE_ID, PERF_SAMPLE_STREAM_ID, PERF_SAMPLE_CPU, PERFMIRROR_SAMPLE_POSITIONS,
+/* These have a word each, and nothing is inserted between them. */
+static const u32 leading_fields[] = {
+	PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP, PERF_SAMPLE_TID,       PERF_SAMPLE_TIME,
+	PERF_SAMPLE_ADDR,	PERF_SAMPLE_ID, PERF_SAMPLE_STREAM_ID, PERF_SAMPLE_CPU,
 };
+
+static const u32 field_order[] = PERFMIRROR_SAMPLE_POSITIONS;
 
 /* Where @field is or would be in the body of a measured sample. For 0, where that ends. */
 size_t mirror_sample_offset(const struct mirror_sample *sample,
@@ -271,6 +274,12 @@ size_t mirror_sample_offset(const struct mirror_sample *sample,
 {
 	size_t offset = 0;
 
+	for (unsigned int i = 0; i < ARRAY_SIZE(leading_fields); i++) {
+		if (leading_fields[i] == field)
+			return offset;
+		if (sample->attr->sample_type & leading_fields[i])
+			offset += sizeof(u64);
+	}
 	for (unsigned int i = 0; i < ARRAY_SIZE(field_order) && field_order[i] != field; i++) {
 		if (sample->attr->sample_type & field_order[i])
 			offset += size_of_field(sample, user, field_order[i]);
@@ -278,7 +287,7 @@ size_t mirror_sample_offset(const struct mirror_sample *sample,
 	return offset;
 }
 
-/* A number that grows along the record; MIRROR_AT_END for anything but one field's bit. */
+/* A number that grows along the record; MIRROR_AT_END for anything but one bit of field_order. */
 u16 mirror_sample_position(u64 field)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(field_order); i++) {

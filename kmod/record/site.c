@@ -5,10 +5,10 @@
 #include "record/synth.h"
 
 /* A task's FORK and COMM, with all that can be added to them and a description of each type. */
-#define MAX_FOR_EACH_TYPE                                                                  \
-	(sizeof(struct perfmirror_synth) + sizeof(struct perfmirror_proto_type) +          \
-	 PERFMIRROR_MAX_FIELDS * (sizeof(struct perfmirror_proto_field) + sizeof(u64)) +   \
-	 sizeof(struct perfmirror_proto_role) + sizeof(struct perfmirror_proto_place) +    \
+#define MAX_FOR_EACH_TYPE                                                                \
+	(sizeof(struct perfmirror_synth) + sizeof(struct perfmirror_proto_type) +        \
+	 PERFMIRROR_MAX_FIELDS * (sizeof(struct perfmirror_proto_field) + sizeof(u64)) + \
+	 sizeof(struct perfmirror_proto_role) + sizeof(struct perfmirror_proto_place) +  \
 	 32 * sizeof(u64))
 static_assert(2 * (PERFMIRROR_MAX_SITE_SIZE + PERFMIRROR_MAX_SITE_TYPES * MAX_FOR_EACH_TYPE) <
 	      MIRROR_STAGE_ADDITIONS);
@@ -84,7 +84,8 @@ static bool applies(const struct mirror_stream *stream, const struct mirror_prot
 		return !(when->flags & PERFMIRROR_CLAIM_F_SAMPLING) ||
 		       mirror_claim_value(&record->sampled->asked, when);
 	return slot->role.kind != PERFMIRROR_PROTO_INSERT ||
-	       (record->type != PERF_RECORD_MMAP && mirror_claim_value(&stream->settings.asked, when));
+	       (record->type != PERF_RECORD_MMAP &&
+		mirror_claim_value(&stream->settings.asked, when));
 }
 
 /* The attr promises the fields, so they are zeros until the callback gives others. */
@@ -99,11 +100,12 @@ static void add_empty_insert(const struct perfmirror_output *out)
 	}
 	if (!mirror_describe_once(additions->writer, out->subscription, out->prototype))
 		additions->lost = true;
-	mirror_insert_add(&additions->inserts, (struct mirror_insert){
-						       .size = out->prototype->empty_size,
-						       .position = slot->position,
-						       .order = mirror_claim_order(&slot->place.when),
-					       });
+	mirror_insert_add(&additions->inserts,
+			  (struct mirror_insert){
+				  .size = out->prototype->empty_size,
+				  .position = slot->position,
+				  .order = mirror_claim_order(&slot->place.when),
+			  });
 }
 
 /* @out lacks its type. Calls the edits, or else the rest. Without @possible, it counts misses. */
@@ -158,9 +160,9 @@ static unsigned int companion_size(const struct mirror_stream *stream, unsigned 
 static unsigned int room_beside(const struct mirror_stream *stream,
 				const struct mirror_site_record *record)
 {
-	const int taken =
-		mirror_record_size(&stream->settings, record->fixed_size + record->name_size) +
-		companion_size(stream, record->items_size);
+	const int taken = mirror_record_size(&stream->settings,
+					     record->fixed_size + record->name_size) +
+			  companion_size(stream, record->items_size);
 
 	return clamp(PERFMIRROR_MAX_RECORD_SIZE - taken, 0, PERFMIRROR_MAX_SITE_SIZE);
 }
@@ -309,7 +311,8 @@ bool mirror_site_write(struct mirror_writer *writer, struct mirror_site_record *
 /* Preemption is off. */
 void mirror_site_sched_in(const struct mirror_watch *watch, struct task_struct *task)
 {
-	struct mirror_site_record record = { .site = PERFMIRROR_SITE_SCHED_IN, .subject.task = task };
+	struct mirror_site_record record = { .site = PERFMIRROR_SITE_SCHED_IN,
+					     .subject.task = task };
 	const struct perfmirror_output out = { .task = task, .watch = watch };
 	const bool entered = mirror_callbacks_enter();
 

@@ -77,7 +77,7 @@ static noinline bool write_at_site(struct mirror_writer *writer, const struct pa
 }
 
 static __always_inline bool write_parts(struct mirror_writer *writer, const struct parts parts,
-				  struct task_struct *task, struct task_struct *other)
+					struct task_struct *task, struct task_struct *other)
 {
 	void *body;
 
@@ -89,7 +89,8 @@ static __always_inline bool write_parts(struct mirror_writer *writer, const stru
 		return write_at_site(writer, &copy, task, other);
 	}
 
-	body = mirror_writer_add(writer, parts.type, parts.misc, parts.fixed_size + parts.name_size);
+	body = mirror_writer_add(writer, parts.type, parts.misc,
+				 parts.fixed_size + parts.name_size);
 	if (!body)
 		return false;
 	if (parts.fixed_size)
@@ -101,9 +102,8 @@ static __always_inline bool write_parts(struct mirror_writer *writer, const stru
 	return true;
 }
 
-static __always_inline struct perfmirror_task_body task_body(u64 time,
-						  struct mirror_pids pids,
-						  struct mirror_pids parent)
+static __always_inline struct perfmirror_task_body task_body(u64 time, struct mirror_pids pids,
+							     struct mirror_pids parent)
 {
 	return (struct perfmirror_task_body){
 		.pid = pids.pid,
@@ -120,7 +120,7 @@ bool mirror_write_task(struct mirror_writer *writer, u32 type, u16 misc, struct 
 	const struct perfmirror_task_body body = task_body(0, pids, parent);
 
 	return write_parts(writer, (struct parts){ type, misc, &body, sizeof(body) }, task,
-		     type == PERF_RECORD_FORK && writer->cpu ? current : NULL);
+			   type == PERF_RECORD_FORK && writer->cpu ? current : NULL);
 }
 
 /* Exact maps and scopes can have more to say of a task than this one record. */
@@ -129,7 +129,8 @@ static __always_inline bool add_task_fast(struct mirror_writer *writer,
 {
 	return watch->task && mirror_has_fast_path(watch->stream) &&
 	       !(watch->stream->settings.flags & (ITEM_FLAGS | PERFMIRROR_F_EXACT_MAPS)) &&
-	       mirror_fast_add(writer, watch, current, type, 0, sizeof(struct perfmirror_task_body), body);
+	       mirror_fast_add(writer, watch, current, type, 0, sizeof(struct perfmirror_task_body),
+			       body);
 }
 
 bool mirror_write_fork_fast(const struct mirror_watch *watch, const struct task_struct *child)
@@ -155,8 +156,8 @@ bool mirror_write_exit_fast(const struct mirror_watch *watch)
 
 	if (!add_task_fast(&writer, watch, PERF_RECORD_EXIT, &body))
 		return false;
-	*(struct perfmirror_task_body *)body = task_body(writer.time, writer.pids,
-					      mirror_parent_pids(writer.stream, current));
+	*(struct perfmirror_task_body *)body =
+		task_body(writer.time, writer.pids, mirror_parent_pids(writer.stream, current));
 	mirror_stream_writer_close(&writer);
 	return true;
 }
@@ -187,6 +188,7 @@ void mirror_write_cpu_switch(struct mirror_writer *writer, u16 misc, struct task
 {
 	const struct mirror_pids pids = mirror_task_pids(writer->stream, other);
 
-	write_parts(writer, (struct parts){ PERF_RECORD_SWITCH_CPU_WIDE, misc, &pids, sizeof(pids) }, task,
-	      other);
+	write_parts(writer,
+		    (struct parts){ PERF_RECORD_SWITCH_CPU_WIDE, misc, &pids, sizeof(pids) }, task,
+		    other);
 }

@@ -15,7 +15,8 @@ struct mirror_values mirror_values_measure(struct perf_event *counter)
 	if (format & PERF_FORMAT_GROUP)
 		values.nr += READ_ONCE(READ_ONCE(counter->group_leader)->nr_siblings);
 	values.size = (mirror_words_before_counters(format) +
-		       values.nr * mirror_words_of_counter(format)) * sizeof(u64);
+		       values.nr * mirror_words_of_counter(format)) *
+		      sizeof(u64);
 	return values;
 }
 
@@ -112,7 +113,8 @@ void mirror_write_read(struct mirror_writer *writer, struct perf_event *counter)
 
 	if (mirror_is_replaced(writer->stream, PERF_RECORD_READ))
 		return;
-	body = mirror_writer_add(writer, PERF_RECORD_READ, 0, sizeof(*body) + values.size + words.added_size);
+	body = mirror_writer_add(writer, PERF_RECORD_READ, 0,
+				 sizeof(*body) + values.size + words.added_size);
 	if (!body)
 		return;
 

@@ -80,7 +80,8 @@ static u64 *words_at(u64 *values, const struct mirror_value_words *words, unsign
 {
 	const u64 format = words->settings->attr.read_format;
 
-	return values + mirror_words_before_counters(format) + (index + 1) * mirror_words_of_counter(format) +
+	return values + mirror_words_before_counters(format) +
+	       (index + 1) * mirror_words_of_counter(format) +
 	       index * hweight64(words->claimed_format);
 }
 

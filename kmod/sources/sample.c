@@ -113,8 +113,7 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 	mirror_writer_close(&writer);
 }
 
-static __always_inline void handle_overflow(struct perf_event *event,
-					    const struct sample *sample)
+static __always_inline void handle_overflow(struct perf_event *event, const struct sample *sample)
 {
 	if (unlikely(mirror_event_is_throttled(event) || sample->leader->throttled) ||
 	    (mirror_sample_is_wanted(&sample->leader->settings->attr, sample->regs) &&

@@ -189,7 +189,8 @@ static int check_needs(const struct perf_event_attr *attr, u64 flags,
 static void follow_attr(struct mirror_settings *settings, const struct mirror_attr *given)
 {
 	const struct perf_event_attr *attr = &given->stock;
-	const u64 id_fields = (attr->sample_type & MIRROR_SAMPLE_ID_FIELDS) | given->asked.id_fields;
+	const u64 id_fields = (attr->sample_type & MIRROR_SAMPLE_ID_FIELDS) |
+			      given->asked.id_fields;
 	const u64 sample_id = attr->sample_id_all ? id_fields : 0;
 	/* perf writes no record for an attr that has mmap2 but neither of these. */
 	const bool any_mappings = attr->mmap || attr->mmap_data;

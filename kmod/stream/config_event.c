@@ -238,7 +238,7 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 	for (i = 0; i < nr_events; i++) {
 		if (events[i].asked.id_fields != settings->asked.id_fields)
 			return mirror_refuse(-EINVAL, refusal, i + 1, "sample_type",
-					     "must add the same words to the sample_id as the stream's");
+					     "must give the same sample_id as the stream's");
 		err = check_event(&events[i], &settings->attr, i + 1, refusal);
 		if (err)
 			return err;

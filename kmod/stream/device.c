@@ -62,8 +62,8 @@ static struct mirror_stream *stream_of(const struct file *file)
 }
 
 static noinline int get_event(struct mirror_event_settings *settings,
-		     const struct perfmirror_config_event __user *user, u32 event,
-		     struct perfmirror_refusal *refusal)
+			      const struct perfmirror_config_event __user *user, u32 event,
+			      struct perfmirror_refusal *refusal)
 {
 	struct perfmirror_config_event entry;
 	struct mirror_attr attr;
@@ -75,7 +75,8 @@ static noinline int get_event(struct mirror_event_settings *settings,
 		return mirror_refuse(-EINVAL, refusal, event, "flags", "has the unknown bits %#llx",
 				     entry.flags & ~(u64)PERFMIRROR_EVENT_F_MEMBER);
 	settings->is_member = entry.flags & PERFMIRROR_EVENT_F_MEMBER;
-	err = mirror_claims_get_attr(&attr, entry.attr, PERFMIRROR_CLAIM_F_SAMPLING, event, refusal);
+	err = mirror_claims_get_attr(&attr, entry.attr, PERFMIRROR_CLAIM_F_SAMPLING, event,
+				     refusal);
 	if (err)
 		return err;
 	settings->attr = attr.stock;

@@ -7,7 +7,7 @@
 
 # busybox provides every other command.
 full_programs=(dash bash cat env ls sleep sort true false timeout jq perf
-	       setpriv unshare taskset)
+	       setpriv unshare taskset chrt)
 
 # host_program NAME: its path. openSUSE's static busybox has another name.
 host_program()

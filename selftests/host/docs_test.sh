@@ -10,7 +10,7 @@ source_folders=(.ci LICENSES docs kmod scripts selftests uapi user)
 
 # Names that are rightly not in the checkout.
 examples='a_test b_test oldname.c owner.c rename.c tls.c'
-from_the_kernel='kselftest_harness.h run_kselftest.sh tests/shell/record.sh perf_events/'
+from_the_kernel='kselftest_harness.h run_kselftest.sh tests/shell/record.sh perf_events/ perf_event.h'
 made_by_a_build='build/* san/ logs/ debian/ examples/prototypes/'
 
 # Words are split on purpose below, but never expanded to file names.
@@ -77,7 +77,7 @@ check_options()
 	done
 }
 
-# check_make WORD...: the arguments of a make command.
+# check_make WORD...: the arguments of a make command, in the checkout or a prototype's folder.
 check_make()
 {
 	local word
@@ -85,7 +85,8 @@ check_make()
 	for word; do
 		# The targets are then another Makefile's.
 		[[ $word == -C ]] && return
-		[[ $word == -* || $word == *=* ]] || grep -qE "^$word:" "$top/Makefile" ||
+		[[ $word == -* || $word == *=* ]] ||
+			grep -qE "^(\w+ )*$word( \w+)*:" "$top"/{Makefile,scripts/new/rules.mk} ||
 			echo "no make target $word"
 	done
 }

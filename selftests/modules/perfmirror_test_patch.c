@@ -109,7 +109,7 @@ static const struct perfmirror_patch patches[] = {
 
 static struct perfmirror_prototype *registered[ARRAY_SIZE(patches) + 1];
 
-#define CLAIM(its_name, its_kind, ...)                                                     \
+#define CLAIM(its_name, its_kind, ...) \
 	(&(const struct perfmirror_claim){ #its_name, PERFMIRROR_CLAIM_##its_kind, __VA_ARGS__ })
 
 static const struct {

@@ -47,7 +47,11 @@ check_eq "also in JSON" '"field" "sample_id"' "$(perfmirror list --json | jq \
 	'(.claims[] | select(.name == "tls_offset").kind), (.prototypes[] | select(.name == "nice").enters)' |
 	paste -sd ' ')"
 
-record='perfmirror record -N -o a.data -e page-faults:u'
+record()
+{
+	perfmirror record -N -o a.data -e page-faults:u "$@"
+}
+
 while IFS='|' read -r names message; do
 	ends "--proto $names" 1 "$message" perfmirror record -o a.data --proto "$names" -- true
 done <<'END'
@@ -59,16 +63,16 @@ nothing=1|no prototype has claimed 'nothing'
 END
 
 ends "a bit and a field are set by name" 0 'tls puts fields into' \
-	$record -c 1 --proto 'tls, tls_offset = -0x10' -- true
+	record -c 1 --proto 'tls, tls_offset = -0x10' -- true
 check_match "the sampled event has them in the file" '^0000000010.* fffffffffffffff0$' \
 	"$(attr_word a.data 0 24) $(attr_word a.data 0 192)"
 check_match "and the dummy event has not" '^0000000000.* 0000000000000000$' \
 	"$(attr_word a.data 1 24) $(attr_word a.data 1 192)"
 check "dump names the fields" has a.data 'SAMPLE .* \+ tls: tls_base=0x[1-9a-f][0-9a-f]+ tls_word=0x'
-$record -q -c 1 -A --proto tls,tls_offset=-16 -- true
+record -q -c 1 -A --proto tls,tls_offset=-16 -- true
 check_eq "a run with the same claims can be appended" "0 2" "$? $(count a.data 'COMM exec')"
-ends "one with others cannot" 1 'other prototypes' $record -c 1 -A --proto tls -- true
-$record -q -c 1 --proto sample_tail -- true
+ends "one with others cannot" 1 'other prototypes' record -c 1 -A --proto tls -- true
+record -q -c 1 --proto sample_tail -- true
 check_match "a raw sample's bit is in the sampled event" '^0008.* 0000' \
 	"$(attr_word a.data 0 40) $(attr_word a.data 1 40)"
 
@@ -91,7 +95,7 @@ a field after the name|\[syn\].*COMM: before:$target/$target \+ in_comm: bytes=6
 zeros where the probe emits nothing|COMM: quiet:$target/$target \+ in_comm: bytes= last=0 \+
 a field before all others|FORK\($target:([0-9]+)\):\($target:$target\) .*\+ in_fork: child=\1 \+
 a new record|PERF_RECORD_40 \+ raw munmap: pid=$target tid=$target addr=0x[0-9a-f]+ len=0x[0-9a-f]+ \+ nice: nice=5\$
-a sample with all of them|SAMPLE .* cgroup: 1 counters: [0-9=]+ tag=0,[0-9=]+ tag=0 callchain: 0xf+e00,0x.* \+ early: mark=0xea417 \+ in_sample: config=2 \+ tls: .* \+ nice: nice=5\$
+a sample with all of them|SAMPLE .* period: 1 counters: [0-9=]+ tag=0,[0-9=]+ tag=0 callchain: 0xf+e00,0x.* \+ early: mark=0xea417 \+ in_sample: config=2 \+ cgroup: id=1 \+ tls: .* \+ nice: nice=5\$
 END
 check_eq "JSON has the same names" '"5" "eight ch" "0" "0xea417" true' "$(perfmirror dump --json -i all.data |
 	jq -s '(map(select(.type == "EXIT"))[0].extensions.nice.nice),

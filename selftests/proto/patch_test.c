@@ -74,8 +74,8 @@ static struct event open_mapped(union patched_attr attr)
 static const __u64 *next_of(struct event *event, __u32 type)
 {
 	while (event->ring->data_tail < event->ring->data_head) {
-		const struct perf_event_header *header =
-			event_record_at(event->ring, event->ring->data_tail);
+		const struct perf_event_header *header = event_record_at(event->ring,
+									 event->ring->data_tail);
 
 		event->ring->data_tail += header->size;
 		if (header->type == type)
@@ -140,7 +140,7 @@ TEST(without_its_prototype_a_claim_is_refused)
 	EXPECT_EQ(EINVAL, errno_of(try_open(patched(faults(1, 0), FLAG_MUNMAP), -1)));
 }
 
-static const char *const modules[] = { "tls",	 "nice",    "munmap", "tag",	  "jitter",
+static const char *const modules[] = { "tls",	 "nice",    "munmap",	"tag",	     "jitter",
 				       "offcpu", "no_anon", "deferred", "test_patch" };
 
 static void load_all(void)

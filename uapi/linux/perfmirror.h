@@ -376,14 +376,16 @@ struct perfmirror_claim_list {
 	struct perfmirror_claim claim;
 };
 
-/* The fields of a SAMPLE before which a type can insert its own, in the order of the record. */
-#define PERFMIRROR_SAMPLE_POSITIONS                                                         \
-	PERF_SAMPLE_PERIOD, PERF_SAMPLE_READ, PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_RAW,       \
-		PERF_SAMPLE_BRANCH_STACK, PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER,    \
-		PERF_SAMPLE_WEIGHT, PERF_SAMPLE_WEIGHT_STRUCT, PERF_SAMPLE_DATA_SRC,        \
-		PERF_SAMPLE_TRANSACTION, PERF_SAMPLE_REGS_INTR, PERF_SAMPLE_PHYS_ADDR,      \
-		PERF_SAMPLE_CGROUP, PERF_SAMPLE_DATA_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE, \
-		PERF_SAMPLE_AUX
+/* An initializer: the fields of a SAMPLE before which a type can insert, in their order. */
+#define PERFMIRROR_SAMPLE_POSITIONS                                                              \
+	{                                                                                        \
+		PERF_SAMPLE_PERIOD, PERF_SAMPLE_READ, PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_RAW,    \
+			PERF_SAMPLE_BRANCH_STACK, PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER, \
+			PERF_SAMPLE_WEIGHT, PERF_SAMPLE_WEIGHT_STRUCT, PERF_SAMPLE_DATA_SRC,     \
+			PERF_SAMPLE_TRANSACTION, PERF_SAMPLE_REGS_INTR, PERF_SAMPLE_PHYS_ADDR,   \
+			PERF_SAMPLE_CGROUP, PERF_SAMPLE_DATA_PAGE_SIZE,                          \
+			PERF_SAMPLE_CODE_PAGE_SIZE, PERF_SAMPLE_AUX                              \
+	}
 
 /**
  * struct perfmirror_proto_place - when and where a type's fields are in perf's records

@@ -34,7 +34,8 @@ static void print_type(const struct listed_type *listed)
 	/* A field's text is at most a third longer than its description. */
 	char text[2 * MAX_DESCRIPTION_SIZE];
 
-	*perfmirror__put_proto_type(text, &listed->type, &listed->list.role, &listed->list.place) = '\0';
+	*perfmirror__put_proto_type(text, &listed->type, &listed->list.role,
+				    &listed->list.place) = '\0';
 	if (strcmp(listed->list.prototype, listed->type.name))
 		printf("  %s: %s\n", listed->list.prototype, text);
 	else
@@ -79,7 +80,8 @@ static char *put_type_json(char *out, const struct listed_type *listed)
 	return json_output_flush(json_end_object(out));
 }
 
-static void put_claim_json(const char *prototype, const struct perfmirror_claim *claim, void *context)
+static void put_claim_json(const char *prototype, const struct perfmirror_claim *claim,
+			   void *context)
 {
 	char *out = json_begin_object(*(char **)context, NULL);
 

@@ -265,12 +265,16 @@ u64 perfmirror_defer(const struct perfmirror_output *out);
 	__PERFMIRROR_IOCTL_BODY(name)
 
 /* For module_perfmirror_patch(). Each takes addresses. */
-#define PERFMIRROR_TYPES(...)  .types = (const struct perfmirror_type *const[]){ __VA_ARGS__, NULL }
-#define PERFMIRROR_CLAIMS(...) .claims = (const struct perfmirror_claim *const[]){ __VA_ARGS__, NULL }
+#define PERFMIRROR_TYPES(...) \
+	.types = (const struct perfmirror_type *const[]){ __VA_ARGS__, NULL }
+#define PERFMIRROR_CLAIMS(...) \
+	.claims = (const struct perfmirror_claim *const[]){ __VA_ARGS__, NULL }
 
 /* The init and exit functions of a module. The rest initializes a &struct perfmirror_patch. */
 #define module_perfmirror_patch(its_name, ...)						\
-	static const struct perfmirror_patch its_name##_patch = { .name = #its_name, __VA_ARGS__ }; \
+	static const struct perfmirror_patch its_name##_patch = {			\
+		.name = #its_name, __VA_ARGS__						\
+	};										\
 	static struct perfmirror_prototype *__perfmirror_prototype;			\
 	module_driver(its_name##_patch, __perfmirror_register_patch, __perfmirror_unregister, \
 		      &__perfmirror_prototype)

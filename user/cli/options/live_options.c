@@ -106,7 +106,7 @@ const struct cli_option live_option_table[] = {
 	  .set = &live.no_data_mmap },
 	{ "exact-maps", .help = "also those, unmaps and remaps, for 'perfmirror maps'",
 	  .set = &live.data_mmap, SETS(PERFMIRROR_F_EXACT_MAPS) },
-	{ "proto", 0, "NAME[,NAME]", 
+	{ "proto", 0, "NAME[,NAME]",
 	  "turn these prototypes on, or set what they claim in the\n"
 	  "attr, as NAME or NAME=VALUE",
 	  .take = take_prototypes },

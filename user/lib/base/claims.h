@@ -50,8 +50,9 @@ static inline struct attr_bits claim_bits(const struct perfmirror_claim *claim)
 
 	if (claim->kind == PERFMIRROR_CLAIM_FIELD && claim->size && claim->size <= 8 &&
 	    claim->number < PERFMIRROR_MAX_ATTR_SIZE)
-		return (struct attr_bits){ claim->number / 8, ~0ULL >> (64 - 8 * claim->size)
-								      << claim->number % 8 * 8 };
+		return (struct attr_bits){ claim->number / 8,
+					   ~0ULL >> (64 - 8 * claim->size)
+							    << claim->number % 8 * 8 };
 	if (claim->kind && claim->kind < ARRAY_SIZE(words) && claim->number < 64)
 		return (struct attr_bits){ words[claim->kind], 1ULL << claim->number };
 	return (struct attr_bits){};

@@ -48,8 +48,9 @@ static const struct perf_event_attr *find_layout(struct decoder *decoder,
 
 	record->event = first;
 	if (events->count > 1)
-		record->event = perfmirror__events_find(
-			events, perfmirror__peek_id(decoder, first->attr, record->raw));
+		record->event = perfmirror__events_find(events,
+							perfmirror__peek_id(decoder, first->attr,
+									    record->raw));
 	if (record->event)
 		return record->event->attr;
 	return first && !events->layouts_differ ? first->attr : NULL;

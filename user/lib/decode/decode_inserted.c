@@ -62,9 +62,9 @@ static bool is_one_word(const struct perfmirror_proto_type *type)
 
 static int compare_places(const struct known_type *a, const struct known_type *b)
 {
-	return compare_numbers(a->place.when.kind, b->place.when.kind) ?:
-	       compare_numbers(a->place.when.number, b->place.when.number) ?:
-				compare_numbers(a->role.record_type, b->role.record_type);
+	return compare_numbers(a->place.when.kind, b->place.when.kind)		   ?:
+		       compare_numbers(a->place.when.number, b->place.when.number) ?:
+		       compare_numbers(a->role.record_type, b->role.record_type);
 }
 
 /* Keeps the insertions in the order in which records have them. False if @new is not valid. */
@@ -116,7 +116,8 @@ static void take_insertion(struct decoder *decoder, const struct known_type *kno
 static bool is_in_body(const struct known_type *known, __u32 type)
 {
 	if (!known->role.record_type)
-		return type == PERF_RECORD_SAMPLE && known->place.when.kind == PERFMIRROR_CLAIM_SAMPLE;
+		return type == PERF_RECORD_SAMPLE &&
+		       known->place.when.kind == PERFMIRROR_CLAIM_SAMPLE;
 	return has_number(numbers_with(known->role.record_type), type);
 }
 
@@ -127,7 +128,8 @@ void perfmirror__take_inserted(struct decoder *decoder, const struct perf_event_
 	struct perfmirror_record *record = &decoder->record;
 	const struct insertions *all = &decoder->insertions;
 
-	for (const struct known_type *known = all->types; known < all->types + all->count; known++) {
+	for (const struct known_type *known = all->types; known < all->types + all->count;
+	     known++) {
 		if (known->place.position == position && is_in_body(known, record->type) &&
 		    is_claim_set(attr, &known->place.when))
 			take_insertion(decoder, known, body);
@@ -159,7 +161,8 @@ struct cursor perfmirror__take_early_inserted(struct decoder *decoder,
 /* NULL if no description has come yet. */
 static const struct known_type *find_word(const struct insertions *all, __u32 kind, __u32 bit)
 {
-	for (const struct known_type *known = all->types; known < all->types + all->count; known++) {
+	for (const struct known_type *known = all->types; known < all->types + all->count;
+	     known++) {
 		if (!known->role.record_type && known->place.when.kind == kind &&
 		    known->place.when.number == bit)
 			return known;
@@ -170,8 +173,9 @@ static const struct known_type *find_word(const struct insertions *all, __u32 ki
 void perfmirror__take_id_words(struct decoder *decoder, __u64 bits, struct cursor *trailer)
 {
 	for (; bits; bits &= bits - 1) {
-		const struct known_type *known = find_word(
-			&decoder->insertions, PERFMIRROR_CLAIM_SAMPLE, __builtin_ctzll(bits));
+		const struct known_type *known = find_word(&decoder->insertions,
+							   PERFMIRROR_CLAIM_SAMPLE,
+							   __builtin_ctzll(bits));
 
 		if (known)
 			take_insertion(decoder, known, trailer);

@@ -233,7 +233,7 @@ static __always_inline void take_later_field(struct decoder *decoder,
 static void take_later_fields(struct decoder *decoder, const struct perf_event_attr *attr,
 			      __u64 type, struct cursor *body)
 {
-	static const __u32 order[] = { PERFMIRROR_SAMPLE_POSITIONS };
+	static const __u32 order[] = PERFMIRROR_SAMPLE_POSITIONS;
 	const bool to_the_end = has_number(numbers_of_prototypes(decoder), PERF_RECORD_SAMPLE) ||
 				type != attr->sample_type;
 	__u64 wanted = to_the_end ? ~0ULL : type & LATER_FIELDS;

@@ -134,9 +134,9 @@ void perfmirror__take_packed(const struct perfmirror_proto_type *type, struct cu
 			     struct perfmirror_proto_value *values, char **copies);
 
 /* The fields in one of the words that prototypes add to a counter. @values has room for two. */
-static inline struct perfmirror_proto_record
-counter_word(const struct perfmirror_sample_record *sample, size_t counter, size_t nr,
-	     struct perfmirror_proto_value *values)
+static inline struct perfmirror_proto_record counter_word(
+	const struct perfmirror_sample_record *sample, size_t counter, size_t nr,
+	struct perfmirror_proto_value *values)
 {
 	const __u64 *word = &sample->counter_words[counter * sample->nr_counter_types + nr];
 	struct cursor bytes = cursor_over(word, sizeof(*word));
@@ -146,8 +146,8 @@ counter_word(const struct perfmirror_sample_record *sample, size_t counter, size
 }
 
 /* Of the prototypes that have fields in @record, in its companion or else in itself. */
-static inline const struct perfmirror_proto_record *
-added_fields(const struct perfmirror_record *record, size_t index)
+static inline const struct perfmirror_proto_record *added_fields(
+	const struct perfmirror_record *record, size_t index)
 {
 	const size_t in_companion = record->companion ? record->companion->nr_extensions : 0;
 

@@ -52,7 +52,8 @@ static int set_claim(struct own_opts *own, const struct perfmirror_claim *claim,
 		struct perf_event_attr *attr = own->attrs[i];
 		const __u32 use = i ? PERFMIRROR_CLAIM_F_SAMPLING : PERFMIRROR_CLAIM_F_TRACKING;
 
-		if (attr && claim->flags & use && (!is_format || attr->sample_type & PERF_SAMPLE_READ)) {
+		if (attr && claim->flags & use &&
+		    (!is_format || attr->sample_type & PERF_SAMPLE_READ)) {
 			set_in_attr(attr, claim, value);
 			count++;
 		}

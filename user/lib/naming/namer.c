@@ -113,7 +113,8 @@ static int tell_of_mapping(struct namer *namer, const struct placement *placemen
 		.sampled = pid_state_of(namer->placer.pids, record->mmap->pid)->sampled,
 	};
 
-	if (has_prototypes_layout(record) && (placement->has_copy || placement->time != record->time)) {
+	if (has_prototypes_layout(record) &&
+	    (placement->has_copy || placement->time != record->time)) {
 		moment.nr_missing = moment.nr_times;
 		moment.times[moment.nr_times++] = record->time;
 	}

@@ -23,7 +23,8 @@ static char *put_strings(char *out, const char *key, const char *strings, size_t
 	return lossless ? out : json_hex_member(out, key, strings, size);
 }
 
-static char *put_counter_words(char *out, const struct perfmirror_sample_record *sample, size_t index)
+static char *put_counter_words(char *out, const struct perfmirror_sample_record *sample,
+			       size_t index)
 {
 	if (!sample->nr_counter_types)
 		return out;

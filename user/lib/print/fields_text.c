@@ -70,7 +70,8 @@ static char *put_counters(char *out, const char *label,
 		out = put_decimal(out, sample->counters[i].value);
 		for (size_t j = 0; j < sample->nr_counter_types; j++) {
 			struct perfmirror_proto_value values[2];
-			const struct perfmirror_proto_record word = counter_word(sample, i, j, values);
+			const struct perfmirror_proto_record word = counter_word(sample, i, j,
+										 values);
 
 			out = perfmirror__put_proto(out, &word);
 		}

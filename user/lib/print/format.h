@@ -85,7 +85,7 @@ char *perfmirror__put_wait_status(char *out, __u32 status);
 /* A prototype's name and fields, and its role unless that is PLAIN. */
 char *perfmirror__put_proto_type(char *out, const struct perfmirror_proto_type *type,
 				 const struct perfmirror_proto_role *role,
- const struct perfmirror_proto_place *place);
+				 const struct perfmirror_proto_place *place);
 char *perfmirror__put_proto(char *out, const struct perfmirror_proto_record *proto);
 
 /* @comm is the name of the record's task, and @tod its time of day. Either may be NULL. */
@@ -99,7 +99,8 @@ static inline const char *record_of_role(const struct perfmirror_proto_role *rol
 {
 	if (role->kind == PERFMIRROR_PROTO_INSERT && !role->record_type)
 		return place->when.kind == PERFMIRROR_CLAIM_FORMAT ? "read_format" : "sample_id";
-	if (role->kind == PERFMIRROR_PROTO_RAW || role->kind > PERFMIRROR_PROTO_PROBE || !role->kind)
+	if (role->kind == PERFMIRROR_PROTO_RAW || role->kind > PERFMIRROR_PROTO_PROBE ||
+	    !role->kind)
 		return NULL;
 	return perfmirror_type_name(role->record_type, 0);
 }

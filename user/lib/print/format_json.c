@@ -40,8 +40,9 @@ static char *put_additions(char *out, const struct perfmirror_record *record)
 		out = json_end_object(json_bytes(out, "body", raw->body, raw->size));
 	}
 	if (raw && raw->values)
-		out = perfmirror__json_proto(
-			out, "fields", &(struct perfmirror_proto_record){ raw->type, raw->values });
+		out = perfmirror__json_proto(out, "fields",
+					     &(struct perfmirror_proto_record){ raw->type,
+										raw->values });
 	if (companion)
 		out = json_items(out, companion);
 	if (!added_fields(record, 0))

@@ -50,8 +50,8 @@ static char *put_additions(char *out, const struct perfmirror_record *record)
 
 	if (raw && raw->values) {
 		out = put_char(put_text(put_text(out, " + raw "), raw->type->name), ':');
-		out = perfmirror__put_proto(
-			out, &(struct perfmirror_proto_record){ raw->type, raw->values });
+		out = perfmirror__put_proto(out, &(struct perfmirror_proto_record){ raw->type,
+										    raw->values });
 	} else if (raw) {
 		out = put_text(put_text(out, " + raw "), raw->type->name);
 		out = put_hex(put_text(out, ": misc="), record->misc);

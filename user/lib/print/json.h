@@ -187,7 +187,7 @@ JSON_WRITER perfmirror__json_exec(char *out, const struct perfmirror_exec_record
 /* The members "name" and "fields", and maybe "extends" or "raw", which describe a prototype. */
 char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type *type,
 				  const struct perfmirror_proto_role *role,
- const struct perfmirror_proto_place *place);
+				  const struct perfmirror_proto_place *place);
 /* An object with a prototype's values. */
 char *perfmirror__json_proto(char *out, const char *key,
 			     const struct perfmirror_proto_record *proto);

@@ -107,7 +107,8 @@ bool perfmirror__split_record(__u64 sample_type, const struct perf_event_header 
 	add_field(layout, (struct field){ body->rest ?: "body", left, PLAIN });
 	for (size_t i = 0; i < ARRAY_SIZE(sample_id_parts); i++) {
 		if (sample_id_parts[i].bit == PERF_SAMPLE_IDENTIFIER && added)
-			add_field(layout, (struct field){ "the new field of sample_id", added, PLAIN });
+			add_field(layout,
+				  (struct field){ "the new field of sample_id", added, PLAIN });
 		if (sample_type & sample_id_parts[i].bit)
 			add_fields(layout, sample_id_parts[i].fields);
 	}

@@ -72,7 +72,8 @@ static int add_cpu(struct perf_rings *rings, const struct perf_event_attr *attr,
 }
 
 static int open_cpus(struct perf_rings **result, const struct perf_event_attr *attr, int pid,
-		     int first_cpu, int nr_cpus, unsigned long flags, size_t ring_size, bool on_module)
+		     int first_cpu, int nr_cpus, unsigned long flags, size_t ring_size,
+		     bool on_module)
 {
 	const __u64 time_onwards = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER | own_id_words(attr);
@@ -106,7 +107,8 @@ static int open_cpus(struct perf_rings **result, const struct perf_event_attr *a
 int perfmirror__perf_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,
 				int pid, unsigned long flags, size_t ring_size)
 {
-	return open_cpus(result, attr, pid, 0, sysconf(_SC_NPROCESSORS_CONF), flags, ring_size, false);
+	return open_cpus(result, attr, pid, 0, sysconf(_SC_NPROCESSORS_CONF), flags, ring_size,
+			 false);
 }
 
 int perfmirror__module_rings_open(struct perf_rings **result, const struct perf_event_attr *attr,

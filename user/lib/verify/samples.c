@@ -26,8 +26,9 @@ void perfmirror__sample_attr_init(struct perf_event_attr *attr, size_t size)
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ |
-			       PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_DATA_SRC |
-			       PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_CODE_PAGE_SIZE,
+			       PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
+			       PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |
+			       PERF_SAMPLE_CODE_PAGE_SIZE,
 		.sample_regs_user = 1,
 		.disabled = 1,
 		.enable_on_exec = 1,

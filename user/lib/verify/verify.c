@@ -84,7 +84,8 @@ static int watch_both(struct verification *self)
 	const struct perfmirror_stream_opts opts = {
 		.size = sizeof(opts),
 		.attr = &self->attrs.side_band.attr,
-		.ring_size = self->opts.ring_size ?: default_ring_size(self->attrs.has_samples ? 4 : 2),
+		.ring_size = self->opts.ring_size ?:
+				     default_ring_size(self->attrs.has_samples ? 4 : 2),
 		.prototypes = prototypes,
 	};
 	const pid_t pid = perfmirror_command_pid(self->command);
@@ -204,10 +205,12 @@ static int compare_samples(struct verification *self, struct compare_totals *tot
 	int err = perfmirror__perf_rings_take(self->perf_samples, &perf, &input.perf_size);
 
 	if (!err)
-		err = perfmirror__perf_rings_take(self->module_samples, &module, &input.mirror_size);
+		err = perfmirror__perf_rings_take(self->module_samples, &module,
+						  &input.mirror_size);
 	input.perf = perf;
 	input.mirror = module;
-	err = err ? explain_perf(err) : compare_sides(self, input, perfmirror__compare_samples, totals);
+	err = err ? explain_perf(err) :
+		    compare_sides(self, input, perfmirror__compare_samples, totals);
 	self->result.prototype_records += totals->pairs - before;
 	free(perf);
 	free(module);

@@ -60,7 +60,9 @@ kinds()
 }
 check_eq ":u and :k" "2, 1" "$(kinds cpu-clock:u), $(kinds cpu-clock:k)"
 
-perfmirror record -q -o count.data -e page-faults:u -c 100 -- taskset 1 profile_load faults 1000
+# perf swaps the counters of sibling threads at a switch, so each is to run until it is done.
+perfmirror record -q -o count.data -e page-faults:u -c 100 -- \
+	taskset 1 chrt -f 1 profile_load faults 1000
 check_match "-c gives one sample in so many events" '^4[0-2]$' "$(count count.data SAMPLE)"
 
 # samples_like_perf EVENT: it is sampled if perf can sample it here, and refused if not.

@@ -337,7 +337,7 @@ static void plan(struct run *run, struct call *call, bool privileged)
 	struct perfmirror_ids ids = { .nr = one_in(run, 4) };
 	unsigned long request = call->request;
 
-	refuse_if(call, request < PERFMIRROR_IOC_INFO || request > PERFMIRROR_IOC_PROTO_STATS,
+	refuse_if(call, request < PERFMIRROR_IOC_INFO || request > PERFMIRROR_IOC_CLAIM_LIST,
 		  ENOTTY);
 	end_stage(call);
 	if (request == PERFMIRROR_IOC_CONFIGURE || request == PERFMIRROR_IOC_HOOK ||
@@ -345,7 +345,7 @@ static void plan(struct run *run, struct call *call, bool privileged)
 		refuse_if(call, !privileged, EACCES);
 	end_stage(call);
 	if (request != PERFMIRROR_IOC_CONFIGURE && request != PERFMIRROR_IOC_INFO &&
-	    request != PERFMIRROR_IOC_PROTO_LIST)
+	    request != PERFMIRROR_IOC_PROTO_LIST && request != PERFMIRROR_IOC_CLAIM_LIST)
 		refuse_if(call, !run->now.configured, EBADFD);
 	end_stage(call);
 
@@ -372,6 +372,12 @@ static void plan(struct run *run, struct call *call, bool privileged)
 		break;
 	case PERFMIRROR_IOC_PROTO_LIST:
 		plan_proto_list(run, call);
+		break;
+	case PERFMIRROR_IOC_CLAIM_LIST:
+		place(run, call, &zeros, sizeof(struct perfmirror_claim_list), true);
+		end_stage(call);
+		/* The prototype has no claims. */
+		refuse_if(call, true, ENOENT);
 		break;
 	case PERFMIRROR_IOC_PROTO_ENABLE:
 		plan_proto_enable(run, call);
@@ -400,7 +406,7 @@ static void make_call(struct run *run)
 		call.request = run->now.configured ? PERFMIRROR_IOC_HOOK : PERFMIRROR_IOC_CONFIGURE;
 	/* Those for events come between, and have tests of their own. */
 	if (call.request == PERFMIRROR_IOC_COUNTER_ATTR)
-		call.request = PERFMIRROR_IOC_EVENT_COUNTER + 1;
+		call.request = PERFMIRROR_IOC_CLAIM_LIST + one_in(run, 2);
 	plan(run, &call, privileged);
 	set_capabilities(privileged ? 1ULL << CAP_PERFMON | 1ULL << CAP_IPC_LOCK : 0);
 	result = errno_of(ioctl(run->fd, call.request, call.arg));

@@ -13,6 +13,6 @@ for perf in perf perf-latest; do
 	judge "$perf test" $perf test 'PERF_RECORD_' 'mmap interface' \
 		openat 'keep tracking' 'Track with sched_switch' 'backward ring' \
 		'Software clock' 'Sigtrap' 'Event times'
-	judge_exit_events "$perf"
 done
+judge_exit_events
 judge_done

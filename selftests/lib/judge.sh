@@ -115,9 +115,10 @@ judge()
 	diag "score of $judged_name: $(grep -cxFf kernel.passed module.passed) of $(wc -l <kernel.passed)"
 }
 
-# judge_exit_events PERF: that part gives up if it can poll 1,000 times between its child's POLLHUP
-# and SIGCHLD, also on the kernel. So the child is to keep the CPU until it has ended.
+# This part gives up if it can poll 1,000 times between its child's POLLHUP and SIGCHLD, also on
+# the kernel. So the child is to keep the CPU until it has ended. perf 6.1 skips it without a PMU.
 judge_exit_events()
 {
-	judge "$1 test of exits" taskset 1 chrt -f 1 "$1" test -F 'Number of exit events'
+	judge "perf-latest test of exits" \
+		taskset 1 chrt -f 1 perf-latest test -F 'Number of exit events'
 }

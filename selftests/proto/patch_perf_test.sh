@@ -42,7 +42,7 @@ check_joined()
 	check_match "$1: perf joins them" ' count_down$' "$(cat joined)"
 	perf-latest script -i a.data -F ip,sym --no-merge-callchains >apart
 	check_eq "$1: to every sample" "$(count a.data _SAMPLE) 0" \
-		"$(grep -c cookie apart) $(grep -c cookie joined)"
+		"$(grep -c '(cookie)' apart) $(grep -c cookie joined)"
 }
 
 run perfmirror run -- perf-latest record -N -o a.data --call-graph fp,defer -e cpu-clock:u -F 100 -- \

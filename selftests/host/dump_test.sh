@@ -6,7 +6,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-for name in format-1 format-1-pipe; do
+for name in format-1 format-1-pipe format-2; do
 	file=$PERFMIRROR_FIXTURES/$name.data
 	expected=$PERFMIRROR_FIXTURES/$name
 	perfmirror dump -i "$file" >text 2>&1

@@ -464,9 +464,9 @@ TEST(gives_what_precedes_damage_and_then_its_offset)
 TEST(refuses_a_later_format)
 {
 	begin(usual_attr(), 128);
-	put(RECORD(EVENT_UPDATE, 0, PAIR(0x80000001, 0x524d4650), ID, ~0ULL, PAIR(~0U, 8), 0, 2));
+	put(RECORD(EVENT_UPDATE, 0, PAIR(0x80000001, 0x524d4650), ID, ~0ULL, PAIR(~0U, 8), 0, 3));
 	put(COMM(1, 10));
-	EXPECT_NE(NULL, strstr(numbers(finish()), PATH " has format 2"));
+	EXPECT_NE(NULL, strstr(numbers(finish()), PATH " has format 3"));
 }
 
 /* Each cut gives an error about the header, or whole records and where they end. */

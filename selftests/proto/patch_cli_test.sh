@@ -84,6 +84,14 @@ perfmirror record -q -N -o all.data -e '{page-faults,minor-faults}:Su' -c 1 -g -
 	": >go; while [ -e /proc/$target/exe ]; do sleep 0.1; done"
 wait "$target"
 rmmod perfmirror_test_patch perfmirror_nice perfmirror_munmap
+# format_of FILE: the word after the head of its format record.
+format_of()
+{
+	od -An -v -tx4 -w4 "$1" | grep -m 1 -A 10 80000001 | sed -n '11s/ //p'
+}
+perfmirror record -q -N -o plain.data -- true
+check_eq "only such a file has the format that 0.2.0 refuses" "00000002 00000001" \
+	"$(format_of all.data) $(format_of plain.data)"
 run perfmirror dump -i all.data
 check_eq "it is read from the file alone, in silence" 0 "$status$(cat err)"
 while IFS='|' read -r what pattern; do

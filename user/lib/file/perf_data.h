@@ -131,8 +131,13 @@ static inline int check_compression_level(__u64 level)
 /* It only keeps room for records that are written later. */
 #define FILE_SYNTH_SPARE 0x80000002U
 
-/* Rises only when a reader of the previous format would misread a file. */
-#define FILE_FORMAT_VERSION 1
+/* A run has the lowest version whose readers would not misread it. */
+enum {
+	FILE_FORMAT_FIRST = 1,
+	/* Prototypes have fields inside of perf's records. */
+	FILE_FORMAT_FIELDS_INSIDE,
+	FILE_FORMAT_NEWEST = FILE_FORMAT_FIELDS_INSIDE,
+};
 
 /* The first record of each run that we write, after the tool records of pipe mode. */
 struct format_record {

@@ -19,6 +19,7 @@ struct perfmirror_stream {
 	/* A bit for each record number that has a layout of theirs. */
 	__u64 raw_numbers;
 	bool has_replaced_records;
+	bool has_fields_inside;
 
 	/* When perfmirror_stream_stop() ended it, on CLOCK_MONOTONIC; or 0. No record tells. */
 	volatile __u64 stopped_at;

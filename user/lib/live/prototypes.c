@@ -111,6 +111,8 @@ static void note_types(struct perfmirror_stream *stream)
 		if (role->kind == PERFMIRROR_PROTO_INSERT)
 			stream->raw_numbers |= numbers_with(role->record_type);
 		stream->has_replaced_records |= changes_side_band(role);
+		if (role->kind == PERFMIRROR_PROTO_RAW || role->kind == PERFMIRROR_PROTO_INSERT)
+			stream->has_fields_inside |= listed.type.nr_fields != 0;
 	}
 }
 

@@ -171,6 +171,7 @@ static int survey_mirror(struct merge *merge, struct survey *survey, const struc
 		return refuse(merge, "the second has samples of its own");
 	merge->mirror_attr = *perfmirror_reader_event(input->reader, 0)->attr;
 	merge->stream_flags = info->stream_flags;
+	merge->fields_inside = info->format >= FILE_FORMAT_FIELDS_INSIDE;
 	snprintf(merge->boot_id, sizeof(merge->boot_id), "%s", info->boot_id ?: "");
 	return check_single_run(merge, input);
 }

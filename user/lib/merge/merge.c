@@ -180,6 +180,7 @@ static int open_output(struct merge *merge)
 		.events = events,
 		.nr_events = table->count,
 		.stream_flags = merge->stream_flags,
+		.fields_inside = merge->fields_inside,
 		.boot_id = merge->boot_id,
 		.compression_level = merge->opts.compression_level,
 		.foreign_features = merge->features,

@@ -30,6 +30,7 @@ struct merge {
 	/* What a first pass over our file has found. */
 	struct perf_event_attr mirror_attr;
 	__u64 stream_flags;
+	bool fields_inside;
 	char boot_id[BOOT_ID_SIZE];
 
 	struct overlap overlap;

@@ -65,6 +65,7 @@ static int open_output(struct run_file *file, const struct perfmirror_output_opt
 		/* A reader that knows nothing of raw prototypes must not call the maps exact. */
 		.stream_flags = stream->flags &
 				~(stream->has_replaced_records ? PERFMIRROR_F_EXACT_MAPS : 0),
+		.fields_inside = stream->has_fields_inside,
 		.clock = perfmirror__read_clocks(attr->clockid, stream->time_offset),
 	};
 	int err;

@@ -141,11 +141,11 @@ int perfmirror__read_format_record(struct perfmirror_reader *reader,
 	if (record->size < offsetofend(struct format_record, reserved) || !format->format)
 		return fail_damaged(reader->source, "an impossible format version",
 				    reader->source->record_offset);
-	if (format->format > FILE_FORMAT_VERSION)
+	if (format->format > FILE_FORMAT_NEWEST)
 		return fail_with(EOPNOTSUPP,
 				 "%s has format %u, and perfmirror %s reads up to %u; upgrade it",
 				 reader->source->name, format->format, PERFMIRROR_VERSION,
-				 FILE_FORMAT_VERSION);
+				 FILE_FORMAT_NEWEST);
 	if (reader->info.format)
 		reader->info.run++;
 	reader->info.format = format->format;

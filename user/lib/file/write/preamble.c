@@ -230,7 +230,7 @@ struct format_record perfmirror__format_record(const struct recording_info *fact
 			.cpu = PERFMIRROR_NO_CPU,
 			.payload_size = sizeof(record) - sizeof(record.synth),
 		},
-		.format = FILE_FORMAT_VERSION,
+		.format = facts->fields_inside ? FILE_FORMAT_FIELDS_INSIDE : FILE_FORMAT_FIRST,
 		.stream_flags = facts->stream_flags,
 	};
 

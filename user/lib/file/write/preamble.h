@@ -23,6 +23,8 @@ struct recording_info {
 	/* One more than the highest CPU number; 0 to ask the C library. */
 	__u32 nr_cpus;
 	__u64 stream_flags;
+	/* Some type inserts fields, or is raw and has them. */
+	bool fields_inside;
 	/* If its wall_ns is 0, the clocks are read now. */
 	struct perfmirror_wall_clock clock;
 	/* When appending, the size of the earlier runs. The preamble then ends before the data. */

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
-for name in format-1 format-1-pipe format-2; do
+for name in format-2 format-1 format-1-pipe; do
 	file=$PERFMIRROR_FIXTURES/$name.data
 	expected=$PERFMIRROR_FIXTURES/$name
 	perfmirror dump -i "$file" >text 2>&1
@@ -19,6 +19,8 @@ for name in format-1 format-1-pipe format-2; do
 	check "$name: from a pipe" cmp "$expected.txt" piped
 	perfmirror dump -i - <"$file" >redirected 2>&1
 	check "$name: from standard input" cmp "$expected.txt" redirected
+	# Its layout is that of a patched kernel, which only a patched perf can know.
+	[ $name != format-2 ] || continue
 	perf_reads "$name" "$file"
 	for perf in perf perf-latest; do
 		run $perf report -f --stats -i "$file"

@@ -71,16 +71,15 @@ static void change_locked(struct mirror_task_states *states, struct task_struct 
 			  void (*change)(struct mirror_task_states *, struct task_struct *))
 {
 	unsigned long flags;
-	bool locked = true;
 
 	local_irq_save(flags);
 	if (this_cpu_xchg(is_locking, true))
 		goto out;
-	if (in_nmi())
-		locked = raw_spin_trylock(&states->lock);
-	else
+	if (!in_nmi()) {
 		raw_spin_lock(&states->lock);
-	if (locked) {
+		change(states, task);
+		raw_spin_unlock(&states->lock);
+	} else if (raw_spin_trylock(&states->lock)) {
 		change(states, task);
 		raw_spin_unlock(&states->lock);
 	}

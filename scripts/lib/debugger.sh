@@ -8,16 +8,22 @@ module_file()
 	find "$root/usr/lib/modules/perfmirror" -maxdepth 1 -name "${1//_/[-_]}.ko" -print -quit
 }
 
+# binutil NAME ARGUMENT...: that for the guest's architecture.
+binutil()
+{
+	"${sysroot:+${triplet[$arch]}-}$1" "${@:2}"
+}
+
 # source_lines MODULE SYMBOL OFFSET: with those of the callers that it is inlined into.
 source_lines()
 {
-	local tools=${sysroot:+${triplet[$arch]}-} file start section line
+	local file start section line
 
 	file=$(module_file "$1")
 	[[ $file ]] || return 0
-	read -r start section < <("${tools}objdump" -t "$file" |
+	read -r start section < <(binutil objdump -t "$file" |
 		awk -v name="$2" '$NF == name && / F / { print $1, $(NF - 2) }') || return 0
-	"${tools}addr2line" -i -e "$file" -j "$section" "$(printf %x $((0x$start + $3)))" |
+	binutil addr2line -i -e "$file" -j "$section" "$(printf %x $((0x$start + $3)))" |
 		sed -n 's/^\([^?].*:[1-9][0-9]*\).*/\1/p' | while read -r line; do
 		# The build folder has links to the sources.
 		echo "        at $(realpath -m "${line%:*}"):${line##*:}"
@@ -48,7 +54,10 @@ gdb_commands()
 	[[ ! -f $kernel/build/System.map ]] || echo "symbol-file \"$kernel/build/vmlinux\""
 	echo 'set confirm off'
 	sed -n 's/^sections //p' "$run/report" | while read -r module sections; do
-		echo "add-symbol-file \"$(module_file "$module")\" $sections"
+		# If the linker gave any section an address, gdb lays all the code over .text.
+		binutil objcopy --change-section-address '*=0' "$(module_file "$module")" \
+			"$run/$module.symbols"
+		echo "add-symbol-file \"$run/$module.symbols\" $sections"
 	done
 	echo 'set confirm on'
 	echo "target remote $run/gdb.socket"

@@ -103,12 +103,14 @@ pid=$!
 await 1 '^ +gdb '
 # shellcheck disable=SC2046 # the words of a command
 $(grep -E '^ +gdb ' log) -batch -ex 'break perfmirror_emit_values' -ex continue -ex backtrace \
-	-ex delete -ex 'break perfmirror_write_values' -ex continue -ex 'frame function kept_body' \
+	-ex delete -ex 'tbreak kept_body' -ex continue \
+	-ex 'break perfmirror_write_values' -ex continue -ex 'up 2' \
 	-ex 'print subject->task->comm' -ex 'print out' -ex delete -ex detach >gdb.log 2>&1
 check_match "gdb stops in the module" '^#0 +perfmirror_emit_values .*deliver\.c:' "$(cat gdb.log)"
 check_match "and knows the prototype's code" '^#1 .* on_rename .*loop-test\.c:6$' "$(cat gdb.log)"
+check_match "a body is known by its name" 'hit Temporary breakpoint .* kept_body ' "$(cat gdb.log)"
 check_match "a body has its subject and its stream, even after their last use" \
-	'= "true.* = \(struct perfmirror_output \* ?(volatile)?\) 0xf' "$(tr '\n' ' ' <gdb.log)"
+	'= "true.* = \(struct perfmirror_output \*\) 0xf' "$(tr '\n' ' ' <gdb.log)"
 wait $pid
 check_match "the command then goes on" '^0 .*PERFMIRROR_loop n=3' "$? $(tr '\n' ' ' <log)"
 tap_done

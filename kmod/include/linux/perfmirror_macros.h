@@ -150,19 +150,24 @@
 		__PERFMIRROR_MAP(__PERFMIRROR_MEMBER, ##__VA_ARGS__)			\
 	}
 
-/* A volatile parameter stays in memory, where a debugger finds it on each line of the body. */
+/*
+ * A debugger finds a body's parameters in its caller, which keeps them with barrier_data().
+ * That works only for a real call, whose parameters the compiler has left as they are.
+ */
 #define __PERFMIRROR_BODY(name, ...)							\
-	static noinline void name##_body(struct perfmirror_output *volatile out		\
+	static noinline __used void name##_body(struct perfmirror_output *out		\
 				__PERFMIRROR_MAP(__PERFMIRROR_PARAMETER, ##__VA_ARGS__))
 
 #define __PERFMIRROR_SITE_BODY(name, ...) \
-	__PERFMIRROR_BODY(name, const struct perfmirror_subject *volatile, subject, ##__VA_ARGS__)
+	__PERFMIRROR_BODY(name, const struct perfmirror_subject *, subject, ##__VA_ARGS__)
 
 #define __PERFMIRROR_SITE_CALLBACK(name)						\
 	__PERFMIRROR_SITE_BODY(name);							\
 	static void name##_callback(struct perfmirror_output *out, const void *subject)	\
 	{										\
 		name##_body(out, subject);						\
+		barrier_data(out);							\
+		barrier_data(subject);							\
 	}
 
 #define __PERFMIRROR_CALLBACK(name, ...)						\
@@ -172,6 +177,7 @@
 	{										\
 		const struct name##_arguments *arguments __maybe_unused = data;		\
 		name##_body(out __PERFMIRROR_MAP(__PERFMIRROR_FROM_MEMBER, ##__VA_ARGS__)); \
+		barrier_data(out);							\
 	}
 
 #define __PERFMIRROR_RETURN_BODY(name, ...) \
@@ -185,6 +191,7 @@
 		const struct name##_arguments *arguments = data;			\
 		name##_body(out, arguments->__result					\
 			    __PERFMIRROR_MAP(__PERFMIRROR_FROM_MEMBER, ##__VA_ARGS__));	\
+		barrier_data(out);							\
 	}
 
 /* @check is called with the probe, and must not compile if that has the wrong type. */

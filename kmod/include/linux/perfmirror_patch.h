@@ -246,7 +246,12 @@ u64 perfmirror_defer(const struct perfmirror_output *out);
 	__PERFMIRROR_EDIT_BODY(name);							\
 	static void name##_callback(struct perfmirror_output *out, const void *subject)	\
 	{										\
-		name##_body(out, subject, ((const struct perfmirror_subject *)subject)->record); \
+		struct perfmirror_draft *record =					\
+			((const struct perfmirror_subject *)subject)->record;		\
+		name##_body(out, subject, record);					\
+		barrier_data(out);							\
+		barrier_data(subject);							\
+		barrier_data(record);							\
 	}										\
 	__PERFMIRROR_TYPE(name, .site = PERFMIRROR_SITE_##place);			\
 	__PERFMIRROR_EDIT_BODY(name)
@@ -260,6 +265,7 @@ u64 perfmirror_defer(const struct perfmirror_output *out);
 	{										\
 		const struct perfmirror_ioctl *call = data;				\
 		*call->result = name##_body(out, call->arg, call->data);		\
+		barrier_data(out);							\
 	}										\
 	__PERFMIRROR_TYPE(name, .site = PERFMIRROR_SITE_IOCTL, .when = &name##_claim);	\
 	__PERFMIRROR_IOCTL_BODY(name)
@@ -291,11 +297,11 @@ u64 perfmirror_defer(const struct perfmirror_output *out);
 	}
 
 #define __PERFMIRROR_EDIT_BODY(name) \
-	__PERFMIRROR_SITE_BODY(name, struct perfmirror_draft *volatile, record)
+	__PERFMIRROR_SITE_BODY(name, struct perfmirror_draft *, record)
 
 #define __PERFMIRROR_IOCTL_BODY(name) \
-	static noinline long name##_body(struct perfmirror_output *volatile out, \
-					 unsigned long arg, void *data)
+	static noinline __used long name##_body(struct perfmirror_output *out,		\
+						unsigned long arg, void *data)
 
 /* clang-format on */
 

@@ -13,7 +13,7 @@ static const char *take_sized(struct cursor *bytes, __u64 size, char **copies)
 	const void *data = take_bytes(bytes, size);
 	char *copy = *copies;
 
-	if (!data || bytes->overrun)
+	if (bytes->overrun)
 		return "";
 	*copies = mempcpy(copy, data, size);
 	*(*copies)++ = '\0';

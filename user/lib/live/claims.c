@@ -120,7 +120,7 @@ static int follow_name(struct own_opts *own, int device, const char *given,
 
 	if (length >= PERFMIRROR_NAME_SIZE)
 		return perfmirror__explain_enable(ENOENT, given);
-	memcpy(name, given, length);
+	snprintf(name, PERFMIRROR_NAME_SIZE, "%.*s", (int)length, given);
 	if (!value_text && find_claim(device, name, true, &found))
 		return set_bits_of(own, device, name);
 	if (find_claim(device, name, false, &found)) {

@@ -21,7 +21,7 @@ struct own_opts {
 	char names[PERFMIRROR_MAX_PROTOTYPES][PERFMIRROR_NAME_SIZE];
 };
 
-/* @given has passed perfmirror__copy_stream_opts(). The caller frees *@own, also after an error. */
-int perfmirror__own_opts_make(const struct perfmirror_stream_opts *given, struct own_opts **own);
+/* @given has passed perfmirror__copy_stream_opts(). The caller frees *@result, even on error. */
+int perfmirror__own_opts_make(const struct perfmirror_stream_opts *given, struct own_opts **result);
 
 #endif /* LIB_LIVE_CLAIMS_H */

@@ -11,6 +11,7 @@
 #include "event/lifetime.h"
 #include "proto/user_return.h"
 #include "record/callback.h"
+#include "record/container.h"
 #include "record/record.h"
 #include "sources/kernel_code.h"
 #include "sources/probe_attach.h"
@@ -22,6 +23,8 @@ static int __init perfmirror_init(void)
 	int err;
 
 	mirror_process_end_init();
+	/* CONFIGURE tries again, but procfs may then call a lack of memory a missing file. */
+	mirror_namespaces_prepare();
 	err = mirror_sysctls_init();
 	if (err)
 		return err;

@@ -51,7 +51,7 @@ done
 
 "$btrfs/two/app" 100 &
 sleeper=$!
-eventually grep -q two/app /proc/$sleeper/maps
+eventually is_asleep $sleeper app
 perfmirror record -q -o attached.data -e cpu-clock -p $sleeper -- true
 stop $sleeper
 check_same "a snapshot has the same id, in a file with samples too" \

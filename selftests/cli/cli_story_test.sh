@@ -53,7 +53,7 @@ outside=$!
 sh -c "echo 0 >$cgroup/cgroup.procs; exec unshare -m sleep 1001" &
 inside=$!
 for pid in $outside $inside; do
-	eventually grep -q '^sleep' "/proc/$pid/cmdline"
+	eventually is_asleep "$pid"
 done
 namespace=$(readlink /proc/$inside/ns/mnt)
 

@@ -65,6 +65,13 @@ exists()
 	[ -e "$1" ]
 }
 
+# is_asleep PID [NAME]: it has become the program "sleep", or a copy of it, and has
+# mapped all that it will.
+is_asleep()
+{
+	[ "$(cut -d ' ' -f 2,3 "/proc/$1/stat")" = "(${2:-sleep}) S" ]
+}
+
 # start COMMAND...: runs it in the background, until it has made the file "ready". Sets $target.
 start()
 {

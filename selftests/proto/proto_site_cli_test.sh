@@ -20,7 +20,7 @@ mkdir box && mount -t tmpfs box box && cp /usr/bin/sleep box
 box_id=$(awk -v path="$PWD/box" '$5 == path { print $1 }' /proc/self/mountinfo)
 root_id=$(awk '$5 == "/" { id = $1 } END { print id }' /proc/self/mountinfo)
 box/sleep 1000 &
-eventually grep -q box/sleep /proc/$!/maps
+eventually is_asleep $!
 ends "a type that never fires is named" 0 'kinds gave 0 records .* 0 lost $' \
 	perfmirror record -o a.data --proto mnt_id,at_comm,kinds,write,writing -a -- \
 	sh -c 'box/sleep 0; printf "%s\n" "a write of 24 bytes, ok" >written'

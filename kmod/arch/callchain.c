@@ -12,16 +12,16 @@ static void add_marker(struct mirror_walk *walk, u64 context)
 
 /* For an overflow handler. @chain has room for mirror_callchain_size(@max_frames) bytes. */
 void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames,
-			   const struct perf_event_attr *attr, struct pt_regs *regs)
+			   bool kernel, bool user, struct pt_regs *regs)
 {
 	struct mirror_walk walk = { .chain = chain, .frames_left = max_frames };
 
 	chain->nr = 0;
-	if (!user_mode(regs) && !attr->exclude_callchain_kernel) {
+	if (!user_mode(regs) && kernel) {
 		add_marker(&walk, PERF_CONTEXT_KERNEL);
 		mirror_arch_walk_kernel(&walk, regs);
 	}
-	if (mirror_current_has_user_state() && !attr->exclude_callchain_user) {
+	if (mirror_current_has_user_state() && user) {
 		add_marker(&walk, PERF_CONTEXT_USER);
 		mirror_walk_find_uretprobes(&walk);
 		mirror_arch_walk_user(&walk, user_mode(regs) ? regs : task_pt_regs(current));

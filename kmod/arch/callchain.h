@@ -14,6 +14,6 @@ static inline size_t mirror_callchain_size(unsigned int max_frames)
 }
 
 void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames,
-			   const struct perf_event_attr *attr, struct pt_regs *regs);
+			   bool kernel, bool user, struct pt_regs *regs);
 
 #endif /* MIRROR_CALLCHAIN_H */

@@ -8,16 +8,18 @@
 
 #include "compat/compat.h"
 
-/* The bits that sample_regs_user may have. */
+/* The bits that sample_regs_user and sample_regs_intr may have. */
 extern const u64 mirror_arch_user_regs_mask;
 
 /* Whether task_pt_regs() is complete, for a sample that has interrupted the kernel at @regs. */
 bool mirror_arch_user_regs_saved(const struct pt_regs *regs);
+/* The current task's PERF_SAMPLE_REGS_ABI_*, which perf gives for the kernel's registers too. */
+u64 mirror_arch_regs_abi(void);
 /*
- * Writes the ABI and the registers in @mask, and returns their end. @in_kernel says that
- * @user is task_pt_regs().
+ * Writes the registers in @mask, and returns their end. @saved_on_entry says that @regs
+ * is task_pt_regs(), for a sample that has interrupted the kernel.
  */
-u64 *mirror_arch_put_user_regs(u64 *field, struct pt_regs *user, u64 mask, bool in_kernel);
+u64 *mirror_arch_put_regs(u64 *field, struct pt_regs *regs, u64 mask, bool saved_on_entry);
 /* The thread pointer of the current task, from the CPU. */
 unsigned long mirror_arch_tls_base(void);
 /* Takes no fault and no lock. Returns how many bytes it could not copy. */

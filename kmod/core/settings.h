@@ -4,7 +4,9 @@
 #define MIRROR_SETTINGS_H
 
 #include <linux/capability.h>
+#include <linux/cpumask.h>
 #include <linux/perfmirror.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/uidgid.h>
 
@@ -28,7 +30,7 @@
 
 /* A sample on the fast path has the first of these fields, and may have the others. */
 #define MIRROR_FAST_FIELDS	    (MIRROR_USUAL_FIELDS | PERF_SAMPLE_IP)
-#define MIRROR_OPTIONAL_FAST_FIELDS (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)
+#define MIRROR_OPTIONAL_FAST_FIELDS (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_RAW)
 #define MIRROR_FAST_READ_FORMAT	    (PERF_FORMAT_GROUP | PERF_FORMAT_ID)
 
 struct mirror_event_settings {
@@ -42,7 +44,9 @@ struct mirror_event_settings {
 	bool fast_path;
 	/* How many counters a sample reads: this one and those that follow it. */
 	unsigned int nr_values;
-	/* Without the callchain, the user registers and the user stack. */
+	/* How many the events before it read. */
+	unsigned int first_value;
+	/* Without the callchain, raw data, registers and the user stack. */
 	unsigned int sample_size;
 	/* Most frames in a callchain. */
 	unsigned int max_stack;
@@ -80,12 +84,15 @@ struct mirror_settings {
 	kernel_cap_t capabilities;
 	bool may_ptrace;
 
+	/* Both are freed by mirror_settings_free(). @cpus is NULL for all. */
 	const struct mirror_event_settings *events;
+	const struct cpumask *cpus;
 	unsigned int nr_events;
-	/* The samples of some event have PERF_SAMPLE_READ. */
-	bool values_read;
-	/* Some group has a hardware event. */
-	bool hardware_group;
+	/* The sum of the events' nr_values. */
+	unsigned int nr_values;
+	/* Some hardware event is pinned, as those of a group are. */
+	bool pinned_hardware;
+	bool breakpoints;
 	/* Those of some event have PERF_SAMPLE_CALLCHAIN, with at most so many frames. */
 	bool callchains;
 	unsigned int max_stack;
@@ -96,6 +103,18 @@ struct mirror_settings {
 static inline bool mirror_attr_is_dummy(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
+/* The kernel counts it without a PMU. */
+static inline bool mirror_attr_is_software(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+	       attr->type == PERF_TYPE_BREAKPOINT;
+}
+
+static inline bool mirror_samples_cpu(const struct mirror_settings *settings, unsigned int nr)
+{
+	return !settings->cpus || cpumask_test_cpu(nr, settings->cpus);
 }
 
 static inline u64 mirror_attr_flags(const struct perf_event_attr *attr)
@@ -119,6 +138,12 @@ static inline u64 mirror_shown_time(const struct mirror_settings *settings, u64 
 	if (unlikely(settings->shown_clock))
 		key = settings->shown_clock();
 	return key + settings->key_format.time_offset;
+}
+
+static inline void mirror_settings_free(const struct mirror_settings *settings)
+{
+	kvfree(settings->events);
+	kfree(settings->cpus);
 }
 
 #endif /* MIRROR_SETTINGS_H */

@@ -134,6 +134,7 @@ struct mirror_stream {
 	/* The same, but STOP leaves it as it is, so that a snapshot can finish. */
 	unsigned long snapshot_gate;
 	unsigned long nr_disables;
+	bool samples_paused;
 	unsigned long probes;
 	struct mirror_scope scope;
 	bool wants_all_switches;

@@ -39,7 +39,7 @@ static struct mirror_pool watch_pools[2];
 
 static struct mirror_pool *pool_for(const struct mirror_stream *stream)
 {
-	return &watch_pools[stream->settings.values_read];
+	return &watch_pools[stream->settings.nr_values > 0];
 }
 
 static raw_spinlock_t *lock_of(const struct task_struct *task)
@@ -56,11 +56,11 @@ static struct mirror_watch *init_watch(struct mirror_watch *watch, struct mirror
 		.stream = stream,
 		.enable_on_exec = stream->settings.attr.enable_on_exec,
 		.refs = REFCOUNT_INIT(1),
-		.has_reported = stream->settings.values_read,
+		.has_reported = stream->settings.nr_values,
 	};
 	if (watch->has_reported)
 		memset(watch->reported, 0,
-		       flex_array_size(watch, reported, stream->settings.nr_events));
+		       flex_array_size(watch, reported, stream->settings.nr_values));
 	return watch;
 }
 
@@ -372,7 +372,7 @@ int __init mirror_watches_init(void)
 	if (err)
 		return err;
 	err = mirror_pool_init(&watch_pools[true], "perfmirror_group_watch",
-			       struct_size(watch, reported, PERFMIRROR_MAX_EVENTS));
+			       struct_size(watch, reported, PERFMIRROR_MAX_VALUES));
 	if (err)
 		mirror_pool_destroy(&watch_pools[false]);
 	return err;

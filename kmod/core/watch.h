@@ -42,7 +42,7 @@ struct mirror_watch {
 	/* It is in &mirror_counters.waiting. */
 	int queued;
 	struct llist_node queue_node;
-	/* With @has_reported: each event's count at the thread's last sample, which writes it. */
+	/* With @has_reported: each value's count at the thread's last sample, which writes it. */
 	bool has_reported;
 	u64 reported[];
 };

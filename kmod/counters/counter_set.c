@@ -25,21 +25,30 @@ static int add_event(const struct creation *new, const struct mirror_event_setti
 	const struct perf_event_attr *of_stream = &new->counters->stream->settings.attr;
 	struct perf_event_attr attr = mirror_event_attr(settings);
 	struct mirror_counter_set *set = new->set;
+	struct mirror_task_counter *own = &set->counters[index];
 	struct perf_event *event;
 
 	attr.inherit = of_stream->inherit;
 	attr.inherit_thread = of_stream->inherit_thread;
 	attr.enable_on_exec = new->enable_on_exec;
-	event = perf_event_create_kernel_counter(&attr, cpu, new->task,
-						 new->counters->handlers->on_task,
-						 &set->counters[index]);
+	event = mirror_event_create(&attr, cpu, new->task, new->counters->handlers->on_task, own);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
+	if (!own->nr_events++)
+		own->first_event = set->nr_events;
 	set->events[set->nr_events++] = event;
 	return 0;
 }
 
-/* A kernel counter has one PMU. Where the cores differ, an event needs one on each CPU. */
+static bool never_needs_cpus(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_BREAKPOINT;
+}
+
+/*
+ * A kernel counter has one PMU, so where the cores differ, an event needs one on each CPU.
+ * So does a tracepoint: only such a counter sees another task wake its own.
+ */
 static int add_events(const struct creation *new, unsigned int index)
 {
 	const struct mirror_event_settings *settings =
@@ -47,7 +56,8 @@ static int add_events(const struct creation *new, unsigned int index)
 	unsigned int cpu;
 	int err;
 
-	if (mirror_cpus_are_alike(new->counters, index))
+	if (never_needs_cpus(&settings->attr) || (settings->attr.type != PERF_TYPE_TRACEPOINT &&
+						  mirror_cpus_are_alike(new->counters, index)))
 		return add_event(new, settings, index, -1);
 
 	for_each_present_cpu(cpu) {
@@ -68,7 +78,7 @@ static int add_all_events(const struct creation *new)
 	unsigned int i;
 	int err = 0;
 
-	if (settings->hardware_group)
+	if (settings->pinned_hardware)
 		err = add_event(new, &clock_settings, settings->nr_events, -1);
 	for (i = 0; i < settings->nr_events && !err; i++)
 		err = add_events(new, i);
@@ -77,12 +87,13 @@ static int add_all_events(const struct creation *new)
 
 static struct mirror_counter_set *alloc_set(struct mirror_counters *counters)
 {
+	const struct mirror_event_settings *events = counters->stream->settings.events;
 	const unsigned int nr_counters = counters->stream->settings.nr_events + 1;
 	struct mirror_counter_set *set;
 	size_t most_events = 1;
 	unsigned int i;
 
-	set = kzalloc(struct_size(set, counters, nr_counters), GFP_KERNEL_ACCOUNT);
+	set = kvzalloc(struct_size(set, counters, nr_counters), GFP_KERNEL_ACCOUNT);
 	if (!set)
 		return NULL;
 
@@ -91,22 +102,19 @@ static struct mirror_counter_set *alloc_set(struct mirror_counters *counters)
 	for (i = 0; i < nr_counters; i++) {
 		set->counters[i] = (struct mirror_task_counter){
 			.stream = counters->stream,
-			.counter = &counters->cpus->counters[i],
+			.cpus = counters->cpus,
 			.set_id = set->id,
 			.index = i,
 		};
 	}
 
 	/* Room for every CPU, as one can be added while the counters are made. */
-	for (i = 0; i < nr_counters - 1; i++) {
-		const u32 type = counters->stream->settings.events[i].attr.type;
-
-		most_events += type == PERF_TYPE_SOFTWARE ? 1 : nr_cpu_ids;
-	}
+	for (i = 0; i < nr_counters - 1; i++)
+		most_events += never_needs_cpus(&events[i].attr) ? 1 : nr_cpu_ids;
 	set->events = kvcalloc(most_events, sizeof(*set->events), GFP_KERNEL_ACCOUNT);
 	if (set->events)
 		return set;
-	kfree(set);
+	kvfree(set);
 	return NULL;
 }
 
@@ -136,20 +144,28 @@ void mirror_counter_set_release(struct mirror_counter_set *set)
 	for (i = 0; i < set->nr_events; i++)
 		perf_event_release_kernel(set->events[i]);
 	kvfree(set->events);
-	kfree_rcu(set, rcu);
+	kvfree_rcu(set, rcu);
 }
 
-static void copy_progress(struct perf_event *old, size_t index, void *data)
+static void copy_progress(struct perf_event *event, struct perf_event *old)
 {
-	struct perf_event *event = data;
 	struct mirror_period period;
 
-	if (old->cpu != event->cpu)
-		return;
 	local64_set(&event->count, local64_read(&old->count));
 	if (is_sampling_event(old)) {
 		period = mirror_event_period(old);
 		mirror_event_set_period(event, &period);
+	}
+}
+
+static void take_over_event(struct perf_event *old, size_t index, void *data)
+{
+	const struct mirror_counter_set *set = data;
+	const struct mirror_task_counter *own = &set->counters[index];
+
+	for (unsigned int i = own->first_event; i < own->first_event + own->nr_events; i++) {
+		if (set->events[i]->cpu == old->cpu)
+			copy_progress(set->events[i], old);
 	}
 }
 
@@ -158,16 +174,8 @@ void mirror_counter_set_take_over(struct mirror_counter_set *set,
 				  const struct mirror_counter_set *old,
 				  const struct mirror_watch *watch)
 {
-	struct perf_event *event;
-	unsigned int i;
-	size_t index;
-
-	for (i = 0; i < set->nr_events; i++) {
-		event = set->events[i];
-		index = mirror_task_counter_index(event, set->counters);
-		mirror_task_events_visit(watch->task, &old->counters[index], 1, copy_progress,
-					 event);
-	}
+	mirror_task_events_visit(watch->task, old->counters, old->nr_counters, take_over_event,
+				 set);
 }
 
 /* This leaves out the heirs. Members run whenever their leader does, and all whenever the clock. */
@@ -210,23 +218,32 @@ bool mirror_counter_set_has_heirs(const struct mirror_counter_set *set)
 	return found;
 }
 
-/* Summed over the set's threads. A counter on one CPU is enabled wherever its thread runs. */
+/* A counter on one CPU is enabled wherever its thread runs. */
+static struct mirror_counter_times times_of(const struct mirror_counter_set *set,
+					    const struct mirror_task_counter *own)
+{
+	struct mirror_counter_times times, total = {};
+
+	for (unsigned int i = own->first_event; i < own->first_event + own->nr_events; i++) {
+		times = mirror_event_times(set->events[i]);
+		total.enabled = max(total.enabled, times.enabled);
+		total.running += times.running;
+	}
+	return total;
+}
+
+/* Summed over the set's threads. */
 struct mirror_counter_times mirror_counter_set_times(const struct mirror_counter_set *set,
 						     unsigned int index)
 {
-	struct mirror_counter_times times, total = {};
-	unsigned int i;
-	size_t found;
+	const struct mirror_task_counter *own = &set->counters[index];
+	const u64 clock = times_of(set, &set->counters[set->nr_counters - 1]).enabled;
+	struct mirror_counter_times total = times_of(set, own);
 
-	for (i = 0; i < set->nr_events; i++) {
-		found = mirror_task_counter_index(set->events[i], set->counters);
-		if (found != index && found != set->nr_counters - 1)
-			continue;
-		times = mirror_event_times(set->events[i]);
-		total.enabled = max(total.enabled, times.enabled);
-		if (found == index)
-			total.running += times.running;
-	}
+	total.enabled = max(total.enabled, clock);
+	/* A tracepoint's counters are read one after the other, while its threads run on. */
+	if (own->stream->settings.events[index].attr.type == PERF_TYPE_TRACEPOINT)
+		total.running = total.enabled;
 	total.running = min(total.running, total.enabled);
 	return total;
 }

@@ -14,9 +14,12 @@
 /* One of the stream's events in a set. It is the context of that event's kernel counters. */
 struct mirror_task_counter {
 	struct mirror_stream *stream;
-	struct mirror_counter __percpu *counter;
+	struct mirror_cpu_counters __percpu *cpus;
 	unsigned long set_id;
 	unsigned int index;
+	/* Its kernel counters in &mirror_counter_set.events. */
+	unsigned int nr_events;
+	unsigned int first_event;
 };
 
 struct mirror_counter_set {

@@ -18,8 +18,9 @@ static void update_cpus(struct mirror_counters *counters)
 	struct mirror_stream *stream = counters->stream;
 	/* Pairs with the release in watch_scope(). */
 	const bool has_scope = smp_load_acquire(&stream->scope.watch);
+	const bool enabled = READ_ONCE(stream->gate) == MIRROR_GATE_OPEN;
 
-	mirror_cpu_counters_run(counters, has_scope && READ_ONCE(stream->gate) == MIRROR_GATE_OPEN,
+	mirror_cpu_counters_run(counters, has_scope && enabled && mirror_stream_samples(stream),
 				NULL);
 	if (has_scope)
 		on_each_cpu(mirror_parking_sync_this_cpu, stream, true);
@@ -52,6 +53,8 @@ int mirror_counters_add_targets(struct mirror_stream *stream)
 	if (!counters)
 		return 0;
 	mutex_lock(&counters->events_lock);
+	if (stream->had_tasks)
+		mirror_cpu_counters_yield_breakpoints(counters);
 	err = mirror_task_counters_serve(counters);
 	if (stream->scope.watch)
 		update_cpus(counters);
@@ -78,7 +81,7 @@ int mirror_counters_check_room(struct mirror_stream *stream)
 	struct mirror_counters *counters = stream->counters;
 	int err;
 
-	if (!stream->settings.hardware_group)
+	if (!stream->settings.pinned_hardware || !mirror_stream_samples(stream))
 		return 0;
 	mutex_lock(&counters->events_lock);
 	if (stream->scope.watch)
@@ -119,37 +122,58 @@ int mirror_counters_stats(struct mirror_counters *counters, unsigned int index,
 	return 0;
 }
 
-static void init_cpu(struct mirror_counters *counters, unsigned int nr)
+/* For every CPU, as a thread takes its counters along to one that has just come online. */
+static int init_cpu(struct mirror_counters *counters, unsigned int nr)
 {
+	struct mirror_cpu_counters *cpu = per_cpu_ptr(counters->cpus, nr);
 	struct mirror_stream *stream = counters->stream;
+	const struct mirror_settings *settings = &stream->settings;
 	unsigned int i;
 
-	for (i = 0; i < stream->settings.nr_events; i++) {
-		*mirror_counter_at(counters, i, nr) = (struct mirror_counter){
+	cpu->counters = kvmalloc_node(settings->nr_events * sizeof(*cpu->counters),
+				      GFP_KERNEL_ACCOUNT, cpu_to_node(nr));
+	if (settings->callchains)
+		cpu->callchains =
+			kvmalloc_node(PERF_NR_CONTEXTS * mirror_callchain_size(settings->max_stack),
+				      GFP_KERNEL_ACCOUNT, cpu_to_node(nr));
+	if (!cpu->counters || (settings->callchains && !cpu->callchains))
+		return -ENOMEM;
+
+	for (i = 0; i < settings->nr_events; i++) {
+		cpu->counters[i] = (struct mirror_counter){
 			.stream = stream,
-			.settings = &stream->settings.events[i],
+			.settings = &settings->events[i],
 			.id = mirror_stream_id(stream, i + 1, nr),
 			.parked = true,
 			.error = -ENODEV,
 		};
 	}
+	return 0;
 }
 
-/* For every CPU, as a thread takes its counters along to one that has just come online. */
-static int alloc_callchains(struct mirror_counters *counters)
+static void free_cpus(struct mirror_counters *counters)
 {
-	const struct mirror_settings *settings = &counters->stream->settings;
-	const size_t size = PERF_NR_CONTEXTS * mirror_callchain_size(settings->max_stack);
-	struct mirror_cpu_counters *cpu;
 	unsigned int nr;
 
-	if (!settings->callchains)
-		return 0;
 	for_each_possible_cpu(nr) {
-		cpu = per_cpu_ptr(counters->cpus, nr);
-		cpu->callchains = kvmalloc_node(size, GFP_KERNEL_ACCOUNT, cpu_to_node(nr));
-		if (!cpu->callchains)
+		kvfree(per_cpu_ptr(counters->cpus, nr)->counters);
+		kvfree(per_cpu_ptr(counters->cpus, nr)->callchains);
+	}
+	free_percpu(counters->cpus);
+}
+
+static int alloc_cpus(struct mirror_counters *counters)
+{
+	unsigned int nr;
+
+	counters->cpus = alloc_percpu_gfp(struct mirror_cpu_counters, GFP_KERNEL_ACCOUNT);
+	if (!counters->cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(nr) {
+		if (init_cpu(counters, nr)) {
+			free_cpus(counters);
 			return -ENOMEM;
+		}
 	}
 	return 0;
 }
@@ -163,7 +187,7 @@ static int open_events(struct mirror_counters *counters, struct perfmirror_refus
 		return err;
 	counters->follows_hotplug = true;
 	err = mirror_cpu_counters_run(counters, false, refusal);
-	if (err || !counters->stream->settings.hardware_group)
+	if (err || !counters->stream->settings.pinned_hardware)
 		return err;
 	return mirror_task_counters_try(counters, refusal);
 }
@@ -173,34 +197,26 @@ int mirror_counters_open(struct mirror_stream *stream, const struct mirror_handl
 			 struct perfmirror_refusal *refusal)
 {
 	const unsigned int nr_events = stream->settings.nr_events;
-	const struct mirror_cpu_counters *layout;
 	struct mirror_counters *counters;
-	unsigned int nr;
 	int err;
 
 	counters = kzalloc(struct_size(counters, past, nr_events), GFP_KERNEL_ACCOUNT);
 	if (!counters)
 		return -ENOMEM;
-	counters->cpus = __alloc_percpu_gfp(struct_size(layout, counters, nr_events),
-					    __alignof__(*layout), GFP_KERNEL_ACCOUNT);
-	if (!counters->cpus) {
+	counters->stream = stream;
+	err = alloc_cpus(counters);
+	if (err) {
 		kfree(counters);
-		return -ENOMEM;
+		return err;
 	}
 
-	counters->stream = stream;
 	counters->handlers = handlers;
 	counters->cred = get_current_cred();
 	mutex_init(&counters->events_lock);
 	xa_init_flags(&counters->sets, XA_FLAGS_ACCOUNT);
 	INIT_WORK(&counters->update_work, run_update_work);
-	for_each_possible_cpu(nr)
-		init_cpu(counters, nr);
 	stream->counters = counters;
 
-	err = alloc_callchains(counters);
-	if (err)
-		return err;
 	mutex_lock(&counters->events_lock);
 	err = open_events(counters, refusal);
 	mutex_unlock(&counters->events_lock);
@@ -222,8 +238,6 @@ void mirror_counters_close(struct mirror_counters *counters)
 /* No probe may be left that can reach the stream, as one could queue a watch or the work again. */
 void mirror_counters_free(struct mirror_counters *counters)
 {
-	unsigned int nr;
-
 	if (!counters)
 		return;
 
@@ -232,9 +246,7 @@ void mirror_counters_free(struct mirror_counters *counters)
 	mutex_lock(&counters->events_lock);
 	mirror_task_counters_serve(counters);
 	mutex_unlock(&counters->events_lock);
-	for_each_possible_cpu(nr)
-		kvfree(per_cpu_ptr(counters->cpus, nr)->callchains);
-	free_percpu(counters->cpus);
+	free_cpus(counters);
 	put_cred(counters->cred);
 	kfree(counters);
 }

@@ -24,7 +24,7 @@ struct mirror_counter_times mirror_cpu_counter_times(const struct mirror_counter
 	 */
 	if (is_broken(counter))
 		times.enabled = max(times.enabled, ktime_get_ns() - counter->start_time);
-	else if (counter->event->attr.pinned || is_software_event(counter->event))
+	else if (counter->event->attr.pinned || mirror_attr_is_software(&counter->settings->attr))
 		times.running = times.enabled;
 
 	times.enabled += counter->past.enabled;
@@ -66,7 +66,8 @@ static bool needs_new_event(const struct mirror_counter *counter, bool run)
 	if (counter->error || !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
 		return true;
 	/* Of pinned events the older goes first, and ours must not evict one that is running. */
-	return run && !counter->started && event->attr.pinned && !is_software_event(counter->event);
+	return run && !counter->started && event->attr.pinned &&
+	       !mirror_attr_is_software(&counter->settings->attr);
 }
 
 struct replacement {
@@ -98,8 +99,7 @@ static void open_counter(struct mirror_counter *counter, unsigned int nr, bool r
 
 	stop_counter(counter);
 	own_cred = override_creds(counters->cred);
-	new.event = perf_event_create_kernel_counter(&attr, nr, NULL, counters->handlers->on_cpu,
-						     counter);
+	new.event = mirror_event_create(&attr, nr, NULL, counters->handlers->on_cpu, counter);
 	revert_creds(own_cred);
 	counter->error = PTR_ERR_OR_ZERO(new.event);
 	if (counter->error)
@@ -119,13 +119,21 @@ static bool is_absent(const struct mirror_counter *counter)
 	return counter->error == -ENOENT || counter->error == -ENODEV;
 }
 
+static bool is_breakpoint(const struct mirror_counters *counters, unsigned int index)
+{
+	return counters->stream->settings.events[index].attr.type == PERF_TYPE_BREAKPOINT;
+}
+
 static int open_event(struct mirror_counters *counters, unsigned int index, bool run)
 {
+	const struct mirror_settings *settings = &counters->stream->settings;
 	bool lacking = false, found = false;
 	unsigned int nr;
 	int err = 0;
 
-	for_each_online_cpu(nr) {
+	if (is_breakpoint(counters, index) && counters->threads_have_breakpoints)
+		return 0;
+	for_each_cpu_and(nr, cpu_online_mask, settings->cpus ?: cpu_possible_mask) {
 		struct mirror_counter *counter = mirror_counter_at(counters, index, nr);
 
 		open_counter(counter, nr, run);
@@ -166,8 +174,12 @@ static int run_event(struct mirror_counters *counters, unsigned int index, bool 
 	return first_err;
 }
 
-static int refuse_event(int err, unsigned int index, struct perfmirror_refusal *refusal)
+static int refuse_event(const struct mirror_counters *counters, int err, unsigned int index,
+			struct perfmirror_refusal *refusal)
 {
+	if (err == -ENOSPC && is_breakpoint(counters, index))
+		return mirror_refuse(err, refusal, index + 1, "",
+				     "the CPU has no breakpoint register left for it");
 	if (err == -ENOENT)
 		return mirror_refuse(err, refusal, index + 1, "config",
 				     "names an event that this machine does not have");
@@ -190,7 +202,7 @@ int mirror_cpu_counters_run(struct mirror_counters *counters, bool run,
 		if (!err || counters->opened)
 			err = run_event(counters, i, run && !stopping) ?: err;
 		if (err && !first_err)
-			first_err = refuse_event(err, i, refusal);
+			first_err = refuse_event(counters, err, i, refusal);
 		if (err && !counters->opened)
 			break;
 	}
@@ -199,32 +211,46 @@ int mirror_cpu_counters_run(struct mirror_counters *counters, bool run,
 }
 
 /* Handlers that are running go on until the end of a grace period. */
-void mirror_cpu_counters_close(struct mirror_counters *counters)
+static void close_event(struct mirror_counters *counters, unsigned int index)
 {
 	struct mirror_counter *counter;
 	struct perf_event *event;
-	unsigned int nr, i;
+	unsigned int nr;
 
 	for_each_possible_cpu(nr) {
-		for (i = 0; i < counters->stream->settings.nr_events; i++) {
-			counter = mirror_counter_at(counters, i, nr);
-			counter->started = false;
-			event = xchg(&counter->event, NULL);
-			if (event)
-				perf_event_release_kernel(event);
-		}
+		counter = mirror_counter_at(counters, index, nr);
+		counter->started = false;
+		counter->error = -ENODEV;
+		event = xchg(&counter->event, NULL);
+		if (event)
+			perf_event_release_kernel(event);
 	}
 }
 
-/* Whether one PMU is known to count the event on all CPUs. Not so with two types of core. */
+void mirror_cpu_counters_close(struct mirror_counters *counters)
+{
+	for (unsigned int i = 0; i < counters->stream->settings.nr_events; i++)
+		close_event(counters, i);
+}
+
+/* For a stream that has turned out to be for threads. Even a disabled breakpoint holds a slot. */
+void mirror_cpu_counters_yield_breakpoints(struct mirror_counters *counters)
+{
+	if (counters->threads_have_breakpoints)
+		return;
+	counters->threads_have_breakpoints = true;
+	for (unsigned int i = 0; i < counters->stream->settings.nr_events; i++) {
+		if (is_breakpoint(counters, i))
+			close_event(counters, i);
+	}
+}
+
+/* Whether one PMU is known to count this hardware event on all CPUs. */
 bool mirror_cpus_are_alike(const struct mirror_counters *counters, unsigned int index)
 {
 	const struct mirror_counter *counter;
 	const struct pmu *pmu = NULL;
 	unsigned int nr;
-
-	if (counters->stream->settings.events[index].attr.type == PERF_TYPE_SOFTWARE)
-		return true;
 
 	for_each_present_cpu(nr) {
 		counter = mirror_counter_at(counters, index, nr);

@@ -7,6 +7,7 @@
 
 int mirror_cpu_counters_run(struct mirror_counters *counters, bool run,
 			    struct perfmirror_refusal *refusal);
+void mirror_cpu_counters_yield_breakpoints(struct mirror_counters *counters);
 void mirror_cpu_counters_close(struct mirror_counters *counters);
 struct mirror_counter_times mirror_cpu_counter_times(const struct mirror_counter *counter);
 bool mirror_cpus_are_alike(const struct mirror_counters *counters, unsigned int index);

@@ -9,13 +9,20 @@ struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *set
 		.type = wanted->type,
 		.size = sizeof(*wanted),
 		.config = wanted->config,
+		.config1 = wanted->config1,
+		.config2 = wanted->config2,
+		.bp_type = wanted->bp_type,
 		.sample_period = wanted->sample_period,
 		.freq = wanted->freq,
-		/* With it and a fixed period, each plain event is an overflow. */
-		.sample_type = wanted->sample_type & PERF_SAMPLE_PERIOD,
+		/*
+		 * With PERIOD and a fixed period, each plain event is an overflow. With RAW, perf
+		 * checks that we may have a tracepoint's data, and passes it on.
+		 */
+		.sample_type = wanted->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW),
 		.disabled = 1,
 		/* Kernel counters cannot form a group: this keeps them on the PMU together. */
-		.pinned = settings->in_group,
+		.pinned = settings->in_group || wanted->pinned,
+		.exclusive = wanted->exclusive,
 		.exclude_user = wanted->exclude_user,
 		.exclude_kernel = wanted->exclude_kernel,
 		.exclude_hv = wanted->exclude_hv,
@@ -23,6 +30,41 @@ struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *set
 		.exclude_host = wanted->exclude_host,
 		.exclude_guest = wanted->exclude_guest,
 	};
+}
+
+/*
+ * On arm64 a task steps over a breakpoint only if that has perf's own handler. So a breakpoint
+ * keeps it, and its samples come by the probe that an event's do, with the registers as theirs.
+ */
+static struct perf_event *create_breakpoint(struct perf_event_attr *attr, int cpu,
+					    struct task_struct *task, void *context)
+{
+	struct perf_event *event;
+
+	attr->sample_type |= PERF_SAMPLE_REGS_INTR;
+	attr->sample_regs_intr = BIT_ULL(0);
+	event = perf_event_create_kernel_counter(attr, cpu, task, NULL, NULL);
+	if (!IS_ERR(event))
+		WRITE_ONCE(event->overflow_handler_context, context);
+	return event;
+}
+
+/* EOPNOTSUPP for a PMU that is not the CPU's own, or whose output is not samples. */
+struct perf_event *mirror_event_create(struct perf_event_attr *attr, int cpu,
+				       struct task_struct *task, perf_overflow_handler_t handler,
+				       void *context)
+{
+	struct perf_event *event;
+
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		return create_breakpoint(attr, cpu, task, context);
+
+	event = perf_event_create_kernel_counter(attr, cpu, task, handler, context);
+	if (IS_ERR(event) || mirror_attr_is_software(attr) ||
+	    (event->pmu->task_ctx_nr == perf_hw_context && !event->pmu->setup_aux))
+		return event;
+	perf_event_release_kernel(event);
+	return ERR_PTR(-EOPNOTSUPP);
 }
 
 /* With those of all that have inherited @event, which may be NULL. */

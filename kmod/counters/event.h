@@ -6,6 +6,9 @@
 #include "counters/state.h"
 
 struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *settings);
+struct perf_event *mirror_event_create(struct perf_event_attr *attr, int cpu,
+				       struct task_struct *task, perf_overflow_handler_t handler,
+				       void *context);
 struct mirror_counter_times mirror_event_times(struct perf_event *event);
 struct mirror_period mirror_event_period(const struct perf_event *event);
 void mirror_event_set_period(struct perf_event *event, const struct mirror_period *period);
@@ -13,7 +16,14 @@ void mirror_event_set_period(struct perf_event *event, const struct mirror_perio
 /* Such an event has no timer and no PMU: the kernel adds to its count as things happen. */
 static inline bool mirror_event_is_plain(const struct mirror_event_settings *settings)
 {
-	return settings->attr.type == PERF_TYPE_SOFTWARE && !settings->is_clock;
+	return mirror_attr_is_software(&settings->attr) && !settings->is_clock;
+}
+
+/* For a counter with perf's own handler, which has no use for a context. */
+static inline bool mirror_event_is_own_breakpoint(const struct perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_BREAKPOINT &&
+	       READ_ONCE(event->overflow_handler_context);
 }
 
 static inline bool mirror_event_is_throttled(const struct perf_event *event)

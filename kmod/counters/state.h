@@ -63,7 +63,10 @@ struct mirror_cpu_counters {
 	bool next_covered;
 	/* One for each of task, softirq, hardirq and NMI, whose handlers can nest. */
 	void *callchains;
-	struct mirror_counter counters[];
+	/* A tracepoint or a breakpoint can fire within a handler of the same context. */
+	bool callchain_in_use[PERF_NR_CONTEXTS];
+	/* One for each event. */
+	struct mirror_counter *counters;
 };
 
 /* The context of the first is a &struct mirror_counter, and of the other a mirror_task_counter. */
@@ -88,6 +91,8 @@ struct mirror_counters {
 	struct mutex events_lock;
 	/* CONFIGURE has opened the counters, so an error can no longer refuse the stream. */
 	bool opened;
+	/* The stream is for threads, which need the few slots that a CPU has for breakpoints. */
+	bool threads_have_breakpoints;
 	/* Of &struct mirror_counter_set, by ids that are never used again. */
 	struct xarray sets;
 	unsigned long last_set_id;
@@ -100,6 +105,12 @@ static inline struct mirror_counter *mirror_counter_at(const struct mirror_count
 						       unsigned int index, unsigned int nr)
 {
 	return &per_cpu_ptr(counters->cpus, nr)->counters[index];
+}
+
+/* Whether the counters of @stream's enabled watches run. */
+static inline bool mirror_stream_samples(const struct mirror_stream *stream)
+{
+	return !READ_ONCE(stream->samples_paused);
 }
 
 /* For those who cannot sleep. Samples are missing until the work has run. */

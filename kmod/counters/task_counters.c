@@ -13,6 +13,16 @@ static struct mirror_counter_set *set_of(const struct mirror_watch *watch)
 	return set && !READ_ONCE(set->retired) ? set : NULL;
 }
 
+static bool should_run(const struct mirror_watch *watch)
+{
+	return mirror_watch_enabled(watch) && mirror_stream_samples(watch->stream);
+}
+
+static bool should_run_on_exec(const struct mirror_watch *watch)
+{
+	return READ_ONCE(watch->enable_on_exec) && mirror_stream_samples(watch->stream);
+}
+
 struct census {
 	bool enabled;
 	bool enable_on_exec;
@@ -31,7 +41,7 @@ static void count_if_right(struct perf_event *event, size_t index, void *data)
 /* Needs RCU. Whether the thread has all of its set's counters, each in the state of its watch. */
 static bool is_counted(const struct mirror_watch *watch)
 {
-	struct census census = { mirror_watch_enabled(watch), READ_ONCE(watch->enable_on_exec) };
+	struct census census = { should_run(watch), should_run_on_exec(watch) };
 	const struct mirror_counter_set *set = set_of(watch);
 
 	if (!set)
@@ -88,7 +98,7 @@ void mirror_task_counters_fork(const struct mirror_watch *parent, struct task_st
 	in_need = watch && !is_counted(watch);
 
 	/* Values are a thread's own, as are counters in another state than its parent's will be. */
-	if (stream->settings.values_read || in_need || !mirror_watch_enabled(parent))
+	if (stream->settings.nr_values || in_need || !mirror_watch_enabled(parent))
 		keep_counters_with(child);
 	if (in_need) {
 		mirror_task_counters_queue(watch);
@@ -102,9 +112,9 @@ static void follow_watch(struct mirror_counter_set *set, const struct mirror_wat
 	bool enabled;
 
 	do {
-		enabled = mirror_watch_enabled(watch);
+		enabled = should_run(watch);
 		mirror_counter_set_enable(set, enabled);
-	} while (enabled != mirror_watch_enabled(watch));
+	} while (enabled != should_run(watch));
 }
 
 static int give_own_set(struct mirror_counters *counters, struct mirror_watch *watch,
@@ -113,7 +123,7 @@ static int give_own_set(struct mirror_counters *counters, struct mirror_watch *w
 	struct mirror_counter_set *set, *old = xa_load(&counters->sets, watch->counter_set);
 	int err;
 
-	set = mirror_counter_set_create(counters, task, READ_ONCE(watch->enable_on_exec));
+	set = mirror_counter_set_create(counters, task, should_run_on_exec(watch));
 	if (IS_ERR(set))
 		return PTR_ERR(set);
 	err = xa_insert(&counters->sets, set->id, set, GFP_KERNEL);
@@ -129,7 +139,7 @@ static int give_own_set(struct mirror_counters *counters, struct mirror_watch *w
 	rcu_read_unlock();
 	WRITE_ONCE(watch->counter_set, set->id);
 	/* A disabled counter is left alone: an exec may be about to enable it. */
-	if (mirror_watch_enabled(watch))
+	if (should_run(watch))
 		follow_watch(set, watch);
 	return 0;
 }
@@ -137,6 +147,7 @@ static int give_own_set(struct mirror_counters *counters, struct mirror_watch *w
 /* A thread that cannot have counters counts as missed. */
 static int serve_watch(struct mirror_counters *counters, struct mirror_watch *watch)
 {
+	const struct mirror_counter_set *old;
 	struct task_struct *task = NULL;
 	int err;
 
@@ -151,6 +162,10 @@ static int serve_watch(struct mirror_counters *counters, struct mirror_watch *wa
 	err = give_own_set(counters, watch, task);
 	put_task_struct(task);
 	if (!err || err == -ESRCH)
+		return 0;
+	/* The set that is to be replaced holds the breakpoints' slots. */
+	old = xa_load(&counters->sets, watch->counter_set);
+	if (err == -ENOSPC && old && old->retired)
 		return 0;
 	atomic_long_inc(&counters->stream->missed_tasks);
 	return err;
@@ -181,6 +196,13 @@ static void queue_if_without_set(struct mirror_watch *watch)
 		mirror_task_counters_queue(watch);
 }
 
+static void serve_those_without_set(struct mirror_counters *counters)
+{
+	if (!mirror_stream_stopping(counters->stream))
+		mirror_watches_for_each(counters->stream, queue_if_without_set);
+	serve_queue(counters);
+}
+
 static void release_set(struct mirror_counters *counters, struct mirror_counter_set *set)
 {
 	struct mirror_counter_times times;
@@ -205,14 +227,14 @@ static void replace_sets(struct mirror_counters *counters)
 
 	/* Pairs with the barrier in mirror_task_counters_fork(). */
 	smp_mb();
-	if (!mirror_stream_stopping(counters->stream))
-		mirror_watches_for_each(counters->stream, queue_if_without_set);
-	serve_queue(counters);
+	serve_those_without_set(counters);
 	xa_for_each(&counters->sets, id, set) {
 		if (set->retired)
 			release_set(counters, set);
 		cond_resched();
 	}
+	if (counters->stream->settings.breakpoints)
+		serve_those_without_set(counters);
 	/* A group can have found the PMU full of the one that it replaces. */
 	xa_for_each_start(&counters->sets, id, set, first_new) {
 		mirror_counter_set_retry(set);
@@ -251,7 +273,7 @@ static bool adjust_set(struct mirror_counters *counters, struct mirror_counter_s
 
 	/* If perf has yet to act on an exec that the watch has seen, it would undo our work. */
 	for (i = 0; i < set->nr_events; i++) {
-		if (set->events[i]->attr.enable_on_exec != READ_ONCE(watch->enable_on_exec))
+		if (set->events[i]->attr.enable_on_exec != should_run_on_exec(watch))
 			goto out;
 	}
 	follow_watch(set, watch);
@@ -306,7 +328,7 @@ int mirror_task_counters_try(struct mirror_counters *counters, struct perfmirror
 	/* If an exec has started the caller's own groups, they would be in the trial's way. */
 	rcu_read_lock();
 	watch = mirror_watch_find(counters->stream, current);
-	running = watch && mirror_watch_enabled(watch);
+	running = watch && should_run(watch);
 	rcu_read_unlock();
 	if (running)
 		return 0;

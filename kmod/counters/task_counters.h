@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Sees to it that each watched thread has counters, which run while its watch is enabled.
+ * Sees to it that each watched thread has counters, which run while its watch is enabled
+ * and the stream's samples are not paused.
  *
  * A watch names the one set whose samples count, so a thread that has been left
  * with copies of another is still sampled once. A thread that lacks its set, or
@@ -43,7 +44,7 @@ static __always_inline void mirror_task_counters_collect(struct mirror_watch *wa
 							 u64 *counts, bool read_pmu)
 {
 	const unsigned int nr = counter->settings->nr_values;
-	u64 *reported = &watch->reported[leader->index];
+	u64 *reported = &watch->reported[counter->settings->first_value];
 	unsigned int i;
 
 	for (i = 0; i < nr; i++)

@@ -2,6 +2,7 @@
 /* The counter keeps all that perf checks, so a bad attr gets the kernel's own errno. */
 #include <linux/string.h>
 
+#include "arch/pmu.h"
 #include "arch/user_state.h"
 #include "core/settings.h"
 #include "event/counter_attr.h"
@@ -83,11 +84,17 @@ static bool counts_for(const struct perf_event *counter, const struct perf_event
 	       !own->sample_period == !wanted.sample_period && !own->write_backward;
 }
 
-/* Intel's branch trace store. The upper half of config can name a PMU. */
-static bool traces_branches(const struct perf_event_attr *attr)
+/*
+ * Intel's branch trace store, whose records no overflow handler sees. The upper half of a
+ * generic event's config can name a PMU.
+ */
+bool mirror_attr_traces_branches(const struct perf_event_attr *attr)
 {
-	return attr->type == PERF_TYPE_HARDWARE && !attr->freq && attr->sample_period == 1 &&
-	       (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+	if (attr->freq || attr->sample_period != 1)
+		return false;
+	if (attr->type == PERF_TYPE_HARDWARE)
+		return (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+	return attr->type == PERF_TYPE_RAW && mirror_arch_is_raw_branch_trace(attr->config);
 }
 
 static bool has_unknown_regs(const struct perf_event_attr *attr)
@@ -124,7 +131,7 @@ int mirror_counter_check(struct perf_event *counter, const struct perf_event_att
 		int err;
 		const char *what;
 	} lacking[] = {
-		{ has_aux_area(counter) || traces_branches(attr), -ENOENT, "AUX areas" },
+		{ has_aux_area(counter) || mirror_attr_traces_branches(attr), -ENOENT, "AUX areas" },
 		{ attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT,
 		  -ENOENT, "BPF output events" },
 		/* The PMU's driver can write a batch of them past the probe. */

@@ -34,10 +34,6 @@ static unsigned int copy_frames(u64 *ips, unsigned int room, const struct mirror
 unsigned int perfmirror_callchain(struct perfmirror_output *out, u64 *ips, unsigned int room,
 				  unsigned int parts)
 {
-	const struct perf_event_attr attr = {
-		.exclude_callchain_kernel = !(parts & PERFMIRROR_CHAIN_KERNEL),
-		.exclude_callchain_user = !(parts & PERFMIRROR_CHAIN_USER),
-	};
 	const unsigned int frames = min(room, PERFMIRROR_MAX_SCRATCH + 0U) + MAX_OWN_FRAMES;
 	const unsigned int scratch_used = out->scratch_used;
 	struct mirror_callchain *chain;
@@ -49,7 +45,8 @@ unsigned int perfmirror_callchain(struct perfmirror_output *out, u64 *ips, unsig
 		return 0;
 	out->scratch_used = scratch_used;
 	perf_fetch_caller_regs(&regs);
-	mirror_callchain_take(chain, frames, &attr, out->regs ?: &regs);
+	mirror_callchain_take(chain, frames, parts & PERFMIRROR_CHAIN_KERNEL,
+			      parts & PERFMIRROR_CHAIN_USER, out->regs ?: &regs);
 	return copy_frames(ips, room, chain, out);
 }
 EXPORT_SYMBOL_GPL(perfmirror_callchain);
@@ -140,6 +137,9 @@ static int write_to_events(struct mirror_writer *writer, const struct perfmirror
 	const unsigned int nr_events = stream->event ? 1 : stream->settings.nr_events;
 	int err = 0;
 
+	if (READ_ONCE(stream->samples_paused) ||
+	    !mirror_samples_cpu(&stream->settings, smp_processor_id()))
+		return 0;
 	for (unsigned int i = 0; i < nr_events; i++) {
 		const struct perf_event_attr *attr = &events[i].attr;
 

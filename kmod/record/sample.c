@@ -87,37 +87,13 @@ static u64 *put_user_stack(u64 *field, const struct mirror_user_state *user)
 	return field;
 }
 
-/* With the word of its size in front, raw data fills whole words. */
-static u32 raw_size(const struct perf_sample_data *data)
+static u64 *put_regs(u64 *field, struct pt_regs *regs, u64 mask, bool saved_on_entry)
 {
-	return data->raw ? data->raw->size : sizeof(u32);
+	*field++ = regs ? mirror_arch_regs_abi() : PERF_SAMPLE_REGS_ABI_NONE;
+	return regs ? mirror_arch_put_regs(field, regs, mask, saved_on_entry) : field;
 }
 
-/* Only the output of BPF programs has more than one fragment. */
-static u64 *put_raw(u64 *field, const struct perf_sample_data *data)
-{
-	const u32 size = raw_size(data);
-	void *bytes = (void *)field + sizeof(size);
-
-	*(u32 *)field = size;
-	if (data->raw)
-		memcpy_and_pad(bytes, size, data->raw->frag.data, data->raw->frag.size, 0);
-	else
-		memset(bytes, 0, size);
-	return bytes + size;
-}
-
-static u64 *put_interrupted_regs(u64 *field, const struct mirror_sample *sample)
-{
-	u64 *end = mirror_arch_put_user_regs(field, sample->regs, sample->attr->sample_regs_intr,
-					     false);
-
-	/* The ABI is that of the task, even if the registers are the kernel's. */
-	*field = sample->data->regs_intr.abi;
-	return end;
-}
-
-/* Those after the user stack. Only an event has any but DATA_SRC and CGROUP. */
+/* Those after the user stack. Only an event has any but DATA_SRC, REGS_INTR and CGROUP. */
 static void put_last_words(u64 *field, const struct mirror_sample *sample)
 {
 	const struct perf_sample_data *data = sample->data;
@@ -131,7 +107,7 @@ static void put_last_words(u64 *field, const struct mirror_sample *sample)
 	if (fields & PERF_SAMPLE_TRANSACTION)
 		*field++ = data->txn;
 	if (fields & PERF_SAMPLE_REGS_INTR)
-		field = put_interrupted_regs(field, sample);
+		field = put_regs(field, sample->regs, sample->attr->sample_regs_intr, false);
 	if (fields & PERF_SAMPLE_PHYS_ADDR)
 		*field++ = data->phys_addr;
 	if (fields & PERF_SAMPLE_CGROUP)
@@ -151,12 +127,10 @@ static noinline void put_last_fields(u64 *field, const struct mirror_sample *sam
 	const struct perf_event_attr *attr = sample->attr;
 
 	if (attr->sample_type & PERF_SAMPLE_RAW)
-		field = put_raw(field, sample->data);
-	if (attr->sample_type & PERF_SAMPLE_REGS_USER && user->regs)
-		field = mirror_arch_put_user_regs(field, user->regs, attr->sample_regs_user,
-						  !user_mode(sample->regs));
-	else if (attr->sample_type & PERF_SAMPLE_REGS_USER)
-		*field++ = PERF_SAMPLE_REGS_ABI_NONE;
+		field = mirror_put_raw(field, sample->data);
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		field = put_regs(field, user->regs, attr->sample_regs_user,
+				 !user_mode(sample->regs));
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		field = put_user_stack(field, user);
 	put_last_words(field, sample);
@@ -185,7 +159,7 @@ static __always_inline size_t measure(const struct mirror_sample *sample, size_t
 	size_t size = sample->size + chain_size(sample);
 
 	if (fields & PERF_SAMPLE_RAW)
-		size += sizeof(u32) + raw_size(sample->data);
+		size += mirror_raw_size(sample->data);
 	if (unlikely(fields & PERF_SAMPLE_REGS_INTR))
 		size += (1 + hweight64(sample->attr->sample_regs_intr)) * sizeof(u64);
 	return unlikely(fields & USER_STATE) ? measure_user_state(user, sample, size, limit) : size;
@@ -248,7 +222,7 @@ static size_t size_of_field(const struct mirror_sample *sample,
 	case PERF_SAMPLE_CALLCHAIN:
 		return chain_size(sample);
 	case PERF_SAMPLE_RAW:
-		return sizeof(u32) + raw_size(sample->data);
+		return mirror_raw_size(sample->data);
 	case PERF_SAMPLE_REGS_USER:
 		return (1 + (user->regs ? hweight64(attr->sample_regs_user) : 0)) * sizeof(u64);
 	case PERF_SAMPLE_STACK_USER:

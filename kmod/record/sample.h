@@ -56,6 +56,30 @@ static __always_inline u16 mirror_sample_misc(struct pt_regs *regs)
 	return user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
 }
 
+/* Only the output of BPF programs has more than one fragment. */
+static __always_inline u32 mirror_raw_length(const struct perf_sample_data *data)
+{
+	return data->sample_flags & PERF_SAMPLE_RAW && data->raw ? data->raw->frag.size : 0;
+}
+
+/* With its size in front, raw data fills whole words. */
+static __always_inline u32 mirror_raw_size(const struct perf_sample_data *data)
+{
+	return ALIGN(sizeof(u32) + mirror_raw_length(data), sizeof(u64));
+}
+
+static __always_inline u64 *mirror_put_raw(u64 *field, const struct perf_sample_data *data)
+{
+	const u32 length = mirror_raw_length(data), size = mirror_raw_size(data);
+	u64 *end = (void *)field + size;
+
+	end[-1] = 0;
+	*(u32 *)field = size - sizeof(u32);
+	if (length)
+		memcpy((u32 *)field + 1, data->raw->frag.data, length);
+	return end;
+}
+
 /* Those before the values. Returns their end. */
 static __always_inline u64 *mirror_put_first_fields(const struct mirror_writer *writer, u64 *field,
 						    u64 fields, struct pt_regs *regs,

@@ -6,6 +6,7 @@
 #include "record/sample_site.h"
 #include "record/values.h"
 #include "sources/events.h"
+#include "sources/sample.h"
 #include "sources/sideband.h"
 
 static void write_sample(struct mirror_writer *writer, struct perf_event *copy,
@@ -39,6 +40,8 @@ void mirror_events_sample(struct perf_event *copy, struct perf_sample_data *data
 	const bool throttled = mirror_event_is_throttled(copy);
 	struct mirror_writer writer;
 
+	if (unlikely(!event) && mirror_event_is_own_breakpoint(copy))
+		mirror_sample_breakpoint(copy, data);
 	if (!event || !is_sampling_event(copy))
 		return;
 

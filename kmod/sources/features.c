@@ -39,6 +39,7 @@ static const struct feature {
 	{ PERFMIRROR_FEATURE_SAMPLES, PROBE(SWITCH) },
 	{ PERFMIRROR_FEATURE_USER_STATE, PROBE(SWITCH) },
 	{ PERFMIRROR_FEATURE_EVENTS, PROBE(SAMPLE) },
+	{ PERFMIRROR_FEATURE_BREAKPOINTS, PROBE(SAMPLE) },
 	{ PERFMIRROR_FEATURE_SWITCH, PROBE(SWITCH), ASKED_BY(context_switch) },
 	{ PERFMIRROR_FEATURE_NAMESPACES, PROBE(NAMESPACES), ASKED_BY(namespaces) },
 	{ PERFMIRROR_FEATURE_CGROUP, PROBE(NEW_CGROUP), ASKED_BY(cgroup) },
@@ -97,6 +98,8 @@ unsigned long mirror_probes_for(const struct mirror_settings *settings)
 		probes |= PROBE(COMM);
 	if (attr->mmap || attr->mmap_data)
 		probes |= PROBE(MMAP);
+	if (settings->breakpoints)
+		probes |= PROBE(SAMPLE);
 	for (unsigned int i = 0; i < ARRAY_SIZE(features); i++) {
 		if (settings->flags & features[i].bit || asks_for(attr, &features[i]))
 			probes |= features[i].probes;

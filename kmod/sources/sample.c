@@ -15,6 +15,12 @@ struct sample {
 	const struct perf_sample_data *data;
 };
 
+/* A tracepoint such as sched_wakeup also fires for the task that it is about. */
+static __always_inline bool is_of_other_task(const struct sample *sample)
+{
+	return sample->of_task && sample->watch->task != current;
+}
+
 static __always_inline u64 *put_values(u64 *field, const struct sample *sample, bool fast)
 {
 	struct mirror_counter *counter = sample->leader;
@@ -26,7 +32,7 @@ static __always_inline u64 *put_values(u64 *field, const struct sample *sample, 
 		*field++ = left;
 	local_irq_save(flags);
 	/* The room for the values serves for the thread's counts first. */
-	if (sample->of_task)
+	if (sample->of_task && (fast || !is_of_other_task(sample)))
 		mirror_task_counters_collect(sample->watch, sample->of_task, counter, field, !fast);
 	do {
 		*field++ = sample->of_task ? counter->value :
@@ -52,31 +58,39 @@ static __always_inline bool write_sample_fast(const struct sample *sample)
 	/* With constants, most tests for fields are compiled away. */
 	const u64 fields = MIRROR_FAST_FIELDS |
 			   (settings->attr.sample_type & MIRROR_OPTIONAL_FAST_FIELDS);
+	const unsigned int raw_size = fields & PERF_SAMPLE_RAW ? mirror_raw_size(sample->data) : 0;
 	struct mirror_writer writer;
 	void *body;
 
 	if (!settings->fast_path || !mirror_has_fast_path(watch->stream) ||
 	    !mirror_fast_reserve(&writer, watch, current, PERF_RECORD_SAMPLE,
-				 mirror_sample_misc(sample->regs), settings->sample_size, &body))
+				 mirror_sample_misc(sample->regs), settings->sample_size + raw_size, &body))
 		return false;
 	writer.id = sample->leader->id;
 	body = mirror_put_first_fields(&writer, body, fields, sample->regs, sample->data);
 	if (fields & PERF_SAMPLE_READ)
-		put_values(body, sample, true);
+		body = put_values(body, sample, true);
+	if (raw_size)
+		mirror_put_raw(body, sample->data);
 	mirror_stream_writer_close(&writer);
 	return true;
 }
 
-/* The result is valid until the overflow handler returns. */
-static const struct mirror_callchain *take_callchain(const struct mirror_counter *counter,
-						     struct pt_regs *regs)
+/* As in perf, a sample within another of the same context gets no frames. */
+static const struct mirror_callchain *take_callchain(const struct sample *sample, bool in_use)
 {
-	const struct mirror_stream *stream = counter->stream;
-	struct mirror_callchain *chain = this_cpu_ptr(stream->counters->cpus)->callchains +
-					 interrupt_context_level() *
-						 mirror_callchain_size(stream->settings.max_stack);
+	static const struct mirror_callchain no_frames;
+	const struct mirror_event_settings *settings = sample->leader->settings;
+	const struct mirror_stream *stream = sample->leader->stream;
+	const size_t size = mirror_callchain_size(stream->settings.max_stack);
+	struct mirror_callchain *chain;
 
-	mirror_callchain_take(chain, counter->settings->max_stack, &counter->settings->attr, regs);
+	if (unlikely(in_use))
+		return &no_frames;
+	chain = this_cpu_ptr(stream->counters->cpus)->callchains + interrupt_context_level() * size;
+	mirror_callchain_take(chain, settings->max_stack, !settings->attr.exclude_callchain_kernel,
+			      !settings->attr.exclude_callchain_user && !is_of_other_task(sample),
+			      sample->regs);
 	return chain;
 }
 
@@ -96,12 +110,21 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 		.values = &own,
 	};
 	const bool wanted = mirror_sample_is_wanted(sample.attr, regs);
+	struct mirror_cpu_counters *cpu = this_cpu_ptr(counter->stream->counters->cpus);
+	bool *in_use = &cpu->callchain_in_use[interrupt_context_level()];
+	const bool was_in_use = READ_ONCE(*in_use);
 	struct mirror_writer writer;
 
+	/* These pair with the load above, in a sample that nests on this CPU. */
+	WRITE_ONCE(*in_use, true);
+	barrier();
 	if (wanted && sample.attr->sample_type & PERF_SAMPLE_CALLCHAIN)
-		sample.callchain = take_callchain(counter, regs);
+		sample.callchain = take_callchain(&own, was_in_use);
 
-	mirror_writer_open(&writer, watch, current);
+	if (unlikely(is_of_other_task(&own)))
+		mirror_writer_open_bare(&writer, watch, current);
+	else
+		mirror_writer_open(&writer, watch, current);
 	writer.id = counter->id;
 	writer.stream_id = counter->id;
 	if (unlikely(throttled || counter->throttled)) {
@@ -111,6 +134,8 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 	if (likely(wanted))
 		mirror_write_overflow(&writer, &sample, event);
 	mirror_writer_close(&writer);
+	barrier();
+	WRITE_ONCE(*in_use, was_in_use);
 }
 
 static __always_inline void handle_overflow(struct perf_event *event, const struct sample *sample)
@@ -122,15 +147,38 @@ static __always_inline void handle_overflow(struct perf_event *event, const stru
 			       sample->regs, event);
 }
 
+static __always_inline bool is_sampled(const struct mirror_watch *watch,
+				       const struct mirror_task_counter *of_task)
+{
+	return watch && READ_ONCE(watch->counter_set) == of_task->set_id &&
+	       mirror_watch_enabled(watch);
+}
+
+static noinline void write_for_other_task(struct perf_event *event, struct mirror_counter *counter,
+					  struct perf_sample_data *data, struct pt_regs *regs)
+{
+	const struct mirror_task_counter *of_task = event->overflow_handler_context;
+	struct mirror_watch *watch = mirror_watch_find(of_task->stream,
+						       READ_ONCE(event->ctx->task));
+
+	if (is_sampled(watch, of_task))
+		write_overflow(watch, counter, of_task, data, regs, event);
+}
+
 static void on_task_overflow(struct perf_event *event, struct perf_sample_data *data,
 			     struct pt_regs *regs)
 {
 	const struct mirror_task_counter *of_task = event->overflow_handler_context;
-	struct mirror_watch *watch = mirror_watch_find(of_task->stream, current);
-	const struct sample sample = { watch, this_cpu_ptr(of_task->counter), of_task, regs, data };
+	struct mirror_counter *counter = &this_cpu_ptr(of_task->cpus)->counters[of_task->index];
+	struct sample sample = { NULL, counter, of_task, regs, data };
 
-	if (likely(watch && READ_ONCE(watch->counter_set) == of_task->set_id &&
-		   mirror_watch_enabled(watch)))
+	if (unlikely(READ_ONCE(event->ctx->task) != current) &&
+	    counter->settings->attr.type == PERF_TYPE_TRACEPOINT) {
+		write_for_other_task(event, counter, data, regs);
+		return;
+	}
+	sample.watch = mirror_watch_find(of_task->stream, current);
+	if (likely(is_sampled(sample.watch, of_task)))
 		handle_overflow(event, &sample);
 }
 
@@ -145,6 +193,15 @@ static void on_cpu_overflow(struct perf_event *event, struct perf_sample_data *d
 		mirror_counter_park_again(counter, event);
 	else if (watch && mirror_watch_enabled(watch))
 		handle_overflow(event, &sample);
+}
+
+/* perf has prepared @data for a counter of which mirror_event_is_own_breakpoint() is true. */
+void mirror_sample_breakpoint(struct perf_event *event, struct perf_sample_data *data)
+{
+	if (event->attach_state & PERF_ATTACH_TASK)
+		on_task_overflow(event, data, data->regs_intr.regs);
+	else
+		on_cpu_overflow(event, data, data->regs_intr.regs);
 }
 
 const struct mirror_handlers mirror_sample_handlers = {

@@ -7,4 +7,6 @@
 
 extern const struct mirror_handlers mirror_sample_handlers;
 
+void mirror_sample_breakpoint(struct perf_event *event, struct perf_sample_data *data);
+
 #endif /* MIRROR_SAMPLE_H */

@@ -14,6 +14,8 @@ int mirror_settings_init_event(struct mirror_settings *settings, const struct mi
 int mirror_settings_add_events(struct mirror_settings *settings,
 			       struct mirror_event_settings *events, unsigned int nr_events,
 			       struct perfmirror_refusal *refusal);
+int mirror_settings_add_cpus(struct mirror_settings *settings, const void __user *user, u64 size,
+			     struct perfmirror_refusal *refusal);
 int mirror_attr_check_rest(struct perf_event_attr *rest, u32 event,
 			   struct perfmirror_refusal *refusal);
 

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks the events that a stream samples. */
 #include <linux/perf_event.h>
+#include <linux/uaccess.h>
 
 #include "arch/user_state.h"
+#include "counters/event.h"
+#include "event/counter_attr.h"
+#include "sources/features.h"
 #include "stream/config.h"
 #include "stream/policy.h"
 
@@ -12,7 +16,7 @@
 	 PERF_SAMPLE_DATA_SRC | SAMPLE_CGROUP)
 #define SAMPLE_FIELDS                                                                      \
 	(SAMPLE_WORDS | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | \
-	 PERF_SAMPLE_STACK_USER)
+	 PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_INTR)
 
 #define FIELDS_BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 
@@ -21,30 +25,38 @@ static int check_honoured(const struct perf_event_attr *attr, u32 event,
 {
 	struct perf_event_attr rest = *attr;
 
-	if (attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_HARDWARE &&
-	    attr->type != PERF_TYPE_HW_CACHE)
+	if (attr->type == PERF_TYPE_BREAKPOINT &&
+	    !(mirror_features() & PERFMIRROR_FEATURE_BREAKPOINTS))
 		return mirror_refuse(-EOPNOTSUPP, refusal, event, "type",
-				     "must be SOFTWARE, HARDWARE or HW_CACHE");
+				     "is BREAKPOINT, which is not supported on this kernel");
 	/* Only BPF programs write to this one, and they bypass the overflow handler. */
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
 		return mirror_refuse(-EOPNOTSUPP, refusal, event, "config",
 				     "is BPF_OUTPUT, which is not supported");
-	/*
-	 * This selects Intel's branch trace store, which bypasses the handler
-	 * too. The upper half of config can name a PMU, so mask it off.
-	 */
-	if (attr->type == PERF_TYPE_HARDWARE && !attr->freq && attr->sample_period == 1 &&
-	    (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS)
+	if (mirror_attr_traces_branches(attr))
 		return mirror_refuse(-EOPNOTSUPP, refusal, event, "sample_period",
 				     "must be above 1 for branches");
 
 	rest.sample_type &= ~SAMPLE_FIELDS;
 	rest.read_format &= ~(PERF_FORMAT_GROUP | PERF_FORMAT_ID);
+	rest.pinned = 0;
+	rest.exclusive = 0;
+	/* A PMU's driver can write a batch of precise samples past the handler. */
+	if (mirror_attr_is_software(attr))
+		rest.precise_ip = 0;
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		rest.bp_type = 0;
+	if (attr->type >= PERF_TYPE_RAW) {
+		rest.config1 = 0;
+		rest.config2 = 0;
+	}
 	rest.exclude_callchain_kernel = 0;
 	rest.exclude_callchain_user = 0;
 	rest.sample_max_stack = 0;
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
 		rest.sample_regs_user &= ~mirror_arch_user_regs_mask;
+	if (attr->sample_type & PERF_SAMPLE_REGS_INTR)
+		rest.sample_regs_intr &= ~mirror_arch_user_regs_mask;
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		rest.sample_stack_user = 0;
 	return mirror_attr_check_rest(&rest, event, refusal);
@@ -115,11 +127,14 @@ static int check_period(const struct mirror_event_settings *settings, u32 event,
 	return 0;
 }
 
-static int check_user_state(const struct perf_event_attr *attr, unsigned long ring_size, u32 event,
+static int check_registers_and_stack(const struct perf_event_attr *attr, unsigned long ring_size, u32 event,
 			    struct perfmirror_refusal *refusal)
 {
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER && !attr->sample_regs_user)
 		return mirror_refuse(-EINVAL, refusal, event, "sample_regs_user",
+				     "must name a register");
+	if (attr->sample_type & PERF_SAMPLE_REGS_INTR && !attr->sample_regs_intr)
+		return mirror_refuse(-EINVAL, refusal, event, "sample_regs_intr",
 				     "must name a register");
 	if (attr->sample_stack_user > PERFMIRROR_MAX_RECORD_SIZE ||
 	    !IS_ALIGNED(attr->sample_stack_user, sizeof(u64)))
@@ -189,7 +204,7 @@ static bool fits_fast_path(const struct mirror_event_settings *leader)
 
 	/* The fast path reads no PMU. Other software events are added to the count at once. */
 	for (i = 0; i < leader->nr_values; i++) {
-		if (leader[i].attr.type != PERF_TYPE_SOFTWARE || leader[i].is_clock)
+		if (!mirror_event_is_plain(&leader[i]))
 			return false;
 	}
 	return (attr->sample_type & ~MIRROR_OPTIONAL_FAST_FIELDS) == MIRROR_FAST_FIELDS &&
@@ -242,7 +257,7 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 		err = check_event(&events[i], &settings->attr, i + 1, refusal);
 		if (err)
 			return err;
-		err = check_user_state(&events[i].attr, settings->ring_size, i + 1, refusal);
+		err = check_registers_and_stack(&events[i].attr, settings->ring_size, i + 1, refusal);
 		if (err)
 			return err;
 	}
@@ -253,16 +268,56 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 	for (i = nr_events; i--;) {
 		events[i].is_clock = perfmirror_is_clock(&events[i].attr);
 		events[i].in_group = events[i].is_member || group_end - i > 1;
-		if (events[i].in_group && events[i].attr.type != PERF_TYPE_SOFTWARE)
-			settings->hardware_group = true;
+		if ((events[i].in_group || events[i].attr.pinned) &&
+		    !mirror_attr_is_software(&events[i].attr))
+			settings->pinned_hardware = true;
+		settings->breakpoints |= events[i].attr.type == PERF_TYPE_BREAKPOINT;
 		if (events[i].is_member)
 			continue;
 		choose_sample_layout(&events[i], group_end - i);
 		locate_time(&settings->key_format, &events[i].attr);
-		settings->values_read |= events[i].nr_values;
 		group_end = i;
+	}
+	for (i = 0; i < nr_events; i++) {
+		events[i].first_value = settings->nr_values;
+		settings->nr_values += events[i].nr_values;
+		if (settings->nr_values > PERFMIRROR_MAX_VALUES)
+			return mirror_refuse(-ERANGE, refusal, i + 1, "sample_type",
+					     "makes the stream read more than %d counters",
+					     PERFMIRROR_MAX_VALUES);
 	}
 	settings->events = events;
 	settings->nr_events = nr_events;
+	return 0;
+}
+
+int mirror_settings_add_cpus(struct mirror_settings *settings, const void __user *user, u64 size,
+			     struct perfmirror_refusal *refusal)
+{
+	const unsigned int nr_bits = cpumask_size() * BITS_PER_BYTE;
+	struct cpumask *cpus;
+	unsigned int nr;
+	int err;
+
+	if (!user && !size)
+		return 0;
+	if (!settings->nr_events || !user || size > PAGE_SIZE)
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "cpus",
+				     "needs events, and a size of up to %lu bytes", PAGE_SIZE);
+	cpus = kmalloc(cpumask_size(), GFP_KERNEL_ACCOUNT);
+	if (!cpus)
+		return -ENOMEM;
+	settings->cpus = cpus;
+	err = copy_struct_from_user(cpumask_bits(cpus), cpumask_size(), user, size);
+	if (err == -EFAULT)
+		return err;
+	for_each_set_bit(nr, cpumask_bits(cpus), nr_bits) {
+		if (nr >= nr_cpu_ids || !cpu_online(nr))
+			err = -ENODEV;
+	}
+	if (err || cpumask_empty(cpus))
+		return mirror_refuse(-EINVAL, refusal, PERFMIRROR_NO_EVENT, "cpus",
+				     "must be some of those that are online: %*pbl",
+				     cpumask_pr_args(cpu_online_mask));
 	return 0;
 }

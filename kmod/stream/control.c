@@ -84,7 +84,7 @@ static void free_stream(struct mirror_stream *stream)
 	kvfree(stream->merge.heap);
 	mirror_stream_rings_free(stream);
 	free_percpu(stream->cpus);
-	kfree(stream->settings.events);
+	mirror_settings_free(&stream->settings);
 	kfree(stream);
 }
 
@@ -96,8 +96,8 @@ static void end_stream(struct mirror_stream *stream)
 	free_stream(stream);
 }
 
-/* @pid_ns, @memcg and @readers must outlive the stream. */
-struct mirror_stream *mirror_stream_create(const struct mirror_settings *settings,
+/* @pid_ns, @memcg and @readers must outlive the stream. It takes what @settings own. */
+struct mirror_stream *mirror_stream_create(struct mirror_settings *settings,
 					   struct pid_namespace *pid_ns, struct mem_cgroup *memcg,
 					   wait_queue_head_t *readers,
 					   struct perfmirror_refusal *refusal)
@@ -109,9 +109,8 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 		return ERR_PTR(-ENOMEM);
 
 	stream->settings = *settings;
-	stream->settings.events = kmemdup(settings->events,
-					  settings->nr_events * sizeof(*settings->events),
-					  GFP_KERNEL_ACCOUNT);
+	settings->events = NULL;
+	settings->cpus = NULL;
 	stream->fast_path = mirror_fast_path_fits(settings);
 	stream->pid_ns = pid_ns;
 	stream->in_initial_pid_ns = !pid_ns->level;
@@ -128,7 +127,7 @@ struct mirror_stream *mirror_stream_create(const struct mirror_settings *setting
 	stream->first_id = mirror_stream_new_ids(stream,
 						 (settings->nr_events + 1) * nr_cpu_ids + 1);
 
-	err = stream->settings.events ? init_cpus(stream) ?: init_reader(stream) : -ENOMEM;
+	err = init_cpus(stream) ?: init_reader(stream);
 	if (!err)
 		err = mirror_probes_get_or_refuse(stream, mirror_probes_for(settings), refusal);
 	if (err) {
@@ -225,6 +224,25 @@ int mirror_stream_disable(struct mirror_stream *stream)
 	mirror_counters_update(stream);
 	synchronize_rcu();
 	/* Again, for the forks and execs that had not seen the gate yet. */
+	mirror_counters_update(stream);
+	return 0;
+}
+
+int mirror_stream_pause_samples(struct mirror_stream *stream, bool paused)
+{
+	lockdep_assert_held(&stream->control_lock);
+
+	if (stream->stopped)
+		return -ESHUTDOWN;
+	if (stream->samples_paused == paused)
+		return 0;
+
+	WRITE_ONCE(stream->samples_paused, paused);
+	mirror_counters_update(stream);
+	if (!paused)
+		return 0;
+	/* As for DISABLE. The reader waits meanwhile, so the wait is to be short. */
+	synchronize_rcu_expedited();
 	mirror_counters_update(stream);
 	return 0;
 }

@@ -84,7 +84,6 @@ static noinline int get_event(struct mirror_event_settings *settings,
 	return 0;
 }
 
-/* The caller frees @settings->events, if this succeeds. */
 static int get_events(struct mirror_settings *settings, const struct perfmirror_config *config,
 		      struct perfmirror_refusal *refusal)
 {
@@ -103,14 +102,14 @@ static int get_events(struct mirror_settings *settings, const struct perfmirror_
 	if (!config->nr_events)
 		return 0;
 
-	events = kcalloc(config->nr_events, sizeof(*events), GFP_KERNEL_ACCOUNT);
+	events = kvcalloc(config->nr_events, sizeof(*events), GFP_KERNEL_ACCOUNT);
 	if (!events)
 		return -ENOMEM;
 	for (i = 0; i < config->nr_events && !err; i++)
 		err = get_event(&events[i], &user[i], i + 1, refusal);
 	err = err ?: mirror_settings_add_events(settings, events, config->nr_events, refusal);
 	if (err)
-		kfree(events);
+		kvfree(events);
 	return err;
 }
 
@@ -133,7 +132,7 @@ static int ioctl_info(void __user *user)
 	return mirror_put_struct(user, &info, sizeof(info), INFO_MIN_SIZE);
 }
 
-static int create_stream(struct mirror_file *open, const struct mirror_settings *settings,
+static int create_stream(struct mirror_file *open, struct mirror_settings *settings,
 			 struct perfmirror_refusal *refusal)
 {
 	struct mirror_stream *stream;
@@ -184,13 +183,15 @@ static int configure(struct file *file, const struct perfmirror_config *config,
 	if (err)
 		return err;
 
-	err = mirror_policy_check_settings(&settings, refusal);
+	err = mirror_settings_add_cpus(&settings, u64_to_user_ptr(config->cpus), config->cpus_size,
+				       refusal);
+	err = err ?: mirror_policy_check_settings(&settings, refusal);
 	err = err ?: mutex_lock_killable(&open->configure_lock);
 	if (!err) {
 		err = create_stream(open, &settings, refusal);
 		mutex_unlock(&open->configure_lock);
 	}
-	kfree(settings.events);
+	mirror_settings_free(&settings);
 	return err;
 }
 
@@ -340,6 +341,8 @@ static int control_locked(struct mirror_stream *stream, unsigned int command, un
 		return flags ? -EINVAL : mirror_stream_disable(stream);
 	case PERFMIRROR_IOC_SNAPSHOT:
 		return flags ? -EINVAL : mirror_stream_snapshot(stream);
+	case PERFMIRROR_IOC_PAUSE_SAMPLES:
+		return flags > 1 ? -EINVAL : mirror_stream_pause_samples(stream, flags);
 	case PERFMIRROR_IOC_STOP:
 		if (flags & ~(unsigned long)PERFMIRROR_STOP_ABANDON)
 			return -EINVAL;
@@ -376,13 +379,14 @@ static long mirror_ioctl(struct file *file, unsigned int command, unsigned long 
 	void __user *user = (void __user *)arg;
 	int err;
 
-	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_CLAIM_LIST)
+	if (command < PERFMIRROR_IOC_INFO || command > PERFMIRROR_IOC_PAUSE_SAMPLES)
 		return stream ? mirror_claimed_ioctl(stream, command, arg) : -ENOTTY;
 	if (command == PERFMIRROR_IOC_CLAIM_LIST)
 		return ioctl_claim_list(user);
 	/* A descriptor can be handed on, so the opener's privilege is not enough. */
 	if (command == PERFMIRROR_IOC_CONFIGURE || command == PERFMIRROR_IOC_HOOK ||
-	    command == PERFMIRROR_IOC_PROTO_ENABLE || command >= PERFMIRROR_IOC_COUNTER_ATTR) {
+	    command == PERFMIRROR_IOC_PROTO_ENABLE ||
+	    (command >= PERFMIRROR_IOC_COUNTER_ATTR && command <= PERFMIRROR_IOC_EVENT_COUNTER)) {
 		err = mirror_policy_check_caller();
 		if (err)
 			return err;

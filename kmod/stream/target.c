@@ -130,6 +130,8 @@ static int watch_tasks(struct mirror_stream *stream, const struct perfmirror_tar
 
 	if (stream->scope.watch)
 		return -EBUSY;
+	if (stream->settings.cpus)
+		return -EOPNOTSUPP;
 	task = get_target_task(target);
 	if (IS_ERR(task))
 		return PTR_ERR(task);

@@ -14,7 +14,7 @@
 #define PERFMIRROR_DEVICE "/dev/perfmirror"
 
 /* Rises when an ioctl or a field is added. Nothing is ever taken away. */
-#define PERFMIRROR_ABI_VERSION 5
+#define PERFMIRROR_ABI_VERSION 6
 /* Rises when a SYNTH sub-type is added, or a payload grows at its end. */
 #define PERFMIRROR_RECORD_VERSION 5
 
@@ -68,6 +68,8 @@
 #define PERFMIRROR_FEATURE_USER_STATE _BITULL(43)
 /* PERFMIRROR_IOC_EVENT_OPEN, also for events that take samples. */
 #define PERFMIRROR_FEATURE_EVENTS _BITULL(44)
+/* A stream can sample breakpoints. */
+#define PERFMIRROR_FEATURE_BREAKPOINTS _BITULL(45)
 
 /**
  * struct perfmirror_info - what this module can do
@@ -110,6 +112,9 @@ struct perfmirror_info {
  * @nr_events: its length, at most PERFMIRROR_MAX_EVENTS
  * @reserved: zero
  * @refusal: address of a &struct perfmirror_refusal to fill after a failure, or 0
+ * @cpus: address of the set of CPUs to sample on, as for sched_setaffinity(); 0 for all.
+ *	Such a stream takes only an ALL or CGROUP target.
+ * @cpus_size: its size in bytes
  */
 struct perfmirror_config {
 	__u32 size;
@@ -123,6 +128,8 @@ struct perfmirror_config {
 	__u32 nr_events;
 	__u32 reserved;
 	__aligned_u64 refusal;
+	__aligned_u64 cpus;
+	__aligned_u64 cpus_size;
 };
 
 #define PERFMIRROR_NO_EVENT 0xffffffffU
@@ -143,7 +150,9 @@ struct perfmirror_refusal {
 	char message[160];
 };
 
-#define PERFMIRROR_MAX_EVENTS	   32
+#define PERFMIRROR_MAX_EVENTS 1024
+/* Of a stream's events, those whose values its samples read. */
+#define PERFMIRROR_MAX_VALUES	   32
 #define PERFMIRROR_MAX_SAMPLE_FREQ 100000
 /* Frames in a call chain. kernel.perf_event_max_stack is usually the lower limit. */
 #define PERFMIRROR_MAX_STACK 8000
@@ -543,6 +552,8 @@ struct perfmirror_event_open {
 #define PERFMIRROR_IOC_EVENT_COUNTER _IO(PERFMIRROR_IOC_MAGIC, 0x51)
 /* struct perfmirror_claim_list *; needs no configured stream */
 #define PERFMIRROR_IOC_CLAIM_LIST _IO(PERFMIRROR_IOC_MAGIC, 0x52)
+/* 1 to stop the events while all other records go on, and 0 to let them run again */
+#define PERFMIRROR_IOC_PAUSE_SAMPLES _IO(PERFMIRROR_IOC_MAGIC, 0x53)
 
 /* In the misc of each of perf's records that a snapshot made. */
 #define PERFMIRROR_MISC_SYNTHETIC 0x80U

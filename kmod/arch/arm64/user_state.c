@@ -29,11 +29,15 @@ static u64 user_reg(struct pt_regs *user, unsigned int number)
 	return narrow && number == PERF_REG_ARM64_LR ? user->compat_lr : user->regs[number];
 }
 
-u64 *mirror_arch_put_user_regs(u64 *field, struct pt_regs *user, u64 mask, bool in_kernel)
+u64 mirror_arch_regs_abi(void)
 {
-	*field++ = is_compat_task() ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64;
+	return is_compat_task() ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64;
+}
+
+u64 *mirror_arch_put_regs(u64 *field, struct pt_regs *regs, u64 mask, bool saved_on_entry)
+{
 	for (; mask; mask &= mask - 1)
-		*field++ = user_reg(user, __ffs(mask));
+		*field++ = user_reg(regs, __ffs(mask));
 	return field;
 }
 

@@ -47,16 +47,21 @@ bool mirror_arch_user_regs_saved(const struct pt_regs *regs)
 	       regs->sp > (unsigned long)(user + 1);
 }
 
-u64 *mirror_arch_put_user_regs(u64 *field, struct pt_regs *user, u64 mask, bool in_kernel)
+u64 mirror_arch_regs_abi(void)
 {
-	const u64 unsure = in_kernel && in_nmi() ? UNSURE_IN_NMI : 0;
+	return user_64bit_mode(task_pt_regs(current)) ? PERF_SAMPLE_REGS_ABI_64 :
+							PERF_SAMPLE_REGS_ABI_32;
+}
 
-	*field++ = user_64bit_mode(user) ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
+u64 *mirror_arch_put_regs(u64 *field, struct pt_regs *regs, u64 mask, bool saved_on_entry)
+{
+	const u64 unsure = saved_on_entry && in_nmi() ? UNSURE_IN_NMI : 0;
+
 	for (; mask; mask &= mask - 1) {
 		const unsigned int number = __ffs(mask);
 
 		*field++ = unsure & BIT_ULL(number) ? U64_MAX :
-						      regs_get_register(user, offsets[number]);
+						      regs_get_register(regs, offsets[number]);
 	}
 	return field;
 }

@@ -26,4 +26,22 @@ static __always_inline u64 compat_mount_event(const struct vfsmount *mnt)
 	return 0;
 }
 
+/*
+ * Needs RCU. Where @mnt is mounted; for a mount without a parent, its own root. The lock
+ * on mounts is not exported, so during a move the two halves need not belong together.
+ */
+static __always_inline struct path compat_mount_point(struct vfsmount *mnt)
+{
+#ifdef COMPAT_MOUNT_MNT
+	const void *mount = (const void *)mnt - COMPAT_MOUNT_MNT;
+
+	return (struct path){
+		.mnt = READ_ONCE(*(void *const *)(mount + COMPAT_MOUNT_PARENT)) + COMPAT_MOUNT_MNT,
+		.dentry = READ_ONCE(*(struct dentry *const *)(mount + COMPAT_MOUNT_POINT)),
+	};
+#else
+	return (struct path){ .mnt = mnt, .dentry = mnt->mnt_root };
+#endif
+}
+
 #endif /* MIRROR_COMPAT_MOUNTS_H */

@@ -162,10 +162,14 @@ mount_layout()
 	[ "$source" = btf ] &&
 		mnt=$(offset mount 'struct vfsmount mnt') &&
 		ns=$(offset mount 'struct mnt_namespace *mnt_ns') &&
+		parent=$(offset mount 'struct mount *mnt_parent') &&
+		point=$(offset mount 'struct dentry *mnt_mountpoint') &&
 		event=$(offset mnt_namespace 'u64 event') || return
 	echo "#define COMPAT_MOUNT_MNT $mnt"
 	echo "#define COMPAT_MOUNT_NS $ns"
 	echo "#define COMPAT_MOUNT_NS_EVENT $event"
+	echo "#define COMPAT_MOUNT_PARENT $parent"
+	echo "#define COMPAT_MOUNT_POINT $point"
 }
 
 # turn_off WHAT

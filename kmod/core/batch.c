@@ -1,14 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Scans a stream's rings to begin the next batch of records. */
+#include <linux/cpu.h>
 #include <linux/percpu.h>
+#include <linux/sizes.h>
+#include <linux/smp.h>
 
 #include "core/batch.h"
 #include "core/wakeup.h"
+
+/* From so many bytes in a batch, one interrupt costs a CPU less than a barrier for each record. */
+#define BUSY_RING_BYTES SZ_32K
+
+static bool needs_fence(int nr, void *data)
+{
+	const struct mirror_stream *stream = data;
+
+	return per_cpu_ptr(stream->cpus, nr)->needs_fence;
+}
+
+static void run_fence(void *unused)
+{
+	smp_mb(); /* A in mirror_ring_enter(), which has left it to us */
+}
+
+static void fence_writers(struct mirror_stream *stream)
+{
+	unsigned int nr;
+
+	on_each_cpu_cond(needs_fence, run_fence, stream, true);
+	/* A CPU that takes no interrupt any more can still write. Wait until it is dead. */
+	for_each_possible_cpu(nr) {
+		if (needs_fence(nr, stream) && cpu_is_offline(nr)) {
+			cpus_read_lock();
+			cpus_read_unlock();
+		}
+	}
+}
 
 /* A record that is written after this call is no older than any in the batch. */
 void mirror_batch_begin(struct mirror_stream *stream)
 {
 	struct mirror_merge *merge = &stream->merge;
+	bool any_needs_fence = false;
 	unsigned int nr;
 
 	lockdep_assert_held(&stream->read_lock);
@@ -29,11 +62,16 @@ void mirror_batch_begin(struct mirror_stream *stream)
 
 	for_each_possible_cpu(nr) {
 		struct mirror_cpu *cpu = per_cpu_ptr(stream->cpus, nr);
+		const unsigned long written = mirror_ring_claimed(&cpu->ring) - cpu->scanned_head;
 
 		mirror_wakeup_rearm(cpu);
-		mirror_ring_set_floor(&cpu->ring, merge->horizon);
+		cpu->needs_fence = mirror_ring_set_floor(&cpu->ring, merge->horizon,
+							 written >= BUSY_RING_BYTES);
+		any_needs_fence |= cpu->needs_fence;
 	}
 	mirror_ring_floors_set();
+	if (any_needs_fence)
+		fence_writers(stream);
 
 	merge->nr_cursors = 0;
 	for_each_possible_cpu(nr) {

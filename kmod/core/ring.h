@@ -17,22 +17,26 @@
  *	  depth--
  *
  * Either the reader waits for the entry, or its key is not below the floor.
+ *
+ * Only the reader needs A. So for a busy ring it spares the writers that barrier, and
+ * interrupts their CPU with one after B, as membarrier() does. A quiet CPU is left alone.
  */
 #ifndef MIRROR_RING_H
 #define MIRROR_RING_H
 
+#include <linux/atomic.h>
 #include <linux/cache.h>
 #include <linux/minmax.h>
 #include <linux/types.h>
 #include <asm/barrier.h>
 #include <asm/local.h>
-#include <asm/local64.h>
 
 /*
- * Sizes are multiples of 8, so the head's low bits can hold the nesting depth.
- * Leaving the outermost level thus publishes all nested entries in one step.
+ * The head and the nesting depth share a word. Leaving the outermost level thus
+ * publishes all nested entries in one step.
  */
-#define MIRROR_RING_DEPTH_MASK 7UL
+#define MIRROR_RING_DEPTH_BITS 4
+#define MIRROR_RING_DEPTH_MASK ((1UL << MIRROR_RING_DEPTH_BITS) - 1)
 
 struct mirror_ring {
 	/* Mapped twice in a row, so that no entry is split at the end. */
@@ -43,11 +47,13 @@ struct mirror_ring {
 
 	/* Written by the ring's CPU alone. */
 	local_t head_and_depth;
-	local64_t last_key;
+	u64 last_key;
 
 	/* Written by the reader alone. */
 	unsigned long tail ____cacheline_aligned;
 	atomic64_t floor;
+	/* Its writers leave barrier A to the reader. */
+	bool unfenced;
 };
 
 int mirror_ring_init(struct mirror_ring *ring, unsigned long size, int node, u64 (*clock)(void));
@@ -58,18 +64,27 @@ static inline void *mirror_ring_at(const struct mirror_ring *ring, unsigned long
 	return ring->data + (position & (ring->size - 1));
 }
 
+/* The end of the entries, be they finished or not. */
+static inline unsigned long mirror_ring_claimed(struct mirror_ring *ring)
+{
+	return (unsigned long)local_read(&ring->head_and_depth) >> MIRROR_RING_DEPTH_BITS;
+}
+
 /* Bytes in use, those of unfinished entries included. */
 static inline unsigned long mirror_ring_fill(struct mirror_ring *ring)
 {
-	return (local_read(&ring->head_and_depth) & ~MIRROR_RING_DEPTH_MASK) -
-	       READ_ONCE(ring->tail);
+	return mirror_ring_claimed(ring) - READ_ONCE(ring->tail);
 }
 
 /* The caller stays on the ring's CPU, unpreempted, until mirror_ring_leave(). */
 static inline void mirror_ring_enter(struct mirror_ring *ring)
 {
 	local_inc(&ring->head_and_depth);
-	smp_mb(); /* A, pairs with B in mirror_ring_floors_set() */
+	/* A, pairs with B in mirror_ring_floors_set(), and with fence_writers() */
+	barrier();
+	if (!READ_ONCE(ring->unfenced))
+		smp_mb();
+	barrier();
 }
 
 /*
@@ -79,22 +94,23 @@ static inline void mirror_ring_enter(struct mirror_ring *ring)
 static __always_inline bool mirror_ring_claim(struct mirror_ring *ring, unsigned long size,
 					      u64 (*clock)(void), unsigned long *position, u64 *key)
 {
-	unsigned long state;
+	unsigned long state, new;
 	u64 last;
 
 	/* If a nested writer takes this room first, read the clock again too. */
 	do {
 		state = local_read(&ring->head_and_depth);
 		*key = clock();
-		*position = state & ~MIRROR_RING_DEPTH_MASK;
+		*position = state >> MIRROR_RING_DEPTH_BITS;
+		new = state + (size << MIRROR_RING_DEPTH_BITS);
 		/* E, a control dependency, pairs with F in mirror_ring_consume() */
 		if (unlikely(*position + size - READ_ONCE(ring->tail) > ring->size))
 			return false;
 		/* The NMI-safe clocks can step back a little during an update. */
-		last = local64_read(&ring->last_key);
+		last = READ_ONCE(ring->last_key);
 		*key = max3(*key, last, (u64)atomic64_read(&ring->floor));
-	} while (unlikely(local64_cmpxchg(&ring->last_key, last, *key) != last ||
-			  local_cmpxchg(&ring->head_and_depth, state, state + size) != state));
+	} while (unlikely(cmpxchg64_local(&ring->last_key, last, *key) != last ||
+			  local_cmpxchg(&ring->head_and_depth, state, new) != state));
 	return true;
 }
 
@@ -116,9 +132,14 @@ static inline void mirror_ring_leave(struct mirror_ring *ring)
 	local_dec(&ring->head_and_depth);
 }
 
-static inline void mirror_ring_set_floor(struct mirror_ring *ring, u64 floor)
+/* Returns whether the ring's CPU must run a barrier before the next mirror_ring_head(). */
+static inline bool mirror_ring_set_floor(struct mirror_ring *ring, u64 floor, bool busy)
 {
+	const bool was_unfenced = ring->unfenced;
+
 	atomic64_set(&ring->floor, floor);
+	WRITE_ONCE(ring->unfenced, busy);
+	return was_unfenced || busy;
 }
 
 /* Goes between the last mirror_ring_set_floor() and the first mirror_ring_head(). */
@@ -135,13 +156,13 @@ static inline unsigned long mirror_ring_head(struct mirror_ring *ring)
 	while ((state = local_read(&ring->head_and_depth)) & MIRROR_RING_DEPTH_MASK)
 		cpu_relax();
 	smp_rmb(); /* D, pairs with C in mirror_ring_leave() */
-	return state;
+	return state >> MIRROR_RING_DEPTH_BITS;
 }
 
 /* No entry before a head that was read earlier has a greater key. */
 static inline u64 mirror_ring_last_key(struct mirror_ring *ring)
 {
-	return local64_read(&ring->last_key);
+	return READ_ONCE(ring->last_key);
 }
 
 static inline void mirror_ring_consume(struct mirror_ring *ring, unsigned long size)

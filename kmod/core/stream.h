@@ -50,6 +50,8 @@ struct mirror_cpu {
 	struct mirror_ring ring;
 	/* The ring's head when the current batch began. */
 	unsigned long scanned_head;
+	/* The reader must run the barrier of its writers. */
+	bool needs_fence;
 	struct mirror_stream *stream;
 	u64 id;
 	unsigned int nr;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A module cannot follow a mount to its parent, so each CPU remembers what d_path()
+ * A module cannot tell whether a mount is being moved, so each CPU remembers what d_path()
  * has said of a few mounts. An entry holds no reference. It is used only while all that
  * the path depends on is as it was: the root, the namespace's mounts and every name.
+ * After a rename, it is good again once a walk up to the root has found the same path.
  *
  * A key's pointers cannot be freed and reused unnoticed. Before the mount or one of
  * its ancestors can go, the namespace's event count or rename_lock's sequence changes.
@@ -41,19 +42,23 @@ struct mirror_mount_cache {
 extern struct mirror_mount_cache __percpu *mirror_mount_caches;
 
 bool mirror_mount_cache_fill(struct vfsmount *mnt);
+bool mirror_mount_cache_renew(struct vfsmount *mnt, unsigned int rename_seq);
 
 static __always_inline struct mirror_mount_entry *mirror_mount_entry(const struct vfsmount *mnt)
 {
 	return &this_cpu_ptr(mirror_mount_caches)->entries[hash_ptr(mnt, MIRROR_MOUNT_CACHE_BITS)];
 }
 
-/* Whether @entry is that of @mnt. The caller must check afterwards that @view has not changed. */
-static __always_inline bool mirror_mount_entry_holds(const struct mirror_mount_entry *entry,
-						     const struct mirror_path_view *view,
-						     const struct vfsmount *mnt)
+/*
+ * Whether @entry is that of @mnt, if nothing was renamed. The caller must check afterwards
+ * that @view has not changed.
+ */
+static __always_inline bool mirror_mount_entry_matches(const struct mirror_mount_entry *entry,
+						       const struct mirror_path_view *view,
+						       const struct vfsmount *mnt)
 {
 	return entry->mnt == mnt && path_equal(&entry->root, &view->root) &&
-	       entry->rename_seq == view->rename_seq && time_is_after_jiffies(entry->expires) &&
+	       time_is_after_jiffies(entry->expires) &&
 	       entry->mount_event == compat_mount_event(mnt);
 }
 
@@ -71,7 +76,10 @@ static __always_inline char *mirror_path_on_known_mount(const struct path *path,
 	mirror_path_view_begin(&view);
 	if (path->mnt != view.root.mnt) {
 		mount = mirror_mount_entry(path->mnt);
-		if (!mirror_mount_entry_holds(mount, &view, path->mnt) || !mount->length)
+		if (!mirror_mount_entry_matches(mount, &view, path->mnt) || !mount->length)
+			return NULL;
+		if (unlikely(mount->rename_seq != view.rename_seq) &&
+		    !mirror_mount_cache_renew(path->mnt, view.rename_seq))
 			return NULL;
 	}
 	name = mirror_path_below(&view, path, mount ? path->mnt->mnt_root : view.root.dentry,

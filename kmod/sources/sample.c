@@ -161,7 +161,8 @@ static noinline void write_for_other_task(struct perf_event *event, struct mirro
 	struct mirror_watch *watch = mirror_watch_find(of_task->stream,
 						       READ_ONCE(event->ctx->task));
 
-	if (is_sampled(watch, of_task))
+	/* Some kernels call even a disabled counter for this. */
+	if (is_sampled(watch, of_task) && mirror_stream_samples(of_task->stream))
 		write_overflow(watch, counter, of_task, data, regs, event);
 }
 

@@ -154,14 +154,16 @@ mounts_with()
 {
 	mounts="typedef unsigned long long u64; struct vfsmount { long a, b; };
 		struct mnt_namespace { long a, b, c; $1 event; };
-		struct mount { long a; struct vfsmount mnt; struct mnt_namespace *mnt_ns; };
+		struct mount { long a; struct vfsmount mnt; struct mnt_namespace *mnt_ns;
+			struct mount *mnt_parent; struct dentry *mnt_mountpoint; };
 		void use_mount(struct mount *mount) {}"
 	build_kernel
 }
 
 reset
 mounts_with u64
-check_eq 'the layout of mounts' "$known MOUNT_MNT 8 MOUNT_NS 24 MOUNT_NS_EVENT 24" "$(decide 612)"
+check_eq 'the layout of mounts' \
+	"$known MOUNT_MNT 8 MOUNT_NS 24 MOUNT_NS_EVENT 24 MOUNT_PARENT 32 MOUNT_POINT 40" "$(decide 612)"
 check_eq 'no table has it' "$from_table" "$(decide 612 none)"
 mounts_with int
 check_eq 'nor is another kind of event used' "$known" "$(decide 612)"

@@ -151,15 +151,23 @@ static void check_entry(const struct entry *entry)
 	greatest += entry->header.size == PERFMIRROR_MAX_RECORD_SIZE;
 }
 
+static void run_fence(void *unused)
+{
+	smp_mb(); /* A in mirror_ring_enter() */
+}
+
 static void read_batch(struct mirror_merge *merge, const struct kvec *buffer)
 {
 	const struct entry *entry;
 	struct iov_iter to;
+	bool needs_fence;
 	size_t at;
 
 	merge->horizon = ktime_get_mono_fast_ns();
-	mirror_ring_set_floor(&test_ring, merge->horizon);
+	needs_fence = mirror_ring_set_floor(&test_ring, merge->horizon, received % 512 < 256);
 	mirror_ring_floors_set();
+	if (needs_fence)
+		smp_call_function_single(WRITER_CPU, run_fence, NULL, true);
 	mirror_merge_add(merge, &test_ring, mirror_ring_head(&test_ring));
 
 	while (merge->nr_cursors && !corrupt) {

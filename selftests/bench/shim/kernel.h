@@ -15,7 +15,6 @@
 typedef __u32 u32;
 typedef __u64 u64;
 typedef unsigned long local_t;
-typedef u64 local64_t;
 typedef u64 atomic64_t;
 
 #define U64_MAX		      UINT64_MAX
@@ -30,6 +29,7 @@ typedef u64 atomic64_t;
 #define READ_ONCE(x)		    __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	    __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
+#define barrier()		    __atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define smp_mb()		    __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define smp_rmb()		    __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define smp_wmb()		    __atomic_thread_fence(__ATOMIC_RELEASE)
@@ -40,8 +40,7 @@ typedef u64 atomic64_t;
 #define local_inc(p)	       (++*(p))
 #define local_dec(p)	       (--*(p))
 #define local_cmpxchg	       __sync_val_compare_and_swap
-#define local64_read	       local_read
-#define local64_cmpxchg	       local_cmpxchg
+#define cmpxchg64_local	       local_cmpxchg
 #define atomic64_read	       local_read
 #define atomic64_set(p, value) WRITE_ONCE(*(p), value)
 

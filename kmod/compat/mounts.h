@@ -5,6 +5,7 @@
 
 #include <linux/mount.h>
 #include <linux/nsproxy.h>
+#include <linux/path.h>
 #include <linux/sched.h>
 
 /*

@@ -31,7 +31,7 @@ static int add_event(const struct creation *new, const struct mirror_event_setti
 	attr.inherit = of_stream->inherit;
 	attr.inherit_thread = of_stream->inherit_thread;
 	attr.enable_on_exec = new->enable_on_exec;
-	event = mirror_event_create(&attr, cpu, new->task, new->counters->handlers->on_task, own);
+	event = mirror_counter_create(&attr, cpu, new->task, new->counters->handlers->on_task, own);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	if (!own->nr_events++)

@@ -99,7 +99,7 @@ static void open_counter(struct mirror_counter *counter, unsigned int nr, bool r
 
 	stop_counter(counter);
 	own_cred = override_creds(counters->cred);
-	new.event = mirror_event_create(&attr, nr, NULL, counters->handlers->on_cpu, counter);
+	new.event = mirror_counter_create(&attr, nr, NULL, counters->handlers->on_cpu, counter);
 	revert_creds(own_cred);
 	counter->error = PTR_ERR_OR_ZERO(new.event);
 	if (counter->error)

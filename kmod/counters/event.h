@@ -6,7 +6,7 @@
 #include "counters/state.h"
 
 struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *settings);
-struct perf_event *mirror_event_create(struct perf_event_attr *attr, int cpu,
+struct perf_event *mirror_counter_create(struct perf_event_attr *attr, int cpu,
 				       struct task_struct *task, perf_overflow_handler_t handler,
 				       void *context);
 struct mirror_counter_times mirror_event_times(struct perf_event *event);

@@ -2,7 +2,7 @@
 /* Any text as the value of each option. What is accepted must make sense. */
 #include <stdint.h>
 
-#include "options/event_list.c" /* NOLINT(bugprone-suspicious-include) */
+#include "events/event_list.c" /* NOLINT(bugprone-suspicious-include) */
 #include "options/parse.c" /* NOLINT(bugprone-suspicious-include) */
 #include "options/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
 

@@ -3,7 +3,7 @@
 #ifndef CLI_RECORD_OPTIONS_H
 #define CLI_RECORD_OPTIONS_H
 
-#include "options/live_options.h"
+#include "session/live_options.h"
 #include "record/file_options.h"
 
 /* One option on the command line. */

@@ -3,7 +3,7 @@
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
-#include "options/live_options.h"
+#include "session/live_options.h"
 #include "session/cross_check.h"
 
 struct session {

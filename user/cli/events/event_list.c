@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "options/event_list.h"
+#include "events/event_list.h"
 #include "options/parse.h"
 
 #define MAX_NAME_LENGTH 31

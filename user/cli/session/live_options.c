@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "options/live_options.h"
+#include "session/live_options.h"
 #include "options/ring_size.h"
 #include "options/scan.h"
 

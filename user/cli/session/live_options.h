@@ -4,7 +4,7 @@
 #define CLI_LIVE_OPTIONS_H
 
 #include "options/command.h"
-#include "options/event_list.h"
+#include "events/event_list.h"
 
 extern struct live_options {
 	struct perf_event_attr attr;

@@ -13,7 +13,7 @@ flags := -std=gnu11 -D_GNU_SOURCE= -Wall -Wextra $(if $(WERROR),-Werror) \
 	 -pthread -fno-omit-frame-pointer \
 	 -I$(top)/uapi -I$(top)/user/include -I$(top)/user/lib -I$(top)/user/cli -I$(top)/selftests/lib
 sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all
-libs := -luring -lzstd -lelf
+libs := -luring -lzstd -lelf -ltraceevent
 
 # Asked for late, so that building workloads alone downloads nothing.
 harness = -isystem $(or $(shell $(top)/scripts/fetch kernel-tools),$(error no kselftest harness))/include

@@ -26,7 +26,7 @@ endif
 flags := -std=gnu11 -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -Iinclude -Ilib -I../uapi \
 	 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla \
 	 $(if $(WERROR),-Werror) -fno-strict-aliasing $(sanitizers)
-libs := -luring -lzstd -lelf -pthread
+libs := -luring -lzstd -lelf -ltraceevent -pthread
 
 lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c cli/*/*.c)))

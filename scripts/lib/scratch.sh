@@ -3,7 +3,7 @@
 # A scratch Debian 12 root, in which dkms and our packages can be installed
 # without touching this machine. Needs apt.sh and root.
 
-scratch_packages=(build-essential debhelper dh-dkms dkms git libelf-dev liburing-dev
+scratch_packages=(build-essential debhelper dh-dkms dkms git libelf-dev libtraceevent-dev liburing-dev
 		  libzstd-dev lintian lowdown pahole pkgconf udev)
 
 # dkms and maintainer scripts may call modprobe. Without CAP_SYS_MODULE, nothing

@@ -3,6 +3,9 @@
 #include <stdint.h>
 
 #include "events/event_list.c" /* NOLINT(bugprone-suspicious-include) */
+#include "events/event_names.c" /* NOLINT(bugprone-suspicious-include) */
+#include "events/event_terms.c" /* NOLINT(bugprone-suspicious-include) */
+#include "events/sampling.c" /* NOLINT(bugprone-suspicious-include) */
 #include "options/parse.c" /* NOLINT(bugprone-suspicious-include) */
 #include "options/parse_quantity.c" /* NOLINT(bugprone-suspicious-include) */
 
@@ -24,13 +27,25 @@ static void check_events(const char *text)
 	list.count = 0;
 	problem = event_list_parse(&list, text);
 	if (problem) {
-		check(strstr(problem, " at position ") || strstr(problem, "nearest: "));
+		check(*problem);
 		return;
 	}
-	event_list_finish(&list, &sampling, &stream);
-	check(list.count && !list.events[0]->flags);
-	for (size_t i = 0; i < list.count; i++)
-		check(!list.events[i]->flags == !!list.events[i]->attr->sample_period);
+	check(list.count && !list.items[0].event.flags);
+	for (struct listed_event *item = list.items; item < list.items + list.count; item++) {
+		finish_event(item, &sampling, &stream);
+		check(item->name[0] && !item->event.flags == !!item->attr.sample_period);
+	}
+}
+
+static void check_delay(const char *text)
+{
+	struct delay delay;
+
+	if (parse_delay(text, &delay))
+		return;
+	check(delay.count == 1 || (delay.count && delay.count % 2 == 0));
+	for (size_t i = 1; i < delay.count; i++)
+		check(delay.times[i - 1] < delay.times[i]);
 }
 
 static void check_times(const char *text)
@@ -52,7 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = strndup((const char *)data, size);
 	struct id_list list = { 0 };
 	struct name_list names = { 0 };
-	struct sampling sampling = {};
+	struct call_graph call_graph = {};
+	struct cpu_list cpus;
 	struct switch_rule rule;
 	struct timespec time;
 	__u64 bytes;
@@ -65,9 +81,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check(!!rule.bytes + !!rule.seconds + is_word(text, "signal") == 1);
 	if (!parse_size(text, &bytes))
 		check(bytes && bytes >= strtoull(text, NULL, 10));
-	if (!parse_call_graph(text, &sampling))
-		check(sampling.stack_size <= PERFMIRROR_MAX_RECORD_SIZE &&
-		      !(sampling.stack_size % 8));
+	if (!parse_call_graph(text, &call_graph))
+		check(call_graph.stack_size <= PERFMIRROR_MAX_RECORD_SIZE &&
+		      !(call_graph.stack_size % 8));
 	if (!parse_clock(text, &value))
 		check(!clock_gettime(value, &time));
 	if (!parse_io(text, &value))
@@ -81,6 +97,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!parse_names(text, &names))
 		check(names.count && !names.names[names.count]);
 	name_list_free(&names);
+	if (!parse_cpus(text, &cpus))
+		check(!perfmirror__is_zero(cpus.words, sizeof(cpus.words)));
+	if (!parse_registers(text, &bytes))
+		check(bytes && !(bytes & ~ALL_REGISTERS));
+	check_delay(text);
 	check_events(text);
 	check_times(text);
 	free(list.ids);

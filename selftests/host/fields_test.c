@@ -22,6 +22,7 @@ static const char *const kind_words[] = {
 	[FIELD_FLAG] = "true or false",
 	[FIELD_MARK] = "true",
 	[FIELD_CALLCHAIN] = "an array of *hex*",
+	[FIELD_TRACEPOINT] = "a tracepoint's: see below",
 	[FIELD_COUNTERS] = "an array of `{value, id}`, both *dec*",
 	[FIELD_NAMESPACES] = "an array of `{name, dev, ino}`, the last two *dec*",
 	[FIELD_NONE] = NULL,

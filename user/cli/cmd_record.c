@@ -26,6 +26,8 @@ static int run(void)
 	status = record_options_apply(false);
 	if (!status)
 		status = record_options_finish();
+	if (!status && live.sampling.clock_for_cycles)
+		inform("warning: this machine cannot count cycles, so cpu-clock is sampled");
 	return status ?: session_exit(&recording.session, recording_run(&recording));
 }
 

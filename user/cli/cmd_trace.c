@@ -53,7 +53,7 @@ static int finish_filter(void)
 	const char *unknown;
 
 	/* Where it cannot name the targets, --pid chooses among their records. */
-	if (live.all || live.cgroup) {
+	if (live.all || live.cgroup || live.cpus.is_given) {
 		record_filter.pids = live.processes;
 		live.processes = (struct id_list){ 0 };
 	}
@@ -93,10 +93,6 @@ static int take_step(struct tracing *tracing, int step, const struct perfmirror_
 		return print_record(tracing, record);
 	case PERFMIRROR_STEP_IDLE:
 		return perfmirror_printer_flush(tracing->printer);
-	case PERFMIRROR_STEP_WOKEN:
-		session_woken(&tracing->session,
-			      perfmirror_stream_woken_by(tracing->session.stream));
-		return 0;
 	default:
 		return step < 0 ? step : 0;
 	}
@@ -115,6 +111,8 @@ static int trace_to_the_end(struct tracing *tracing)
 		if (!err && step == PERFMIRROR_STEP_RECORD &&
 		    record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END)
 			status = session_start_command(&tracing->session);
+		if (step == PERFMIRROR_STEP_WOKEN)
+			status = session_woken(&tracing->session, perfmirror_stream_woken_by(stream));
 	} while (step && !err && !status);
 	if (status)
 		return status;

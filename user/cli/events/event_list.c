@@ -1,73 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* Parses the argument of -e, and makes an attr for each event. */
-#include <ctype.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
+/* Parses the argument of -e: its groups, its events and their modifiers. */
+#include <linux/hw_breakpoint.h>
 
+#include "events/arch.h"
 #include "events/event_list.h"
-#include "options/parse.h"
+#include "events/event_names.h"
+#include "events/event_terms.h"
+#include "options/scan.h"
 
-#define MAX_NAME_LENGTH 31
-#define MAX_SUGGESTIONS 3
-
-#define DEFAULT_STACK_SIZE 8192
-
-/*
- * The registers that perf asks for. With a stack, those are all that a 64-bit kernel gives.
- * On arm64 a leaf function has no frame, so only the link register leads to its caller.
- */
-#ifdef __aarch64__
-#define DWARF_REGISTERS 0x1ffffffffULL
-#define FRAME_REGISTERS (1ULL << 30)
-#else
-#define DWARF_REGISTERS 0xff0fffULL
-#define FRAME_REGISTERS 0
-#endif
-
-#define SOFTWARE(name, config)                                   \
-	{                                                        \
-		name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config \
-	}
-#define HARDWARE(name, config)                                   \
-	{                                                        \
-		name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config \
-	}
-
-static const struct known_event {
-	const char *name;
-	__u32 type;
-	__u32 config;
-} known_events[] = {
-	SOFTWARE("cpu-clock", CPU_CLOCK),
-	SOFTWARE("task-clock", TASK_CLOCK),
-	SOFTWARE("page-faults", PAGE_FAULTS),
-	SOFTWARE("faults", PAGE_FAULTS),
-	SOFTWARE("minor-faults", PAGE_FAULTS_MIN),
-	SOFTWARE("major-faults", PAGE_FAULTS_MAJ),
-	SOFTWARE("context-switches", CONTEXT_SWITCHES),
-	SOFTWARE("cs", CONTEXT_SWITCHES),
-	SOFTWARE("cpu-migrations", CPU_MIGRATIONS),
-	SOFTWARE("migrations", CPU_MIGRATIONS),
-	SOFTWARE("alignment-faults", ALIGNMENT_FAULTS),
-	SOFTWARE("emulation-faults", EMULATION_FAULTS),
-	SOFTWARE("cgroup-switches", CGROUP_SWITCHES),
-	SOFTWARE("dummy", DUMMY),
-	HARDWARE("cycles", CPU_CYCLES),
-	HARDWARE("cpu-cycles", CPU_CYCLES),
-	HARDWARE("instructions", INSTRUCTIONS),
-	HARDWARE("cache-references", CACHE_REFERENCES),
-	HARDWARE("cache-misses", CACHE_MISSES),
-	HARDWARE("branches", BRANCH_INSTRUCTIONS),
-	HARDWARE("branch-instructions", BRANCH_INSTRUCTIONS),
-	HARDWARE("branch-misses", BRANCH_MISSES),
-	HARDWARE("bus-cycles", BUS_CYCLES),
-	HARDWARE("ref-cycles", REF_CPU_CYCLES),
-	HARDWARE("stalled-cycles-frontend", STALLED_CYCLES_FRONTEND),
-	HARDWARE("idle-cycles-frontend", STALLED_CYCLES_FRONTEND),
-	HARDWARE("stalled-cycles-backend", STALLED_CYCLES_BACKEND),
-	HARDWARE("idle-cycles-backend", STALLED_CYCLES_BACKEND),
-};
+#define MODIFIERS "ukhIHSDeWpP"
+/* What can follow an event. */
+#define ENDS ",} "
 
 struct parser {
 	struct event_list *list;
@@ -75,56 +18,14 @@ struct parser {
 	const char *next;
 };
 
-/* Notes the problem. Returns false, as each parsing function does after an error. */
+struct word {
+	char text[MAX_EVENT_NAME + 1];
+};
+
 static bool syntax_error(const struct parser *parser, const char *what)
 {
-	snprintf(parser->list->problem, sizeof(parser->list->problem), "%s at position %td", what,
-		 parser->next - parser->start + 1);
-	return false;
-}
-
-/* The edit distance. Letters of @known after the part that matches count half. */
-static size_t edit_distance(const char *typed, size_t length, const char *known)
-{
-	size_t row[MAX_NAME_LENGTH + 1], best = -1;
-
-	for (size_t i = 0; i <= length; i++)
-		row[i] = i;
-	for (; *known; known++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t i = 1; i <= length; i++) {
-			const size_t changed = diagonal +
-					       (tolower((unsigned char)typed[i - 1]) != *known);
-
-			diagonal = row[i];
-			row[i] = min_size(changed, min_size(row[i], row[i - 1]) + 1);
-		}
-		best = min_size(best, row[length] + strlen(known) / 2);
-	}
-	return best;
-}
-
-static bool unknown_event(const struct parser *parser, size_t length)
-{
-	size_t distances[ARRAY_SIZE(known_events)], nearest = -1, shown = 0, used;
-	char *problem = parser->list->problem;
-
-	length = min_size(length, MAX_NAME_LENGTH);
-	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {
-		distances[i] = edit_distance(parser->next, length, known_events[i].name);
-		nearest = min_size(nearest, distances[i]);
-	}
-
-	used = sprintf(problem, "there is no event '%.*s'; nearest:", (int)length, parser->next);
-	for (size_t step = 0; step <= 1; step++) {
-		for (size_t i = 0; i < ARRAY_SIZE(known_events) && shown < MAX_SUGGESTIONS; i++) {
-			if (distances[i] == nearest + step)
-				used += sprintf(problem + used, "%s %s", shown++ ? "," : "",
-						known_events[i].name);
-		}
-	}
-	return false;
+	return list_problem(parser->list, "%s at position %td", what,
+			    parser->next - parser->start + 1);
 }
 
 static bool accept(struct parser *parser, char c)
@@ -136,52 +37,156 @@ static bool accept(struct parser *parser, char c)
 	return true;
 }
 
-/* The modifiers apply to all events from @first on. */
-static bool parse_modifiers(struct parser *parser, size_t first)
+/* Takes the text up to one of @ends. */
+static bool take_word(struct parser *parser, const char *ends, struct word *word)
+{
+	const size_t length = strcspn(parser->next, ends);
+
+	if (length > MAX_EVENT_NAME)
+		return syntax_error(parser, "too long a name or list of terms");
+	*(char *)mempcpy(word->text, parser->next, length) = '\0';
+	parser->next += length;
+	return true;
+}
+
+static bool take_name(struct parser *parser, struct word *name)
+{
+	parser->next += strspn(parser->next, " ");
+	if (!take_word(parser, "{:/" ENDS, name))
+		return false;
+	return name->text[0] || syntax_error(parser, "expected an event's name");
+}
+
+/* The modifiers apply to all events from @first on, but D and e to a group's leader alone. */
+static bool take_modifiers(struct parser *parser, size_t first, bool of_group)
 {
 	struct event_list *list = parser->list;
 
-	if (!accept(parser, ':'))
-		return true;
 	do {
 		const char letter = *parser->next;
+		const size_t end = of_group && strchr("De", letter) ? first + 1 : list->count;
 
-		if (!letter || !strchr("ukS", letter))
-			return syntax_error(parser, "expected one of the modifiers u, k and S");
-		for (size_t i = first; i < list->count; i++) {
-			list->items[i].user |= letter == 'u';
-			list->items[i].kernel |= letter == 'k';
-			list->items[i].read |= letter == 'S';
+		if (!letter || !strchr(MODIFIERS, letter))
+			return syntax_error(parser, "expected one of the modifiers " MODIFIERS);
+		for (size_t i = first; i < end; i++) {
+			struct listed_event *item = &list->items[i];
+
+			if (strchr("pP", letter) && !is_software(&item->attr))
+				return syntax_error(parser, "a module cannot take precise samples");
+			if (letter == 'p' && ++item->precision > 3)
+				return syntax_error(parser, "more than three p");
+			item->modifiers |= MODIFIER(letter);
 		}
-	} while (!strchr(",} ", *++parser->next));
+	} while (!strchr(ENDS, *++parser->next));
+	return true;
+}
+
+static bool take_terms(struct parser *parser, struct word *terms)
+{
+	if (!take_word(parser, "/", terms))
+		return false;
+	return accept(parser, '/') || syntax_error(parser, "expected '/'");
+}
+
+/* As in "mem:0x1000/8:rw". The length and the access are optional. */
+static bool parse_breakpoint(struct parser *parser, const char *start)
+{
+	struct listed_event *item = event_list_add(parser->list, PERF_TYPE_BREAKPOINT, 0);
+	struct perf_event_attr *attr;
+	char *end;
+
+	if (!item)
+		return false;
+	attr = &item->attr;
+	errno = 0;
+	attr->bp_addr = strtoull(parser->next, &end, strncasecmp(parser->next, "0x", 2) ? 10 : 16);
+	if (!is_digit(*parser->next) || errno)
+		return syntax_error(parser, "expected an address");
+	parser->next = end;
+	if (accept(parser, '/') && (!take_number(&parser->next, &attr->bp_len) || !attr->bp_len))
+		return syntax_error(parser, "expected a length");
+	if (*parser->next == ':' && strspn(parser->next + 1, "rwx")) {
+		while (strspn(++parser->next, "rwx"))
+			attr->bp_type |= *parser->next == 'r' ? HW_BREAKPOINT_R :
+					 *parser->next == 'w' ? HW_BREAKPOINT_W :
+								HW_BREAKPOINT_X;
+	}
+	attr->bp_type = attr->bp_type ?: HW_BREAKPOINT_RW;
+	if (!attr->bp_len)
+		attr->bp_len = attr->bp_type == HW_BREAKPOINT_X ? INSTRUCTION_LENGTH : sizeof(int);
+	snprintf(item->name, sizeof(item->name), "%.*s", (int)(parser->next - start), start);
+	return true;
+}
+
+static bool has_modifiers_only(const char *text)
+{
+	return *text == ':' && strspn(text + 1, MODIFIERS) == strcspn(text + 1, ENDS);
+}
+
+/* Adds the events that @name stands for, with what follows it up to any terms. */
+static bool add_events(struct parser *parser, const char *start, const char *name)
+{
+	struct event_list *list = parser->list;
+	const size_t first = list->count;
+	struct listed_event *item;
+	struct word second;
+	__u64 config;
+	__u32 type;
+
+	if (find_generic_event(name, &type, &config)) {
+		item = event_list_add(list, type, config);
+		if (item)
+			snprintf(item->name, sizeof(item->name), "%s", name);
+		return item;
+	}
+	if (!strcmp(name, "mem") && accept(parser, ':'))
+		return parse_breakpoint(parser, start);
+	if (!has_modifiers_only(parser->next) && accept(parser, ':'))
+		return take_name(parser, &second) && add_tracepoints(list, name, second.text);
+	if (!add_named_pmu_events(list, name))
+		return false;
+	return list->count > first || unknown_event(list, name);
+}
+
+static bool add_terms(struct event_list *list, size_t first, const char *terms)
+{
+	for (struct listed_event *item = &list->items[first]; item < list->items + list->count;
+	     item++) {
+		const size_t length = strlen(item->name);
+
+		if (!item->has_fixed_name)
+			snprintf(item->name + length, sizeof(item->name) - length, "/%.250s/", terms);
+		if (!apply_terms(list, item, NULL, terms))
+			return false;
+	}
 	return true;
 }
 
 static bool parse_event(struct parser *parser)
 {
+	const char *start = parser->next + strspn(parser->next, " ");
 	struct event_list *list = parser->list;
-	size_t length;
+	const size_t first = list->count;
+	struct word name, terms;
+	bool has_terms = true;
 
-	parser->next += strspn(parser->next, " ");
-	length = strcspn(parser->next, "{},: ");
-	if (!length)
-		return syntax_error(parser, "expected an event's name");
-	if (list->count == PERFMIRROR_MAX_EVENTS)
-		return syntax_error(parser, "too many events");
-
-	for (size_t i = 0; i < ARRAY_SIZE(known_events); i++) {
-		const struct known_event *known = &known_events[i];
-
-		if (strlen(known->name) != length || strncmp(known->name, parser->next, length))
-			continue;
-		list->items[list->count++] = (struct listed_event){
-			.event.name = known->name,
-			.attr = { .type = known->type, .config = known->config },
-		};
-		parser->next += length;
-		return parse_modifiers(parser, list->count - 1);
+	if (!take_name(parser, &name))
+		return false;
+	if (*parser->next == '/' && is_pmu(name.text)) {
+		parser->next++;
+		if (!take_terms(parser, &terms) || !add_pmu_event(list, name.text, terms.text))
+			return false;
+	} else {
+		if (!add_events(parser, start, name.text))
+			return false;
+		has_terms = accept(parser, '/');
+		if (has_terms && !(take_terms(parser, &terms) && add_terms(list, first, terms.text)))
+			return false;
 	}
-	return unknown_event(parser, length);
+	/* After terms they need no colon. */
+	if (accept(parser, ':') || (has_terms && !strchr(ENDS, *parser->next)))
+		return take_modifiers(parser, first, false);
+	return true;
 }
 
 /* As in perf, the members of a group without S each take their own samples. */
@@ -196,12 +201,14 @@ static bool parse_group(struct parser *parser)
 	} while (accept(parser, ','));
 	if (!accept(parser, '}'))
 		return syntax_error(parser, "expected ',' or '}'");
-	if (!parse_modifiers(parser, first))
+	if (accept(parser, ':') && !take_modifiers(parser, first, true))
 		return false;
 
-	for (size_t i = first + 1; i < list->count && list->items[first].read; i++) {
+	if (!(list->items[first].modifiers & MODIFIER('S')))
+		return true;
+	for (size_t i = first + 1; i < list->count; i++) {
 		list->items[i].event.flags = PERFMIRROR_EVENT_F_MEMBER;
-		list->items[i].read = true;
+		list->items[i].modifiers |= MODIFIER('S');
 	}
 	return true;
 }
@@ -218,94 +225,4 @@ const char *event_list_parse(struct event_list *list, const char *text)
 		return NULL;
 	syntax_error(&parser, "expected ',' or the end");
 	return list->problem;
-}
-
-const char *parse_call_graph(const char *text, struct sampling *sampling)
-{
-	const size_t length = strcspn(text, ",");
-	const char *number = text[length] ? text + length + 1 + strspn(text + length + 1, " ") :
-					    NULL;
-
-	sampling->callchains = true;
-	sampling->stack_size = 0;
-	if (length == strlen("fp") && !strncasecmp(text, "fp", length))
-		return number ? parse_count(number, UINT16_MAX, &sampling->max_frames) : NULL;
-	if (length != strlen("dwarf") || strncasecmp(text, "dwarf", length))
-		return "the modes are fp and dwarf";
-	sampling->stack_size = DEFAULT_STACK_SIZE;
-	if (number && parse_count(number, PERFMIRROR_MAX_RECORD_SIZE, &sampling->stack_size))
-		return "give the stack's size in bytes, up to 65528";
-	sampling->stack_size = align8(sampling->stack_size);
-	return NULL;
-}
-
-static void add_fields(struct perf_event_attr *attr, const struct sampling *sampling)
-{
-	if (sampling->period)
-		attr->sample_type &= ~(__u64)PERF_SAMPLE_PERIOD;
-	if (sampling->addresses)
-		attr->sample_type |= PERF_SAMPLE_ADDR;
-	if (sampling->data_sources)
-		attr->sample_type |= PERF_SAMPLE_DATA_SRC;
-	if (sampling->callchains) {
-		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-		attr->sample_regs_user = sampling->stack_size ? DWARF_REGISTERS : FRAME_REGISTERS;
-	}
-	if (attr->sample_regs_user)
-		attr->sample_type |= PERF_SAMPLE_REGS_USER;
-	attr->sample_max_stack = sampling->max_frames;
-	if (!sampling->stack_size)
-		return;
-	attr->sample_type |= PERF_SAMPLE_STACK_USER;
-	attr->sample_stack_user = sampling->stack_size;
-	attr->exclude_callchain_user = 1;
-}
-
-/* inherit is left off. With it, the newest perf would take an id's total for one thread's. */
-static void finish_attr(struct listed_event *item, const struct sampling *sampling,
-			const struct perf_event_attr *stream)
-{
-	struct perf_event_attr *attr = &item->attr;
-	const __u64 config = attr->config;
-	const __u32 type = attr->type;
-
-	perfmirror_event_attr_init(attr, sizeof(*attr), stream);
-	attr->type = type;
-	attr->config = config;
-	attr->exclude_user = item->kernel && !item->user;
-	attr->exclude_kernel = item->user && !item->kernel;
-	attr->exclude_hv = item->user || item->kernel;
-
-	add_fields(attr, sampling);
-	if (stream->cgroup)
-		attr->sample_type |= PERF_SAMPLE_CGROUP;
-	if (item->read) {
-		attr->sample_type |= PERF_SAMPLE_READ;
-		attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
-	}
-
-	attr->freq = !sampling->period;
-	attr->sample_period = sampling->period ?: sampling->frequency ?: attr->sample_freq;
-	if (item->event.flags & PERFMIRROR_EVENT_F_MEMBER) {
-		attr->freq = 0;
-		attr->sample_period = 0;
-	}
-}
-
-/* Makes @list->events ready for a stream with the attr @stream. */
-void event_list_finish(struct event_list *list, const struct sampling *sampling,
-		       const struct perf_event_attr *stream)
-{
-	for (size_t i = 0; i < list->count; i++) {
-		struct listed_event *item = &list->items[i];
-
-		finish_attr(item, sampling, stream);
-		snprintf(item->name, sizeof(item->name), "%s%s%s%s", item->event.name,
-			 item->user || item->kernel ? ":" : "", item->user ? "u" : "",
-			 item->kernel ? "k" : "");
-		item->event.size = sizeof(item->event);
-		item->event.attr = &item->attr;
-		item->event.name = item->name;
-		list->events[i] = &item->event;
-	}
 }

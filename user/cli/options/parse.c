@@ -96,6 +96,26 @@ const char *parse_count(const char *text, __u64 limit, __u64 *count)
 	return *count > limit ? TOO_LARGE : NULL;
 }
 
+const char *parse_cpus(const char *text, struct cpu_list *list)
+{
+	static const char advice[] = "give numbers and ranges, such as 0,2-3";
+	__u64 cpu, last;
+
+	*list = (struct cpu_list){ .is_given = true };
+	do {
+		if (!take_number(&text, &cpu))
+			return advice;
+		last = cpu;
+		if (take_char(&text, '-') && (!take_number(&text, &last) || last < cpu))
+			return advice;
+		if (last >= MAX_NR_CPUS)
+			return TOO_LARGE;
+		for (; cpu <= last; cpu++)
+			list->words[cpu / 64] |= 1ULL << cpu % 64;
+	} while (take_char(&text, ',') || *text);
+	return NULL;
+}
+
 const char *parse_address(const char *text, __u64 *address)
 {
 	char *end;

@@ -168,6 +168,36 @@ const char *parse_duration(const char *text, __u64 *duration)
 	return multiply(amount, unit, duration) ? NULL : TOO_LARGE;
 }
 
+/* Up to a dash or a comma. As in perf, a bare number is milliseconds. */
+static bool take_delay(const char **text, __u64 *time)
+{
+	const size_t length = strcspn(*text, "-,");
+	char word[64];
+
+	snprintf(word, sizeof(word), "%.*s%s", (int)min_size(length, 48), *text,
+		 strspn(*text, "0123456789." BLANKS) == length ? "ms" : "");
+	*text += length;
+	return length <= 48 && !parse_duration(word, time);
+}
+
+const char *parse_delay(const char *text, struct delay *delay)
+{
+	static const char advice[] = "give milliseconds, or rising ranges of them such as 10-20,30-40";
+	__u64 *times = delay->times;
+
+	for (delay->count = 0; delay->count < ARRAY_SIZE(delay->times); text++) {
+		const size_t i = delay->count++;
+
+		if (!take_delay(&text, &times[i]) || (i && times[i] <= times[i - 1]))
+			return advice;
+		if (!*text)
+			return i % 2 || !i ? NULL : advice;
+		if (*text != (i % 2 ? ',' : '-'))
+			return advice;
+	}
+	return "there are more than 32 ranges";
+}
+
 static const char *take_time(const char **text, __u64 *time, const char *advice)
 {
 	struct amount amount;

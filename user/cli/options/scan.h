@@ -32,6 +32,16 @@ static inline bool is_word(const char *text, const char *word)
 	       !*skip_blanks(text + length);
 }
 
+/* Moves *@text past blanks, and past @c if that follows. */
+static inline bool take_char(const char **text, char c)
+{
+	*text = skip_blanks(*text);
+	if (**text != c)
+		return false;
+	++*text;
+	return true;
+}
+
 /* Moves *@text past the digits. It takes no sign, and stops growing at ULLONG_MAX. */
 static inline bool take_number(const char **text, __u64 *value)
 {

@@ -137,7 +137,7 @@ void shortfalls_warn_of_events(const struct perfmirror_stream *stream,
 		const __u64 frequency = wanted->events[i - 1]->attr->sample_freq;
 		struct perfmirror_event_stats stats = { .size = sizeof(stats), .event = i };
 
-		/* All events have the same frequency. */
+		/* Once is enough, as the limit is the same for all. */
 		if (event->attr->sample_freq != frequency && !told_rate) {
 			say("warning: lowering the frequency from %llu to %llu Hz, "
 			    "the limit in kernel.perf_event_max_sample_rate",

@@ -190,6 +190,9 @@ int record_options_finish(void)
 {
 	if (live_options_finish(operands) || check_combinations())
 		return EXIT_USAGE;
+	/* Without the tool's own switches, perf sched would find tasks that never got their CPU. */
+	for (size_t i = 0; i < live.events.count && !live.exclude_perf; i++)
+		live.includes_self |= live.events.items[i].attr.type == PERF_TYPE_TRACEPOINT;
 	if (!file_options.output.path)
 		live.command_flags = PERFMIRROR_COMMAND_STDOUT_TO_STDERR;
 	if (record_options.switching || record_options.window.bytes)

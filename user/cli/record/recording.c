@@ -110,17 +110,15 @@ static int handle_wakeup(struct recording *recording)
 	const int fd = perfmirror_stream_woken_by(stream);
 	__u64 expirations;
 
-	if (fd != recording->progress_timer && fd != recording->switch_timer) {
-		session_woken(&recording->session, fd);
-		return 0;
-	}
+	if (fd != recording->progress_timer && fd != recording->switch_timer)
+		return session_woken(&recording->session, fd);
 	if (read(fd, &expirations, sizeof(expirations)) > 0) {
 		if (fd == recording->progress_timer)
 			show_progress(recording);
 		else
 			perfmirror_recorder_switch(recording->recorder);
 	}
-	return perfmirror_stream_watch(stream, fd);
+	return perfmirror_stream_watch(stream, fd) ? library_error() : 0;
 }
 
 static void summarise(const struct recording *recording)
@@ -180,7 +178,7 @@ static int take_step(struct recording *recording, int step)
 		say("%s; the window is kept, and the recording goes on", perfmirror_last_error());
 		return 0;
 	case PERFMIRROR_STEP_WOKEN:
-		return handle_wakeup(recording) ? library_error() : 0;
+		return handle_wakeup(recording);
 	case PERFMIRROR_STEP_CGROUP_REMOVED:
 		session_cgroup_removed();
 		return 0;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "events/event_list.h"
 #include "live/command.h"
 #include "options/scan.h"
 #include "record/sampler.h"
@@ -32,6 +33,11 @@ static const char *find_lack(const struct given_option *given, struct event_list
 {
 	if (is_option(given, "event"))
 		return event_list_parse(events, given->value);
+	/* Others are for perf to find or to refuse, such as the vector registers. */
+	if (is_option(given, "user-regs") || is_option(given, "intr-regs"))
+		return parse_registers(given->value, &(__u64){ 0 });
+	if (is_option(given, "delay") && is_word(given->value, "-1"))
+		return "nothing would start the samples";
 	if (is_option(given, "cgroup") &&
 	    (strchr(given->value, ',') || given != find_given("cgroup")))
 		return "-G takes one cgroup; name a common ancestor";
@@ -42,7 +48,7 @@ static const char *find_lack(const struct given_option *given, struct event_list
 	return given->option->use >= NEEDS_PERF ? "" : NULL;
 }
 
-static bool lacks_pmu(const struct listed_event *item)
+static bool lacks_cycles(void)
 {
 	struct perf_event_attr attr, sampled;
 	const struct perfmirror_event event = { .size = sizeof(event), .attr = &sampled };
@@ -58,17 +64,17 @@ static bool lacks_pmu(const struct listed_event *item)
 	int err;
 
 	/* Without the device, the error would be ENOENT too. */
-	if (item->attr.type == PERF_TYPE_SOFTWARE || access(PERFMIRROR_DEVICE, F_OK))
+	if (access(PERFMIRROR_DEVICE, F_OK))
 		return false;
 	perfmirror_attr_init(&attr, sizeof(attr));
 	perfmirror_event_attr_init(&sampled, sizeof(sampled), &attr);
-	sampled.type = item->attr.type;
-	sampled.config = item->attr.config;
+	sampled.type = PERF_TYPE_HARDWARE;
+	sampled.config = PERF_COUNT_HW_CPU_CYCLES;
 	/* A disabled stream would not ask for a counter. */
 	attr.enable_on_exec = 1;
 	err = perfmirror_stream_open(&opts, &stream);
 	perfmirror_stream_close(stream);
-	return err == -ENOENT;
+	return err == -ENOENT || err == -EOPNOTSUPP;
 }
 
 static bool perf_is_installed(void)
@@ -87,17 +93,14 @@ static void choose_perf(struct sampler_choice *choice, const struct given_option
 	snprintf(choice->why, sizeof(choice->why), "%s", why);
 }
 
-/* Without a PMU, perf samples a clock in place of cycles. The module would only refuse. */
-static void check_pmu(const struct event_list *events, struct sampler_choice *choice)
+/* As perf does. */
+static void fall_back_to_clock(const struct event_list *events)
 {
-	for (size_t i = 0; i < events->count && !choice->is_perf; i++) {
-		const struct given_option event = { command_option("event"),
-						    events->items[i].event.name };
+	bool has_cycles = false;
 
-		choice->lacks_counter = lacks_pmu(&events->items[i]) && perf_is_installed();
-		if (choice->lacks_counter)
-			choose_perf(choice, &event, "");
-	}
+	for (size_t i = 0; i < events->count; i++)
+		has_cycles |= is_cycles(&events->items[i].attr);
+	live.sampling.clock_for_cycles = has_cycles && lacks_cycles();
 }
 
 static int refuse(const struct sampler_choice *choice, const char *obstacle)
@@ -125,18 +128,16 @@ static int check_perf(const struct sampler_choice *choice)
 	return 0;
 }
 
-int choose_sampler(struct sampler_choice *choice)
+static int choose(struct sampler_choice *choice, struct event_list *events)
 {
 	const struct given_option *sampler = find_given("sampler");
 	const char *who = sampler ? sampler->value : "auto";
-	struct event_list events = {};
 
-	*choice = (struct sampler_choice){};
 	if (!is_word(who, "auto") && !is_word(who, "module") && !is_word(who, "perf"))
 		return check_value("--sampler", who, "the choices are auto, module and perf");
 	for (size_t i = 0; i < record_options.nr_given; i++) {
 		const struct given_option *given = &record_options.given[i];
-		const char *why = choice->is_perf ? NULL : find_lack(given, &events);
+		const char *why = choice->is_perf ? NULL : find_lack(given, events);
 
 		if (given->option->refusal)
 			return usage_error("perf's --%s is not supported: %s", given->option->name,
@@ -148,9 +149,20 @@ int choose_sampler(struct sampler_choice *choice)
 	}
 	if (sampler && is_word(who, "perf") && !choice->is_perf)
 		choose_perf(choice, sampler, "");
-	if (is_word(who, "auto"))
-		check_pmu(&events, choice);
+	if (is_word(who, "auto") && !choice->is_perf)
+		fall_back_to_clock(events);
 	if (choice->is_perf && is_word(who, "module"))
 		return refuse(choice, "but --sampler=module is given");
 	return choice->is_perf ? check_perf(choice) : 0;
+}
+
+int choose_sampler(struct sampler_choice *choice)
+{
+	struct event_list events = {};
+	int status;
+
+	*choice = (struct sampler_choice){};
+	status = choose(choice, &events);
+	free(events.items);
+	return status;
 }

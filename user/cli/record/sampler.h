@@ -10,8 +10,6 @@ struct sampler_choice {
 	/* Then the option that needs perf, as it could be typed; and maybe why. */
 	char option[256];
 	char why[256];
-	/* Then perf may not sample what was asked for. */
-	bool lacks_counter;
 	/* What perf records cannot be merged, so it also writes the side-band. */
 	bool perf_is_alone;
 	/* It is not even to write a file, as with --dry-run. */

@@ -113,10 +113,7 @@ static int record_both(struct perf_run *run)
 
 static void announce(const struct sampler_choice *choice, bool alone)
 {
-	inform("running perf record for %s%s; %s", choice->option,
-	       choice->lacks_counter ?
-		       ", which may sample a clock in place of the missing counter" :
-		       "",
+	inform("running perf record for %s; %s", choice->option,
 	       alone ? "the file keeps perf's own side-band" :
 		       "its samples get perfmirror's side-band");
 }

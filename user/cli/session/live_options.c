@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "session/live_options.h"
+#include "events/event_list.h"
+#include "events/event_terms.h"
 #include "options/ring_size.h"
 #include "options/scan.h"
+#include "session/live_options.h"
 
 struct live_options live;
 
@@ -69,7 +71,34 @@ static int take_period(const char *value)
 
 static int take_call_graph(const char *value)
 {
-	return check_value("--call-graph", value, parse_call_graph(value, &live.sampling));
+	return check_value("--call-graph", value, parse_call_graph(value, &live.sampling.call_graph));
+}
+
+static int take_cpus(const char *value)
+{
+	return check_value("-C", value, parse_cpus(value, &live.cpus));
+}
+
+static int take_delay(const char *value)
+{
+	return check_value("-D", value, parse_delay(value, &live.delay));
+}
+
+static int take_user_registers(const char *value)
+{
+	return check_value("--user-regs", value,
+			   parse_registers(value, &live.sampling.user_registers));
+}
+
+static int take_interrupted_registers(const char *value)
+{
+	return check_value("-I", value,
+			   parse_registers(value, &live.sampling.interrupted_registers));
+}
+
+static int take_priority(const char *value)
+{
+	return check_value("-r", value, parse_count(value, 99, &live.realtime_priority));
 }
 
 static int take_io(const char *value)
@@ -143,8 +172,9 @@ const struct cli_option live_option_table[] = {
 
 	{ .heading = "\nSamples:" },
 	{ "event", 'e', "EVENT[,EVENT]",
-	  "cpu-clock, page-faults, cycles and so on; with :u or\n"
-	  ":k, in user or kernel mode only; '{A,B}:S' reads B\n"
+	  "cpu-clock, cycles, sched:sched_switch, 'sched:*',\n"
+	  "mem:0x1000:w, r3c, cpu/event=0x3c/ and so on; with :u\n"
+	  "or :k, in user or kernel mode only; '{A,B}:S' reads B\n"
 	  "in each sample of A",
 	  .take = take_events, .use = FOR_SAMPLER },
 	{ "freq", 'F', "HZ", "samples per second, or max; default 4000", .take = take_frequency,
@@ -152,13 +182,31 @@ const struct cli_option live_option_table[] = {
 	{ "count", 'c', "PERIOD", "one sample per PERIOD counts (ns for a clock)",
 	  .take = take_period, .use = FOR_SAMPLER },
 	{ NULL, 'g', .help = "with call chains, by frame pointers",
-	  .set = &live.sampling.callchains, .use = FOR_SAMPLER },
+	  .set = &live.sampling.call_graph.is_on, .use = FOR_SAMPLER },
 	{ "call-graph", 0, "MODE",
 	  "fp[,DEPTH] as -g, or dwarf[,BYTES] for programs without\n"
 	  "frame pointers: registers and 8192 bytes of stack",
 	  .take = take_call_graph, .use = FOR_SAMPLER },
 	{ "sample-addr", .help = "with the data address, as of a page fault; implies\n--data-mmap",
 	  .set = &live.sampling.addresses },
+	{ "user-regs", 0, "[=REG,...]", "with all or some of the user registers",
+	  .take = take_user_registers, .use = FOR_SAMPLER },
+	{ "intr-regs", 'I', "[=REG,...]", "the same for the registers at the sample",
+	  .take = take_interrupted_registers, .use = FOR_SAMPLER },
+	{ "cpu", 'C', "CPU[,CPU-CPU]", "of every task, but only on these CPUs", .take = take_cpus,
+	  .use = FOR_SAMPLER },
+	{ "delay", 'D', "MS", "only after so many milliseconds, or in ranges of them\nsuch as 10-20,30-40",
+	  .take = take_delay, .use = FOR_SAMPLER },
+	{ "exclude-perf", .set = &live.exclude_perf, .use = FOR_SAMPLER },
+	{ "raw-samples", 'R', .set = &live.sampling.raw_samples, .use = FOR_SAMPLER },
+	{ "period", 'P', .set = &live.sampling.with_period, .use = FOR_SAMPLER },
+	{ "no-period", .set = &live.sampling.no_period, .use = FOR_SAMPLER },
+	{ "all-user", .set = &live.sampling.all_user, .use = FOR_SAMPLER },
+	{ "all-kernel", .set = &live.sampling.all_kernel, .use = FOR_SAMPLER },
+	{ "user-callchains", .set = &live.sampling.user_callchains, .use = FOR_SAMPLER },
+	{ "kernel-callchains", .set = &live.sampling.kernel_callchains, .use = FOR_SAMPLER },
+	{ "no-buffering", .set = &live.no_buffering, .use = FOR_SAMPLER },
+	{ "realtime", 'r', "PRIORITY", .take = take_priority, .use = FOR_SAMPLER },
 
 	{ .heading = "\nOther:" },
 	{ "mmap-pages", 'm', "SIZE", "ring per CPU: pages (8) or size (4M); default 512K",
@@ -184,7 +232,7 @@ static void finish_kernel_code(void)
 	bool samples_kernel = false;
 
 	for (size_t i = 0; i < live.events.count; i++)
-		samples_kernel |= !live.events.events[i]->attr->exclude_kernel;
+		samples_kernel |= !live.events.items[i].attr.exclude_kernel;
 	live.kernel_code_optional = !(live.stream.flags & PERFMIRROR_F_KERNEL_CODE);
 	if (live.kernel_code_optional && (!samples_kernel || live.no_bpf_event))
 		return;
@@ -198,32 +246,54 @@ static bool has_samples(void)
 	const struct sampling *sampling = &live.sampling;
 
 	return live.events.count || sampling->frequency || sampling->period ||
-	       sampling->callchains || sampling->addresses;
+	       sampling->call_graph.is_on || sampling->addresses || sampling->user_registers ||
+	       sampling->interrupted_registers || sampling->raw_samples || sampling->with_period ||
+	       sampling->all_user || sampling->all_kernel || live.cpus.is_given || live.delay.count;
 }
 
 static int finish_events(void)
 {
+	static const struct perfmirror_event *events[PERFMIRROR_MAX_EVENTS];
 	struct sampling *sampling = &live.sampling;
+	bool has_stacks = false;
 
 	if (sampling->frequency && sampling->period)
 		return usage_error("-F and -c cannot be combined; choose one");
-	if (!live.events.count && has_samples())
-		event_list_parse(&live.events, "cpu-clock");
-	/* As in perf. An unwinder needs the mapping of each file's start. */
-	if (live.data_mmap || live.data || sampling->addresses || sampling->stack_size)
-		live.attr.mmap_data = !live.no_data_mmap;
+	if (sampling->all_user && sampling->all_kernel)
+		return usage_error("--all-user and --all-kernel cannot be combined; choose one");
+	if (!live.events.count && has_samples() && take_events("cpu-clock"))
+		return EXIT_USAGE;
 	if (live.data && live.events.count) {
 		sampling->addresses = true;
 		sampling->data_sources = true;
 	}
-	if (!live.stream.ring_size)
-		live.stream.ring_size = default_ring_size(sampling->stack_size);
-
-	event_list_finish(&live.events, sampling, &live.attr);
-	live.stream.events = live.events.events;
+	for (size_t i = 0; i < live.events.count; i++) {
+		finish_event(&live.events.items[i], sampling, &live.attr);
+		events[i] = &live.events.items[i].event;
+		has_stacks |= events[i]->attr->sample_stack_user;
+	}
+	live.stream.events = events;
 	live.stream.nr_events = live.events.count;
+
+	/* As in perf. An unwinder needs the mapping of each file's start. */
+	if (live.data_mmap || live.data || sampling->addresses || has_stacks)
+		live.attr.mmap_data = !live.no_data_mmap;
+	if (!live.stream.ring_size)
+		live.stream.ring_size = default_ring_size(has_stacks);
 	finish_kernel_code();
 	return 0;
+}
+
+/* As in perf, -C stands for -a, and tasks count for more. */
+static void finish_cpus(bool tasks)
+{
+	if (tasks) {
+		inform("warning: -C has no effect with -p or -t");
+		return;
+	}
+	live.all = true;
+	live.stream.cpus = live.cpus.words;
+	live.stream.cpus_size = sizeof(live.cpus.words);
 }
 
 int live_options_finish(char **command)
@@ -231,6 +301,8 @@ int live_options_finish(char **command)
 	const bool tasks = live.processes.count || live.threads.count;
 
 	live.command = command[0] ? command : NULL;
+	if (live.cpus.is_given)
+		finish_cpus(tasks);
 	/* As in perf. */
 	if (!live.command && !has_running_targets())
 		live.all = has_samples();
@@ -245,6 +317,7 @@ int live_options_finish(char **command)
 		return usage_error("%d is perfmirror itself; name another process", getpid());
 
 	live.attr.inherit = !live.no_inherit && (live.inherit || !live.threads.count);
+	live.attr.wakeup_watermark = live.no_buffering;
 	live.attr.context_switch = live.switch_events;
 	live.attr.namespaces = live.namespaces;
 	live.attr.cgroup = live.all_cgroups;

@@ -3,8 +3,8 @@
 #ifndef CLI_LIVE_OPTIONS_H
 #define CLI_LIVE_OPTIONS_H
 
+#include "events/sampling.h"
 #include "options/command.h"
-#include "events/event_list.h"
 
 extern struct live_options {
 	struct perf_event_attr attr;
@@ -13,9 +13,14 @@ extern struct live_options {
 	struct id_list threads;
 	struct event_list events;
 	struct sampling sampling;
+	struct cpu_list cpus;
+	struct delay delay;
+	__u64 realtime_priority;
 	struct name_list prototypes;
 	const char *cgroup;
 	bool all;
+	/* With it, the tool itself is watched too. */
+	bool includes_self;
 	/* The command to watch, or NULL. With one of the targets above, it only limits the time. */
 	char **command;
 	unsigned int command_flags;
@@ -25,7 +30,8 @@ extern struct live_options {
 	bool data;
 	/* The options of these names, which live_options_finish() turns into bits of @attr. */
 	bool inherit, no_inherit, data_mmap, no_data_mmap, switch_events, namespaces, all_cgroups,
-		text_poke, no_bpf_event, buildid_mmap;
+		text_poke, no_bpf_event, buildid_mmap, no_buffering;
+	bool exclude_perf;
 	/* The user has not asked for the kernel's code, so the module may refuse it. */
 	bool kernel_code_optional;
 } live;

@@ -2,6 +2,7 @@
 /* Starts and ends a run of record or trace: the stream, its targets and the command. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "live/live_stream.h"
 #include "output/proto_report.h"
 #include "output/shortfalls.h"
 #include "session/session.h"
@@ -113,6 +115,8 @@ static int watch_targets(struct session *session)
 	}
 	if (live.cgroup)
 		ret = perfmirror_stream_hook_cgroup(stream, live.cgroup);
+	else if (live.all && live.includes_self)
+		ret = perfmirror__stream_hook_all_and_self(stream);
 	else if (live.all)
 		ret = perfmirror_stream_hook_all(stream);
 	else
@@ -144,9 +148,10 @@ static int open_stream(struct session *session)
 
 int session_prepare(struct session *session)
 {
+	const struct sched_param priority = { .sched_priority = live.realtime_priority };
 	int err, uring_error;
 
-	*session = (struct session){ .target_fd = -1 };
+	*session = (struct session){ .target_fd = -1, .delay.fd = -1 };
 	if (live.command) {
 		err = perfmirror_command_prepare(live.command, live.command_flags,
 						 &session->command);
@@ -160,6 +165,8 @@ int session_prepare(struct session *session)
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	if (priority.sched_priority && sched_setscheduler(0, SCHED_FIFO, &priority))
+		return failure("cannot run at the real-time priority of -r: %m");
 
 	if (open_stream(session))
 		return library_error();
@@ -169,7 +176,9 @@ int session_prepare(struct session *session)
 	if (!quiet)
 		shortfalls_warn_of_events(session->stream, &live.stream,
 					  live.sampling.wants_highest_frequency);
-	err = watch_targets(session);
+	err = delay_prepare(session->stream);
+	if (!err)
+		err = watch_targets(session);
 	if (!err)
 		signals_stop_stream(session->stream);
 	return err;
@@ -210,7 +219,9 @@ int session_start_command(struct session *session)
 {
 	int err;
 
-	if (!session->command || session->command_started || signals_stop_signal())
+	if (!session->command)
+		return delay_start(&session->delay, session->stream);
+	if (session->command_started || signals_stop_signal())
 		return 0;
 	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
 		return library_error();
@@ -223,21 +234,24 @@ int session_start_command(struct session *session)
 	session->command_started = true;
 	session->command_pid = perfmirror_command_pid(session->command);
 	signals_command_started(session->command_pid, live.command_takes_signal);
-	return 0;
+	return delay_start(&session->delay, session->stream);
 }
 
 /* As with perf, the recording ends with the command, even if its children live on. */
-void session_woken(struct session *session, int fd)
+int session_woken(struct session *session, int fd)
 {
+	if (fd == session->delay.fd)
+		return delay_expired(&session->delay, session->stream);
 	if (fd == session->target_fd &&
 	    cross_check_target_exit(session->stream, live.stream.prototypes)) {
 		session->probe_silent = true;
 		perfmirror_stream_stop(session->stream, 0);
 	}
 	if (!session->command || fd != perfmirror_command_fd(session->command))
-		return;
+		return 0;
 	session->command_exited = true;
 	perfmirror_stream_stop(session->stream, 0);
+	return 0;
 }
 
 void session_cgroup_removed(void)
@@ -305,6 +319,8 @@ int session_end(struct session *session, int status)
 	perfmirror_stream_close(session->stream);
 	if (session->target_fd >= 0)
 		close(session->target_fd);
+	if (session->delay.fd >= 0)
+		close(session->delay.fd);
 	if (!session->command_started) {
 		perfmirror_command_close(session->command);
 		return status || only_limits_time ? status :

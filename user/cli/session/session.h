@@ -3,8 +3,8 @@
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
-#include "session/live_options.h"
 #include "session/cross_check.h"
+#include "session/delay.h"
 
 struct session {
 	struct perfmirror_stream *stream;
@@ -25,6 +25,7 @@ struct session {
 	/* Readable once one of the running targets has exited; or -1. */
 	int target_fd;
 	bool probe_silent;
+	struct delay_timer delay;
 };
 
 /* The exit status for a command whose exec has failed with the negative errno @err. */
@@ -35,10 +36,9 @@ int command_error(int err);
 /* These two return 0, or an exit status after a message. Open the output between them. */
 int session_prepare(struct session *session);
 int session_start(struct session *session);
-/* Call this when a snapshot has ended. It returns the same as the two above. */
+/* These return the same. Call the first when a snapshot has ended. */
 int session_start_command(struct session *session);
-
-void session_woken(struct session *session, int fd);
+int session_woken(struct session *session, int fd);
 void session_cgroup_removed(void);
 /* Takes the exit status so far, and returns the one to exit with. */
 int session_end(struct session *session, int status);

@@ -140,6 +140,9 @@ enum perfmirror_io {
  * @prototypes: the names of registered record types to turn on, in a list that
  *	ends in NULL; or NULL for none. A patch's name also sets all the flags and bits that it
  *	claims. An entry can also be one claim, as "NAME" or "NAME=VALUE".
+ * @cpus: a cpu_set_t of the CPUs to sample on, or NULL for all. With it, the target must be a
+ *	cgroup or all tasks.
+ * @cpus_size: its size in bytes
  */
 struct perfmirror_stream_opts {
 	size_t size;
@@ -153,6 +156,8 @@ struct perfmirror_stream_opts {
 	const struct perfmirror_event *const *events;
 	size_t nr_events;
 	const char *const *prototypes;
+	const void *cpus;
+	size_t cpus_size;
 };
 
 /**
@@ -190,7 +195,7 @@ int perfmirror_event_attr_init(struct perf_event_attr *attr, size_t size,
  *
  * A frequency above kernel.perf_event_max_sample_rate is lowered to that. The attr
  * from perfmirror_stream_event() has the one in use. The attrs also have
- * what the prototypes claim.
+ * what the prototypes claim. The formats of tracepoints are read from tracefs.
  *
  * Return: 0 or a negative errno.
  */
@@ -295,6 +300,15 @@ int perfmirror_stream_enable(struct perfmirror_stream *stream);
  * Return: 0 or a negative errno.
  */
 int perfmirror_stream_disable(struct perfmirror_stream *stream);
+
+/**
+ * perfmirror_stream_pause_samples() - stop or resume the events, while other records go on
+ * @stream: the stream
+ * @paused: which of the two
+ *
+ * Return: 0 or a negative errno.
+ */
+int perfmirror_stream_pause_samples(struct perfmirror_stream *stream, bool paused);
 
 /**
  * perfmirror_stream_snapshot() - ask for records of the existing tasks and mappings

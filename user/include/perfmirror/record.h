@@ -14,6 +14,8 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
+struct perfmirror_tracepoint;
+
 /**
  * struct perfmirror_event - an attr, and the ids by which records refer to it
  * @size: size of this structure
@@ -22,6 +24,7 @@ extern "C" {
  * @ids: the ids
  * @nr_ids: how many
  * @flags: PERFMIRROR_EVENT_F_* bits
+ * @tracepoint: in an event of a stream or a reader, the tracepoint's format; or NULL
  */
 struct perfmirror_event {
 	size_t size;
@@ -30,7 +33,18 @@ struct perfmirror_event {
 	const __u64 *ids;
 	size_t nr_ids;
 	__u64 flags;
+	const struct perfmirror_tracepoint *tracepoint;
 };
+
+/**
+ * perfmirror_tracepoint_format() - the layout of a tracepoint's raw data
+ * @tracepoint: that of a &struct perfmirror_event
+ * @size: out: the length of the text
+ *
+ * Return: the text of its file "format" in tracefs, for tep_parse_format(). It has no NUL.
+ */
+const char *perfmirror_tracepoint_format(const struct perfmirror_tracepoint *tracepoint,
+					 size_t *size);
 
 /**
  * struct perfmirror_mmap_record - MMAP and MMAP2
@@ -243,6 +257,8 @@ struct perfmirror_counter {
  * @counter_types: the prototypes that add a word to each counter's values
  * @nr_counter_types: how many
  * @counter_words: those words, of one counter after the other
+ * @raw: with PERF_SAMPLE_RAW, such as a tracepoint's data; it is aligned to 4 bytes
+ * @raw_size: how many bytes
  */
 struct perfmirror_sample_record {
 	__u64 ip;
@@ -260,6 +276,8 @@ struct perfmirror_sample_record {
 	const struct perfmirror_proto_type *const *counter_types;
 	size_t nr_counter_types;
 	const __u64 *counter_words;
+	const void *raw;
+	size_t raw_size;
 };
 
 /* PERF_RECORD_CALLCHAIN_DEFERRED, which the system's headers may lack. */

@@ -126,6 +126,13 @@ static inline size_t attr_size_of(const struct perf_event_attr *attr)
 	return attr->size ? attr->size : PERF_ATTR_SIZE_VER0;
 }
 
+/* The kernel counts it without a PMU. */
+static inline bool is_software(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+	       attr->type == PERF_TYPE_BREAKPOINT;
+}
+
 /* An attr's bit-fields, as the word that follows its read_format. */
 static inline __u64 *attr_flags_of(struct perf_event_attr *attr)
 {

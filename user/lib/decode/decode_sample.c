@@ -12,8 +12,9 @@
 #define CONTEXT_USER_DEFERRED ((__u64)-640)
 
 /* The fields that we decode. */
-#define LATER_FIELDS \
-	(PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP)
+#define LATER_FIELDS                                                                       \
+	(PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | \
+	 PERF_SAMPLE_CGROUP)
 #define SAMPLE_FIELDS (SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | LATER_FIELDS)
 
 static size_t size_of_fields(__u64 fields)
@@ -204,7 +205,8 @@ static __always_inline void take_later_field(struct decoder *decoder,
 		take_callchain(sample, body);
 		break;
 	case PERF_SAMPLE_RAW:
-		take_bytes(body, take_u32(body));
+		sample->raw_size = take_u32(body);
+		sample->raw = take_bytes(body, sample->raw_size);
 		break;
 	case PERF_SAMPLE_BRANCH_STACK:
 		skip_branches(body, attr->branch_sample_type);

@@ -34,6 +34,7 @@ enum field_kind {
 	FIELD_CALLCHAIN,
 	FIELD_COUNTERS,
 	FIELD_NAMESPACES,
+	FIELD_TRACEPOINT, /* a sample's raw data, as its event's format has it */
 	FIELD_PROTO_TYPE,
 	FIELD_PROTO,
 	FIELD_NONE, /* a row that is only for decoding, or only for text */

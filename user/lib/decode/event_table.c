@@ -51,6 +51,28 @@ int perfmirror__events_add(struct event_table *table, const void *attr, size_t a
 	return 0;
 }
 
+/* Copies the feature TRACING_DATA, for the events that were added since the last one. */
+int perfmirror__events_add_formats(struct event_table *table, const void *bytes, size_t size)
+{
+	struct tracing_data *data;
+
+	if (table->nr_with_formats == table->count)
+		return 0;
+	data = perfmirror__tracing_data_parse(bytes, size);
+	if (!data)
+		return fail_no_memory();
+	data->older = table->tracing_data;
+	table->tracing_data = data;
+	while (table->nr_with_formats < table->count) {
+		struct perfmirror_event *event = &table->entries[table->nr_with_formats++]->event;
+
+		if (event->attr->type == PERF_TYPE_TRACEPOINT)
+			event->tracepoint = perfmirror__tracing_data_find(data,
+									  event->attr->config);
+	}
+	return 0;
+}
+
 /* @event is in a table. @name need not end in a NUL. */
 void perfmirror__event_set_name(struct perfmirror_event *event, const char *name, size_t max_length)
 {
@@ -77,12 +99,14 @@ void perfmirror__events_forget(struct event_table *table)
 {
 	tdestroy(table->by_id, keep_entry);
 	free(table->entries);
-	*table = (struct event_table){ .newest = table->newest };
+	*table = (struct event_table){ .newest = table->newest, .tracing_data = table->tracing_data };
 }
 
 void perfmirror__events_free(struct event_table *table)
 {
 	perfmirror__events_forget(table);
+	perfmirror__tracing_data_free(table->tracing_data);
+	table->tracing_data = NULL;
 	while (table->newest) {
 		struct event_entry *entry = table->newest;
 

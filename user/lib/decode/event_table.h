@@ -3,7 +3,7 @@
 #ifndef LIB_EVENT_TABLE_H
 #define LIB_EVENT_TABLE_H
 
-#include "base/base.h"
+#include "decode/tracing_data.h"
 
 /* Longer names are cut. */
 #define MAX_EVENT_NAME 255
@@ -23,6 +23,10 @@ struct event_table {
 	size_t count, room;
 	/* The list that owns the entries, the forgotten ones too. */
 	struct event_entry *newest;
+	/* The same for their formats. */
+	struct tracing_data *tracing_data;
+	/* Those before this have been given theirs. */
+	size_t nr_with_formats;
 	/* A search tree over the ids of all entries. */
 	void *by_id;
 	/* The events differ in their records' layout, so a record needs its id to be decoded. */
@@ -31,6 +35,7 @@ struct event_table {
 
 int perfmirror__events_add(struct event_table *table, const void *attr, size_t attr_size,
 			   const void *ids, size_t nr_ids);
+int perfmirror__events_add_formats(struct event_table *table, const void *bytes, size_t size);
 void perfmirror__event_set_name(struct perfmirror_event *event, const char *name,
 				size_t max_length);
 struct perfmirror_event *perfmirror__events_find(const struct event_table *table, __u64 id);

@@ -220,6 +220,7 @@ static const struct record_field sample_fields[] = {
 	      .when = SAMPLED(READ)),
 	FIELD("cgroup_id", UNSIGNED, AT(cgroup), NULL, .when = SAMPLED(CGROUP)),
 	FIELD("cookie", ADDRESS, AT(deferred_cookie), " cookie: ", .when = AT(deferred_cookie)),
+	FIELD("fields", TRACEPOINT, AT(raw), "", .when = AT(raw)),
 	FIELD("callchain", CALLCHAIN, AT(callchain), " callchain: ", .length = AT(nr_callchain),
 	      .when = SAMPLED(CALLCHAIN)),
 	END,

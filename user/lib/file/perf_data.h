@@ -63,6 +63,7 @@ enum tool_record {
 #define EVENT_UPDATE_NAME 2
 
 enum file_feature {
+	FEATURE_TRACING_DATA = 1,
 	FEATURE_BUILD_ID = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,

@@ -69,6 +69,7 @@ int perfmirror__poll_loop_open(int device, enum perfmirror_io kind, struct io_lo
 
 int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_request *requests,
 			       size_t count);
+bool perfmirror__write_both(int fd, const struct write_request requests[2]);
 void perfmirror__write_request_advance(struct write_request *request, size_t bytes);
 
 #endif /* LIB_IO_LOOP_H */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Writes several buffers in order, and resumes after a short write. */
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "io/io_loop.h"
 
@@ -92,4 +95,46 @@ int perfmirror__write_in_order(struct io_loop *loop, int fd, struct write_reques
 		}
 	}
 	return err;
+}
+
+/* The pages are made writable now, so that writing to them takes no fault. */
+static bool map_place(int fd, const struct write_request *request, struct iovec *mapping,
+		      struct iovec *place)
+{
+	const size_t skipped = request->offset % sysconf(_SC_PAGESIZE);
+
+	place->iov_len = request->iov[0].iov_len + request->iov[1].iov_len;
+	mapping->iov_len = skipped + place->iov_len;
+	mapping->iov_base = mmap(NULL, mapping->iov_len, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+				 request->offset - skipped);
+	if (mapping->iov_base == MAP_FAILED) {
+		mapping->iov_len = 0;
+		return false;
+	}
+	place->iov_base = (char *)mapping->iov_base + skipped;
+	return !madvise(mapping->iov_base, mapping->iov_len, MADV_POPULATE_WRITE);
+}
+
+/*
+ * Overwrites two small parts of a file so that not even SIGKILL comes between them. No write
+ * can do that, but one read from a pipe into mappings of the file can. Returns false if
+ * the file cannot be mapped, and may then have written some of it.
+ */
+bool perfmirror__write_both(int fd, const struct write_request requests[2])
+{
+	struct iovec mappings[2] = {}, places[2] = {};
+	bool ok = true;
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
+		return false;
+	for (size_t i = 0; i < 2 && ok; i++)
+		ok = map_place(fd, &requests[i], &mappings[i], &places[i]) &&
+		     writev(ends[1], requests[i].iov, 2) == (ssize_t)places[i].iov_len;
+	ok = ok && readv(ends[0], places, 2) == (ssize_t)(places[0].iov_len + places[1].iov_len);
+	for (size_t i = 0; i < 2 && mappings[i].iov_len; i++)
+		munmap(mappings[i].iov_base, mappings[i].iov_len);
+	close(ends[0]);
+	close(ends[1]);
+	return ok;
 }

@@ -170,7 +170,7 @@ static const struct perf_event_attr *copy_attr(struct own_opts *own, size_t inde
 
 int perfmirror__own_opts_make(const struct perfmirror_stream_opts *given, struct own_opts **result)
 {
-	struct own_opts *own = calloc(1, sizeof(*own));
+	struct own_opts *own = calloc(1, sizeof(*own) + (1 + given->nr_events) * MAX_ATTR_SIZE);
 
 	*result = own;
 	if (!own)

@@ -15,10 +15,10 @@ struct own_opts {
 	struct perfmirror_event events[PERFMIRROR_MAX_EVENTS];
 	/* The stream's, and then its events'. NULL for one whose size the module will refuse. */
 	struct perf_event_attr *attrs[1 + PERFMIRROR_MAX_EVENTS];
-	__u64 attr_words[1 + PERFMIRROR_MAX_EVENTS][MAX_ATTR_SIZE / sizeof(__u64)];
 	/* The prototypes that the caller's names and claims belong to. */
 	const char *prototypes[PERFMIRROR_MAX_PROTOTYPES + 1];
 	char names[PERFMIRROR_MAX_PROTOTYPES][PERFMIRROR_NAME_SIZE];
+	__u64 attr_words[][MAX_ATTR_SIZE / sizeof(__u64)];
 };
 
 /* @given has passed perfmirror__copy_stream_opts(). The caller frees *@result, even on error. */

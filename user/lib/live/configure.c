@@ -11,6 +11,7 @@
 #include "live/features.h"
 #include "live/live_stream.h"
 #include "live/prototypes.h"
+#include "live/tracefs.h"
 
 #define DEFAULT_LATENCY_MS 100
 #define DEFAULT_FREQUENCY  4000
@@ -107,7 +108,7 @@ static int explain_refusal(int err, const struct perfmirror_refusal *refusal,
 
 	event = opts->events[refusal->event - 1];
 	name = event->name ?: "unnamed";
-	if (event->attr->type != PERF_TYPE_SOFTWARE &&
+	if (!is_software(event->attr) &&
 	    (err == ENOENT || (err == EOPNOTSUPP && !refusal->field[0])))
 		return fail_with(
 			err,
@@ -136,6 +137,8 @@ static int send_config(struct perfmirror_stream *stream, const struct perfmirror
 		.events = opts->nr_events ? (uintptr_t)events : 0,
 		.nr_events = opts->nr_events,
 		.refusal = (uintptr_t)refusal,
+		.cpus = (uintptr_t)opts->cpus,
+		.cpus_size = opts->cpus_size,
 	};
 
 	for (size_t i = 0; i < opts->nr_events; i++) {
@@ -270,6 +273,8 @@ int perfmirror__stream_configure(struct perfmirror_stream *stream,
 		err = perfmirror__enable_prototypes(stream, own->prototypes);
 	if (!err)
 		err = add_events(stream, &own->opts);
+	if (!err)
+		err = perfmirror__read_tracefs(&stream->events);
 	free(own);
 	return err;
 }

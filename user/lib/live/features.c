@@ -34,6 +34,7 @@ const struct module_feature perfmirror__features[] = {
 	{ PERFMIRROR_FEATURE_USER_STATE, "user_state",
 	  .what = "data addresses and user stacks in samples" },
 	{ PERFMIRROR_FEATURE_EVENTS, "events", .what = NULL },
+	{ PERFMIRROR_FEATURE_BREAKPOINTS, "breakpoints", .what = NULL },
 	{ 0 },
 };
 

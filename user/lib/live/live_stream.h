@@ -37,6 +37,7 @@ int perfmirror__stream_configure(struct perfmirror_stream *stream,
 				 const struct perfmirror_stream_opts *given);
 int perfmirror__device_ioctl(const struct perfmirror_stream *stream, unsigned long request,
 			     unsigned long argument);
+int perfmirror__stream_hook_all_and_self(struct perfmirror_stream *stream);
 int perfmirror__stream_next_batch(struct perfmirror_stream *stream, struct batch *batch);
 
 /* Whether the @left bytes at @header start with a whole record. */

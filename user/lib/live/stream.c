@@ -101,6 +101,13 @@ int perfmirror_stream_disable(struct perfmirror_stream *stream)
 	return control(stream, PERFMIRROR_IOC_DISABLE, NULL, "disable");
 }
 
+int perfmirror_stream_pause_samples(struct perfmirror_stream *stream, bool paused)
+{
+	const int err = perfmirror__device_ioctl(stream, PERFMIRROR_IOC_PAUSE_SAMPLES, paused);
+
+	return err ? fail_with_errno(-err, "cannot %s the samples", paused ? "pause" : "resume") : 0;
+}
+
 int perfmirror_stream_snapshot(struct perfmirror_stream *stream)
 {
 	if (!(stream->flags & PERFMIRROR_F_SNAPSHOT))

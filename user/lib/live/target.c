@@ -47,6 +47,11 @@ static int explain_watch_error(const struct perfmirror_stream *stream, int err, 
 				 "cannot watch %s: a stream is limited to %u threads; "
 				 "watch its cgroup or the whole system instead",
 				 what, stream->info.max_tasks);
+	case EOPNOTSUPP:
+		return fail_with(err,
+				 "cannot watch %s: a stream for some CPUs watches a cgroup or the "
+				 "whole system",
+				 what);
 	case EBUSY:
 		return fail_with(err,
 				 "cannot watch %s: a stream watches either tasks, "
@@ -154,20 +159,27 @@ int perfmirror_stream_unhook(struct perfmirror_stream *stream, enum perfmirror_t
 }
 
 static int watch_scope(struct perfmirror_stream *stream, enum perfmirror_target_kind kind, int id,
-		       __u64 feature, const char *what)
+		       __u32 flags, const char *what)
 {
+	const __u64 feature = kind == PERFMIRROR_TARGET_ALL ? PERFMIRROR_FEATURE_TARGET_ALL :
+							      PERFMIRROR_FEATURE_TARGET_CGROUP;
 	int err;
 
 	if (!(stream->info.features & feature))
 		return fail_with(EOPNOTSUPP, "on this kernel, the module cannot watch %s", what);
-	err = target_ioctl(stream, PERFMIRROR_IOC_HOOK, kind, id, PERFMIRROR_TARGET_F_EXCLUDE_SELF);
+	err = target_ioctl(stream, PERFMIRROR_IOC_HOOK, kind, id, flags);
 	return err ? explain_watch_error(stream, -err, what) : 0;
 }
 
 int perfmirror_stream_hook_all(struct perfmirror_stream *stream)
 {
-	return watch_scope(stream, PERFMIRROR_TARGET_ALL, 0, PERFMIRROR_FEATURE_TARGET_ALL,
+	return watch_scope(stream, PERFMIRROR_TARGET_ALL, 0, PERFMIRROR_TARGET_F_EXCLUDE_SELF,
 			   "the whole system");
+}
+
+int perfmirror__stream_hook_all_and_self(struct perfmirror_stream *stream)
+{
+	return watch_scope(stream, PERFMIRROR_TARGET_ALL, 0, 0, "the whole system");
 }
 
 static bool find_cgroup2_mount(char *path, size_t size)
@@ -233,7 +245,7 @@ int perfmirror_stream_hook_cgroup(struct perfmirror_stream *stream, const char *
 
 	if (fd < 0)
 		return fd;
-	err = watch_scope(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_FEATURE_TARGET_CGROUP,
+	err = watch_scope(stream, PERFMIRROR_TARGET_CGROUP, fd, PERFMIRROR_TARGET_F_EXCLUDE_SELF,
 			  "a cgroup");
 	close(fd);
 	return err == -EBADF ? fail_with(EINVAL, "%s is not a cgroup v2 directory", path) : err;

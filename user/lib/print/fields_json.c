@@ -2,6 +2,7 @@
 /* Formats each kind of field as JSON. */
 #include "decode/mmap2_fields.h"
 #include "print/json.h"
+#include "print/tracepoint.h"
 
 /* The string ends at its first NUL. If more bytes follow, KEY_hex has them all. */
 static char *put_string(char *out, const char *key, const char *string, size_t size)
@@ -158,6 +159,8 @@ static __always_inline char *put_field(char *start, const struct record_field *f
 		return put_callchain(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_COUNTERS:
 		return put_counters(out, from.body);
+	case FIELD_TRACEPOINT:
+		return perfmirror__json_tracepoint(out, from.record);
 	case FIELD_NAMESPACES:
 		return put_namespaces(out, pointer_at(from, at), length_of(from, field));
 	case FIELD_PROTO_TYPE:

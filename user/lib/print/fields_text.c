@@ -4,6 +4,7 @@
 
 #include "decode/mmap2_fields.h"
 #include "print/format.h"
+#include "print/tracepoint.h"
 
 /* Prints @between in place of each NUL, except a final one. */
 static char *put_joined(char *out, const char *strings, size_t size, const char *between)
@@ -178,6 +179,8 @@ static __always_inline char *put_field(char *start, const struct record_field *f
 		return from.body ? perfmirror__put_fields(out, field->fields, from) : start;
 	case FIELD_COUNTERS:
 		return put_counters(start, field->label, from.body);
+	case FIELD_TRACEPOINT:
+		return perfmirror__put_tracepoint(out, from.record);
 	case FIELD_CALLCHAIN:
 		return put_callchain(start, field->label, pointer_at(from, at),
 				     length_of(from, field));

@@ -11,9 +11,10 @@
 
 /*
  * A byte of a record prints as at most 8 bytes, and 2 more in a raw body. One of its
- * companion takes at most 10, with the names of the fields. The rest is for the fixed text.
+ * companion takes at most 10, with the names of the fields. The rest is for the fixed text,
+ * and for the names of a tracepoint's fields and the strings that they point to.
  */
-#define MAX_LINE_SIZE (21 * RECORD_SIZE_LIMIT)
+#define MAX_LINE_SIZE (24 * RECORD_SIZE_LIMIT)
 
 static inline char *put_text(char *out, const char *text)
 {

@@ -200,12 +200,15 @@ static const char *find_conflict(const struct perf_event_attr *old,
 	if (old->use_clockid != new->use_clockid || old->clockid != new->clockid)
 		return "another clock";
 	if (old->type != new->type || old->config != new->config ||
+	    old->config1 != new->config1 || old->config2 != new->config2 ||
+	    old->bp_type != new->bp_type || old->exclude_idle != new->exclude_idle ||
 	    old->exclude_user != new->exclude_user || old->exclude_kernel != new->exclude_kernel)
 		return "other events";
 	if (old->freq != new->freq || (!old->freq && old->sample_period != new->sample_period))
 		return "another sampling period or another grouping";
 	if (old->sample_type != new->sample_type || old->sample_id_all != new->sample_id_all ||
 	    old->sample_regs_user != new->sample_regs_user ||
+	    old->sample_regs_intr != new->sample_regs_intr ||
 	    (old->sample_type & PERF_SAMPLE_READ && old->read_format != new->read_format))
 		return "other sample fields, such as call chains or group values";
 	if (old->sample_type & PERF_SAMPLE_STACK_USER &&
@@ -401,6 +404,27 @@ static int replace_file(const struct perfmirror_append *append, struct sink *sin
 	return 0;
 }
 
+static bool is_same_text(struct cursor a, struct cursor b)
+{
+	return a.left == b.left && !memcmp(a.next, b.next, a.left);
+}
+
+/* A file has one format for each id, and one meaning for the address of a kernel's string. */
+static int check_tracepoint(const struct perfmirror_append *append,
+			    const struct perfmirror_event *event,
+			    const struct perfmirror_tracepoint *old)
+{
+	const struct perfmirror_tracepoint *new = event->tracepoint;
+
+	if (new && (!old || !is_same_text(old->format, new->format)))
+		return refuse(append, "it was recorded with another format of %s",
+			      event->name ?: "a tracepoint");
+	if (new && !is_same_text(old->data->strings, new->data->strings))
+		return refuse(append, "its tracepoints point to the kernel's strings, which have "
+				      "moved or changed since");
+	return 0;
+}
+
 int perfmirror__append_begin(struct perfmirror_append *append, struct pipeline *pipeline,
 			     const struct recording_info *facts, struct io_loop *loop)
 {
@@ -412,6 +436,12 @@ int perfmirror__append_begin(struct perfmirror_append *append, struct pipeline *
 	*sink = (struct sink){ .loop = loop };
 	if (facts->nr_events != append->reader->events.count)
 		return refuse(append, "the stream is not the one that was prepared for");
+	for (size_t i = 0; i < facts->nr_events; i++) {
+		err = check_tracepoint(append, facts->events[i],
+				       perfmirror_reader_event(append->reader, i)->tracepoint);
+		if (err)
+			return err;
+	}
 
 	pipeline->ids = append->ids;
 	pipeline->ids.announced = append->ids.last;

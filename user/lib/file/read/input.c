@@ -65,8 +65,8 @@ int perfmirror__input_peek(struct input *input, void *data, size_t size)
 	return size;
 }
 
-/* Returns 1, 0 if the bytes ran out, or an error. */
-int perfmirror__input_skip(struct input *input, __u64 size)
+/* @to may be NULL. Returns 1, 0 if the bytes ran out, or an error. */
+int perfmirror__input_take(struct input *input, char *to, __u64 size)
 {
 	while (size) {
 		const int ret = fill_to(input, 1);
@@ -74,6 +74,8 @@ int perfmirror__input_skip(struct input *input, __u64 size)
 
 		if (ret <= 0)
 			return ret;
+		if (to)
+			to = mempcpy(to, input->buffer + input->start, step);
 		consume(input, step);
 		size -= step;
 	}

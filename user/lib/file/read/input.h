@@ -33,7 +33,7 @@ struct input {
 
 int perfmirror__input_next(struct input *input, struct perf_event_header **record);
 int perfmirror__input_peek(struct input *input, void *data, size_t size);
-int perfmirror__input_skip(struct input *input, __u64 size);
+int perfmirror__input_take(struct input *input, char *to, __u64 size);
 
 static inline bool input_has_leftover(const struct input *input)
 {

@@ -214,7 +214,7 @@ static int not_perf_data(const struct perfmirror_reader *reader, const char *sta
 		{ "\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first" },
 		{ "\3757zXZ", "compressed with xz; unpack it first" },
 		{ "BZh", "compressed with bzip2; unpack it first" },
-		{ "\x17\x08\x44tracing", "a trace.dat file of trace-cmd" },
+		{ TRACING_DATA_MAGIC, "a trace.dat file of trace-cmd" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
@@ -284,7 +284,7 @@ int perfmirror__read_header(struct perfmirror_reader *reader)
 	reader->info.pipe_mode = start.size == sizeof(start);
 	if (!reader->info.pipe_mode)
 		return start_file_mode(reader, &start);
-	perfmirror__input_skip(&source->input, sizeof(start));
+	perfmirror__input_take(&source->input, NULL, sizeof(start));
 	source->data_end = source->file_size;
 	return 0;
 }

@@ -26,7 +26,7 @@ static int search_header(struct source *source, __u64 offset)
 	       sizeof(bytes)) {
 		if (perfmirror__is_header(&bytes))
 			return 1;
-		perfmirror__input_skip(&source->input, 1);
+		perfmirror__input_take(&source->input, NULL, 1);
 	}
 	return count < 0 ? fail_unreadable(source, -count) : 0;
 }

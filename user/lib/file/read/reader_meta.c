@@ -53,13 +53,15 @@ static int read_dir_format(struct perfmirror_reader *reader, __u64 version)
 bool perfmirror__feature_is_used(__u64 feature)
 {
 	return feature == FEATURE_EVENT_DESC || feature == FEATURE_CLOCK_DATA ||
-	       feature == FEATURE_DIR_FORMAT;
+	       feature == FEATURE_DIR_FORMAT || feature == FEATURE_TRACING_DATA;
 }
 
 /* A malformed feature is ignored: the records can do without it. */
 int perfmirror__read_feature(struct perfmirror_reader *reader, __u64 feature, struct cursor body)
 {
 	switch (feature) {
+	case FEATURE_TRACING_DATA:
+		return perfmirror__events_add_formats(&reader->events, body.next, body.left);
 	case FEATURE_EVENT_DESC:
 		read_event_desc(reader, &body);
 		break;
@@ -93,7 +95,7 @@ static void read_event_update(struct perfmirror_reader *reader, struct cursor *b
 		perfmirror__event_set_name(event, body->next, body->left);
 }
 
-/* Handles the perf tool's records that no extra bytes follow. Ignores those we do not need. */
+/* Ignores the perf tool's records that we do not need. */
 int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 				 const struct perf_event_header *record)
 {
@@ -108,6 +110,10 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 	switch (record->type) {
 	case TOOL_RECORD_ATTR:
 		return read_attr(reader, &body);
+	case TOOL_RECORD_TRACING_DATA:
+		return perfmirror__read_feature(reader, FEATURE_TRACING_DATA,
+						cursor_over(reader->source->payload,
+							    reader->source->payload_size));
 	case TOOL_RECORD_EVENT_UPDATE:
 		read_event_update(reader, &body);
 		break;

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "decode/cursor.h"
+#include "decode/tracing_data.h"
 #include "file/perf_data.h"
 #include "file/read/source.h"
 
@@ -183,23 +183,35 @@ static int fetch_plain(struct source *source, struct perf_event_header **record)
 }
 
 /* These records are followed by bytes that their header does not count. */
-static int skip_payload(struct source *source, const struct perf_event_header *record)
+static int take_payload(struct source *source, struct perf_event_header **record)
 {
-	struct cursor body = cursor_over_body(record);
-	const __u64 size = record->type == TOOL_RECORD_AUXTRACE ? take_u64(&body) : take_u32(&body);
+	struct cursor body = cursor_over_body(*record);
+	const bool is_trace = (*record)->type == TOOL_RECORD_AUXTRACE;
+	const __u64 size = is_trace ? take_u64(&body) : take_u32(&body);
+	const bool is_wanted = !is_trace && size <= MAX_TRACING_DATA_SIZE;
 	int ret;
 
 	if (body.overrun || source->inflated)
 		return fail_damaged(source, "an impossible trace record", source->record_offset);
 	/* simpleperf's header does count them. */
-	if (record->type == TOOL_RECORD_TRACING_DATA && size <= body.left)
+	if (!is_trace && size <= body.left)
 		return 0;
-	ret = perfmirror__input_skip(&source->input, size);
+
+	free(source->payload);
+	source->payload = is_wanted ? malloc(size) : NULL;
+	source->payload_size = size;
+	if (is_wanted && !source->payload)
+		return fail_no_memory();
+	/* Reading on moves the input's buffer. */
+	source->payload_record = (struct perf_event_header){ .type = (*record)->type,
+							     .size = sizeof(**record) };
+	*record = &source->payload_record;
+	ret = perfmirror__input_take(&source->input, source->payload, size);
 	if (!ret) {
 		source->ended = true;
 		source->truncated = true;
 	}
-	return ret < 0 ? fail_unreadable(source, -ret) : 0;
+	return ret < 0 ? fail_unreadable(source, -ret) : ret && is_wanted;
 }
 
 static int start_inflating(struct source *source, const struct perf_event_header *record)
@@ -224,7 +236,7 @@ int perfmirror__source_next(struct source *source, struct perf_event_header **re
 	switch ((*record)->type) {
 	case TOOL_RECORD_TRACING_DATA:
 	case TOOL_RECORD_AUXTRACE:
-		return skip_payload(source, *record);
+		return take_payload(source, record);
 	case TOOL_RECORD_COMPRESSED:
 	case TOOL_RECORD_COMPRESSED2:
 		return start_inflating(source, *record);
@@ -239,6 +251,8 @@ void perfmirror__source_close(struct source *source)
 	if (source->owns_fd)
 		close(source->fd);
 	source->owns_fd = false;
+	free(source->payload);
+	source->payload = NULL;
 	perfmirror__inflater_free(source->inflater);
 	source->inflater = NULL;
 }

@@ -25,6 +25,10 @@ struct source {
 	struct input input;
 	/* Where the current record starts, or the COMPRESSED one that holds it. */
 	__u64 record_offset;
+	/* The bytes that followed the last TRACING_DATA record, and a copy of its start. */
+	char *payload;
+	size_t payload_size;
+	struct perf_event_header payload_record;
 	struct inflater *inflater;
 	/* The inflater's input, for as long as the records come from there. */
 	struct input *inflated;

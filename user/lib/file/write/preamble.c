@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/claims.h"
+#include "decode/tracing_data.h"
 #include "file/write/preamble.h"
 
 /* In pipe mode a feature must fit in one record. */
@@ -156,14 +157,36 @@ static struct utsname this_system(void)
 	return system;
 }
 
+/* NULL unless it is a tracepoint with a format. The caller of a writer can be older than that. */
+static const struct tracing_data *tracing_data_of(const struct perfmirror_event *event)
+{
+	if (event->size < offsetofend(struct perfmirror_event, tracepoint) || !event->tracepoint)
+		return NULL;
+	return event->tracepoint->data;
+}
+
+static const struct tracing_data *find_tracing_data(const struct perfmirror_event *const *events,
+						    size_t nr_events)
+{
+	while (nr_events && !tracing_data_of(events[nr_events - 1]))
+		nr_events--;
+	return nr_events ? tracing_data_of(events[nr_events - 1]) : NULL;
+}
+
 /* Returns whether there is such a feature to add. */
 static bool add_own_feature(struct builder *out, const struct recording_info *facts,
 			    unsigned int id)
 {
 	const struct compression_data compression = compression_data_of(facts->compression_level);
+	const struct tracing_data *tracing_data;
 	const size_t start = out->size;
 
 	switch (id) {
+	case FEATURE_TRACING_DATA:
+		tracing_data = find_tracing_data(facts->events, facts->nr_events);
+		if (tracing_data)
+			perfmirror__add_bytes(out, tracing_data->bytes, tracing_data->size);
+		break;
 	case FEATURE_HOSTNAME:
 		add_string(out, this_system().nodename);
 		break;
@@ -270,6 +293,20 @@ static void add_pipe_event(struct builder *out, const struct recording_info *fac
 	perfmirror__end_record(out);
 }
 
+/* It can be too large for a record, so it follows one. */
+static void add_pipe_tracing_data(struct builder *out, const struct recording_info *facts)
+{
+	const struct tracing_data *data = find_tracing_data(facts->events, facts->nr_events);
+
+	if (!data)
+		return;
+	perfmirror__begin_record(out, TOOL_RECORD_TRACING_DATA, 0);
+	add_u32(out, align8(data->size));
+	perfmirror__end_record(out);
+	perfmirror__add_bytes(out, data->bytes, data->size);
+	add_alignment(out);
+}
+
 static void build_pipe(struct builder *out, const struct recording_info *facts)
 {
 	const struct pipe_header header = { .magic = PERF_DATA_MAGIC, .size = sizeof(header) };
@@ -277,7 +314,8 @@ static void build_pipe(struct builder *out, const struct recording_info *facts)
 	perfmirror__add_bytes(out, &header, sizeof(header));
 	for (size_t i = 0; i < facts->nr_events; i++)
 		add_pipe_event(out, facts, facts->events[i]);
-	for (unsigned int id = 0; id < NR_FEATURE_IDS; id++) {
+	add_pipe_tracing_data(out, facts);
+	for (unsigned int id = FEATURE_TRACING_DATA + 1; id < NR_FEATURE_IDS; id++) {
 		perfmirror__begin_record(out, TOOL_RECORD_FEATURE, 0);
 		add_u64(out, id);
 		if (add_feature(out, facts, id))
@@ -363,9 +401,16 @@ static int check_event(const struct perfmirror_event *given, bool several)
 int perfmirror__check_events(const struct perfmirror_event *const *events, size_t nr_events)
 {
 	int err = nr_events ? 0 : fail_with(EINVAL, "a perf.data file needs at least one event");
+	const struct tracing_data *data;
 
 	for (size_t i = 0; i < nr_events && !err; i++)
 		err = check_event(events[i], nr_events > 1);
+	data = err ? NULL : find_tracing_data(events, nr_events);
+	for (size_t i = 0; i < nr_events && data; i++) {
+		if (tracing_data_of(events[i]) && tracing_data_of(events[i]) != data)
+			return fail_with(EINVAL,
+					 "a file's tracepoints must be from one stream or reader");
+	}
 	return err;
 }
 

@@ -100,6 +100,9 @@ static struct write_request header_write(struct file_header *header)
  * 2. A header without features, which gives up the old table.
  * 3. The bytes that take the old table's place.
  * 4. A header with the new size, and the features again.
+ *
+ * perf refuses tracepoints without their formats. So a file with those does
+ * without the second, and takes the last two as one.
  */
 static int overwrite_table(struct sink *sink, struct write_request new, struct file_header *grown)
 {
@@ -107,13 +110,20 @@ static int overwrite_table(struct sink *sink, struct write_request new, struct f
 	struct write_request steps[] = { new, header_write(&featureless), new,
 					 header_write(grown) };
 	struct iovec *overlap = steps[2].iov;
+	int err;
 
 	_Static_assert(ARRAY_SIZE(steps) <= LOOP_MAX_WRITES, "the ring is too small");
 	perfmirror__write_request_advance(&steps[0], table_size(sink));
 	memset(featureless.features, 0, sizeof(featureless.features));
 	overlap[0].iov_len = min_size(overlap[0].iov_len, table_size(sink));
 	overlap[1].iov_len = table_size(sink) - overlap[0].iov_len;
-	return perfmirror__write_in_order(sink->loop, sink->output.fd, steps, ARRAY_SIZE(steps));
+	if (!(grown->features[0] & 1 << FEATURE_TRACING_DATA) || sink->output.unnamed)
+		return perfmirror__write_in_order(sink->loop, sink->output.fd, steps, 4);
+
+	err = perfmirror__write_in_order(sink->loop, sink->output.fd, steps, 1);
+	if (err || perfmirror__write_both(sink->output.fd, steps + 2))
+		return err;
+	return perfmirror__write_in_order(sink->loop, sink->output.fd, steps + 1, 3);
 }
 
 static int append_to_file(struct sink *sink, const char *records, size_t size)

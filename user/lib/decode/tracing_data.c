@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Finds each tracepoint's format in the feature. */
+#include <ctype.h>
+
+#include "decode/tracing_data.h"
+
+static struct cursor take_part(struct cursor *bytes, __u64 size)
+{
+	const void *part = take_bytes(bytes, size);
+
+	return cursor_over(part ?: "", part ? size : 0);
+}
+
+static __u64 id_of(struct cursor format)
+{
+	static const char label[] = "\nID: ";
+	const char *next = memmem(format.next, format.left, label, strlen(label));
+	const char *end = format.next + format.left;
+	__u64 id = 0;
+
+	for (next = next ? next + strlen(label) : end; next < end && isdigit((__u8)*next); next++)
+		id = 10 * id + *next - '0';
+	return id;
+}
+
+static bool take_formats(struct tracing_data *data, struct cursor *bytes)
+{
+	for (__u32 left = take_u32(bytes); left && !bytes->overrun; left--) {
+		const struct cursor format = take_part(bytes, take_u64(bytes));
+		const struct perfmirror_tracepoint tracepoint = {
+			.id = id_of(format),
+			.format = format,
+			.data = data,
+		};
+
+		if (!tracepoint.id)
+			continue;
+		if (!array_reserve(data->tracepoints, data->count, &data->room))
+			return false;
+		data->tracepoints[data->count++] = tracepoint;
+	}
+	return true;
+}
+
+static bool take_all(struct tracing_data *data, struct cursor *bytes)
+{
+	const char *magic = take_bytes(bytes, strlen(TRACING_DATA_MAGIC));
+	bool ok;
+
+	if (!magic || strncmp(magic, TRACING_DATA_MAGIC, strlen(TRACING_DATA_MAGIC)) != 0)
+		return true;
+	/* The version and the byte order come first, and the size of a page follows. */
+	take_string(bytes);
+	take_bytes(bytes, 1);
+	take_copy(bytes, &data->long_size, 1);
+	take_u32(bytes);
+	/* header_page and header_event. */
+	for (int i = 0; i < 2; i++) {
+		take_string(bytes);
+		take_bytes(bytes, take_u64(bytes));
+	}
+	/* Those of ftrace itself, and then those of each system. */
+	ok = take_formats(data, bytes);
+	for (__u32 left = take_u32(bytes); ok && left && take_string(bytes); left--)
+		ok = take_formats(data, bytes);
+	/* The kernel's symbols. */
+	take_bytes(bytes, take_u32(bytes));
+	data->strings = take_part(bytes, take_u32(bytes));
+	return ok;
+}
+
+struct tracing_data *perfmirror__tracing_data_parse(const void *bytes, size_t size)
+{
+	struct tracing_data *data = malloc(sizeof(*data) + size);
+	struct cursor copy;
+
+	if (!data)
+		return NULL;
+	*data = (struct tracing_data){ .size = size };
+	copy = cursor_over(memcpy(data->bytes, bytes, size), size);
+	if (!take_all(data, &copy)) {
+		perfmirror__tracing_data_free(data);
+		return NULL;
+	}
+	if (data->count)
+		qsort(data->tracepoints, data->count, sizeof(*data->tracepoints), compare_u64);
+	return data;
+}
+
+struct perfmirror_tracepoint *perfmirror__tracing_data_find(const struct tracing_data *data,
+							    __u64 id)
+{
+	if (!data->count)
+		return NULL;
+	return bsearch(&id, data->tracepoints, data->count, sizeof(*data->tracepoints),
+		       compare_u64);
+}
+
+void perfmirror__tracing_data_free(struct tracing_data *data)
+{
+	while (data) {
+		struct tracing_data *older = data->older;
+
+		for (size_t i = 0; i < data->count; i++)
+			free(data->tracepoints[i].fields);
+		free(data->tracepoints);
+		free(data);
+		data = older;
+	}
+}
+
+const char *perfmirror_tracepoint_format(const struct perfmirror_tracepoint *tracepoint,
+					 size_t *size)
+{
+	*size = tracepoint->format.left;
+	return tracepoint->format.next;
+}

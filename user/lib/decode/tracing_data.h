@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-only OR MIT */
+/* perf's feature TRACING_DATA, which has the formats of a recording's tracepoints. */
+#ifndef LIB_TRACING_DATA_H
+#define LIB_TRACING_DATA_H
+
+#include "decode/cursor.h"
+
+#define TRACING_DATA_MAGIC "\x17\x08\x44tracing"
+
+/* It is held in memory. perf's has some MiB if it has every tracepoint. */
+#define MAX_TRACING_DATA_SIZE (64 << 20)
+
+struct perfmirror_tracepoint {
+	/* First, to serve as the key. */
+	__u64 id;
+	struct cursor format;
+	const struct tracing_data *data;
+	/* Set when it is first printed. */
+	bool is_parsed;
+	struct tracepoint_field *fields;
+	size_t nr_fields;
+};
+
+struct tracing_data {
+	/* Sorted by id. */
+	struct perfmirror_tracepoint *tracepoints;
+	size_t count, room;
+	/* The kernel's strings that fields can point to, as in the file printk_formats. */
+	struct cursor strings;
+	__u8 long_size;
+	struct tracing_data *older;
+	size_t size;
+	char bytes[];
+};
+
+/* Copies @bytes. What is malformed is left out. Returns NULL if out of memory. */
+struct tracing_data *perfmirror__tracing_data_parse(const void *bytes, size_t size);
+/* Returns NULL if there is none. */
+struct perfmirror_tracepoint *perfmirror__tracing_data_find(const struct tracing_data *data,
+							    __u64 id);
+/* With the older ones. */
+void perfmirror__tracing_data_free(struct tracing_data *data);
+
+#endif /* LIB_TRACING_DATA_H */

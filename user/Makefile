@@ -30,6 +30,7 @@ libs := -luring -lzstd -lelf -ltraceevent -pthread
 
 lib-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 cli-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard cli/*.c cli/*/*.c)))
+shim-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard preload/*.c)))
 headers := $(addprefix include/perfmirror/,perfmirror.h \
 	     $(filter-out perfmirror.h,$(sort $(notdir $(wildcard include/perfmirror/*.h)))))
 pages := $(addprefix $(O)/man/,perfmirror.1 libperfmirror.3 perfmirror.4)
@@ -40,7 +41,7 @@ all: $(O)/perfmirror $(O)/libperfmirror.a $(O)/libperfmirror.so $(shim) $(O)/new
 
 $(lib-objects): flags += -fPIC -fvisibility=hidden -fno-semantic-interposition
 $(cli-objects): flags += -Icli
-$(O)/preload/preload.o: flags += -fPIC
+$(shim-objects): flags += -fPIC
 
 # So that the call chains that doctor compares have some of its own frames.
 $(filter $(O)/cli/doctor/%,$(cli-objects)): flags += -fno-omit-frame-pointer
@@ -61,8 +62,8 @@ $(O)/$(soname): $(lib-objects) lib/libperfmirror.map
 $(O)/libperfmirror.so: $(O)/$(soname)
 	ln -sf $(soname) $@
 
-# It takes a few objects of the library, and exports only syscall().
-$(shim): $(O)/preload/preload.o $(O)/libperfmirror.a
+# It takes a few objects of the library, and exports only what it replaces of libc.
+$(shim): $(shim-objects) $(O)/libperfmirror.a
 	$(CC) $(sanitizers) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs=ALL -o $@ $^
 
 # With the library linked in, the tool is one file that can be copied into a guest.
@@ -125,7 +126,7 @@ install: all $(pages)
 		>$(DESTDIR)$(LIBDIR)/pkgconfig/libperfmirror.pc
 	chmod 644 $(DESTDIR)$(LIBDIR)/pkgconfig/libperfmirror.pc
 
--include $(lib-objects:.o=.d) $(cli-objects:.o=.d) $(O)/preload/preload.d
+-include $(lib-objects:.o=.d) $(cli-objects:.o=.d) $(shim-objects:.o=.d)
 
 .PHONY: all install
 .DELETE_ON_ERROR:

@@ -97,8 +97,12 @@ void mirror_task_counters_fork(const struct mirror_watch *parent, struct task_st
 	smp_mb();
 	in_need = watch && !is_counted(watch);
 
-	/* Values are a thread's own, as are counters in another state than its parent's will be. */
-	if (stream->settings.nr_values || in_need || !mirror_watch_enabled(parent))
+	/*
+	 * Values are a thread's own, as are the slots of breakpoints, and counters in
+	 * another state than its parent's will be.
+	 */
+	if (stream->settings.nr_values || stream->settings.breakpoints || in_need ||
+	    !mirror_watch_enabled(parent))
 		keep_counters_with(child);
 	if (in_need) {
 		mirror_task_counters_queue(watch);

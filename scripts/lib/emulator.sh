@@ -68,7 +68,8 @@ choose_emulator()
 	qemu+=(-accel "$tcg" -cpu "${emulated_cpu[$arch]}")
 	if [[ $icount ]]; then
 		qemu+=(-icount 'shift=0,sleep=off' ${plugin:+-plugin "$plugin"})
-		append="norandmaps $append"
+		# With one CPU, x86 would patch out the lock prefixes that the plugin counts.
+		append="norandmaps noreplace-smp $append"
 	else
 		# Neither timer checks nor mitigations mean anything under emulation.
 		append="mitigations=off $append"

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Usage: qemu -icount ... -plugin profile_plugin.so,out=FILE
+ * Usage: qemu -icount ... -plugin profile_plugin.so,out=FILE|barriers=FILE
  * Counts how often the guest runs each instruction. At each MARK_END, it writes lines of
  * "ADDRESS RUN COUNT" for what ran since the last MARK_START. RUN counts from 1, and all
  * of user space has the address 0. Sampling in the guest would not do: it is blind while
  * interrupts are off, and too coarse for 100 instructions in a fork of 300,000.
+ * With barriers=FILE, it writes one line instead: how many barriers and atomic operations ran.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "barrier_kind.h"
 #include "mark.h"
 
 #define UNUSED __attribute__((unused))
@@ -43,6 +45,8 @@ struct counter {
 static struct counter user_space, *counters = &user_space;
 static unsigned int nr_runs;
 static FILE *out;
+static bool counts_barriers, is_arm64;
+static struct counter by_kind[KIND_PLAIN];
 
 static void on_instruction(unsigned int cpu UNUSED, void *data)
 {
@@ -55,11 +59,15 @@ static void on_start(unsigned int cpu UNUSED, void *data UNUSED)
 {
 	for (struct counter *counter = counters; counter; counter = counter->next)
 		counter->count = 0;
+	memset(by_kind, 0, sizeof(by_kind));
 }
 
 static void on_end(unsigned int cpu UNUSED, void *data UNUSED)
 {
 	nr_runs++;
+	if (counts_barriers)
+		fprintf(out, "%" PRIu64 " %" PRIu64 "\n", by_kind[KIND_BARRIER].count,
+			by_kind[KIND_ATOMIC].count);
 	for (const struct counter *counter = counters; counter; counter = counter->next) {
 		if (counter->count)
 			fprintf(out, "%016" PRIx64 " %u %" PRIu64 "\n", counter->address, nr_runs,
@@ -90,20 +98,32 @@ static bool is_mark(const struct qemu_plugin_insn *insn, enum mark mark)
 	       (size == MARK_ARM64_SIZE && code == MARK_ARM64(mark));
 }
 
-static void instrument(struct qemu_plugin_insn *insn)
+/* NULL for an instruction that is not counted. */
+static struct counter *counter_for(const struct qemu_plugin_insn *insn)
 {
 	const uint64_t address = qemu_plugin_insn_vaddr(insn);
-	void (*callback)(unsigned int, void *) = on_instruction;
-	struct counter *counter = &user_space;
+	enum barrier_kind kind;
+	uint64_t code = 0;
 
 	/* The kernel has the upper half of the address space. */
-	if (address >> 63)
-		counter = new_counter(address);
-	else if (is_mark(insn, MARK_START))
-		callback = on_start;
-	else if (is_mark(insn, MARK_END))
-		callback = on_end;
-	qemu_plugin_register_vcpu_insn_exec_cb(insn, callback, 0, counter);
+	if (!counts_barriers)
+		return address >> 63 ? new_counter(address) : &user_space;
+	qemu_plugin_insn_data(insn, &code, sizeof(code));
+	kind = is_arm64 ? arm64_kind(code) : x86_kind(code);
+	return kind == KIND_PLAIN ? NULL : &by_kind[kind];
+}
+
+static void instrument(struct qemu_plugin_insn *insn)
+{
+	struct counter *counter = counter_for(insn);
+	const bool is_user = !(qemu_plugin_insn_vaddr(insn) >> 63);
+
+	if (is_user && is_mark(insn, MARK_START))
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_start, 0, NULL);
+	else if (is_user && is_mark(insn, MARK_END))
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_end, 0, NULL);
+	else if (counter)
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_instruction, 0, counter);
 }
 
 static void on_translation(uint64_t id UNUSED, struct qemu_plugin_tb *block)
@@ -112,13 +132,16 @@ static void on_translation(uint64_t id UNUSED, struct qemu_plugin_tb *block)
 		instrument(qemu_plugin_tb_get_insn(block, i));
 }
 
-int qemu_plugin_install(uint64_t id, const void *info UNUSED, int argc, char **argv)
+/* @info starts with the name of the guest's architecture. */
+int qemu_plugin_install(uint64_t id, const char *const *info, int argc, char **argv)
 {
-	static const char key[] = "out=";
+	const char *path = argc == 1 ? strchr(argv[0], '=') : NULL;
 
-	if (argc != 1 || strncmp(argv[0], key, strlen(key)) != 0)
-		errx(1, "the plugin takes one argument, out=FILE");
-	out = fopen(argv[0] + strlen(key), "we");
+	if (!path)
+		errx(1, "the plugin takes one argument, out=FILE or barriers=FILE");
+	counts_barriers = argv[0][0] == 'b';
+	is_arm64 = !strcmp(*info, "aarch64");
+	out = fopen(path + 1, "we");
 	if (!out)
 		err(1, "%s", argv[0]);
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);

@@ -8,8 +8,8 @@ set -eu
 
 part=$1 divisor=$2 only_title=${3-}
 data=/tmp/bench.data
-# perf is spared what perfmirror does not do: reading the file again for build ids.
-perf_options='--no-buildid --no-buildid-cache --no-bpf-event'
+# The rows for one record leave build ids out.
+perf_options='--no-buildid --no-buildid-cache --no-bpf-event' our_options=--no-buildid
 ring=4M event='' only_ours='' under_run='' rounds=1 noisy_rounds=3 may_lose=''
 recorders='perf perfmirror'
 [ ! -x /work/bench_ebpf ] || recorders='perf ebpf perfmirror'
@@ -30,7 +30,7 @@ recorder()
 	case $1$under_run in
 	perf | perf,run) echo "$perf" ;;
 	ebpf) echo /work/bench_ebpf ;;
-	perfmirror) echo "perfmirror record $event $only_ours --no-buildid -q -k mono" ;;
+	perfmirror) echo "perfmirror record $event $only_ours $our_options -q -k mono" ;;
 	perfmirror,run) echo "perfmirror run -- $perf" ;;
 	*) return ;;
 	esac
@@ -137,16 +137,16 @@ while_sampling()
 (
 	rounds=$noisy_rounds
 	clock='-e cpu-clock -c 1000000000000'
-	sampled "$clock" 'Fork, exit and wait, while sampling' 1.10 2000 2 '' '-s 20 fork'
+	sampled "$clock" 'Fork, exit and wait, while sampling' 1.10 2000 2 '' fork
 	sampled "$clock" 'Pipe round trip, while sampling' 1.10 10000 0 '' '-r pipe'
 )
 
 main_table()
 {
-	row 'One MMAP2' 0.24 30000 1 -d mprotect
+	row 'One MMAP2' 0.18 30000 1 -d mprotect
 	(cd /mnt/ext4 && row 'MMAP2, file on another mount' 0.28 20000 1 -d mprotect)
-	row 'Pipe round trip, 4 switch records' 0.32 10000 4 --switch-events '-r pipe'
-	repeated 'Fork, exit and wait' 0.20 2000 2 '' '-s 20 fork'
+	row 'Pipe round trip, 4 switch records' 0.20 10000 4 --switch-events '-r pipe'
+	(noisy_rounds=7 && repeated 'Fork, exit and wait' '' 1000 2 '' fork)
 	repeated 'Pipe round trip, not watched' 0.25 20000 0 '--switch-events -i' '-r -p 1 pipe'
 	# perf refuses a group read in an event that is inherited.
 	sampled '-e {page-faults,context-switches}:S -c 1' \
@@ -160,14 +160,14 @@ other_loads()
 	row 'mprotect, not watched' 0.10 30000 0 '-d -i' '-p 1 mprotect'
 	row 'MMAP2, 10 folders deeper' '' 20000 1 -d '-d 10 mprotect'
 	row 'MMAP2, 1,000 files in turn' '' 20000 1 -d '-f 1000 mprotect'
-	(cd /tmp && row 'MMAP2 on another mount, after a rename' '' 10000 1 -d rename)
+	(cd /tmp && row 'MMAP2 on another mount, after a rename' 0.35 10000 1 -d rename)
 	repeated 'Fork in one address space' '' 10000 2 '' '-r vfork'
 	row 'Shell pipeline of 3 programs' '' 50 18 -d shell
 	with_ours --exec-args 'The same with --exec-args' '' 50 18 -d shell
 	with_ours --exact-maps 'mmap and munmap with --exact-maps' '' 10000 1 -d mmap
 	# These come faster than perf can write them, so the ring must hold them all.
 	(ring=32M && sampled '-e page-faults -c 1 --call-graph dwarf' \
-		'One DWARF sample' '' 2000 1 -i fault)
+		'One DWARF sample' 0.40 2000 1 -i fault)
 }
 
 # The same perf record on the kernel, and under "perfmirror run".
@@ -180,6 +180,43 @@ perf_on_the_module()
 	sampled '-e page-faults -c 1 -g' 'Under run: one sample with a call chain' 1.00 20000 1 '' fault
 	sampled '-e {page-faults,context-switches}:S -c 1' \
 		'Under run: one sample with a group read' 1.00 20000 1 -i fault
+)
+
+run_job()
+{
+	rm -rf "$HOME/.debug" ./*.o ./*.s
+	sync
+	# shellcheck disable=SC2086 # a list of words
+	measure "$contestant" 1 "$records" '' env -u BENCH_LINE $load
+}
+
+# job TITLE EVENT RECORDS COMMAND: from the recorder's start to its end, with an empty cache.
+job()
+{
+	title=$1 event=$2 records=$(($3 / divisor)) load=$4 goal=0.50
+	each_turn run_job
+}
+
+whole_jobs()
+(
+	perf_options='' our_options='' contestants='bare perf perfmirror'
+	build="make -s -j4 -f /work/build/Makefile LIMIT=$((divisor > 1 ? 1 : 100))"
+	echo 0 >/proc/sys/kernel/kptr_restrict
+	job 'A build with -g' '-g -e cpu-clock' 5000 "$build"
+	job 'A build with DWARF stacks' '--call-graph dwarf -e cpu-clock' 5000 "$build"
+	job 'Every switch under a pipe load' '-a -e sched:sched_switch' 200000 \
+		"bench_load pipe $((100000 / divisor))"
+	echo 2 >/proc/sys/kernel/kptr_restrict
+)
+
+# For profile_plugin.c to count.
+one_of_each_record()
+(
+	contestants='bare perf perfmirror'
+	row 'One MMAP2' '' 30000 1 -d mprotect
+	row 'Pipe round trip, 4 switch records' '' 10000 4 --switch-events pipe
+	sampled '-e page-faults -c 1' 'One sample' '' 20000 1 '' fault
+	row 'Fork, exit and wait' '' 1000 2 '' fork
 )
 
 # survives_storm WHO: whether it loses nothing, three times in a row.
@@ -244,6 +281,17 @@ profile)
 	main_table
 	other_loads
 	perf_on_the_module
+	[ ! -d /work/build ] || whole_jobs
+	;;
+jobs)
+	load_module
+	sleep 8
+	whole_jobs
+	;;
+barriers)
+	load_module
+	sleep 8
+	one_of_each_record
 	;;
 run)
 	load_module

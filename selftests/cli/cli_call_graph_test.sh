@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # The options of perf record that the module's sampler has: call graphs, addresses and more.
+# test-runs: twice
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

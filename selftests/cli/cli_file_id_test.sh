@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror shared on btrfs and overlayfs, with file ids and without.
+# test-runs: twice
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

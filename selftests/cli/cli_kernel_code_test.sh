@@ -3,6 +3,7 @@
 # perf report names the BPF programs and modules that were in the kernel during a recording.
 # Stale symbols of the modules that other tests load could hide those of this one's.
 # test-guest: --cpus 2
+# test-runs: twice
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -79,8 +79,9 @@ samples_like_perf()
 		ends "$1: perf cannot sample it, and cpu-clock is suggested" 1 \
 			'no hardware counter.*cpu-clock' perfmirror record --sampler module -e "$1" -- touch ran
 		check "and the command has not run" test ! -e ran
-		ends "$1: by default, perf is asked" 0 'running perf record .*the missing counter' \
-			perfmirror record -B -e "$1" -- true
+		ends "$1: by default, it is taken" 0 'cannot count cycles' \
+			perfmirror record -B -o event.data -e "$1:u" -- profile_load faults $FAULTS
+		check "and named in the file" has event.data 'SAMPLE cpu-clock:u '
 	fi
 }
 with_slow_interrupts samples_like_perf cycles

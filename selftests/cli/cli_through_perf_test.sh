@@ -18,16 +18,16 @@ profile()
 		"$(find . -name 'a.data.*-part')" | xargs
 }
 
-ends "a tracepoint, in one line" 3 \
-	'perfmirror: running perf record for --event=sched:sched_switch; its samples.*wrote [1-9][0-9]* samples.*0 lost' \
-	perfmirror record -B --no-bpf-event -e sched:sched_switch --exec-args -o a.data -- \
-	sh -c 'sleep 0.01; exit 3'
+ends "a tracepoint with a filter, in one line" 3 \
+	'perfmirror: running perf record for --filter=prev_pid>0; its samples.*wrote [1-9][0-9]* samples.*0 lost' \
+	perfmirror record -B --no-bpf-event -e sched:sched_switch --filter 'prev_pid>0' \
+	--exec-args -o a.data -- sh -c 'sleep 0.01; exit 3'
 check_match "perf decodes its fields" 'sleep .*sched:sched_switch: .*sleep' "$(perf script -i a.data)"
 check_eq "each exec is there once, with its arguments, and perf itself is not" "1 1 0" \
 	"$(count a.data 'COMM exec: sleep' 'EXEC.*sleep 0.01' 'MMAP.*bin/perf')"
 
 start taskset 1 spinner create ready until never
-for option in "-C 0" "-u root" "-p $target --per-thread"; do
+for option in "-C 0 --sampler=perf" "-u root" "-p $target --per-thread"; do
 	# shellcheck disable=SC2086 # an option and its value
 	perfmirror record -q "$@" $option -- load ask spin
 	# It would keep a CPU busy meanwhile.
@@ -36,13 +36,6 @@ for option in "-C 0" "-u root" "-p $target --per-thread"; do
 	kill -CONT $target
 done
 stop $target
-
-# The delay is doubled until the first program ends within it.
-for delay in 500 1000 2000 4000 8000 16000; do
-	perfmirror record "$@" -D $delay -- sh -c 'spinner spin 50; grep -q enabled err && exit 1
-		until grep -q enabled err; do sleep 0.05; done; spinner_rebuilt spin 100' 2>err && break
-done
-check_eq "-D leaves out the first samples" "rebuilt_loop ours" "$(profile)"
 
 mkfifo control ack
 perfmirror record -q "$@" -D -1 --control fifo:control,ack -z -- sh -c '

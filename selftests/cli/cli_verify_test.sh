@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror verify, and list.
+# test-runs: twice
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

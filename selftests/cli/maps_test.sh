@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # perfmirror maps and perfmirror shared on real recordings.
+# test-runs: twice
 
 # shellcheck source=selftests/lib/tap.sh
 . "$PERFMIRROR_TESTLIB/tap.sh"

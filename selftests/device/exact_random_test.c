@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replaying a recording of random changes gives what /proc showed. STRESS_SEED varies them. */
+/* test-runs: twice */
 #include <glob.h>
 #include <perfmirror/perfmirror.h>
 

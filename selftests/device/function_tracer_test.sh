@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # With the function tracer on the probed functions, ftrace calls the probes with
 # preemption off. They must not sleep then, nor leave out a record in silence.
+# test-runs: twice
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

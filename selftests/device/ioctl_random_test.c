@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Seeded sequences of good and bad ioctls, against a model of docs/abi.md. */
+/* test-runs: twice */
 #include <linux/capability.h>
 
 #include "harness.h"
@@ -140,7 +141,7 @@ static void plan_events(struct run *run, struct call *call, struct perfmirror_co
 		call->event_error = EINVAL;
 		break;
 	case 4:
-		attrs[victim].sample_type |= PERF_SAMPLE_RAW;
+		attrs[victim].sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		call->event_error = EOPNOTSUPP;
 		break;
 	case 5:
@@ -262,7 +263,7 @@ static void plan_control(struct run *run, struct call *call)
 	/* Most STOPs are bad, or little else would happen to a running stream. */
 	if (one_in(run, 4) != stop)
 		call->arg = 1UL << random_below(&run->seed, 64);
-	refuse_if(call, call->arg > stop, EINVAL);
+	refuse_if(call, call->arg > (stop || call->request == PERFMIRROR_IOC_PAUSE_SAMPLES), EINVAL);
 	if (!stop && call->request != PERFMIRROR_IOC_FLUSH)
 		refuse_if(call, run->now.stopped, ESHUTDOWN);
 	if (call->request == PERFMIRROR_IOC_SNAPSHOT)
@@ -337,7 +338,7 @@ static void plan(struct run *run, struct call *call, bool privileged)
 	struct perfmirror_ids ids = { .nr = one_in(run, 4) };
 	unsigned long request = call->request;
 
-	refuse_if(call, request < PERFMIRROR_IOC_INFO || request > PERFMIRROR_IOC_CLAIM_LIST,
+	refuse_if(call, request < PERFMIRROR_IOC_INFO || request > PERFMIRROR_IOC_PAUSE_SAMPLES,
 		  ENOTTY);
 	end_stage(call);
 	if (request == PERFMIRROR_IOC_CONFIGURE || request == PERFMIRROR_IOC_HOOK ||
@@ -406,7 +407,7 @@ static void make_call(struct run *run)
 		call.request = run->now.configured ? PERFMIRROR_IOC_HOOK : PERFMIRROR_IOC_CONFIGURE;
 	/* Those for events come between, and have tests of their own. */
 	if (call.request == PERFMIRROR_IOC_COUNTER_ATTR)
-		call.request = PERFMIRROR_IOC_CLAIM_LIST + one_in(run, 2);
+		call.request = PERFMIRROR_IOC_CLAIM_LIST + random_below(&run->seed, 3);
 	plan(run, &call, privileged);
 	set_capabilities(privileged ? 1ULL << CAP_PERFMON | 1ULL << CAP_IPC_LOCK : 0);
 	result = errno_of(ioctl(run->fd, call.request, call.arg));

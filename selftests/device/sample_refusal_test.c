@@ -38,9 +38,14 @@ static int configure(int fd, const struct events *events)
 /* Each case ends with a success, which shows that the failures left nothing behind. */
 TEST_F(refusal, fields_that_are_not_honoured)
 {
-	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_TRACEPOINT));
-	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_RAW));
-	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_BREAKPOINT));
+	/* Neither names anything. */
+	EXPECT_NE(0, CHANGED(e.type = PERF_TYPE_TRACEPOINT, e.config = 1 << 20));
+	EXPECT_NE(0, CHANGED(e.type = PERF_TYPE_BREAKPOINT));
+	/* Its config1 is a pointer, which only the caller's own task could follow. */
+	EXPECT_EQ(EOPNOTSUPP,
+		  CHANGED(e.type = read_number("/sys/bus/event_source/devices/kprobe/type"),
+			  e.config = 0, e.kprobe_func = (uintptr_t)"vfs_read"));
+	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_HARDWARE, e.precise_ip = 1));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.config = PERF_COUNT_SW_BPF_OUTPUT));
 	for (__u64 pmu = 0; pmu <= PERF_TYPE_RAW; pmu += PERF_TYPE_RAW)
 		EXPECT_EQ(EOPNOTSUPP,
@@ -50,7 +55,8 @@ TEST_F(refusal, fields_that_are_not_honoured)
 		const __u64 fields = FULL_SAMPLE_ID | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD |
 				     PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP |
 				     PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR |
-				     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+				     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
+				     PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_INTR;
 
 		if (!(fields >> bit & 1))
 			EXPECT_EQ(EOPNOTSUPP, CHANGED(e.sample_type |= 1ULL << bit));
@@ -67,8 +73,9 @@ TEST_F(refusal, fields_that_are_not_honoured)
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.sample_stack_user = 8));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.mmap = 1));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.comm = 1));
-	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.pinned = 1));
-	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.precise_ip = 1));
+	EXPECT_EQ(EINVAL, CHANGED(e.sample_type |= PERF_SAMPLE_REGS_INTR));
+	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.sample_regs_intr = 1));
+	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.bp_type = 1));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.config1 = 1));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.wakeup_events = 1));
 	EXPECT_EQ(0, CHANGED(e.exclude_hv = 1, e.exclude_idle = 1, e.exclude_guest = 1));
@@ -124,8 +131,41 @@ TEST_F(refusal, limits)
 	many.at[0] = EVENT(PAGE_FAULTS, 0, .freq = 1, .sample_freq = PERFMIRROR_MAX_SAMPLE_FREQ,
 			   .sample_max_stack = 127);
 	EXPECT_EQ(ERANGE, configure(self->fd, &many));
-	many.nr--;
+	many.nr = PERFMIRROR_MAX_VALUES + 1;
+	many.at[0].sample_type |= PERF_SAMPLE_READ;
+	many.at[0].read_format = PERF_FORMAT_GROUP;
+	EXPECT_EQ(ERANGE, configure(self->fd, &many));
+	many.nr = PERFMIRROR_MAX_EVENTS;
+	many.at[PERFMIRROR_MAX_VALUES] = LEADER();
 	EXPECT_EQ(0, configure(self->fd, &many));
+}
+
+static int configure_cpus(int fd, const cpu_set_t *cpus, size_t size, const struct events *events)
+{
+	return try_configure_events(fd, ATTR(), CONFIG(.cpus = (uintptr_t)cpus, .cpus_size = size),
+				    events);
+}
+
+TEST_F(refusal, sets_of_cpus)
+{
+	const struct events *one = EVENTS(LEADER());
+	cpu_set_t cpus = {};
+
+	EXPECT_EQ(EINVAL, configure_cpus(self->fd, &cpus, sizeof(cpus), one));
+	CPU_SET(0, &cpus);
+	EXPECT_EQ(EINVAL, configure_cpus(self->fd, &cpus, 0, one));
+	EXPECT_EQ(EINVAL, configure_cpus(self->fd, NULL, sizeof(cpus), one));
+	EXPECT_EQ(EINVAL, configure_cpus(self->fd, &cpus, PAGE + 1, one));
+	EXPECT_EQ(EINVAL, configure_cpus(self->fd, &cpus, sizeof(cpus), &(struct events){}));
+	EXPECT_EQ(EFAULT, configure_cpus(self->fd, (void *)8, sizeof(cpus), one));
+	for (int absent = device_info().nr_cpus; absent < CPU_SETSIZE; absent += 333) {
+		CPU_SET(absent, &cpus);
+		EXPECT_EQ(EINVAL, configure_cpus(self->fd, &cpus, sizeof(cpus), one));
+		CPU_CLR(absent, &cpus);
+	}
+	EXPECT_EQ(0, configure_cpus(self->fd, &cpus, sizeof(cpus), one));
+	EXPECT_EQ(EOPNOTSUPP, try_hook(self->fd, PERFMIRROR_TARGET_THREAD, 0));
+	EXPECT_EQ(0, try_hook(self->fd, PERFMIRROR_TARGET_ALL, 0));
 }
 
 /* The event and the field that a refusal names, and its message. */
@@ -153,9 +193,9 @@ TEST_F(refusal, names_the_event_and_the_field)
 	EXPECT_STREQ("2 sample_type: must have the same sample_id fields as the stream's attr: "
 		     "TID TIME ID STREAM_ID CPU IDENTIFIER",
 		     BLAME_SECOND(e.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID));
-	EXPECT_STREQ("2 sample_type: has the bits 0x400, which are not supported",
-		     BLAME_SECOND(e.sample_type |= PERF_SAMPLE_RAW));
-	EXPECT_STREQ("2 precise_ip: is not supported", BLAME_SECOND(e.precise_ip = 2));
+	EXPECT_STREQ("2 sample_type: has the bits 0x800, which are not supported",
+		     BLAME_SECOND(e.sample_type |= PERF_SAMPLE_BRANCH_STACK));
+	EXPECT_STREQ("2 sigtrap: is not supported", BLAME_SECOND(e.sigtrap = 1));
 	EXPECT_STREQ("2 clockid: is 7, but must be 1 as in the stream's attr",
 		     BLAME_SECOND(e.clockid = CLOCK_BOOTTIME));
 	EXPECT_STREQ("2 sample_freq: is 200000, above the limit of 100000",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Attaching to a process that does not hold still, against /proc. */
+/* test-runs: twice */
 #include <linux/userfaultfd.h>
 #include <semaphore.h>
 

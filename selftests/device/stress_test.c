@@ -5,15 +5,19 @@
  * Kernel reports and leaks are found by scripts/vm.
  */
 /* test-guest: --cpus 4 */
+/* test-runs: twice */
 #include <liburing.h>
 
 #include "event_storm.h"
 #include "harness.h"
+#include "sample_storm.h"
 #include "storm.h"
 
 #define WATCH_CACHE   "perfmirror_watch"
 #define ROUND_SECONDS 10
 #define WATCHERS      3
+/* A shorter run leaves the 1,000 threads to event_safety_test. */
+#define CROWD_SECONDS 60
 
 /* clang-format off */
 #define COUNTERS(X) \
@@ -113,39 +117,6 @@ static bool check(const char *call, int error, const int *allowed)
 
 #define CHECK(error, ...) check(#error, error, (const int[]){ __VA_ARGS__ })
 
-/* A group of a clock and the page faults, with either as its leader. */
-static int configure_with_samples(struct stream *stream, struct perfmirror_config config)
-{
-	const struct perf_event_attr attr = stream->log.attr;
-	const bool by_clock = below(2);
-	struct perf_event_attr group[2];
-	const struct perfmirror_config_event events[] = {
-		{ .attr = (uintptr_t)&group[0] },
-		{ .attr = (uintptr_t)&group[1], .flags = PERFMIRROR_EVENT_F_MEMBER },
-	};
-
-	group[0] = ATTR(.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID);
-	group[0].clockid = attr.clockid;
-	group[0].sample_type = attr.sample_type | PERF_SAMPLE_READ |
-			       (below(2) ? PERF_SAMPLE_CALLCHAIN : 0);
-	group[1] = group[0];
-	group[by_clock].config = PERF_COUNT_SW_PAGE_FAULTS;
-	group[!by_clock].config = PERF_COUNT_SW_CPU_CLOCK;
-	group[0].sample_period = by_clock ? SEC / 50 : 1 + below(50);
-	/* The smallest ring has room for this much. */
-	if (!below(3)) {
-		group[0].sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER |
-					PERF_SAMPLE_STACK_USER;
-		stream->log.attr.sample_type |= PERF_SAMPLE_ADDR;
-		group[0].sample_regs_user = 0xfff;
-		group[0].sample_stack_user = 8 * below(256);
-	}
-
-	config.events = (uintptr_t)events;
-	config.nr_events = ARRAY_SIZE(events);
-	return try_configure(stream->fd, attr, config);
-}
-
 static void enable_prototypes_at_random(int fd)
 {
 	static const char *const names[] = { "exec",	  "write",     "writing", "exiting",
@@ -185,7 +156,7 @@ static bool configure_at_random(struct stream *stream)
 	}
 	stream->log.attr = attr;
 	if (!CHECK(below(4) ? try_configure(stream->fd, attr, config) :
-			      configure_with_samples(stream, config),
+			      sample_storm_configure(stream, config, &seed, &shared->execs),
 		   0))
 		return false;
 	if (below(2))
@@ -255,6 +226,7 @@ static void act_at_random(struct stream *stream)
 		add(controls, 1);
 		break;
 	case 4:
+		CHECK(errno_of(ioctl(fd, PERFMIRROR_IOC_PAUSE_SAMPLES, !below(3))), 0);
 		usleep(below(50000));
 		break;
 	case 5:
@@ -488,6 +460,7 @@ static void reload_until(int64_t end)
 	int module = open_module("perfmirror");
 	pid_t opener;
 
+	event_storm_try_unloading();
 	set(shared->round_over, false);
 	opener = spawn(open_while_reloading, 0);
 	do {
@@ -540,26 +513,19 @@ static void play_round(int number, int64_t length)
 		(played - start) / SEC, (now(CLOCK_MONOTONIC) - played) / SEC);
 }
 
-/* The kernel patches its code at the first and last of each, and QEMU can then run stale code. */
-static void hold_software_events(void)
-{
-	struct perf_event_attr attr = BARE_ATTR(.disabled = 1);
-
-	for (attr.config = 0; attr.config <= PERF_COUNT_SW_DUMMY; attr.config++)
-		must(syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
-}
-
 static void play(long seconds)
 {
 	int64_t end = now(CLOCK_MONOTONIC) + seconds * SEC;
 	int64_t length = seconds < 2 * ROUND_SECONDS ? seconds * SEC / 2 : ROUND_SECONDS * SEC;
 	pid_t plugger;
 
-	hold_software_events();
+	sample_storm_hold_events();
 	join_cgroup(cgroup, 0);
 	for (int i = 0; i < NR_STORM_KINDS; i++)
 		shared->storms[i] = spawn(storm, i);
 	plugger = spawn(hotplug, 0);
+	if (seconds >= CROWD_SECONDS)
+		reap(spawn(event_storm_crowd, 4));
 	for (int round = 0; round < 2 || now(CLOCK_MONOTONIC) < end; round++)
 		play_round(round, length);
 	set(shared->storms_over, true);

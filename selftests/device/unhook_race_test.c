@@ -4,6 +4,7 @@
  * module perfmirror_test_stall stops the exec at one call into perfmirror.ko after another,
  * so that the UNHOOK falls into every gap, whatever the functions are called.
  */
+/* test-runs: twice */
 #include "harness.h"
 #include "sample_log.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What each field of the attr does, against real perf. */
+/* test-runs: twice */
 #include "harness.h"
 #include "twin.h"
 

@@ -170,7 +170,7 @@ TEST_F(hardware, a_group_counts_what_perf_counts)
 /* No PMU has this many counters to spare. */
 static struct events too_many(struct perf_event_attr first, struct perf_event_attr others)
 {
-	struct events events = { PERFMIRROR_MAX_EVENTS, { first } };
+	struct events events = { PERFMIRROR_MAX_VALUES, { first } };
 
 	for (unsigned int i = 1; i < events.nr; i++)
 		events.at[i] = others;

@@ -3,7 +3,7 @@
  * The same seeded sequence of opens, ioctls, mmaps and reads on the kernel and on the module,
  * with an actor at work in between. The errnos and the records must be the same.
  */
-/* test-runs: everywhere */
+/* test-runs: twice everywhere */
 #include "event_pair.h"
 #include "harness.h"
 

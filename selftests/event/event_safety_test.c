@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a program may not do with an event, and what it can do without harm. */
-/* test-runs: everywhere */
+/* test-runs: twice everywhere */
 #include <linux/capability.h>
 #include <perfmirror/perfmirror.h>
 #include <sys/resource.h>
 
 #include "event_pair.h"
+#include "event_storm.h"
 #include "harness.h"
 
 #define WRITABLE    (PROT_READ | PROT_WRITE)
 #define REFCNT	    "/sys/module/perfmirror/refcnt"
 #define MAX_WATCHES 64
-#define NR_THREADS  1000
-#define NR_CPUS	    2
 
 static int try_open(struct perf_event_attr attr, int pid, int cpu)
 {
@@ -207,40 +206,9 @@ TEST(only_a_fitting_counter_is_taken_and_only_once)
 	EXPECT_EQ(0, try_adopt(device, attr, counter));
 }
 
-static pthread_barrier_t all_are_open;
-static int outputs[NR_CPUS];
-
-static void *mark_with_own_events(void *unused)
-{
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
-		must(ioctl(must(try_open(ATTR(.comm = 1), 0, cpu)), PERF_EVENT_IOC_SET_OUTPUT,
-			   outputs[cpu]));
-	pthread_barrier_wait(&all_are_open);
-	mark(1);
-	return unused;
-}
-
 TEST(a_thousand_threads_with_an_event_for_each_cpu)
 {
-	const struct rlimit files = { 4 * NR_THREADS * NR_CPUS, 4 * NR_THREADS * NR_CPUS };
-	struct perf_event_mmap_page *rings[NR_CPUS];
-	static pthread_t threads[NR_THREADS];
-
-	must(setrlimit(RLIMIT_NOFILE, &files));
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
-		outputs[cpu] = try_open(ATTR(), 0, cpu);
-		rings[cpu] = ring_of(outputs[cpu], 64);
-	}
-	pthread_barrier_init(&all_are_open, NULL, NR_THREADS);
-	for (int i = 0; i < NR_THREADS; i++)
-		threads[i] = start_thread(mark_with_own_events, NULL);
-	for (int i = 0; i < NR_THREADS; i++)
-		pthread_join(threads[i], NULL);
-	/* A join can return before the thread's EXIT. */
-	wait_until(strstr(read_text("/proc/self/status"), "Threads:\t1\n"));
-
-	for (int type = PERF_RECORD_COMM; type <= PERF_RECORD_EXIT; type++)
-		EXPECT_EQ(NR_THREADS, event_count(rings[0], type) + event_count(rings[1], type));
+	event_storm_crowd(2);
 }
 
 TEST_HARNESS_MAIN

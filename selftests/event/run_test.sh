@@ -26,6 +26,18 @@ for signal in TERM HUP USR2; do
 	wait "$target"
 	check_eq "it passes SIG$signal on" 7 $?
 done
+# A stop signal does nothing in an orphaned process group, so bash makes one that is not.
+cat >job <<-'EOF'
+	set -m
+	perfmirror run -- sh -c 'echo $$ >pid; exec load create ready await go' 2>/dev/null &
+	load await ready
+	kill -TSTP $! && load stopped "$(cat pid)" stopped $! create go
+	kill -CONT $! && wait -f $!
+EOF
+rm -f ready go
+check "it passes on a stop and a continue, and stops too" timeout 60 bash job
+run perfmirror run -- env -i "$(command -v perf)" stat -o /dev/null -e page-faults /bin/true
+check_eq "a child with an empty environment is served too" "0 " "$status $(cat err)"
 check_eq "the command gets the signal mask and the other libraries that it would have had" \
 	"$(grep -E 'SigBlk|SigIgn' /proc/self/status) libprofile_plugin.so" \
 	"$(LD_PRELOAD=libprofile_plugin.so perfmirror run -- sh -c \

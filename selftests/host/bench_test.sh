@@ -74,6 +74,11 @@ check_eq "a profile charges each count to its function, and ranks the difference
 | (trampolines and BPF programs) | 0 | - | - | 7 |
 | (user space) | 0 | - | - | 5 |' "$(grep '[0-9] |$' profile)"
 
+{ runs bare 0 0; runs perf 0 0; runs perfmirror 0 0; } >made-up-runs
+check_match "barriers and atomic operations are for each call, less the fixed and the bare ones" \
+	'^\| Call \| 2.00 \| 0.10 \| 3.00 \| 0.00 \|$' "$(printf '%s\n' '5 5' '15 25' '70 80' '100 130' \
+		'9 9' '20 29' | awk -f "$here/table.awk" -f "$here/barriers.awk" made-up-runs -)"
+
 "$bench" --quick --parts 'instructions merge' 6.1 >tables 2>errors
 check_eq "the benchmark runs" 0 $?
 [ ! -s errors ] || diag "$(cat errors)"

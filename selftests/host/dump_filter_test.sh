@@ -56,8 +56,17 @@ bad_event '{cs,{cs}}' "expected an event's name at position 5"
 bad_event '{}' "expected an event's name at position 2"
 bad_event 'cs}' "expected ',' or the end at position 3"
 bad_event 'cs,' "expected an event's name at position 4"
-bad_event '{cs,cs}:Sx' "modifiers u, k and S at position 10"
-bad_event "$(yes cs | head -n 33 | paste -sd,)" "too many events at position 97"
+bad_event '{cs,cs}:Sx' "modifiers ukhIHSDeWpP at position 10"
+bad_event "$(yes cs | head -n 1025 | paste -sd,)" "more than 1024 events"
+bad_event cycles:pp "cannot take precise samples at position 8"
+bad_event cs/period=0/ "the term 'period': give a positive number"
+bad_event cs/umask=1/ "the term 'umask': it is not known"
+bad_event cs/period=1 "expected '/' at position 12"
+bad_event mem:here "expected an address at position 5"
+ends "-C with a falling range" 2 "give numbers and ranges" perfmirror record -C 3-1 -- true
+ends "-D with ranges that overlap" 2 "rising ranges" perfmirror record -D 10-30,20-40 -- true
+ends "a register that there is not" 2 "the registers are" \
+	perfmirror record --sampler=module --user-regs=sp,zz -- true
 ends "-F with -c" 2 "cannot be combined" perfmirror record -F 1 -c 1 -- true
 ends "-F 0" 2 "positive" perfmirror record -F 0 -- true
 ends "--append to a pipe" 2 "cannot be combined" perfmirror record -A -o - -- true

@@ -58,6 +58,9 @@ check_eq "callchains start at the sample's address" true \
 	"$(jq -s 'map(select(.callchain) | .callchain[1] == .ip) | all and length > 0' out)"
 agrees perf "$files/tracepoint-pipe.data"
 check_eq "also in pipe mode" sched:sched_process_exec "$(events)"
+check_same "a tracepoint's fields are those that perf shows" \
+	"$(perf script -f -i "$files/tracepoint-pipe.data" -F trace | awk '{ print $1, $2, $3 }')" \
+	"$(jq -r '.fields // empty | "filename=\(.filename) pid=\(.pid) old_pid=\(.old_pid)"' out)"
 agrees perf "$files/arm32.data"
 agrees perf "$files/zstd-6.1.data"
 agrees perf-latest "$files/zstd-7.3.data"

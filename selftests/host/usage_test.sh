@@ -39,8 +39,8 @@ ends "a bad call graph" 2 "the modes are fp and dwarf" perfmirror record --call-
 ends "files that are not switched" 2 "needs --switch-output" perfmirror record --switch-max-files 2 -- true
 ends "an option of perf's that is refused" 2 "--timestamp-filename is not supported: " \
 	perfmirror record --timestamp-filename -- true
-ends "one that needs perf, without perf" 2 "--cpu=1 needs perf record, but perf is not installed" \
-	env PATH=/none "$(command -v perfmirror)" record -e cs -C 1 -- true
+ends "one that needs perf, without perf" 2 "--uid=1 needs perf record, but perf is not installed" \
+	env PATH=/none "$(command -v perfmirror)" record -e cs -u 1 -- true
 ends "a mistyped event, without perf" 2 "not installed.*nearest: cycles" \
 	env PATH=/none "$(command -v perfmirror)" record -e cycels -- true
 ends "or with the module's sampler" 2 "--weight needs perf record, but --sampler=module" \

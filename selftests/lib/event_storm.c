@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "event_storm.h"
 
+#include <sys/resource.h>
+
+#include "actor.h"
 #include "event_pair.h"
 #include "system.h"
 
@@ -144,4 +147,70 @@ void event_storm_play(const struct event_storm *storm, uint64_t seed)
 	thread = start_thread(play, &players[1]);
 	play(&players[0]);
 	pthread_join(thread, NULL);
+}
+
+#define CROWD_THREADS 1000
+#define CROWD_CPUS    4
+
+static struct {
+	pthread_barrier_t all_are_open;
+	int nr_cpus, outputs[CROWD_CPUS];
+} crowd;
+
+static int open_own_event(struct perf_event_attr attr, int cpu)
+{
+	return must(event_open_on(OF_MODULE, &attr, 0, cpu, -1, 0));
+}
+
+static void *mark_with_own_events(void *unused)
+{
+	for (int cpu = 0; cpu < crowd.nr_cpus; cpu++)
+		must(ioctl(open_own_event(ATTR(.comm = 1), cpu), PERF_EVENT_IOC_SET_OUTPUT,
+			   crowd.outputs[cpu]));
+	pthread_barrier_wait(&crowd.all_are_open);
+	mark(1);
+	return unused;
+}
+
+void event_storm_crowd(long nr_cpus)
+{
+	const struct rlimit files = { 4 * nr_cpus * CROWD_THREADS, 4 * nr_cpus * CROWD_THREADS };
+	struct perf_event_mmap_page *rings[CROWD_CPUS];
+	static pthread_t threads[CROWD_THREADS];
+
+	require(nr_cpus <= CROWD_CPUS);
+	must(setrlimit(RLIMIT_NOFILE, &files));
+	crowd.nr_cpus = nr_cpus;
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		crowd.outputs[cpu] = open_own_event(ATTR(), cpu);
+		rings[cpu] = event_map(crowd.outputs[cpu], 64, PROT_READ | PROT_WRITE);
+		require(rings[cpu]);
+	}
+	pthread_barrier_init(&crowd.all_are_open, NULL, CROWD_THREADS);
+	for (int i = 0; i < CROWD_THREADS; i++)
+		threads[i] = start_thread(mark_with_own_events, NULL);
+	for (int i = 0; i < CROWD_THREADS; i++)
+		pthread_join(threads[i], NULL);
+	/* A join can return before the thread's EXIT. */
+	wait_until(strstr(read_text("/proc/self/status"), "Threads:\t1\n"));
+
+	for (int type = PERF_RECORD_COMM; type <= PERF_RECORD_EXIT; type++) {
+		long count = 0;
+
+		for (int cpu = 0; cpu < nr_cpus; cpu++)
+			count += event_count(rings[cpu], type);
+		if (count != CROWD_THREADS)
+			die("%ld records of type %d from %d threads", count, type, CROWD_THREADS);
+	}
+}
+
+void event_storm_try_unloading(void)
+{
+	const int fd = open_own_event(ATTR(.comm = 1), -1);
+	struct perf_event_mmap_page *ring = event_map(fd, 1, PROT_READ);
+
+	require(ring);
+	close(fd);
+	require(errno_of(syscall(SYS_delete_module, "perfmirror", O_NONBLOCK)) == EAGAIN);
+	must(munmap(ring, 2 * PAGE));
 }

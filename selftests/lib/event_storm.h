@@ -17,5 +17,9 @@ struct event_storm {
 
 /* Leaves some events open and mapped, for the process's exit to end. */
 void event_storm_play(const struct event_storm *storm, uint64_t seed);
+/* 1,000 threads each have an event for each CPU, and must all show in the rings. */
+void event_storm_crowd(long nr_cpus);
+/* The module must stay while a ring is mapped, even with no descriptor left. */
+void event_storm_try_unloading(void);
 
 #endif

@@ -7,8 +7,15 @@
 . "$PERFMIRROR_TESTLIB/cli.sh"
 
 tracing=/sys/kernel/tracing
-echo 'p:judge/ring perf_mmap' >>$tracing/kprobe_events
-echo 1 >$tracing/events/judge/ring/enable
+
+# Some of perf's tests turn all kprobes off, or remove them.
+count_kernel_rings()
+{
+	[ -d $tracing/events/judge ] || echo 'p:judge/ring perf_mmap' >>$tracing/kprobe_events
+	echo 1 >$tracing/events/judge/ring/enable
+}
+
+count_kernel_rings
 
 # judge_done: in place of tap_done.
 judge_done()
@@ -29,6 +36,7 @@ kernel_rings()
 # on_module NAME COMMAND...: as run does. The kernel must give out no ring meanwhile.
 on_module()
 {
+	count_kernel_rings
 	judged_name=$1 rings_before=$(kernel_rings)
 	shift
 	run perfmirror run -- "$@"

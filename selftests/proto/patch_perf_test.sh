@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # Off-CPU samples and deferred call chains as stock perf shows them, from a stream and under run.
+# test-runs: twice
 
 # shellcheck source=selftests/lib/cli.sh
 . "$PERFMIRROR_TESTLIB/cli.sh"

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Usage: bench_load [-d DEPTH] [-f FILES] [-p PROCESSES] [-r] [-s PERIOD] [-t THREADS] LOAD COUNT
+ * Usage: bench_load [-d DEPTH] [-f FILES] [-p PROCESSES] [-r] [-t THREADS] LOAD COUNT
  * Does one thing COUNT times, for bench_measure. Files are made in the current folder.
  *
  *   -d  put the mapped files this many folders further down
  *   -f  map this many files, and take another one for each call
  *   -p  share COUNT among this many children, each on a CPU of its own
  *   -r  run under SCHED_FIFO, whose work for a switch does not depend on the past
- *   -s  in the load "fork", one child in this many stays until the end
  *   -t  have this many threads; all but one sleep
  */
 #include <err.h>
@@ -33,7 +32,7 @@
 #define ANY_CHILD  (-1)
 
 static char *mappings[MAX_FILES];
-static long nr_files = 1, stay_period;
+static long nr_files = 1;
 
 static long must(long result, const char *what)
 {
@@ -143,42 +142,15 @@ static void load_mmap(long count)
 		must(munmap(map(PAGE, PROT_READ | PROT_EXEC, fd), PAGE), "munmap");
 }
 
-static void wait_for_close(const int *pipe_ends)
-{
-	char byte;
-
-	close(pipe_ends[1]);
-	must(read(pipe_ends[0], &byte, 1), "read");
-}
-
-/*
- * If each child ends before the next begins, all get the same slab objects. Whether freeing
- * those takes the slow path is then the luck of the run, and costs as much as a recorder.
- * A child that stays makes the later ones use other objects, so the luck evens out.
- */
 static void load_fork(long count)
 {
-	long nr_staying = 0;
-	int release[2];
-
-	must(pipe(release), "pipe");
 	while (count--) {
-		const bool stays = stay_period && count % stay_period == 0;
 		const pid_t child = must(fork(), "fork");
 
-		if (!child) {
-			if (stays)
-				wait_for_close(release);
+		if (!child)
 			_exit(0);
-		}
-		if (stays)
-			nr_staying++;
-		else
-			reap(child);
+		reap(child);
 	}
-	close(release[1]);
-	while (nr_staying--)
-		reap(ANY_CHILD);
 }
 
 static int exit_at_once(void *unused __attribute__((unused)))
@@ -287,7 +259,7 @@ int main(int argc, char **argv)
 	const struct load *load;
 	int option;
 
-	while ((option = getopt(argc, argv, "d:f:p:rs:t:")) != -1) {
+	while ((option = getopt(argc, argv, "d:f:p:rt:")) != -1) {
 		if (option == 'd')
 			depth = number(optarg, 0, 100);
 		else if (option == 'f')
@@ -296,8 +268,6 @@ int main(int argc, char **argv)
 			processes = number(optarg, 1, CPU_SETSIZE);
 		else if (option == 'r')
 			must(sched_setscheduler(0, SCHED_FIFO, &lowest), "sched_setscheduler");
-		else if (option == 's')
-			stay_period = number(optarg, 1, 1000000);
 		else if (option == 't')
 			threads = number(optarg, 1, 100000);
 		else

@@ -69,6 +69,26 @@ static int check_module(void)
 	return 0;
 }
 
+/*
+ * ftrace's trampoline has a name in /proc/kallsyms only while some probe is attached. With this
+ * event it keeps its name from a "perf record" to the "perf report" that follows.
+ */
+static int keep_probe_attached(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_PAGE_FAULTS,
+		.sample_period = 1,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+
+	if (perfmirror_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) < 0)
+		return library_error();
+	return 0;
+}
+
 static int run_command(struct shim_reports *reports)
 {
 	struct perfmirror_command *command;
@@ -100,6 +120,8 @@ static int run(void)
 	status = set_environment();
 	if (!status)
 		status = check_module();
+	if (!status)
+		status = keep_probe_attached();
 	if (!status)
 		status = shim_reports_open(&reports);
 	if (status)

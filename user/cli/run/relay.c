@@ -6,15 +6,12 @@
 
 #include "run/relay.h"
 
-/* Those that stop a job stop us too, as the shell expects. Returns a descriptor. */
+/* Returns a descriptor. */
 static int catch_signals(void)
 {
 	sigset_t set;
 
 	sigfillset(&set);
-	sigdelset(&set, SIGTSTP);
-	sigdelset(&set, SIGTTIN);
-	sigdelset(&set, SIGTTOU);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	/* If it were ignored, the command's status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
@@ -27,6 +24,20 @@ static bool is_for_command(const struct signalfd_siginfo *info, pid_t command)
 	if (info->ssi_code > 0)
 		return info->ssi_signo == SIGHUP && getsid(0) == getpid();
 	return (pid_t)info->ssi_pid != command && (pid_t)info->ssi_pid != getpid();
+}
+
+/* The shell waits for us to stop, and not for the command. */
+static void follow_job_stop(int signal_number)
+{
+	sigset_t set;
+
+	if (signal_number != SIGTSTP && signal_number != SIGTTIN && signal_number != SIGTTOU)
+		return;
+	sigemptyset(&set);
+	sigaddset(&set, signal_number);
+	raise(signal_number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
 static void relay(struct perfmirror_command *command, struct shim_reports *reports, int signals)
@@ -43,6 +54,7 @@ static void relay(struct perfmirror_command *command, struct shim_reports *repor
 		while (read(signals, &info, sizeof(info)) > 0) {
 			if (is_for_command(&info, pid))
 				kill(pid, info.ssi_signo);
+			follow_job_stop(info.ssi_signo);
 		}
 		shim_reports_read(reports);
 	}

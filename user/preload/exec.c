@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Keeps the shim in a child that is started with an environment of its own, as by perf daemon. */
+#include <alloca.h>
+#include <dlfcn.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "live/event_open.h"
+
+static const char *const names[] = { RUN_SOCKET_VARIABLE, "LD_PRELOAD", PROTO_VARIABLE,
+				     "ASAN_OPTIONS" };
+
+/* Each as NAME=VALUE, or NULL. The program may clear its own environment. */
+static char *settings[ARRAY_SIZE(names)];
+
+static __typeof__(execve) *libc_execve, *libc_execvpe;
+static __typeof__(posix_spawn) *libc_spawn, *libc_spawnp;
+
+/* Also called if another library's constructor comes first. */
+static __attribute__((constructor)) void remember(void)
+{
+	if (libc_execve)
+		return;
+	libc_execvpe = dlsym(RTLD_NEXT, "execvpe");
+	libc_spawn = dlsym(RTLD_NEXT, "posix_spawn");
+	libc_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
+	libc_execve = dlsym(RTLD_NEXT, "execve");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *value = secure_getenv(names[i]);
+
+		if (value && asprintf(&settings[i], "%s=%s", names[i], value) < 0)
+			settings[i] = NULL;
+	}
+}
+
+static bool has_variable(char *const *environment, const char *name)
+{
+	const size_t length = strlen(name);
+
+	for (; environment && *environment; environment++) {
+		if (!strncmp(*environment, name, length) && (*environment)[length] == '=')
+			return true;
+	}
+	return false;
+}
+
+/* One that has our socket was inherited, and what else it lacks was taken out on purpose. */
+static bool is_complete(char *const *environment)
+{
+	remember();
+	return !settings[0] || has_variable(environment, names[0]);
+}
+
+static size_t size_of_copy(char *const *environment)
+{
+	size_t count = ARRAY_SIZE(names) + 1;
+
+	while (environment && *environment++)
+		count++;
+	return count * sizeof(*environment);
+}
+
+static char *const *copy_with_settings(char **copy, char *const *environment)
+{
+	char **end = copy;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (settings[i] && !has_variable(environment, names[i]))
+			*end++ = settings[i];
+	}
+	while (environment && *environment)
+		*end++ = *environment++;
+	*end = NULL;
+	return copy;
+}
+
+/* On the stack, since the caller can be a child of vfork(). */
+#define completed(environment)      \
+	(is_complete(environment) ? \
+		 (environment) :    \
+		 copy_with_settings(alloca(size_of_copy(environment)), environment))
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+int execve(const char *path, char *const argv[], char *const envp[])
+{
+	envp = completed(envp);
+	return libc_execve(path, argv, envp);
+}
+
+int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+	envp = completed(envp);
+	return libc_execvpe(file, argv, envp);
+}
+
+int execv(const char *path, char *const argv[])
+{
+	return execve(path, argv, environ);
+}
+
+int execvp(const char *file, char *const argv[])
+{
+	return execvpe(file, argv, environ);
+}
+
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+		const posix_spawnattr_t *attr, char *const argv[], char *const envp[])
+{
+	envp = completed(envp);
+	return libc_spawn(pid, path, actions, attr, argv, envp);
+}
+
+int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
+		 const posix_spawnattr_t *attr, char *const argv[], char *const envp[])
+{
+	envp = completed(envp);
+	return libc_spawnp(pid, file, actions, attr, argv, envp);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -11,8 +11,8 @@ static void add_marker(struct mirror_walk *walk, u64 context)
 }
 
 /* For an overflow handler. @chain has room for mirror_callchain_size(@max_frames) bytes. */
-void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames,
-			   bool kernel, bool user, struct pt_regs *regs)
+void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames, bool kernel,
+			   bool user, struct pt_regs *regs)
 {
 	struct mirror_walk walk = { .chain = chain, .frames_left = max_frames };
 

@@ -13,7 +13,7 @@ static inline size_t mirror_callchain_size(unsigned int max_frames)
 	return sizeof(struct mirror_callchain) + (max_frames + 2) * sizeof(u64);
 }
 
-void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames,
-			   bool kernel, bool user, struct pt_regs *regs);
+void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames, bool kernel,
+			   bool user, struct pt_regs *regs);
 
 #endif /* MIRROR_CALLCHAIN_H */

@@ -51,8 +51,8 @@ static struct perf_event *create_breakpoint(struct perf_event_attr *attr, int cp
 
 /* EOPNOTSUPP for a PMU that is not the CPU's own, or whose output is not samples. */
 struct perf_event *mirror_counter_create(struct perf_event_attr *attr, int cpu,
-				       struct task_struct *task, perf_overflow_handler_t handler,
-				       void *context)
+					 struct task_struct *task, perf_overflow_handler_t handler,
+					 void *context)
 {
 	struct perf_event *event;
 

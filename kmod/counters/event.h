@@ -7,8 +7,8 @@
 
 struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *settings);
 struct perf_event *mirror_counter_create(struct perf_event_attr *attr, int cpu,
-				       struct task_struct *task, perf_overflow_handler_t handler,
-				       void *context);
+					 struct task_struct *task, perf_overflow_handler_t handler,
+					 void *context);
 struct mirror_counter_times mirror_event_times(struct perf_event *event);
 struct mirror_period mirror_event_period(const struct perf_event *event);
 void mirror_event_set_period(struct perf_event *event, const struct mirror_period *period);

@@ -131,7 +131,8 @@ int mirror_counter_check(struct perf_event *counter, const struct perf_event_att
 		int err;
 		const char *what;
 	} lacking[] = {
-		{ has_aux_area(counter) || mirror_attr_traces_branches(attr), -ENOENT, "AUX areas" },
+		{ has_aux_area(counter) || mirror_attr_traces_branches(attr), -ENOENT,
+		  "AUX areas" },
 		{ attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT,
 		  -ENOENT, "BPF output events" },
 		/* The PMU's driver can write a batch of them past the probe. */

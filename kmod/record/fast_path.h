@@ -29,34 +29,43 @@ static __always_inline bool mirror_has_fast_path(const struct mirror_stream *str
 }
 
 /*
- * Opens @writer and reserves one record of @size bytes. Sets @body to what follows its
- * header. Needs mirror_has_fast_path(). Close it with mirror_stream_writer_close().
+ * Opens @writer and returns room for @size bytes, or NULL. Needs mirror_has_fast_path().
+ * Close it with mirror_stream_writer_close().
  */
+static __always_inline void *mirror_fast_claim(struct mirror_writer *writer,
+					       const struct mirror_watch *watch,
+					       const struct task_struct *task, unsigned int size)
+{
+	struct mirror_cpu *cpu = this_cpu_ptr(watch->stream->cpus);
+	unsigned long position;
+	u64 key;
+
+	if (unlikely(READ_ONCE(cpu->itrace_start_due) | atomic_long_read(&cpu->unreported)))
+		return NULL;
+
+	mirror_ring_enter(&cpu->ring);
+	if (!mirror_ring_claim(&cpu->ring, size, ktime_get_mono_fast_ns, &position, &key)) {
+		mirror_ring_leave(&cpu->ring);
+		return NULL;
+	}
+	mirror_writer_init(writer, cpu, watch, task);
+	writer->time = key + writer->stream->settings.key_format.time_offset;
+	return mirror_ring_at(&cpu->ring, position);
+}
+
+/* The same for one record. Sets @body to what follows its header. */
 static __always_inline bool mirror_fast_reserve(struct mirror_writer *writer,
 						const struct mirror_watch *watch,
 						const struct task_struct *task, u32 type, u16 misc,
 						unsigned int size, void **body)
 {
-	struct mirror_cpu *cpu = this_cpu_ptr(watch->stream->cpus);
-	struct perf_event_header *header;
-	unsigned long position;
-	u64 key;
+	struct perf_event_header *header = mirror_fast_claim(writer, watch, task, size);
 
-	if (unlikely(READ_ONCE(cpu->itrace_start_due) | atomic_long_read(&cpu->unreported)))
+	if (!header)
 		return false;
-
-	mirror_ring_enter(&cpu->ring);
-	if (!mirror_ring_claim(&cpu->ring, size, ktime_get_mono_fast_ns, &position, &key)) {
-		mirror_ring_leave(&cpu->ring);
-		return false;
-	}
-	local_inc(&cpu->produced[type]);
-	header = mirror_ring_at(&cpu->ring, position);
+	local_inc(&writer->cpu->produced[type]);
 	*header = (struct perf_event_header){ .type = type, .misc = misc, .size = size };
 	*body = header + 1;
-
-	mirror_writer_init(writer, cpu, watch, task);
-	writer->time = key + writer->stream->settings.key_format.time_offset;
 	return true;
 }
 

@@ -64,7 +64,8 @@ static __always_inline bool write_sample_fast(const struct sample *sample)
 
 	if (!settings->fast_path || !mirror_has_fast_path(watch->stream) ||
 	    !mirror_fast_reserve(&writer, watch, current, PERF_RECORD_SAMPLE,
-				 mirror_sample_misc(sample->regs), settings->sample_size + raw_size, &body))
+				 mirror_sample_misc(sample->regs), settings->sample_size + raw_size,
+				 &body))
 		return false;
 	writer.id = sample->leader->id;
 	body = mirror_put_first_fields(&writer, body, fields, sample->regs, sample->data);

@@ -355,20 +355,52 @@ static __always_inline bool is_of_stream(const struct mirror_watch *watch)
 	return watch && !watch->stream->event;
 }
 
+/* The two records share an entry of the ring, and so one reading of the clock. */
+static __always_inline bool write_both_switches(const struct mirror_watch *out,
+						const struct mirror_watch *in,
+						struct task_struct *prev, struct task_struct *next)
+{
+	const unsigned int size = sizeof(struct perf_event_header) + MIRROR_USUAL_SAMPLE_ID_SIZE;
+	const struct mirror_stream *stream = out->stream;
+	struct perf_event_header *header;
+	struct mirror_writer writer;
+
+	if (in->stream != stream || !out->task || !stream->settings.attr.context_switch ||
+	    !mirror_has_fast_path(stream) || !mirror_watch_enabled(out) ||
+	    !mirror_watch_enabled(in))
+		return false;
+	header = mirror_fast_claim(&writer, out, prev, 2 * size);
+	if (!header)
+		return false;
+	local_add(2, &writer.cpu->produced[PERF_RECORD_SWITCH]);
+
+	*header = (struct perf_event_header){ PERF_RECORD_SWITCH, mirror_switch_out_misc(prev),
+					      size };
+	mirror_put_sample_id(&writer, (u64 *)(header + 1), MIRROR_USUAL_FIELDS);
+	header = (void *)header + size;
+	writer.pids = mirror_task_pids(stream, next);
+	*header = (struct perf_event_header){ PERF_RECORD_SWITCH, 0, size };
+	mirror_put_sample_id(&writer, (u64 *)(header + 1), MIRROR_USUAL_FIELDS);
+	mirror_stream_writer_close(&writer);
+	return true;
+}
+
 void mirror_sideband_switch(struct task_struct *prev, struct task_struct *next)
 {
-	struct mirror_watch *watch;
+	struct mirror_watch *watch = mirror_watch_first(prev), *in = mirror_watch_first(next);
 
-	for (watch = mirror_watch_first(prev); is_of_stream(watch);
-	     watch = mirror_watch_next(watch, prev)) {
+	if (watch && in && write_both_switches(watch, in, prev, next)) {
+		watch = mirror_watch_next(watch, prev);
+		in = mirror_watch_next(in, next);
+	}
+	for (; is_of_stream(watch); watch = mirror_watch_next(watch, prev)) {
 		if (watch->stream->settings.attr.context_switch && mirror_watch_enabled(watch))
 			write_switch(watch, prev, next, mirror_switch_out_misc(prev));
 	}
 	if (!hlist_empty(&mirror_scope_watches))
 		mirror_parking_switch(prev, next);
 
-	for (watch = mirror_watch_first(next); is_of_stream(watch);
-	     watch = mirror_watch_next(watch, next)) {
+	for (watch = in; is_of_stream(watch); watch = mirror_watch_next(watch, next)) {
 		if (!mirror_watch_enabled(watch))
 			continue;
 		call_sched_in_types(watch, next);

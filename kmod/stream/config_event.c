@@ -127,8 +127,8 @@ static int check_period(const struct mirror_event_settings *settings, u32 event,
 	return 0;
 }
 
-static int check_registers_and_stack(const struct perf_event_attr *attr, unsigned long ring_size, u32 event,
-			    struct perfmirror_refusal *refusal)
+static int check_registers_and_stack(const struct perf_event_attr *attr, unsigned long ring_size,
+				     u32 event, struct perfmirror_refusal *refusal)
 {
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER && !attr->sample_regs_user)
 		return mirror_refuse(-EINVAL, refusal, event, "sample_regs_user",
@@ -257,7 +257,8 @@ int mirror_settings_add_events(struct mirror_settings *settings,
 		err = check_event(&events[i], &settings->attr, i + 1, refusal);
 		if (err)
 			return err;
-		err = check_registers_and_stack(&events[i].attr, settings->ring_size, i + 1, refusal);
+		err = check_registers_and_stack(&events[i].attr, settings->ring_size, i + 1,
+						refusal);
 		if (err)
 			return err;
 	}

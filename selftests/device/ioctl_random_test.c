@@ -263,7 +263,8 @@ static void plan_control(struct run *run, struct call *call)
 	/* Most STOPs are bad, or little else would happen to a running stream. */
 	if (one_in(run, 4) != stop)
 		call->arg = 1UL << random_below(&run->seed, 64);
-	refuse_if(call, call->arg > (stop || call->request == PERFMIRROR_IOC_PAUSE_SAMPLES), EINVAL);
+	refuse_if(call, call->arg > (stop || call->request == PERFMIRROR_IOC_PAUSE_SAMPLES),
+		  EINVAL);
 	if (!stop && call->request != PERFMIRROR_IOC_FLUSH)
 		refuse_if(call, run->now.stopped, ESHUTDOWN);
 	if (call->request == PERFMIRROR_IOC_SNAPSHOT)

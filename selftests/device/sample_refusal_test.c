@@ -44,7 +44,7 @@ TEST_F(refusal, fields_that_are_not_honoured)
 	/* Its config1 is a pointer, which only the caller's own task could follow. */
 	EXPECT_EQ(EOPNOTSUPP,
 		  CHANGED(e.type = read_number("/sys/bus/event_source/devices/kprobe/type"),
-			  e.config = 0, e.kprobe_func = (uintptr_t)"vfs_read"));
+			  e.config = 0, e.kprobe_func = (uintptr_t) "vfs_read"));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.type = PERF_TYPE_HARDWARE, e.precise_ip = 1));
 	EXPECT_EQ(EOPNOTSUPP, CHANGED(e.config = PERF_COUNT_SW_BPF_OUTPUT));
 	for (__u64 pmu = 0; pmu <= PERF_TYPE_RAW; pmu += PERF_TYPE_RAW)

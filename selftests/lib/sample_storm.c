@@ -58,7 +58,8 @@ int sample_storm_configure(struct stream *stream, struct perfmirror_config confi
 	group[0].sample_type = attr.sample_type | PERF_SAMPLE_READ |
 			       (random_below(seed, 2) ? PERF_SAMPLE_CALLCHAIN : 0);
 	group[1] = group[0];
-	group[1].config = random_below(seed, 2) ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_PAGE_FAULTS;
+	group[1].config = random_below(seed, 2) ? PERF_COUNT_SW_CPU_CLOCK :
+						  PERF_COUNT_SW_PAGE_FAULTS;
 	choose_leader(&group[0], seed, word);
 	/* The smallest ring has room for this much. */
 	if (!random_below(seed, 3)) {

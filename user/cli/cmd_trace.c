@@ -112,7 +112,8 @@ static int trace_to_the_end(struct tracing *tracing)
 		    record->subtype == PERFMIRROR_SYNTH_SNAPSHOT_END)
 			status = session_start_command(&tracing->session);
 		if (step == PERFMIRROR_STEP_WOKEN)
-			status = session_woken(&tracing->session, perfmirror_stream_woken_by(stream));
+			status = session_woken(&tracing->session,
+					       perfmirror_stream_woken_by(stream));
 	} while (step && !err && !status);
 	if (status)
 		return status;

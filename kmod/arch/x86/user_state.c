@@ -55,14 +55,13 @@ u64 mirror_arch_regs_abi(void)
 
 u64 *mirror_arch_put_regs(u64 *field, struct pt_regs *regs, u64 mask, bool saved_on_entry)
 {
-	const u64 unsure = saved_on_entry && in_nmi() ? UNSURE_IN_NMI : 0;
-
-	for (; mask; mask &= mask - 1) {
-		const unsigned int number = __ffs(mask);
-
-		*field++ = unsure & BIT_ULL(number) ? U64_MAX :
-						      regs_get_register(regs, offsets[number]);
-	}
+	for (u64 left = mask; left; left &= left - 1)
+		*field++ = *(const u64 *)((const void *)regs + offsets[__ffs(left)]);
+	if (likely(!saved_on_entry || !in_nmi()))
+		return field;
+	/* Each is as far from the end as there are registers from it on. */
+	for (u64 left = mask & UNSURE_IN_NMI; left; left &= left - 1)
+		*(field - hweight64(mask >> __ffs(left))) = U64_MAX;
 	return field;
 }
 

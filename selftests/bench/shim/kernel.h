@@ -29,6 +29,7 @@ typedef u64 atomic64_t;
 #define READ_ONCE(x)		    __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	    __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
+#define data_race(x)		    (x)
 #define barrier()		    __atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define smp_mb()		    __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define smp_rmb()		    __atomic_thread_fence(__ATOMIC_ACQUIRE)

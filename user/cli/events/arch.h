@@ -9,7 +9,7 @@
  * the instruction and stack pointers. INSTRUCTION_LENGTH is that of a breakpoint on code.
  */
 #ifdef __aarch64__
-#define REGISTER_NAMES                                                                  \
+#define REGISTER_NAMES                                                                   \
 	"x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 x20 x21 " \
 	"x22 x23 x24 x25 x26 x27 x28 x29 lr sp pc"
 #define ALL_REGISTERS 0x1ffffffffULL

@@ -155,7 +155,8 @@ static bool add_terms(struct event_list *list, size_t first, const char *terms)
 		const size_t length = strlen(item->name);
 
 		if (!item->has_fixed_name)
-			snprintf(item->name + length, sizeof(item->name) - length, "/%.250s/", terms);
+			snprintf(item->name + length, sizeof(item->name) - length, "/%.250s/",
+				 terms);
 		if (!apply_terms(list, item, NULL, terms))
 			return false;
 	}
@@ -180,7 +181,8 @@ static bool parse_event(struct parser *parser)
 		if (!add_events(parser, start, name.text))
 			return false;
 		has_terms = accept(parser, '/');
-		if (has_terms && !(take_terms(parser, &terms) && add_terms(list, first, terms.text)))
+		if (has_terms &&
+		    !(take_terms(parser, &terms) && add_terms(list, first, terms.text)))
 			return false;
 	}
 	/* After terms they need no colon. */

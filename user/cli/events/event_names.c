@@ -174,8 +174,10 @@ bool add_tracepoints(struct event_list *list, const char *system, const char *na
 		return list_problem(list, "%s", perfmirror_last_error());
 	snprintf(pattern, sizeof(pattern), TRACEFS_EVENTS "%s/%s/id", system, name);
 	if (glob(pattern, 0, NULL, &found))
-		return list_problem(list, "there is no tracepoint '%.60s:%.60s'; see " TRACEFS
-				    "/available_events", system, name);
+		return list_problem(list,
+				    "there is no tracepoint '%.60s:%.60s'; see " TRACEFS
+				    "/available_events",
+				    system, name);
 	for (size_t i = 0; i < found.gl_pathc && ok; i++)
 		ok = add_tracepoint(list, found.gl_pathv[i]);
 	globfree(&found);

@@ -115,7 +115,8 @@ static const char *apply_number(struct listed_event *item, const char *pmu, cons
 		return value <= PERFMIRROR_MAX_RECORD_SIZE ? NULL : TOO_LARGE;
 	}
 	if (!config)
-		return format.text[0] ? set_bits(&item->attr, format.text, value) : "it is not known";
+		return format.text[0] ? set_bits(&item->attr, format.text, value) :
+					"it is not known";
 	*config = value;
 	return NULL;
 }

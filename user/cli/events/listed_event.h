@@ -43,7 +43,8 @@ struct event_list {
 #define MODIFIER(letter) (1ULL << ((letter) - 'A'))
 
 /* Notes the problem, and is false, as each parsing function is after an error. */
-#define list_problem(list, ...) (snprintf((list)->problem, sizeof((list)->problem), __VA_ARGS__), false)
+#define list_problem(list, ...) \
+	(snprintf((list)->problem, sizeof((list)->problem), __VA_ARGS__), false)
 
 /* Returns NULL if there is no room. The earlier items may move. */
 static inline struct listed_event *event_list_add(struct event_list *list, __u32 type, __u64 config)
@@ -56,7 +57,8 @@ static inline struct listed_event *event_list_add(struct event_list *list, __u32
 		(void)list_problem(list, "out of memory");
 		return NULL;
 	}
-	list->items[list->count] = (struct listed_event){ .attr = { .type = type, .config = config } };
+	list->items[list->count] =
+		(struct listed_event){ .attr = { .type = type, .config = config } };
 	return &list->items[list->count++];
 }
 

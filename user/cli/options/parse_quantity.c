@@ -182,7 +182,8 @@ static bool take_delay(const char **text, __u64 *time)
 
 const char *parse_delay(const char *text, struct delay *delay)
 {
-	static const char advice[] = "give milliseconds, or rising ranges of them such as 10-20,30-40";
+	static const char advice[] =
+		"give milliseconds, or rising ranges of them such as 10-20,30-40";
 	__u64 *times = delay->times;
 
 	for (delay->count = 0; delay->count < ARRAY_SIZE(delay->times); text++) {

@@ -14,7 +14,8 @@ int delay_prepare(struct perfmirror_stream *stream)
 static int wait_for_next(struct delay_timer *timer, struct perfmirror_stream *stream)
 {
 	const __u64 time = timer->start + min_u64(live.delay.times[timer->passed], INT64_MAX / 2);
-	const struct itimerspec setting = { .it_value = { time / NSEC_PER_SEC, time % NSEC_PER_SEC } };
+	const struct itimerspec setting = { .it_value = { time / NSEC_PER_SEC,
+							  time % NSEC_PER_SEC } };
 
 	if (timer->fd < 0 || timerfd_settime(timer->fd, TFD_TIMER_ABSTIME, &setting, NULL))
 		return failure("cannot start a timer: %m");

@@ -71,7 +71,8 @@ static int take_period(const char *value)
 
 static int take_call_graph(const char *value)
 {
-	return check_value("--call-graph", value, parse_call_graph(value, &live.sampling.call_graph));
+	return check_value("--call-graph", value,
+			   parse_call_graph(value, &live.sampling.call_graph));
 }
 
 static int take_cpus(const char *value)
@@ -195,7 +196,8 @@ const struct cli_option live_option_table[] = {
 	  .take = take_interrupted_registers, .use = FOR_SAMPLER },
 	{ "cpu", 'C', "CPU[,CPU-CPU]", "of every task, but only on these CPUs", .take = take_cpus,
 	  .use = FOR_SAMPLER },
-	{ "delay", 'D', "MS", "only after so many milliseconds, or in ranges of them\nsuch as 10-20,30-40",
+	{ "delay", 'D', "MS",
+	  "only after so many milliseconds, or in ranges of them\nsuch as 10-20,30-40",
 	  .take = take_delay, .use = FOR_SAMPLER },
 	{ "exclude-perf", .set = &live.exclude_perf, .use = FOR_SAMPLER },
 	{ "raw-samples", 'R', .set = &live.sampling.raw_samples, .use = FOR_SAMPLER },

@@ -99,7 +99,8 @@ void perfmirror__events_forget(struct event_table *table)
 {
 	tdestroy(table->by_id, keep_entry);
 	free(table->entries);
-	*table = (struct event_table){ .newest = table->newest, .tracing_data = table->tracing_data };
+	*table = (struct event_table){ .newest = table->newest,
+				       .tracing_data = table->tracing_data };
 }
 
 void perfmirror__events_free(struct event_table *table)

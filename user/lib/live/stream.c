@@ -105,7 +105,8 @@ int perfmirror_stream_pause_samples(struct perfmirror_stream *stream, bool pause
 {
 	const int err = perfmirror__device_ioctl(stream, PERFMIRROR_IOC_PAUSE_SAMPLES, paused);
 
-	return err ? fail_with_errno(-err, "cannot %s the samples", paused ? "pause" : "resume") : 0;
+	return err ? fail_with_errno(-err, "cannot %s the samples", paused ? "pause" : "resume") :
+		     0;
 }
 
 int perfmirror_stream_snapshot(struct perfmirror_stream *stream)

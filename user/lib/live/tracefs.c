@@ -141,8 +141,9 @@ int perfmirror__read_tracefs(struct event_table *events)
 	}
 	add_trailer(&out);
 	if (!err)
-		err = out.out_of_memory ? fail_no_memory() :
-					  perfmirror__events_add_formats(events, out.data, out.size);
+		err = out.out_of_memory ?
+			      fail_no_memory() :
+			      perfmirror__events_add_formats(events, out.data, out.size);
 	free(out.data);
 	return err;
 }

@@ -113,7 +113,8 @@ struct cursor perfmirror__tracepoint_value(const struct tracepoint_field *field,
 	if (!field->is_dynamic || value.overrun)
 		return value;
 	place = take_u32(&value);
-	return part_of(raw, (place & 0xffff) + (field->is_relative ? field->offset + field->size : 0),
+	return part_of(raw,
+		       (place & 0xffff) + (field->is_relative ? field->offset + field->size : 0),
 		       place >> 16);
 }
 
@@ -126,7 +127,8 @@ struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 a
 
 	if (start) {
 		start += length;
-		end = memmem(start, min_size(strings.next + strings.left - start, MAX_KERNEL_STRING),
+		end = memmem(start,
+			     min_size(strings.next + strings.left - start, MAX_KERNEL_STRING),
 			     "\"\n", 2);
 	}
 	return end ? cursor_over(start, end - start) : (struct cursor){ .overrun = true };

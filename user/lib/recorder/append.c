@@ -199,10 +199,10 @@ static const char *find_conflict(const struct perf_event_attr *old,
 		return "other prototypes, or other values of their claims";
 	if (old->use_clockid != new->use_clockid || old->clockid != new->clockid)
 		return "another clock";
-	if (old->type != new->type || old->config != new->config ||
-	    old->config1 != new->config1 || old->config2 != new->config2 ||
-	    old->bp_type != new->bp_type || old->exclude_idle != new->exclude_idle ||
-	    old->exclude_user != new->exclude_user || old->exclude_kernel != new->exclude_kernel)
+	if (old->type != new->type || old->config != new->config || old->config1 != new->config1 ||
+	    old->config2 != new->config2 || old->bp_type != new->bp_type ||
+	    old->exclude_idle != new->exclude_idle || old->exclude_user != new->exclude_user ||
+	    old->exclude_kernel != new->exclude_kernel)
 		return "other events";
 	if (old->freq != new->freq || (!old->freq && old->sample_period != new->sample_period))
 		return "another sampling period or another grouping";

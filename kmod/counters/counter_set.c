@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "counters/counter_set.h"
@@ -11,6 +13,9 @@
 static const struct mirror_event_settings clock_settings = {
 	.attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY },
 };
+
+/* The kernel counters in all sets. perf charges them to no cgroup, and no descriptor limits them. */
+static atomic_long_t nr_kernel_counters;
 
 struct creation {
 	struct mirror_counters *counters;
@@ -37,6 +42,7 @@ static int add_event(const struct creation *new, const struct mirror_event_setti
 	if (!own->nr_events++)
 		own->first_event = set->nr_events;
 	set->events[set->nr_events++] = event;
+	atomic_long_inc(&nr_kernel_counters);
 	return 0;
 }
 
@@ -75,13 +81,15 @@ static int add_events(const struct creation *new, unsigned int index)
 static int add_all_events(const struct creation *new)
 {
 	const struct mirror_settings *settings = &new->counters->stream->settings;
+	const struct cred *own_cred = override_creds(new->counters->cred);
 	unsigned int i;
 	int err = 0;
 
 	if (settings->pinned_hardware)
 		err = add_event(new, &clock_settings, settings->nr_events, -1);
 	for (i = 0; i < settings->nr_events && !err; i++)
-		err = add_events(new, i);
+		err = fatal_signal_pending(current) ? -EINTR : add_events(new, i);
+	revert_creds(own_cred);
 	return err;
 }
 
@@ -93,6 +101,9 @@ static struct mirror_counter_set *alloc_set(struct mirror_counters *counters)
 	size_t most_events = 1;
 	unsigned int i;
 
+	if (atomic_long_read(&nr_kernel_counters) * sizeof(struct perf_event) >
+	    totalram_pages() / 8 * PAGE_SIZE)
+		return NULL;
 	set = kvzalloc(struct_size(set, counters, nr_counters), GFP_KERNEL_ACCOUNT);
 	if (!set)
 		return NULL;
@@ -143,6 +154,7 @@ void mirror_counter_set_release(struct mirror_counter_set *set)
 
 	for (i = 0; i < set->nr_events; i++)
 		perf_event_release_kernel(set->events[i]);
+	atomic_long_sub(set->nr_events, &nr_kernel_counters);
 	kvfree(set->events);
 	kvfree_rcu(set, rcu);
 }

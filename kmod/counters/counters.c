@@ -53,8 +53,6 @@ int mirror_counters_add_targets(struct mirror_stream *stream)
 	if (!counters)
 		return 0;
 	mutex_lock(&counters->events_lock);
-	if (stream->had_tasks)
-		mirror_cpu_counters_yield_breakpoints(counters);
 	err = mirror_task_counters_serve(counters);
 	if (stream->scope.watch)
 		update_cpus(counters);
@@ -75,13 +73,13 @@ void mirror_counters_update(struct mirror_stream *stream)
 	mutex_unlock(&counters->events_lock);
 }
 
-/* Call this just before the gate opens. Any trouble but a full PMU shows as time off the PMU. */
+/* Call this just before counters are to run. Other trouble shows as time off the PMU. */
 int mirror_counters_check_room(struct mirror_stream *stream)
 {
 	struct mirror_counters *counters = stream->counters;
 	int err;
 
-	if (!stream->settings.pinned_hardware || !mirror_stream_samples(stream))
+	if (!stream->settings.pinned_hardware)
 		return 0;
 	mutex_lock(&counters->events_lock);
 	if (stream->scope.watch)

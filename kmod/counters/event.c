@@ -4,6 +4,9 @@
 struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *settings)
 {
 	const struct perf_event_attr *wanted = &settings->attr;
+	/* AMD's IBS fills these in only on request. */
+	const u64 of_pmu = wanted->type >= PERF_TYPE_MAX ? PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC :
+							   0;
 
 	return (struct perf_event_attr){
 		.type = wanted->type,
@@ -18,7 +21,8 @@ struct perf_event_attr mirror_event_attr(const struct mirror_event_settings *set
 		 * With PERIOD and a fixed period, each plain event is an overflow. With RAW, perf
 		 * checks that we may have a tracepoint's data, and passes it on.
 		 */
-		.sample_type = wanted->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW),
+		.sample_type = wanted->sample_type &
+			       (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW | of_pmu),
 		.disabled = 1,
 		/* Kernel counters cannot form a group: this keeps them on the PMU together. */
 		.pinned = settings->in_group || wanted->pinned,

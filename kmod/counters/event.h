@@ -40,9 +40,9 @@ static inline bool mirror_event_found_no_room(const struct perf_event *event)
 /* Interrupts are off, on @event's CPU. Only a plain event can do without @read_pmu. */
 static __always_inline u64 mirror_event_count(struct perf_event *event, bool read_pmu)
 {
-	/* An NMI can find an event that is marked as active, but that perf has yet to start. */
+	/* An NMI or a tracepoint can find it marked as active when perf has yet to start it. */
 	if (read_pmu && READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE &&
-	    !(in_nmi() && raw_spin_is_locked(&event->ctx->lock)))
+	    !raw_spin_is_locked(&event->ctx->lock))
 		event->pmu->read(event);
 	return local64_read(&event->count);
 }

@@ -79,7 +79,7 @@ struct mirror_counters {
 	struct mirror_stream *stream;
 	struct mirror_cpu_counters __percpu *cpus;
 	const struct mirror_handlers *handlers;
-	/* Those of CONFIGURE. perf checks them whenever a CPU's counter is made anew. */
+	/* Those of CONFIGURE. perf checks them whenever a counter is made. */
 	const struct cred *cred;
 	/* Watches whose threads may lack counters. Each holds a reference. */
 	struct llist_head waiting;

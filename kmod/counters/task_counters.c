@@ -2,6 +2,7 @@
 #include <linux/sched/task.h>
 
 #include "core/refusal.h"
+#include "counters/cpu_counters.h"
 #include "counters/task_counters.h"
 
 /* Needs RCU or events_lock. NULL unless the set is there to stay. */
@@ -127,6 +128,7 @@ static int give_own_set(struct mirror_counters *counters, struct mirror_watch *w
 	struct mirror_counter_set *set, *old = xa_load(&counters->sets, watch->counter_set);
 	int err;
 
+	mirror_cpu_counters_yield_breakpoints(counters);
 	set = mirror_counter_set_create(counters, task, should_run_on_exec(watch));
 	if (IS_ERR(set))
 		return PTR_ERR(set);

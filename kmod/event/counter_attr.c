@@ -94,7 +94,8 @@ bool mirror_attr_traces_branches(const struct perf_event_attr *attr)
 		return false;
 	if (attr->type == PERF_TYPE_HARDWARE)
 		return (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
-	return attr->type == PERF_TYPE_RAW && mirror_arch_is_raw_branch_trace(attr->config);
+	return (attr->type == PERF_TYPE_RAW || attr->type >= PERF_TYPE_MAX) &&
+	       mirror_arch_is_raw_branch_trace(attr->config);
 }
 
 static bool has_unknown_regs(const struct perf_event_attr *attr)

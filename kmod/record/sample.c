@@ -186,8 +186,14 @@ bool mirror_write_sample(struct mirror_writer *writer, const struct mirror_sampl
 	const size_t of_chain = chain_size(sample);
 	struct mirror_user_state user = {};
 	const size_t size = measure(sample, PERFMIRROR_MAX_RECORD_SIZE, &user);
-	struct perf_event_header *header = mirror_writer_reserve(writer, PERF_RECORD_SAMPLE, size);
+	struct perf_event_header *header;
 
+	/* Raw data beside a very deep call chain. An event's writer checks this itself. */
+	if (unlikely(size > PERFMIRROR_MAX_RECORD_SIZE) && !writer->event) {
+		mirror_writer_lose(writer, PERF_RECORD_SAMPLE);
+		return false;
+	}
+	header = mirror_writer_reserve(writer, PERF_RECORD_SAMPLE, size);
 	if (!header)
 		return false;
 	header->type = PERF_RECORD_SAMPLE;

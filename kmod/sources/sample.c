@@ -26,11 +26,9 @@ static __always_inline u64 *put_values(u64 *field, const struct sample *sample, 
 	struct mirror_counter *counter = sample->leader;
 	const u64 format = fast ? MIRROR_FAST_READ_FORMAT : counter->settings->attr.read_format;
 	unsigned int left = counter->settings->nr_values;
-	unsigned long flags;
 
 	if (format & PERF_FORMAT_GROUP)
 		*field++ = left;
-	local_irq_save(flags);
 	/* The room for the values serves for the thread's counts first. */
 	if (sample->of_task && (fast || !is_of_other_task(sample)))
 		mirror_task_counters_collect(sample->watch, sample->of_task, counter, field, !fast);
@@ -41,7 +39,6 @@ static __always_inline u64 *put_values(u64 *field, const struct sample *sample, 
 			*field++ = counter->id;
 		counter++;
 	} while (--left);
-	local_irq_restore(flags);
 	return field;
 }
 
@@ -141,11 +138,19 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 
 static __always_inline void handle_overflow(struct perf_event *event, const struct sample *sample)
 {
+	const bool has_values = sample->leader->settings->nr_values;
+	unsigned long flags = 0;
+
+	/* An interrupt's sample would come later in the ring, but with lower values. */
+	if (has_values)
+		local_irq_save(flags);
 	if (unlikely(mirror_event_is_throttled(event) || sample->leader->throttled) ||
 	    (mirror_sample_is_wanted(&sample->leader->settings->attr, sample->regs) &&
 	     !write_sample_fast(sample)))
 		write_overflow(sample->watch, sample->leader, sample->of_task, sample->data,
 			       sample->regs, event);
+	if (has_values)
+		local_irq_restore(flags);
 }
 
 static __always_inline bool is_sampled(const struct mirror_watch *watch,

@@ -197,7 +197,7 @@ int mirror_stream_enable(struct mirror_stream *stream)
 	if (stream->gate == MIRROR_GATE_OPEN)
 		return 0;
 
-	err = mirror_counters_check_room(stream);
+	err = stream->samples_paused ? 0 : mirror_counters_check_room(stream);
 	if (err)
 		return err;
 	set_gate(stream, MIRROR_GATE_OPEN);
@@ -230,6 +230,8 @@ int mirror_stream_disable(struct mirror_stream *stream)
 
 int mirror_stream_pause_samples(struct mirror_stream *stream, bool paused)
 {
+	int err;
+
 	lockdep_assert_held(&stream->control_lock);
 
 	if (stream->stopped)
@@ -237,6 +239,9 @@ int mirror_stream_pause_samples(struct mirror_stream *stream, bool paused)
 	if (stream->samples_paused == paused)
 		return 0;
 
+	err = !paused && stream->gate == MIRROR_GATE_OPEN ? mirror_counters_check_room(stream) : 0;
+	if (err)
+		return err;
 	WRITE_ONCE(stream->samples_paused, paused);
 	mirror_counters_update(stream);
 	if (!paused)

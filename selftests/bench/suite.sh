@@ -214,6 +214,7 @@ one_of_each_record()
 (
 	contestants='bare perf perfmirror'
 	row 'One MMAP2' '' 30000 1 -d mprotect
+	row 'MMAP2, 300,000 records' '' 300000 1 -d mprotect
 	row 'Pipe round trip, 4 switch records' '' 10000 4 --switch-events pipe
 	sampled '-e page-faults -c 1' 'One sample' '' 20000 1 '' fault
 	row 'Fork, exit and wait' '' 1000 2 '' fork

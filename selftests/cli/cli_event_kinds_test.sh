@@ -75,13 +75,13 @@ taskset 1 sh -c 'for _ in 1 2 3; do
 	done; load await over' 3<>wake &
 waker=$!
 both '-e sched:sched_waking -g' sh -c 'for _ in 1 2 3; do echo $$ >sleeper; read -r _; done <wake
-	echo $$ >pid; sh -c :'
+	load asleep $$; echo $$ >pid'
 read -r sleeper <pid
 : >over
 wakes()
 {
-	perf script -i "$1" --tid "$waker,$sleeper" -F tid,cpu,trace,ip 2>/dev/null |
-		awk -v RS= '/comm=(sh|perf) / { $1 = $1; print }'
+	perf script -i "$1" -F tid,cpu,trace,ip 2>/dev/null |
+		awk -v RS= "/comm=sh pid=$sleeper /"' { $1 = $1; print }'
 }
 check_same "wake-ups, also by a task that is not watched" "$(wakes theirs.data)" "$(wakes ours.data)"
 diag "the waker has $(wakes ours.data | grep -c "^$waker ") samples"

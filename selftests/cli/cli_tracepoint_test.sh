@@ -84,6 +84,18 @@ check_match "is one for perf too" 'Start context switch' "$(perf script -i a.dat
 perfmirror record -q -B -o a.data -e 'syscalls:sys_enter_[e-o]*' -- load create made
 check_match "a wildcard can stand for many events" '^[1-9][0-9][0-9] 1$' \
 	"$(perf evlist -i a.data | grep -c ^syscalls:) $(count a.data 'SAMPLE syscalls:sys_enter_exit_group')"
+perfmirror record -q -B -o - -e 'syscalls:*' -- true >pipe.data
+check_eq "more than one record of a pipe can describe" "1 1" \
+	"$(count pipe.data 'SAMPLE syscalls:sys_enter_exit_group') $(
+		perf script -i - <pipe.data | grep -c syscalls:sys_enter_exit_group)"
+ends "perf would have to read so many counters" 2 'at most 32 counters' \
+	perfmirror record --sampler=module -e '{syscalls:sys_enter_*}:S' -- true
+ends "and to sample a member" 2 'member of a group with S' \
+	perfmirror record --sampler=module -e '{cs,faults/period=10/}:S' -- true
+for option in --no-buffering --aio --no-period; do
+	perfmirror record -q -B -o a.data $option -- true
+	check_match "$option asks for samples, as in perf" cpu-clock "$(perf evlist -i a.data)"
+done
 ends "one that matches none" 2 "no tracepoint 'sched:none\*'" \
 	perfmirror record --sampler=module -e 'sched:none*' -- true
 ends "without tracefs" 2 'mount -t tracefs' unshare -m sh -c 'umount /sys/kernel/tracing &&

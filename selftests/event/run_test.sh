@@ -38,6 +38,8 @@ rm -f ready go
 check "it passes on a stop and a continue, and stops too" timeout 60 bash job
 run perfmirror run -- env -i "$(command -v perf)" stat -o /dev/null -e page-faults /bin/true
 check_eq "a child with an empty environment is served too" "0 " "$status $(cat err)"
+run perfmirror run -- env -i LD_PRELOAD=libc.so.6 "$(command -v perf)" stat -o /dev/null -e cs /bin/true
+check_eq "and one that preloads a library of its own" "0 " "$status $(cat err)"
 check_eq "the command gets the signal mask and the other libraries that it would have had" \
 	"$(grep -E 'SigBlk|SigIgn' /proc/self/status) libprofile_plugin.so" \
 	"$(LD_PRELOAD=libprofile_plugin.so perfmirror run -- sh -c \

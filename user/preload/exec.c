@@ -8,6 +8,11 @@
 
 #include "live/event_open.h"
 
+enum {
+	SOCKET,
+	PRELOAD
+};
+
 static const char *const names[] = { RUN_SOCKET_VARIABLE, "LD_PRELOAD", PROTO_VARIABLE,
 				     "ASAN_OPTIONS" };
 
@@ -34,25 +39,25 @@ static __attribute__((constructor)) void remember(void)
 	}
 }
 
-static bool has_variable(char *const *environment, const char *name)
+static const char *find_variable(char *const *environment, const char *name)
 {
 	const size_t length = strlen(name);
 
 	for (; environment && *environment; environment++) {
 		if (!strncmp(*environment, name, length) && (*environment)[length] == '=')
-			return true;
+			return *environment + length + 1;
 	}
-	return false;
+	return NULL;
 }
 
 /* One that has our socket was inherited, and what else it lacks was taken out on purpose. */
 static bool is_complete(char *const *environment)
 {
 	remember();
-	return !settings[0] || has_variable(environment, names[0]);
+	return !settings[SOCKET] || find_variable(environment, names[SOCKET]);
 }
 
-static size_t size_of_copy(char *const *environment)
+static size_t size_of_list(char *const *environment)
 {
 	size_t count = ARRAY_SIZE(names) + 1;
 
@@ -61,16 +66,29 @@ static size_t size_of_copy(char *const *environment)
 	return count * sizeof(*environment);
 }
 
+/* The list is followed by an LD_PRELOAD that has both our libraries and the program's. */
+static size_t size_of_copy(char *const *environment)
+{
+	return size_of_list(environment) + strlen(settings[PRELOAD] ?: "") +
+	       strlen(find_variable(environment, names[PRELOAD]) ?: "") + sizeof(":");
+}
+
 static char *const *copy_with_settings(char **copy, char *const *environment)
 {
-	char **end = copy;
+	const char *theirs = find_variable(environment, names[PRELOAD]);
+	char *both = (char *)copy + size_of_list(environment), **end = copy;
 
+	if (theirs && settings[PRELOAD])
+		stpcpy(stpcpy(stpcpy(both, settings[PRELOAD]), ":"), theirs);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (settings[i] && !has_variable(environment, names[i]))
+		if (settings[i] && !find_variable(environment, names[i]))
 			*end++ = settings[i];
 	}
-	while (environment && *environment)
-		*end++ = *environment++;
+	for (; environment && *environment; environment++) {
+		const bool is_theirs = strchrnul(*environment, '=') + 1 == theirs;
+
+		*end++ = is_theirs && settings[PRELOAD] ? both : *environment;
+	}
 	*end = NULL;
 	return copy;
 }

@@ -103,6 +103,7 @@ static bool parse_breakpoint(struct parser *parser, const char *start)
 	if (!is_digit(*parser->next) || errno)
 		return syntax_error(parser, "expected an address");
 	parser->next = end;
+	snprintf(item->name, sizeof(item->name), "%.*s", (int)(end - start), start);
 	if (accept(parser, '/') && (!take_number(&parser->next, &attr->bp_len) || !attr->bp_len))
 		return syntax_error(parser, "expected a length");
 	if (*parser->next == ':' && strspn(parser->next + 1, "rwx")) {
@@ -114,7 +115,6 @@ static bool parse_breakpoint(struct parser *parser, const char *start)
 	attr->bp_type = attr->bp_type ?: HW_BREAKPOINT_RW;
 	if (!attr->bp_len)
 		attr->bp_len = attr->bp_type == HW_BREAKPOINT_X ? INSTRUCTION_LENGTH : sizeof(int);
-	snprintf(item->name, sizeof(item->name), "%.*s", (int)(parser->next - start), start);
 	return true;
 }
 
@@ -209,10 +209,22 @@ static bool parse_group(struct parser *parser)
 	if (!(list->items[first].modifiers & MODIFIER('S')))
 		return true;
 	for (size_t i = first + 1; i < list->count; i++) {
+		if (list->items[i].period || list->items[i].frequency)
+			return list_problem(list, "a member of a group with S cannot take samples");
 		list->items[i].event.flags = PERFMIRROR_EVENT_F_MEMBER;
 		list->items[i].modifiers |= MODIFIER('S');
 	}
 	return true;
+}
+
+static bool is_within_limits(struct event_list *list)
+{
+	size_t nr_values = 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		nr_values += !!(list->items[i].modifiers & MODIFIER('S'));
+	return nr_values <= PERFMIRROR_MAX_VALUES ||
+	       list_problem(list, "samples can read at most %d counters", PERFMIRROR_MAX_VALUES);
 }
 
 const char *event_list_parse(struct event_list *list, const char *text)
@@ -224,7 +236,7 @@ const char *event_list_parse(struct event_list *list, const char *text)
 			return list->problem;
 	} while (accept(&parser, ','));
 	if (!*parser.next)
-		return NULL;
+		return is_within_limits(list) ? NULL : list->problem;
 	syntax_error(&parser, "expected ',' or the end");
 	return list->problem;
 }

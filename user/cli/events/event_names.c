@@ -173,7 +173,7 @@ bool add_tracepoints(struct event_list *list, const char *system, const char *na
 	if (perfmirror__check_tracefs())
 		return list_problem(list, "%s", perfmirror_last_error());
 	snprintf(pattern, sizeof(pattern), TRACEFS_EVENTS "%s/%s/id", system, name);
-	if (glob(pattern, 0, NULL, &found))
+	if (glob(pattern, GLOB_NOSORT, NULL, &found))
 		return list_problem(list,
 				    "there is no tracepoint '%.60s:%.60s'; see " TRACEFS
 				    "/available_events",

@@ -208,6 +208,8 @@ bool add_pmu_event(struct event_list *list, const char *pmu, const char *terms)
 
 	if (type != PERF_TYPE_SOFTWARE && !is_cpus_pmu(pmu))
 		return list_problem(list, "%.60s is not a PMU of the CPU's cores", pmu);
+	if (strstr(terms, "topdown-"))
+		return list_problem(list, "a module cannot form the group that %.60s needs", terms);
 	item = event_list_add(list, type, 0);
 	if (!item)
 		return false;

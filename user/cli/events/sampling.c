@@ -100,6 +100,9 @@ static void add_call_graph(struct listed_event *item, const struct sampling *sam
 		return;
 	attr->sample_regs_user = sampling->user_registers ? MINIMAL_REGISTERS : ALL_REGISTERS;
 	attr->sample_type |= PERF_SAMPLE_STACK_USER;
+	/* perf does this for the term alone. */
+	if (item->has_call_graph)
+		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
 	attr->sample_stack_user = own->stack_size ?: chosen->stack_size;
 }
 

@@ -112,7 +112,8 @@ const char *parse_cpus(const char *text, struct cpu_list *list)
 			return TOO_LARGE;
 		for (; cpu <= last; cpu++)
 			list->words[cpu / 64] |= 1ULL << cpu % 64;
-	} while (take_char(&text, ',') || *text);
+		take_char(&text, ',');
+	} while (*skip_blanks(text));
 	return NULL;
 }
 

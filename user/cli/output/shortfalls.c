@@ -109,7 +109,7 @@ struct shortfalls_text shortfalls_describe_stream(const struct perfmirror_stream
 {
 	const struct perfmirror_stats stats = stream_stats(stream);
 	struct shortfalls shortfalls = { .abandoned = abandoned };
-	struct shortfalls_text result = { "" };
+	struct shortfalls_text result = { "" }, off_pmu = { "" };
 
 	perfmirror__shortfalls_add_stats(&shortfalls, &stats);
 	append(&result, "%llu lost", shortfalls.lost);
@@ -121,9 +121,10 @@ struct shortfalls_text shortfalls_describe_stream(const struct perfmirror_stream
 		if (perfmirror_stream_event_stats(stream, &event))
 			break;
 		perfmirror__shortfalls_add_event(&shortfalls, &event);
-		append_time_off_pmu(&result, perfmirror_stream_event(stream, i)->name, &event);
+		append_time_off_pmu(&off_pmu, perfmirror_stream_event(stream, i)->name, &event);
 	}
-	append(&result, "%s", shortfalls_describe(&shortfalls).text);
+	/* With many events that can be cut short, so it comes last. */
+	append(&result, "%s%s", shortfalls_describe(&shortfalls).text, off_pmu.text);
 	return result;
 }
 

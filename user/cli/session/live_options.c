@@ -99,6 +99,8 @@ static int take_interrupted_registers(const char *value)
 
 static int take_priority(const char *value)
 {
+	if (is_word(value, "0"))
+		return 0;
 	return check_value("-r", value, parse_count(value, 99, &live.realtime_priority));
 }
 
@@ -250,7 +252,10 @@ static bool has_samples(void)
 	return live.events.count || sampling->frequency || sampling->period ||
 	       sampling->call_graph.is_on || sampling->addresses || sampling->user_registers ||
 	       sampling->interrupted_registers || sampling->raw_samples || sampling->with_period ||
-	       sampling->all_user || sampling->all_kernel || live.cpus.is_given || live.delay.count;
+	       sampling->all_user || sampling->all_kernel || live.cpus.is_given ||
+	       live.delay.count || sampling->no_period || sampling->user_callchains ||
+	       sampling->kernel_callchains || live.no_buffering || live.realtime_priority ||
+	       live.implies_samples;
 }
 
 static int finish_events(void)

@@ -32,6 +32,8 @@ extern struct live_options {
 	bool inherit, no_inherit, data_mmap, no_data_mmap, switch_events, namespaces, all_cgroups,
 		text_poke, no_bpf_event, buildid_mmap, no_buffering;
 	bool exclude_perf;
+	/* An option without an effect here was given, with which perf would take samples. */
+	bool implies_samples;
 	/* The user has not asked for the kernel's code, so the module may refuse it. */
 	bool kernel_code_optional;
 } live;

@@ -42,6 +42,41 @@ static bool take_formats(struct tracing_data *data, struct cursor *bytes)
 	return true;
 }
 
+/* A line is such as: 0xffffffff82000000 : "text" */
+static bool index_string(struct tracing_data *data, struct cursor line)
+{
+	char start[sizeof("0xffffffff82000000 : \"")] = "", *end;
+	struct kernel_string string;
+
+	memcpy(start, line.next, min_size(line.left, sizeof(start) - 1));
+	string.address = strtoull(start, &end, 16);
+	if (strncmp(end, " : \"", 4) != 0)
+		return true;
+	take_bytes(&line, end + 4 - start);
+	if (!line.left || line.left > MAX_KERNEL_STRING)
+		return true;
+	string.text = take_part(&line, line.left - 1);
+	if (!array_reserve(data->index, data->nr_strings, &data->index_room))
+		return false;
+	data->index[data->nr_strings++] = string;
+	return true;
+}
+
+static bool index_strings(struct tracing_data *data)
+{
+	struct cursor rest = data->strings;
+	const char *end;
+
+	while ((end = memchr(rest.next, '\n', rest.left))) {
+		if (!index_string(data, take_part(&rest, end - rest.next)))
+			return false;
+		take_bytes(&rest, 1);
+	}
+	if (data->nr_strings)
+		qsort(data->index, data->nr_strings, sizeof(*data->index), compare_u64);
+	return true;
+}
+
 static bool take_all(struct tracing_data *data, struct cursor *bytes)
 {
 	const char *magic = take_bytes(bytes, strlen(TRACING_DATA_MAGIC));
@@ -66,7 +101,7 @@ static bool take_all(struct tracing_data *data, struct cursor *bytes)
 	/* The kernel's symbols. */
 	take_bytes(bytes, take_u32(bytes));
 	data->strings = take_part(bytes, take_u32(bytes));
-	return ok;
+	return ok && index_strings(data);
 }
 
 struct tracing_data *perfmirror__tracing_data_parse(const void *bytes, size_t size)
@@ -96,6 +131,16 @@ struct perfmirror_tracepoint *perfmirror__tracing_data_find(const struct tracing
 		       compare_u64);
 }
 
+struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 address)
+{
+	const struct kernel_string *found = NULL;
+
+	if (data->nr_strings)
+		found = bsearch(&address, data->index, data->nr_strings, sizeof(*found),
+				compare_u64);
+	return found ? found->text : (struct cursor){ .overrun = true };
+}
+
 void perfmirror__tracing_data_free(struct tracing_data *data)
 {
 	while (data) {
@@ -104,6 +149,7 @@ void perfmirror__tracing_data_free(struct tracing_data *data)
 		for (size_t i = 0; i < data->count; i++)
 			free(data->tracepoints[i].fields);
 		free(data->tracepoints);
+		free(data->index);
 		free(data);
 		data = older;
 	}

@@ -10,6 +10,15 @@
 /* It is held in memory. perf's has some MiB if it has every tracepoint. */
 #define MAX_TRACING_DATA_SIZE (64 << 20)
 
+/* A longer one is left out, to bound the length of a line. */
+#define MAX_KERNEL_STRING 128
+
+struct kernel_string {
+	/* First, to serve as the key. */
+	__u64 address;
+	struct cursor text;
+};
+
 struct perfmirror_tracepoint {
 	/* First, to serve as the key. */
 	__u64 id;
@@ -27,6 +36,9 @@ struct tracing_data {
 	size_t count, room;
 	/* The kernel's strings that fields can point to, as in the file printk_formats. */
 	struct cursor strings;
+	/* The same, sorted. */
+	struct kernel_string *index;
+	size_t nr_strings, index_room;
 	__u8 long_size;
 	struct tracing_data *older;
 	size_t size;
@@ -38,6 +50,8 @@ struct tracing_data *perfmirror__tracing_data_parse(const void *bytes, size_t si
 /* Returns NULL if there is none. */
 struct perfmirror_tracepoint *perfmirror__tracing_data_find(const struct tracing_data *data,
 							    __u64 id);
+/* The kernel's string at @address, as tracefs spells it. It has an overrun if there is none. */
+struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 address);
 /* With the older ones. */
 void perfmirror__tracing_data_free(struct tracing_data *data);
 

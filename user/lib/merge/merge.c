@@ -29,7 +29,7 @@ static int take_tool_record(void *context, const struct perf_event_header *recor
 	struct merge *merge = context;
 	int err;
 
-	if (record->type == TOOL_RECORD_FINISHED_ROUND)
+	if (record->type == TOOL_RECORD_FINISHED_ROUND || record->type == TOOL_RECORD_TRACING_DATA)
 		return 0;
 	err = flush(merge);
 	if (err)

@@ -86,7 +86,7 @@ static char *put_fields(char *out, const struct perfmirror_record *record, bool 
 
 	if (tracepoint)
 		perfmirror__parse_tracepoint(tracepoint);
-	if (!tracepoint || !tracepoint->fields)
+	if (!tracepoint || !tracepoint->nr_fields)
 		return put_field(out, NULL, &whole, raw, json);
 	for (size_t i = 0; i < tracepoint->nr_fields; i++) {
 		const struct tracepoint_field *field = &tracepoint->fields[i];

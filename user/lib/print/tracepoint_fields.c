@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Has libtraceevent parse a format, and finds the values in a sample. */
 #include <pthread.h>
+#include <regex.h>
 #include <stdio.h>
 #include <traceevent/event-parse.h>
 
@@ -8,8 +9,30 @@
 
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/* Guards libtraceevent's parser, whose state is global. */
+#define WORD   "[" IDENTIFIER "]+"
+#define NUMBER "[0123456789]{1,9}"
+/* As in "const char * name", "__u8 address[sizeof(struct in6_addr)]" or "__data_loc char[] name". */
+#define DECLARATION WORD "([ *]+" WORD ")+(\\[[" IDENTIFIER " ()*/+-]*]( " WORD ")?)?"
+#define FIELD_LINE \
+	"\tfield:" DECLARATION ";\toffset:" NUMBER ";\tsize:" NUMBER ";(\tsigned:[01];)?\n"
+#define FORMAT \
+	"^name: [" IDENTIFIER "-]+\nID: " NUMBER "\nformat:\n(" FIELD_LINE "|\n)*" LAST_LINE "$"
+
+#define LAST_LINE "print fmt: \"\"\n"
+
+/* Guards libtraceevent's parser, whose state is global, and the pattern in is_well_formed(). */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* libtraceevent crashes on some other texts, and a file can have any. */
+static bool is_well_formed(const char *text)
+{
+	static bool is_compiled;
+	static regex_t pattern;
+
+	is_compiled = is_compiled || !regcomp(&pattern, FORMAT, REG_EXTENDED | REG_NOSUB);
+	return is_compiled && !regexec(&pattern, text, 0, NULL, 0) &&
+	       !strstr(text, "__attribute__");
+}
 
 static bool is_size_of_number(size_t size)
 {
@@ -23,9 +46,11 @@ static enum field_kind kind_of(const struct tep_format_field *field)
 	const size_t size = is_array ? field->elementsize : (size_t)field->size;
 
 	if (field->flags & TEP_FIELD_IS_STRING && strstr(field->type, "char") &&
-	    !strstr(field->type, "unsigned"))
+	    !strstr(field->type, "unsigned") && !strchr(field->type, '*'))
 		return FIELD_STRING;
-	if (!is_size_of_number(size) || (is_array && size == 1))
+	/* The last is a cpumask. */
+	if (!is_size_of_number(size) ||
+	    (is_array ? size == 1 : field->flags & TEP_FIELD_IS_DYNAMIC))
 		return FIELD_BYTES;
 	if (field->flags & TEP_FIELD_IS_POINTER)
 		return FIELD_ADDRESS;
@@ -64,7 +89,7 @@ static void add_fields(struct perfmirror_tracepoint *tracepoint, const struct te
 /* The text's last line is a small program that prints the fields. We neither need nor trust it. */
 void perfmirror__parse_tracepoint(struct perfmirror_tracepoint *tracepoint)
 {
-	static const char last_line[] = "\nprint fmt:";
+	static const char label[] = "\nprint fmt:";
 	const struct cursor format = tracepoint->format;
 	struct tep_event *event = NULL;
 	struct tep_handle *tep;
@@ -75,16 +100,14 @@ void perfmirror__parse_tracepoint(struct perfmirror_tracepoint *tracepoint)
 	if (tracepoint->is_parsed)
 		return;
 	tracepoint->is_parsed = true;
-	end = memmem(format.next, min_size(format.left, RECORD_SIZE_LIMIT), last_line,
-		     strlen(last_line));
-	size = end ? asprintf(&text, "%.*s%s \"\"\n", (int)(end - format.next), format.next,
-			      last_line) :
+	end = memmem(format.next, min_size(format.left, RECORD_SIZE_LIMIT), label, strlen(label));
+	size = end ? asprintf(&text, "%.*s\n" LAST_LINE, (int)(end - format.next), format.next) :
 		     -1;
 	if (size < 0)
 		return;
 
 	pthread_mutex_lock(&parser_lock);
-	tep = tep_alloc();
+	tep = is_well_formed(text) ? tep_alloc() : NULL;
 	if (tep) {
 		tep_set_long_size(tep, tracepoint->data->long_size);
 		if (!tep_parse_format(tep, &event, text, size, "") && event)
@@ -116,20 +139,4 @@ struct cursor perfmirror__tracepoint_value(const struct tracepoint_field *field,
 	return part_of(raw,
 		       (place & 0xffff) + (field->is_relative ? field->offset + field->size : 0),
 		       place >> 16);
-}
-
-struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 address)
-{
-	const struct cursor strings = data->strings;
-	char label[32];
-	const int length = sprintf(label, "0x%llx : \"", address);
-	const char *start = memmem(strings.next, strings.left, label, length), *end = NULL;
-
-	if (start) {
-		start += length;
-		end = memmem(start,
-			     min_size(strings.next + strings.left - start, MAX_KERNEL_STRING),
-			     "\"\n", 2);
-	}
-	return end ? cursor_over(start, end - start) : (struct cursor){ .overrun = true };
 }

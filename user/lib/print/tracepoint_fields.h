@@ -6,9 +6,8 @@
 #include "decode/description.h"
 #include "decode/tracing_data.h"
 
-/* These two bound the length of a line. */
+/* This bounds the length of a line. */
 #define MAX_TRACEPOINT_FIELDS 128
-#define MAX_KERNEL_STRING     128
 
 struct tracepoint_field {
 	char name[2 * PERFMIRROR_NAME_SIZE];
@@ -26,7 +25,5 @@ struct tracepoint_field {
 void perfmirror__parse_tracepoint(struct perfmirror_tracepoint *tracepoint);
 /* The bytes of @field in @raw. They have an overrun if @raw lacks them. */
 struct cursor perfmirror__tracepoint_value(const struct tracepoint_field *field, struct cursor raw);
-/* The kernel's string at @address, as tracefs spells it. It has an overrun if there is none. */
-struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 address);
 
 #endif /* LIB_TRACEPOINT_FIELDS_H */

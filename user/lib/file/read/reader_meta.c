@@ -119,7 +119,10 @@ int perfmirror__read_tool_record(struct perfmirror_reader *reader,
 		break;
 	case TOOL_RECORD_FEATURE:
 		feature = take_u64(&body);
-		return perfmirror__read_feature(reader, feature, body);
+		/* perf never writes that one so. Compressed copies of it would fill the memory. */
+		if (feature != FEATURE_TRACING_DATA)
+			return perfmirror__read_feature(reader, feature, body);
+		break;
 	case TOOL_RECORD_FINISHED_ROUND:
 		/* It says nothing of the records in other files. */
 		if (!reader->folder.nr_parts)

@@ -160,7 +160,8 @@ static struct utsname this_system(void)
 /* NULL unless it is a tracepoint with a format. The caller of a writer can be older than that. */
 static const struct tracing_data *tracing_data_of(const struct perfmirror_event *event)
 {
-	if (event->size < offsetofend(struct perfmirror_event, tracepoint) || !event->tracepoint)
+	if (event->size < offsetofend(struct perfmirror_event, tracepoint) ||
+	    event->attr->type != PERF_TYPE_TRACEPOINT || !event->tracepoint)
 		return NULL;
 	return event->tracepoint->data;
 }
@@ -318,7 +319,10 @@ static void build_pipe(struct builder *out, const struct recording_info *facts)
 	for (unsigned int id = FEATURE_TRACING_DATA + 1; id < NR_FEATURE_IDS; id++) {
 		perfmirror__begin_record(out, TOOL_RECORD_FEATURE, 0);
 		add_u64(out, id);
-		if (add_feature(out, facts, id))
+		/* Without EVENT_DESC, the names are still in the EVENT_UPDATE records. */
+		if (add_feature(out, facts, id) &&
+		    (id != FEATURE_EVENT_DESC ||
+		     out->size - out->record <= PERFMIRROR_MAX_RECORD_SIZE))
 			perfmirror__end_record(out);
 		else
 			out->size = out->record;

@@ -103,7 +103,6 @@ static bool parse_breakpoint(struct parser *parser, const char *start)
 	if (!is_digit(*parser->next) || errno)
 		return syntax_error(parser, "expected an address");
 	parser->next = end;
-	snprintf(item->name, sizeof(item->name), "%.*s", (int)(end - start), start);
 	if (accept(parser, '/') && (!take_number(&parser->next, &attr->bp_len) || !attr->bp_len))
 		return syntax_error(parser, "expected a length");
 	if (*parser->next == ':' && strspn(parser->next + 1, "rwx")) {
@@ -115,6 +114,9 @@ static bool parse_breakpoint(struct parser *parser, const char *start)
 	attr->bp_type = attr->bp_type ?: HW_BREAKPOINT_RW;
 	if (!attr->bp_len)
 		attr->bp_len = attr->bp_type == HW_BREAKPOINT_X ? INSTRUCTION_LENGTH : sizeof(int);
+	/* As in perf, a length ends the name. */
+	snprintf(item->name, sizeof(item->name), "%.*s",
+		 (int)((*end == '/' ? end : parser->next) - start), start);
 	return true;
 }
 

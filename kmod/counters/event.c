@@ -64,7 +64,7 @@ struct perf_event *mirror_counter_create(struct perf_event_attr *attr, int cpu,
 		return create_breakpoint(attr, cpu, task, context);
 
 	event = perf_event_create_kernel_counter(attr, cpu, task, handler, context);
-	if (IS_ERR(event) || mirror_attr_is_software(attr) ||
+	if (IS_ERR(event) || attr->type < PERF_TYPE_MAX ||
 	    (event->pmu->task_ctx_nr == perf_hw_context && !event->pmu->setup_aux))
 		return event;
 	perf_event_release_kernel(event);

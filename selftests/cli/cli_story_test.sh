@@ -38,7 +38,8 @@ check_eq "trace filters as dump does" '["true","a b"]' \
 
 # Each child prints its own peak in kB, but for the last, whose exec fails.
 # The kernel's count of pages is short by up to a batch for each CPU that a task has run on.
-taskset 1 perfmirror record -q --exec-args -o spawn.data -- big_parent cat /proc/self/status |
+# Linux 6.1 also holds some back until the task unmaps something, as cat does after each file.
+taskset 1 perfmirror record -q --exec-args -o spawn.data -- big_parent cat /dev/null /proc/self/status |
 	awk '$1 == "VmHWM:" { print $2 }' >peaks
 # shellcheck disable=SC2016 # jq's variables
 check_eq "a child's peak memory is its own, after a vfork and after a fork" "[true,true,true,0]" \

@@ -139,7 +139,7 @@ static void set_next_period(struct perf_event *counter, const struct perf_event_
 	if (!period || period > S64_MAX || period == hw->sample_period)
 		return;
 	hw->sample_period = period;
-	if (!mirror_attr_is_software(attr))
+	if (counter->pmu->task_ctx_nr != perf_sw_context)
 		return;
 	hw->last_period = period;
 	if (!perfmirror_is_clock(attr))

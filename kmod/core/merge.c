@@ -93,10 +93,10 @@ static size_t whole_records_within(const void *records, size_t size, size_t room
 	return whole;
 }
 
-/* STATS reads the counts without a lock, and takes whichever value it finds. */
 static __always_inline void count_record(struct mirror_merge *merge,
 					 const struct perf_event_header *header)
 {
+	/* STATS reads the counts without a lock, and takes whichever value it finds. */
 	data_race(merge->delivered[mirror_stats_index(header->type)]++);
 }
 

@@ -80,10 +80,10 @@ static inline unsigned long mirror_ring_fill(struct mirror_ring *ring)
 static inline void mirror_ring_enter(struct mirror_ring *ring)
 {
 	local_inc(&ring->head_and_depth);
-	/* A, pairs with B in mirror_ring_floors_set(), and with fence_writers() */
+	/* These two make A of the interrupt from fence_writers(). */
 	barrier();
 	if (!READ_ONCE(ring->unfenced))
-		smp_mb();
+		smp_mb(); /* A, pairs with B in mirror_ring_floors_set() */
 	barrier();
 }
 

@@ -14,7 +14,7 @@ static const struct mirror_event_settings clock_settings = {
 	.attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY },
 };
 
-/* The kernel counters in all sets. perf charges them to no cgroup, and no descriptor limits them. */
+/* In all sets. perf charges them to no cgroup, and no descriptor limits them. */
 static atomic_long_t nr_kernel_counters;
 
 struct creation {

@@ -133,8 +133,7 @@ static int open_event(struct mirror_counters *counters, unsigned int index, bool
 
 	if (is_breakpoint(counters, index) && counters->threads_have_breakpoints)
 		return 0;
-	for_each_cpu_and(nr, cpu_online_mask, settings->cpus ?: cpu_possible_mask)
-	{
+	for_each_cpu_and(nr, cpu_online_mask, settings->cpus ?: cpu_possible_mask) {
 		struct mirror_counter *counter = mirror_counter_at(counters, index, nr);
 
 		open_counter(counter, nr, run);

@@ -146,7 +146,7 @@ main_table()
 	row 'One MMAP2' 0.18 30000 1 -d mprotect
 	(cd /mnt/ext4 && row 'MMAP2, file on another mount' 0.28 20000 1 -d mprotect)
 	row 'Pipe round trip, 4 switch records' 0.20 10000 4 --switch-events '-r pipe'
-	(noisy_rounds=7 && repeated 'Fork, exit and wait' '' 1000 2 '' fork)
+	plain_fork
 	repeated 'Pipe round trip, not watched' 0.25 20000 0 '--switch-events -i' '-r -p 1 pipe'
 	# perf refuses a group read in an event that is inherited.
 	sampled '-e {page-faults,context-switches}:S -c 1' \
@@ -180,6 +180,12 @@ perf_on_the_module()
 	sampled '-e page-faults -c 1 -g' 'Under run: one sample with a call chain' 1.00 20000 1 '' fault
 	sampled '-e {page-faults,context-switches}:S -c 1' \
 		'Under run: one sample with a group read' 1.00 20000 1 -i fault
+)
+
+plain_fork()
+(
+	noisy_rounds=7
+	repeated 'Fork, exit and wait' '' 1000 2 '' fork
 )
 
 run_job()

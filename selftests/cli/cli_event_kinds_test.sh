@@ -49,10 +49,11 @@ both()
 	$ours $both_options -- $theirs $both_options -- "$@"
 }
 
-# samples FILE FIELDS: those of the thread named "marked", without the blanks between columns.
+# samples FILE FIELDS: those of the thread named "marked", each on one line.
 samples()
 {
-	perf script -i "$1" --comms marked -F "comm,event,$2" 2>/dev/null | tr -s ' \t' ' '
+	perf script -i "$1" --comms marked -F "comm,event,$2" 2>/dev/null |
+		awk '{ $1 = $1; printf "%s%s", $1 == "marked" ? "\n" : " ", $0 } END { print "" }'
 }
 
 # same_samples NAME FIELDS REGEX: some sample must match REGEX.
@@ -65,7 +66,9 @@ same_samples()
 }
 
 cp "$(command -v toucher)" marked
-both '-e raw_syscalls:*,sched:sched_process_fork,sched:sched_switch -g -I --user-regs' ./marked 1
+# On PREEMPT_RT it could be preempted within the probe that ends its watch, which only perf would see.
+both '-e raw_syscalls:*,sched:sched_process_fork,sched:sched_switch -g -I --user-regs' \
+	chrt -f 99 ./marked 1
 same_samples "tracepoints" tid,cpu,period,trace,ip,iregs,uregs 'sched_process_fork: .*child_comm=marked'
 
 # The sleeper is woken by a task that neither watches. Some kernels give samples of that waker.
@@ -75,7 +78,7 @@ taskset 1 sh -c 'for _ in 1 2 3; do
 	done; load await over' 3<>wake &
 waker=$!
 both '-e sched:sched_waking -g' sh -c 'for _ in 1 2 3; do echo $$ >sleeper; read -r _; done <wake
-	load asleep $$; echo $$ >pid'
+	echo $$ >pid; : "$(load asleep $$; echo)"'
 read -r sleeper <pid
 : >over
 wakes()

@@ -41,8 +41,9 @@ static void open_story(void)
 	const struct perfmirror_output_opts output = { .size = sizeof(output), .path = STORY };
 	struct perf_event_attr attrs[] = { usual_attr(), usual_attr() };
 	const struct perfmirror_event events[] = {
-		{ sizeof(events[0]), &attrs[0], "dummy", &(const __u64){ ID }, 1, 0 },
-		{ sizeof(events[1]), &attrs[1], "clock\xff", &(const __u64){ SAMPLE_ID }, 1, 0 },
+		{ sizeof(events[0]), &attrs[0], "dummy", &(const __u64){ ID }, .nr_ids = 1 },
+		{ sizeof(events[1]), &attrs[1], "clock\xff", &(const __u64){ SAMPLE_ID },
+		  .nr_ids = 1 },
 	};
 
 	attrs[1].config = PERF_COUNT_SW_CPU_CLOCK;

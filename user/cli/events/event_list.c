@@ -18,7 +18,7 @@ struct parser {
 	const char *next;
 };
 
-struct word {
+struct token {
 	char text[MAX_EVENT_NAME + 1];
 };
 
@@ -38,7 +38,7 @@ static bool accept(struct parser *parser, char c)
 }
 
 /* Takes the text up to one of @ends. */
-static bool take_word(struct parser *parser, const char *ends, struct word *word)
+static bool take_word(struct parser *parser, const char *ends, struct token *word)
 {
 	const size_t length = strcspn(parser->next, ends);
 
@@ -49,7 +49,7 @@ static bool take_word(struct parser *parser, const char *ends, struct word *word
 	return true;
 }
 
-static bool take_name(struct parser *parser, struct word *name)
+static bool take_name(struct parser *parser, struct token *name)
 {
 	parser->next += strspn(parser->next, " ");
 	if (!take_word(parser, "{:/" ENDS, name))
@@ -81,7 +81,7 @@ static bool take_modifiers(struct parser *parser, size_t first, bool of_group)
 	return true;
 }
 
-static bool take_terms(struct parser *parser, struct word *terms)
+static bool take_terms(struct parser *parser, struct token *terms)
 {
 	if (!take_word(parser, "/", terms))
 		return false;
@@ -131,7 +131,7 @@ static bool add_events(struct parser *parser, const char *start, const char *nam
 	struct event_list *list = parser->list;
 	const size_t first = list->count;
 	struct listed_event *item;
-	struct word second;
+	struct token second;
 	__u64 config;
 	__u32 type;
 
@@ -170,7 +170,7 @@ static bool parse_event(struct parser *parser)
 	const char *start = parser->next + strspn(parser->next, " ");
 	struct event_list *list = parser->list;
 	const size_t first = list->count;
-	struct word name, terms;
+	struct token name, terms;
 	bool has_terms = true;
 
 	if (!take_name(parser, &name))

@@ -95,7 +95,8 @@ static void add_call_graph(struct listed_event *item, const struct sampling *sam
 	attr->sample_max_stack = own->max_frames ?: chosen->max_frames;
 	attr->exclude_callchain_kernel = sampling->user_callchains;
 	attr->exclude_callchain_user = sampling->kernel_callchains || chosen->stack_size;
-	attr->sample_regs_user = FRAME_REGISTERS;
+	if (sampling->call_graph.is_on)
+		attr->sample_regs_user = FRAME_REGISTERS;
 	if (!chosen->stack_size)
 		return;
 	attr->sample_regs_user = sampling->user_registers ? MINIMAL_REGISTERS : ALL_REGISTERS;

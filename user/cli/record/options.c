@@ -188,8 +188,6 @@ static void limit_batches(__u64 size)
 
 int record_options_finish(void)
 {
-	live.implies_samples = find_given("aio") || find_given("affinity") ||
-			       find_given("mmap-flush");
 	if (live_options_finish(operands) || check_combinations())
 		return EXIT_USAGE;
 	/* Without the tool's own switches, perf sched would find tasks that never got their CPU. */

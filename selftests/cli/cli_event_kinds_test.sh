@@ -81,13 +81,14 @@ both '-e sched:sched_waking -g' sh -c 'for _ in 1 2 3; do echo $$ >sleeper; read
 	echo $$ >pid; : "$(load asleep $$; echo)"'
 read -r sleeper <pid
 : >over
+# As they were recorded. On arm64, perf script adds a frame wherever its unwinder finds one.
 wakes()
 {
-	perf script -i "$1" -F tid,cpu,trace,ip 2>/dev/null |
-		awk -v RS= "/comm=sh pid=$sleeper /"' { $1 = $1; print }'
+	perfmirror dump -i "$1" --json --type SAMPLE | jq -c --arg pid "$sleeper" \
+		'select(.fields | .comm == "sh" and .pid == $pid) | [.tid, .cpu, .misc, .fields, .callchain]'
 }
 check_same "wake-ups, also by a task that is not watched" "$(wakes theirs.data)" "$(wakes ours.data)"
-diag "the waker has $(wakes ours.data | grep -c "^$waker ") samples"
+diag "the waker has $(wakes ours.data | grep -c "^.$waker,") samples"
 wait $waker
 
 # QEMU tells of only one of two breakpoints at the same address, so the two take turns.

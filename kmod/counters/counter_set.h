@@ -16,10 +16,11 @@ struct mirror_task_counter {
 	struct mirror_stream *stream;
 	struct mirror_cpu_counters __percpu *cpus;
 	unsigned long set_id;
-	unsigned int index;
-	/* Its kernel counters in &mirror_counter_set.events. */
-	unsigned int nr_events;
-	unsigned int first_event;
+	/* With these sizes, mirror_task_counter_index() needs no division. */
+	u16 index;
+	/* Its kernel counters in &mirror_counter_set.events: at most one for each CPU. */
+	u16 nr_events;
+	u32 first_event;
 };
 
 struct mirror_counter_set {

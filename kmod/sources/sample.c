@@ -7,18 +7,21 @@
 #include "sources/sample.h"
 
 struct sample {
+	struct perf_event *event;
 	struct mirror_watch *watch;
 	struct mirror_counter *leader;
 	/* NULL in a scope. */
 	const struct mirror_task_counter *of_task;
 	struct pt_regs *regs;
 	const struct perf_sample_data *data;
+	/* The same as !of_task, in a form that the compiler sees through. */
+	bool in_scope;
 };
 
 /* A tracepoint such as sched_wakeup also fires for the task that it is about. */
 static __always_inline bool is_of_other_task(const struct sample *sample)
 {
-	return sample->of_task && sample->watch->task != current;
+	return !sample->in_scope && sample->watch->task != current;
 }
 
 static __always_inline u64 *put_values(u64 *field, const struct sample *sample, bool fast)
@@ -30,11 +33,12 @@ static __always_inline u64 *put_values(u64 *field, const struct sample *sample, 
 	if (format & PERF_FORMAT_GROUP)
 		*field++ = left;
 	/* The room for the values serves for the thread's counts first. */
-	if (sample->of_task && (fast || !is_of_other_task(sample)))
-		mirror_task_counters_collect(sample->watch, sample->of_task, counter, field, !fast);
+	if (!sample->in_scope && (fast || !is_of_other_task(sample)))
+		mirror_task_counters_collect(sample->watch, sample->event, sample->of_task, counter,
+					     field, !fast);
 	do {
-		*field++ = sample->of_task ? counter->value :
-					     mirror_counter_scope_value(counter, !fast);
+		*field++ = sample->in_scope ? mirror_counter_scope_value(counter, !fast) :
+					      counter->value;
 		if (format & PERF_FORMAT_ID)
 			*field++ = counter->id;
 		counter++;
@@ -48,13 +52,13 @@ static u64 *put_any_values(u64 *field, const void *sample)
 }
 
 /* Returns false if the caller must fall back to write_overflow(). */
-static __always_inline bool write_sample_fast(const struct sample *sample)
+static __always_inline bool write_sample_fast(const struct sample *sample, bool has_values)
 {
 	const struct mirror_watch *watch = sample->watch;
 	const struct mirror_event_settings *settings = sample->leader->settings;
 	/* With constants, most tests for fields are compiled away. */
-	const u64 fields = MIRROR_FAST_FIELDS |
-			   (settings->attr.sample_type & MIRROR_OPTIONAL_FAST_FIELDS);
+	const u64 optional = PERF_SAMPLE_PERIOD | (has_values ? 0 : PERF_SAMPLE_RAW);
+	const u64 fields = MIRROR_FAST_FIELDS | (settings->attr.sample_type & optional);
 	const unsigned int raw_size = fields & PERF_SAMPLE_RAW ? mirror_raw_size(sample->data) : 0;
 	struct mirror_writer writer;
 	void *body;
@@ -66,7 +70,7 @@ static __always_inline bool write_sample_fast(const struct sample *sample)
 		return false;
 	writer.id = sample->leader->id;
 	body = mirror_put_first_fields(&writer, body, fields, sample->regs, sample->data);
-	if (fields & PERF_SAMPLE_READ)
+	if (has_values)
 		body = put_values(body, sample, true);
 	if (raw_size)
 		mirror_put_raw(body, sample->data);
@@ -98,7 +102,7 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 				    struct perf_event *event)
 {
 	const bool throttled = mirror_event_is_throttled(event);
-	const struct sample own = { watch, counter, of_task, regs, data };
+	const struct sample own = { event, watch, counter, of_task, regs, data, !of_task };
 	struct mirror_sample sample = {
 		.attr = &counter->settings->attr,
 		.size = counter->settings->sample_size,
@@ -136,21 +140,27 @@ static noinline void write_overflow(struct mirror_watch *watch, struct mirror_co
 	WRITE_ONCE(*in_use, was_in_use);
 }
 
-static __always_inline void handle_overflow(struct perf_event *event, const struct sample *sample)
+static __always_inline void write_sample(const struct sample *sample, bool has_values)
 {
-	const bool has_values = sample->leader->settings->nr_values;
-	unsigned long flags = 0;
-
-	/* An interrupt's sample would come later in the ring, but with lower values. */
-	if (has_values)
-		local_irq_save(flags);
-	if (unlikely(mirror_event_is_throttled(event) || sample->leader->throttled) ||
+	if (unlikely(mirror_event_is_throttled(sample->event) || sample->leader->throttled) ||
 	    (mirror_sample_is_wanted(&sample->leader->settings->attr, sample->regs) &&
-	     !write_sample_fast(sample)))
+	     !write_sample_fast(sample, has_values)))
 		write_overflow(sample->watch, sample->leader, sample->of_task, sample->data,
-			       sample->regs, event);
-	if (has_values)
-		local_irq_restore(flags);
+			       sample->regs, sample->event);
+}
+
+static __always_inline void handle_overflow(const struct sample *sample)
+{
+	unsigned long flags;
+
+	if (!sample->leader->settings->nr_values) {
+		write_sample(sample, false);
+		return;
+	}
+	/* An interrupt's sample would come later in the ring, but with lower values. */
+	local_irq_save(flags);
+	write_sample(sample, true);
+	local_irq_restore(flags);
 }
 
 static __always_inline bool is_sampled(const struct mirror_watch *watch,
@@ -177,16 +187,16 @@ static void on_task_overflow(struct perf_event *event, struct perf_sample_data *
 {
 	const struct mirror_task_counter *of_task = event->overflow_handler_context;
 	struct mirror_counter *counter = &this_cpu_ptr(of_task->cpus)->counters[of_task->index];
-	struct sample sample = { NULL, counter, of_task, regs, data };
+	struct sample sample = { event, NULL, counter, of_task, regs, data, false };
 
-	if (unlikely(READ_ONCE(event->ctx->task) != current) &&
-	    counter->settings->attr.type == PERF_TYPE_TRACEPOINT) {
+	if (counter->settings->attr.type == PERF_TYPE_TRACEPOINT &&
+	    unlikely(READ_ONCE(event->ctx->task) != current)) {
 		write_for_other_task(event, counter, data, regs);
 		return;
 	}
 	sample.watch = mirror_watch_find(of_task->stream, current);
 	if (likely(is_sampled(sample.watch, of_task)))
-		handle_overflow(event, &sample);
+		handle_overflow(&sample);
 }
 
 static void on_cpu_overflow(struct perf_event *event, struct perf_sample_data *data,
@@ -194,12 +204,12 @@ static void on_cpu_overflow(struct perf_event *event, struct perf_sample_data *d
 {
 	struct mirror_counter *counter = event->overflow_handler_context;
 	struct mirror_watch *watch = mirror_watch_of(counter->stream, current);
-	const struct sample sample = { watch, counter, NULL, regs, data };
+	const struct sample sample = { event, watch, counter, NULL, regs, data, true };
 
 	if (unlikely(READ_ONCE(counter->parked)))
 		mirror_counter_park_again(counter, event);
 	else if (watch && mirror_watch_enabled(watch))
-		handle_overflow(event, &sample);
+		handle_overflow(&sample);
 }
 
 /* perf has prepared @data for a counter of which mirror_event_is_own_breakpoint() is true. */

@@ -208,7 +208,8 @@ static bool fits_fast_path(const struct mirror_event_settings *leader)
 			return false;
 	}
 	return (attr->sample_type & ~MIRROR_OPTIONAL_FAST_FIELDS) == MIRROR_FAST_FIELDS &&
-	       (!leader->nr_values || attr->read_format == MIRROR_FAST_READ_FORMAT);
+	       (!leader->nr_values || (attr->read_format == MIRROR_FAST_READ_FORMAT &&
+				       !(attr->sample_type & PERF_SAMPLE_RAW)));
 }
 
 static void choose_sample_layout(struct mirror_event_settings *leader, unsigned int group_size)

@@ -29,10 +29,12 @@ done
 # A stop signal does nothing in an orphaned process group, so bash makes one that is not.
 cat >job <<-'EOF'
 	set -m
-	perfmirror run -- sh -c 'echo $$ >pid; exec load create ready await go' 2>/dev/null &
+	perfmirror run -- sh -c 'echo $$ >pid; exec load create ready await go create resumed' 2>/dev/null &
 	load await ready
 	kill -TSTP $! && load stopped "$(cat pid)" stopped $! create go
-	kill -CONT $! && wait -f $!
+	kill -CONT $! && load await resumed || exit
+	# Its status can still be that of the stop.
+	wait -f $! || :
 EOF
 rm -f ready go
 check "it passes on a stop and a continue, and stops too" timeout 60 bash job

@@ -184,8 +184,8 @@ perf_on_the_module()
 
 plain_fork()
 (
-	noisy_rounds=7
-	repeated 'Fork, exit and wait' '' 1000 2 '' fork
+	rounds=7
+	row 'Fork, exit and wait' '' 1000 2 '' fork
 )
 
 run_job()

@@ -49,11 +49,12 @@ both()
 	$ours $both_options -- $theirs $both_options -- "$@"
 }
 
-# samples FILE FIELDS: those of the thread named "marked", each on one line.
+# samples FILE FIELDS: those of the thread named "marked", and then their call chains as they were
+# recorded. On arm64, perf script adds a frame to those, but not always the same way.
 samples()
 {
-	perf script -i "$1" --comms marked -F "comm,event,$2" 2>/dev/null |
-		awk '{ $1 = $1; printf "%s%s", $1 == "marked" ? "\n" : " ", $0 } END { print "" }'
+	perf script -i "$1" --comms marked -F "comm,event,$2" 2>/dev/null | tr -s ' \t' ' '
+	perfmirror dump -i "$1" --json --type SAMPLE --comm marked | jq -c '[.event, .ip, .callchain]'
 }
 
 # same_samples NAME FIELDS REGEX: some sample must match REGEX.
@@ -62,6 +63,7 @@ same_samples()
 	samples theirs.data "$2" | sort >theirs.txt
 	samples ours.data "$2" | sort >ours.txt
 	check "$1: perf has such a sample" grep -Eq -e "$3" theirs.txt
+	check "$1: and call chains" grep -q '","0x[0-9a-f]*"]]$' theirs.txt
 	check_eq "$1: each field is perf's" "" "$(diff theirs.txt ours.txt | head)"
 }
 
@@ -69,7 +71,7 @@ cp "$(command -v toucher)" marked
 # On PREEMPT_RT it could be preempted within the probe that ends its watch, which only perf would see.
 both '-e raw_syscalls:*,sched:sched_process_fork,sched:sched_switch -g -I --user-regs' \
 	chrt -f 99 ./marked 1
-same_samples "tracepoints" tid,cpu,period,trace,ip,iregs,uregs 'sched_process_fork: .*child_comm=marked'
+same_samples "tracepoints" tid,cpu,period,trace,iregs,uregs 'sched_process_fork: .*child_comm=marked'
 
 # The sleeper is woken by a task that neither watches. Some kernels give samples of that waker.
 mkfifo wake
@@ -81,7 +83,6 @@ both '-e sched:sched_waking -g' sh -c 'for _ in 1 2 3; do echo $$ >sleeper; read
 	echo $$ >pid; : "$(load asleep $$; echo)"'
 read -r sleeper <pid
 : >over
-# As they were recorded. On arm64, perf script adds a frame wherever its unwinder finds one.
 wakes()
 {
 	perfmirror dump -i "$1" --json --type SAMPLE | jq -c --arg pid "$sleeper" \
@@ -92,10 +93,13 @@ diag "the waker has $(wakes ours.data | grep -c "^.$waker,") samples"
 wait $waker
 
 # QEMU tells of only one of two breakpoints at the same address, so the two take turns.
+randomize=$(cat /proc/sys/kernel/randomize_va_space)
+echo 0 >/proc/sys/kernel/randomize_va_space
 for recorder in "$ours" "$theirs"; do
 	$recorder -e mem:0x10000008/8:w,mem:0x10001000:x -d -g -- ./marked 3
 done
-same_samples "breakpoints" period,addr,ip 'mem:0x10001000:x: 10001000'
+echo "$randomize" >/proc/sys/kernel/randomize_va_space
+same_samples "breakpoints" period,addr 'mem:0x10001000:x: 10001000'
 check_eq "each write and call of a process and its child" "6 6" \
 	"$(count ours.data 'SAMPLE mem:0x10000008' 'SAMPLE mem:0x10001000')"
 

@@ -148,9 +148,9 @@ whole_system()
 	mkfifo silence
 	bash -c 'for i in 1 2; do
 		read -t 1 <>silence
-		while read -r key value; do
-			[[ $key != voluntary* ]] || echo $value ${EPOCHREALTIME/./}
-		done </proc/$0/status
+		# In one go. Line by line, bash seeks in a text whose length changes.
+		[[ $(</proc/$0/status) =~ [^n]voluntary_ctxt_switches:.([0-9]+) ]] &&
+			echo ${BASH_REMATCH[1]} ${EPOCHREALTIME/./}
 	done' $recorder >switches
 	{ read -r before start && read -r after end; } <switches
 	check "an idle -a does not feed itself" \

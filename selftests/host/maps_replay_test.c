@@ -277,6 +277,33 @@ TEST(unwatched_until_the_next_snapshot)
 	EXPECT_EQ(PERFMIRROR_DOUBT_AFTER_END, doubts(10));
 }
 
+/* The FORK of the first copy, and the copy of the second FORK, came while it was not watched. */
+TEST(a_copy_from_before_a_watch_ended_is_not_used)
+{
+	static const struct {
+		__u64 task;
+		__u32 reason;
+	} ends[] = {
+		{ LEADER(10), PERFMIRROR_UNWATCHED_LEFT_CGROUP },
+		{ THREAD, PERFMIRROR_UNWATCHED_UNHOOK },
+		{ ~0ULL, PERFMIRROR_UNWATCHED_DISABLE },
+	};
+
+	begin_with_a_process();
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		tell_synth(PERFMIRROR_SYNTH_FORK_COPY, THREAD, 0, 0);
+		tell_synth(PERFMIRROR_SYNTH_UNWATCHED, ends[i].task, ends[i].reason, 0);
+		tell_fork(LEADER(20 + i), THREAD);
+		EXPECT_EQ(PERFMIRROR_DOUBT_UNWATCHED | PERFMIRROR_DOUBT_FORK, doubts(20 + i));
+		tell_description(10);
+		tell_map(LEADER(10), 1, 9, "/a");
+		tell_snapshot(PERFMIRROR_SYNTH_SNAPSHOT_END, 0);
+		tell_synth(PERFMIRROR_SYNTH_FORK_COPY, THREAD, 0, 0);
+		tell_fork(LEADER(30 + i), THREAD);
+		EXPECT_EQ(0, doubts(30 + i));
+	}
+}
+
 static void tell_vfork(__u32 child)
 {
 	tell_fork(LEADER(child), THREAD);

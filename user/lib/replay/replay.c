@@ -147,6 +147,12 @@ static void end_process_snapshot(struct perfmirror_replay *replay, bool complete
 	vm_set(&replay->snapshot_vm, NULL);
 }
 
+static bool was_unwatched_since(const struct perfmirror_replay *replay,
+				const struct process *process, __u64 position)
+{
+	return position < process->unwatched_at || position < replay->all_unwatched_at;
+}
+
 static int apply_exec(struct perfmirror_replay *replay, struct process *process)
 {
 	__u32 doubts = 0;
@@ -157,7 +163,7 @@ static int apply_exec(struct perfmirror_replay *replay, struct process *process)
 	if (process->vm == replay->snapshot_vm && !process->uses_others_vm)
 		end_process_snapshot(replay, false);
 	/* This COMM may have been under way when the watch ended, and be the last record. */
-	if (process->seen_at < process->unwatched_at || process->seen_at < replay->all_unwatched_at)
+	if (was_unwatched_since(replay, process, process->seen_at))
 		doubts = PERFMIRROR_DOUBT_UNWATCHED;
 	if (!keep_only_leader(replay, process) || !give_empty_vm(replay, process, doubts))
 		return fail_no_memory();
@@ -246,7 +252,9 @@ static int fork_process(const struct perfmirror_replay *replay, struct process *
 			struct thread *forker)
 {
 	const struct process *parent = process_of(&forker->task);
-	const bool has_copy = forker->fork_copy;
+	/* Otherwise the copy can be for an earlier fork, which ended unseen. */
+	const bool has_copy = forker->fork_copy &&
+			      !was_unwatched_since(replay, parent, forker->copied_at);
 
 	child->cgroup = parent->cgroup;
 	child->mnt_ns = parent->mnt_ns;
@@ -327,6 +335,7 @@ static int apply_unmap_or_fork_copy(struct perfmirror_replay *replay,
 	vm_set(&thread->fork_copy, vm_new(*process->vm));
 	if (!thread->fork_copy)
 		return fail_no_memory();
+	thread->copied_at = replay->gaps.position;
 	if (fork_copy_is_inexact(record, process->vm))
 		thread->fork_copy->doubts |= PERFMIRROR_DOUBT_FORK;
 	return 0;

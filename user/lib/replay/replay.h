@@ -22,6 +22,8 @@ struct thread {
 	struct task task;
 	/* The address space as it was at FORK_COPY, for the child of the next FORK; or NULL. */
 	struct vm *fork_copy;
+	/* The position of that FORK_COPY. */
+	__u64 copied_at;
 };
 
 struct process {

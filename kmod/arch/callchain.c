@@ -5,6 +5,8 @@
 #include "arch/callchain.h"
 #include "arch/user_state.h"
 
+const struct mirror_callchain mirror_no_frames;
+
 static void add_marker(struct mirror_walk *walk, u64 context)
 {
 	walk->chain->entries[walk->chain->nr++] = context;

@@ -13,6 +13,8 @@ static inline size_t mirror_callchain_size(unsigned int max_frames)
 	return sizeof(struct mirror_callchain) + (max_frames + 2) * sizeof(u64);
 }
 
+extern const struct mirror_callchain mirror_no_frames;
+
 void mirror_callchain_take(struct mirror_callchain *chain, unsigned int max_frames, bool kernel,
 			   bool user, struct pt_regs *regs);
 

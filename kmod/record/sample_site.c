@@ -8,8 +8,6 @@
 #include "record/sample_site.h"
 #include "record/words.h"
 
-static const struct mirror_callchain no_frames;
-
 struct draft_sample {
 	struct mirror_site_record record;
 	struct mirror_additions additions;
@@ -99,7 +97,7 @@ static bool write_draft(struct mirror_writer *writer, struct draft_sample *draft
 	int size, limit;
 
 	if (draft->bare.attr->sample_type & PERF_SAMPLE_CALLCHAIN)
-		draft->bare.callchain = &no_frames;
+		draft->bare.callchain = &mirror_no_frames;
 	record->site = PERFMIRROR_SITE_SAMPLE;
 	record->type = PERF_RECORD_SAMPLE;
 	record->sampled = container_of(draft->bare.attr, struct mirror_event_settings, attr);

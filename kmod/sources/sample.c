@@ -81,14 +81,13 @@ static __always_inline bool write_sample_fast(const struct sample *sample, bool 
 /* As in perf, a sample within another of the same context gets no frames. */
 static const struct mirror_callchain *take_callchain(const struct sample *sample, bool in_use)
 {
-	static const struct mirror_callchain no_frames;
 	const struct mirror_event_settings *settings = sample->leader->settings;
 	const struct mirror_stream *stream = sample->leader->stream;
 	const size_t size = mirror_callchain_size(stream->settings.max_stack);
 	struct mirror_callchain *chain;
 
 	if (unlikely(in_use))
-		return &no_frames;
+		return &mirror_no_frames;
 	chain = this_cpu_ptr(stream->counters->cpus)->callchains + interrupt_context_level() * size;
 	mirror_callchain_take(chain, settings->max_stack, !settings->attr.exclude_callchain_kernel,
 			      !settings->attr.exclude_callchain_user && !is_of_other_task(sample),

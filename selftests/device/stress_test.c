@@ -6,6 +6,7 @@
  */
 /* test-guest: --cpus 4 */
 /* test-runs: twice */
+/* test-timeout: 600 */
 #include <liburing.h>
 
 #include "event_storm.h"
@@ -515,7 +516,7 @@ static void play_round(int number, int64_t length)
 
 static void play(long seconds)
 {
-	int64_t end = now(CLOCK_MONOTONIC) + seconds * SEC;
+	const int64_t start = now(CLOCK_MONOTONIC), end = start + seconds * SEC;
 	int64_t length = seconds < 2 * ROUND_SECONDS ? seconds * SEC / 2 : ROUND_SECONDS * SEC;
 	pid_t plugger;
 
@@ -524,8 +525,11 @@ static void play(long seconds)
 	for (int i = 0; i < NR_STORM_KINDS; i++)
 		shared->storms[i] = spawn(storm, i);
 	plugger = spawn(hotplug, 0);
-	if (seconds >= CROWD_SECONDS)
+	if (seconds >= CROWD_SECONDS) {
 		reap(spawn(event_storm_crowd, 4));
+		fprintf(stderr, "# 1,000 threads with events: %lld s\n",
+			(now(CLOCK_MONOTONIC) - start) / SEC);
+	}
 	for (int round = 0; round < 2 || now(CLOCK_MONOTONIC) < end; round++)
 		play_round(round, length);
 	set(shared->storms_over, true);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Scans a stream's rings to begin the next batch of records. */
-#include <linux/cpu.h>
 #include <linux/percpu.h>
+#include <linux/rcupdate.h>
 #include <linux/sizes.h>
 #include <linux/smp.h>
 
@@ -28,11 +28,14 @@ static void fence_writers(struct mirror_stream *stream)
 	unsigned int nr;
 
 	on_each_cpu_cond(needs_fence, run_fence, stream, true);
-	/* A CPU that takes no interrupt any more can still write. Wait until it is dead. */
+	/*
+	 * A CPU that takes no interrupt any more can still write. The caller can
+	 * hold an mmap lock, under which the CPU hotplug lock must not be taken.
+	 */
 	for_each_possible_cpu(nr) {
 		if (needs_fence(nr, stream) && cpu_is_offline(nr)) {
-			cpus_read_lock();
-			cpus_read_unlock();
+			synchronize_rcu();
+			return;
 		}
 	}
 }

@@ -138,9 +138,11 @@ static __always_inline void mirror_mapped_ring_leave(struct mirror_mapped_ring *
 		smp_acquire__after_ctrl_dep();
 		/* B, pairs with C */
 		smp_store_release(&ring->control->data_head, head);
-		atomic_dec(&ring->writers);
-		/* We see the head of one who left its record to us. Pairs with its decrement. */
-		smp_mb__after_atomic();
+		/*
+		 * Fully ordered, and pairs with the decrement above: the next writer's
+		 * data_head follows ours, and we see the head of one who left its record to us.
+		 */
+		atomic_dec_return(&ring->writers);
 		if (likely(atomic_long_read(&ring->head) == head))
 			break;
 	}

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Runs a subcommand: reads its command line by its table of options, or prints that as its help. */
 #include <assert.h>
+#include <getopt.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include "live/command.h"
 #include "options/command.h"
-#include "options/next_option.h"
+#include "options/scan.h"
 
 #define MAX_ROWS    512
 #define HELP_COLUMN 26
@@ -19,6 +22,9 @@ static struct cli_option rows[MAX_ROWS];
 static struct option long_options[MAX_ROWS];
 static char letters[3 * MAX_ROWS] = "+:";
 static size_t nr_rows, nr_long_options;
+
+/* The value of the last option, or NULL. */
+static const char *last_value;
 
 static void add_row(const struct cli_option *row)
 {
@@ -141,6 +147,83 @@ static const struct cli_option *row_of(int option)
 	return row;
 }
 
+static bool precedes_more_options(char **words)
+{
+	if (!words[1] || words[1][0] != '-')
+		return false;
+	while (*++words) {
+		if (!strcmp(*words, "--"))
+			return true;
+	}
+	return false;
+}
+
+/* A command or a file that exists is never taken for a value, so "-z 7z a" runs 7z. */
+static bool is_operand(const char *word, bool operands_are_files)
+{
+	char path[PATH_MAX];
+
+	if (strchr(word, '/'))
+		return true;
+	if (operands_are_files)
+		return strchr(word, '.') || !access(word, F_OK);
+	return perfmirror__find_program(word, path, sizeof(path)) != -ENOENT;
+}
+
+/* getopt takes an optional value only from the option's own word, as in -z3 or --overwrite=10s. */
+static bool is_optional_value(char **words, bool operands_are_files)
+{
+	const char *word = words[0];
+
+	return word && *word != '-' &&
+	       (is_digit(word[*word == '.']) || is_word(word, "signal") ||
+		precedes_more_options(words)) &&
+	       !is_operand(word, operands_are_files);
+}
+
+/* As the 2 in "-p 1 2", or the M in "-m 4 M -- ls". */
+static bool is_rest_of_value(char **words)
+{
+	const char *word = words[0];
+
+	return last_value && word && *word && *word != '-' &&
+	       (!word[strspn(word, "0123456789.,:")] || precedes_more_options(words)) &&
+	       !is_operand(word, false) && access(word, F_OK);
+}
+
+static int report_bad_option(int option, const char *word)
+{
+	if (option == ':')
+		return usage_error("%s needs a value", word);
+	if (strncmp(word, "--", 2))
+		return usage_error("unknown option -%c", optopt);
+	if (optopt)
+		return usage_error("%.*s takes no value", (int)strcspn(word, "="), word);
+	return usage_error("unknown or ambiguous option %s", word);
+}
+
+static int report_split_value(const char *word)
+{
+	return usage_error("unexpected '%s' after the value '%s'; if they are one value, put "
+			   "quotes around both",
+			   word, last_value);
+}
+
+static int unexpected_operand(const char *word, const char *advice)
+{
+	if (last_value && !strpbrk(word, "./") && access(word, F_OK))
+		return report_split_value(word);
+	return usage_error("unexpected '%s'; %s", word, advice);
+}
+
+static int take_option(const struct command *command, const struct cli_option *row, char **argv)
+{
+	if (!optarg && row->value && is_optional_value(argv + optind, command->operands_are_files))
+		optarg = argv[optind++];
+	last_value = optarg;
+	return (command->take_option ?: option_apply)(row, optarg);
+}
+
 int command_run(const struct command *command, int argc, char **argv)
 {
 	int status;
@@ -154,10 +237,14 @@ int command_run(const struct command *command, int argc, char **argv)
 	status = command->init ? command->init(argv) : 0;
 
 	for (optind = 2; !status && optind < argc;) {
-		const int option = next_option(argc, argv, letters, long_options);
+		const char *word = argv[optind];
+		int option;
 
-		if (option == '?')
-			return EXIT_USAGE;
+		if (!command->operands_are_files && is_rest_of_value(argv + optind))
+			return report_split_value(word);
+		option = getopt_long(argc, argv, letters, long_options, NULL);
+		if (option == ':' || option == '?')
+			return report_bad_option(option, word);
 		if (option == 'h')
 			return print_help(command);
 		if (option == -1 && (!command->take_operand || optind == argc))
@@ -165,7 +252,7 @@ int command_run(const struct command *command, int argc, char **argv)
 		if (option == -1 || option == 1)
 			status = command->take_operand(option == 1 ? optarg : argv[optind++]);
 		else
-			status = (command->take_option ?: option_apply)(row_of(option), optarg);
+			status = take_option(command, row_of(option), argv);
 	}
 	if (status)
 		return status;

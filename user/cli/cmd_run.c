@@ -12,14 +12,9 @@
 
 static struct name_list prototypes;
 
-static int take_prototypes(const char *value)
-{
-	return check_value("--proto", value, parse_names(value, &prototypes));
-}
-
 static const struct cli_option options[] = {
 	{ "proto", 0, "NAME[,NAME]", "turn these prototypes on in each event",
-	  .take = take_prototypes },
+	  .names = &prototypes },
 	{ 0 },
 };
 

@@ -125,8 +125,12 @@ int option_apply(const struct cli_option *option, const char *value)
 		*option->flags = (*option->flags | option->sets) & ~option->clears;
 	if (option->ids)
 		problem = parse_ids(value, option->ids);
-	if (option->number)
+	if (option->names)
+		problem = parse_names(value, option->names);
+	if (option->parse)
 		problem = option->parse(value, option->number);
+	else if (option->number)
+		problem = parse_count(value, option->limit, option->number);
 
 	if (problem && option->letter)
 		return usage_error("bad value '%s' for -%c: %s", value, option->letter, problem);

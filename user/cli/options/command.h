@@ -38,7 +38,9 @@ struct cli_option { /* NOLINT(clang-analyzer-optin.performance.Padding) */
 	bool *set, *clear;
 	const char **text;
 	struct id_list *ids;
-	__u64 *number;
+	struct name_list *names;
+	/* Without @parse, it is a count from 1 to @limit. */
+	__u64 *number, limit;
 	const char *(*parse)(const char *text, __u64 *number);
 	__u64 *flags, sets, clears;
 	/* Returns 0, or an exit status after a message. */

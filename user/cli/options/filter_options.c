@@ -6,11 +6,7 @@ struct record_filter record_filter;
 
 static int take_types(const char *value)
 {
-	const char *problem = parse_names(value, &record_filter.types);
-
-	if (!problem)
-		problem = parse_names(value, &record_filter.unmatched_types);
-	return check_value("--type", value, problem);
+	return check_value("--type", value, parse_names(value, &record_filter.unmatched_types));
 }
 
 static int take_comms(const char *value)
@@ -20,7 +16,7 @@ static int take_comms(const char *value)
 
 const struct cli_option filter_option_table[] = {
 	{ "type", 0, "TYPE[,TYPE]", "only these types: MMAP2, UNMAP, a prototype's name",
-	  .take = take_types },
+	  .names = &record_filter.types, .take = take_types },
 	{ "comm", 0, "NAME[,NAME]", "only records of threads that have one of these names",
 	  .take = take_comms },
 	{ 0 },

@@ -5,25 +5,12 @@
 #include "options/parse.h"
 #include "options/scan.h"
 
-struct word {
-	const char *name;
-	int value;
-};
-
-static bool find_word(const struct word *words, size_t count, const char *text, int *value)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (is_word(text, words[i].name)) {
-			*value = words[i].value;
-			return true;
-		}
-	}
-	return false;
-}
-
 const char *parse_clock(const char *text, int *clock)
 {
-	static const struct word clocks[] = {
+	static const struct {
+		const char *name;
+		int id;
+	} clocks[] = {
 		{ "monotonic", CLOCK_MONOTONIC },
 		{ "mono", CLOCK_MONOTONIC },
 		{ "monotonic_raw", CLOCK_MONOTONIC_RAW },
@@ -36,32 +23,35 @@ const char *parse_clock(const char *text, int *clock)
 	};
 	const char *end = text;
 	__u64 number;
+	const bool is_number = take_number(&end, &number) && is_word(end, "");
 
 	text = skip_blanks(text);
-	if (take_number(&end, &number) && is_word(end, "")) {
-		for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
-			if (number == (__u64)clocks[i].value)
-				text = clocks[i].name;
-		}
-	}
 	if (!strncasecmp(text, "CLOCK_", strlen("CLOCK_")))
 		text += strlen("CLOCK_");
-	if (find_word(clocks, ARRAY_SIZE(clocks), text, clock))
-		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (is_number ? number == (__u64)clocks[i].id : is_word(text, clocks[i].name)) {
+			*clock = clocks[i].id;
+			return NULL;
+		}
+	}
 	return "the clocks are monotonic, monotonic_raw, boottime, realtime and tai";
 }
 
 const char *parse_io(const char *text, int *io)
 {
-	static const struct word kinds[] = {
-		{ "auto", PERFMIRROR_IO_AUTO },
-		{ "multishot", PERFMIRROR_IO_MULTISHOT },
-		{ "rearm", PERFMIRROR_IO_REARM },
-		{ "poll", PERFMIRROR_IO_POLL },
+	static const char *const names[] = {
+		[PERFMIRROR_IO_AUTO] = "auto",
+		[PERFMIRROR_IO_MULTISHOT] = "multishot",
+		[PERFMIRROR_IO_REARM] = "rearm",
+		[PERFMIRROR_IO_POLL] = "poll",
 	};
 
-	if (find_word(kinds, ARRAY_SIZE(kinds), text, io))
-		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (is_word(text, names[i])) {
+			*io = i;
+			return NULL;
+		}
+	}
 	return "the choices are auto, multishot, rearm and poll";
 }
 

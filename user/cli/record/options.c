@@ -21,12 +21,6 @@ static int take_switch_rule(const char *value)
 			   parse_switch_rule(value, &record_options.rule));
 }
 
-static int take_max_files(const char *value)
-{
-	return check_value("--switch-max-files", value,
-			   parse_count(value, MAX_SWITCHED_FILES, &record_options.max_files));
-}
-
 static int take_window(const char *value)
 {
 	struct switch_rule *window = &record_options.window;
@@ -49,7 +43,7 @@ const struct cli_option record_option_table[] = {
 	  "(30s, 5m, 2h, 1d), or on SIGUSR2 (signal, the default)",
 	  .set = &record_options.switching, .take = take_switch_rule },
 	{ "switch-max-files", 0, "COUNT", "keep only this many of those files",
-	  .take = take_max_files },
+	  .number = &record_options.max_files, .limit = MAX_SWITCHED_FILES },
 	{ "overwrite", 0, "[=LAST]",
 	  "keep only the last bytes (64M, the default) or time (10s),\n"
 	  "and write those on SIGUSR2 and at the end",

@@ -31,11 +31,6 @@ static int take_cgroup(const char *value)
 	return 0;
 }
 
-static int take_prototypes(const char *value)
-{
-	return check_value("--proto", value, parse_names(value, &live.prototypes));
-}
-
 static int take_clock(const char *value)
 {
 	return check_value("-k", value, parse_clock(value, &live.attr.clockid));
@@ -64,11 +59,6 @@ static int take_frequency(const char *value)
 	return check_value("-F", value, problem);
 }
 
-static int take_period(const char *value)
-{
-	return check_value("-c", value, parse_count(value, INT64_MAX, &live.sampling.period));
-}
-
 static int take_call_graph(const char *value)
 {
 	return check_value("--call-graph", value,
@@ -83,18 +73,6 @@ static int take_cpus(const char *value)
 static int take_delay(const char *value)
 {
 	return check_value("-D", value, parse_delay(value, &live.delay));
-}
-
-static int take_user_registers(const char *value)
-{
-	return check_value("--user-regs", value,
-			   parse_registers(value, &live.sampling.user_registers));
-}
-
-static int take_interrupted_registers(const char *value)
-{
-	return check_value("-I", value,
-			   parse_registers(value, &live.sampling.interrupted_registers));
 }
 
 static int take_priority(const char *value)
@@ -141,7 +119,7 @@ const struct cli_option live_option_table[] = {
 	{ "proto", 0, "NAME[,NAME]",
 	  "turn these prototypes on, or set what they claim in the\n"
 	  "attr, as NAME or NAME=VALUE",
-	  .take = take_prototypes },
+	  .names = &live.prototypes },
 	{ "switch-events", .help = "also context switches", .set = &live.switch_events,
 	  .use = FOR_BOTH },
 	{ "exec-args",
@@ -183,7 +161,7 @@ const struct cli_option live_option_table[] = {
 	{ "freq", 'F', "HZ", "samples per second, or max; default 4000", .take = take_frequency,
 	  .use = FOR_SAMPLER },
 	{ "count", 'c', "PERIOD", "one sample per PERIOD counts (ns for a clock)",
-	  .take = take_period, .use = FOR_SAMPLER },
+	  .number = &live.sampling.period, .limit = INT64_MAX, .use = FOR_SAMPLER },
 	{ NULL, 'g', .help = "with call chains, by frame pointers",
 	  .set = &live.sampling.call_graph.is_on, .use = FOR_SAMPLER },
 	{ "call-graph", 0, "MODE",
@@ -193,9 +171,10 @@ const struct cli_option live_option_table[] = {
 	{ "sample-addr", .help = "with the data address, as of a page fault; implies\n--data-mmap",
 	  .set = &live.sampling.addresses },
 	{ "user-regs", 0, "[=REG,...]", "with all or some of the user registers",
-	  .take = take_user_registers, .use = FOR_SAMPLER },
+	  .number = &live.sampling.user_registers, .parse = parse_registers, .use = FOR_SAMPLER },
 	{ "intr-regs", 'I', "[=REG,...]", "the same for the registers at the sample",
-	  .take = take_interrupted_registers, .use = FOR_SAMPLER },
+	  .number = &live.sampling.interrupted_registers, .parse = parse_registers,
+	  .use = FOR_SAMPLER },
 	{ "cpu", 'C', "CPU[,CPU-CPU]", "of every task, but only on these CPUs", .take = take_cpus,
 	  .use = FOR_SAMPLER },
 	{ "delay", 'D', "MS",

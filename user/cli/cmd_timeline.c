@@ -4,6 +4,8 @@
 #include "processes/timeline.h"
 
 static const char *path = "";
+/* The slices wait here until it is known whose are wanted. NULL for an SVG. */
+static FILE *slices;
 
 static const struct cli_option options[] = {
 	{ "output", 'o', "FILE",
@@ -20,14 +22,14 @@ static bool has_suffix(const char *suffix)
 	return !strcasecmp(strrchr(path, '.') ?: "", suffix);
 }
 
-static int keep_slice(void *slices, const struct cpu_slice *slice)
+static int keep_slice(void *file, const struct cpu_slice *slice)
 {
-	if (!fwrite(slice, sizeof(*slice), 1, slices))
+	if (!fwrite(slice, sizeof(*slice), 1, file))
 		return fail_with_errno(errno, "cannot write a temporary file");
 	return 0;
 }
 
-static int write_output(const struct process_tree *tree, FILE *slices)
+static int write_output(const struct process_tree *tree)
 {
 	FILE *out = fopen(path, "we");
 	bool written = out;
@@ -38,19 +40,12 @@ static int write_output(const struct process_tree *tree, FILE *slices)
 		timeline_write_svg(out, tree);
 	if (out && (ferror(out) | fclose(out)))
 		written = false;
-	if (!written)
-		return failure("cannot write %s: %m", path);
-	selection_warn(tree);
-	return EXIT_SUCCESS;
+	return written ? EXIT_SUCCESS : failure("cannot write %s: %m", path);
 }
 
 static int run(void)
 {
 	struct process_tree tree = { 0 };
-	/* The slices wait here until it is known whose are wanted. NULL for an SVG. */
-	FILE *slices = NULL;
-	bool damaged = false;
-	int status;
 
 	if (has_suffix(".json")) {
 		slices = tmpfile();
@@ -60,13 +55,7 @@ static int run(void)
 	} else if (!has_suffix(".svg")) {
 		return usage_error("give -o and a file whose name ends in .svg or .json");
 	}
-	status = selection_read(&tree, &damaged);
-	if (!status)
-		status = write_output(&tree, slices);
-	if (slices)
-		fclose(slices);
-	perfmirror__tree_free(&tree);
-	return damaged ? EXIT_FAILURE : status;
+	return selection_show(&tree, write_output);
 }
 
 const struct command cmd_timeline = {

@@ -26,7 +26,7 @@ static void print_seconds(const char *mark, __u64 ns)
 
 static void print_end(const struct tree_node *process)
 {
-	char memory[32], status[STATUS_SIZE];
+	char memory[32];
 
 	if (!process->has_exit) {
 		printf("%8s %-7s ", "-", "-");
@@ -34,7 +34,7 @@ static void print_end(const struct tree_node *process)
 	}
 	snprintf(memory, sizeof(memory), "%s%.1fM", memory_is_bound(process) ? "<" : "",
 		 (double)process_memory(process) / (1 << 20));
-	printf("%8s %-7s ", memory, process_status(process, status));
+	printf("%8s %-7s ", memory, process_status(process));
 }
 
 static void print_process(const struct process_tree *tree, const struct tree_node *process,
@@ -52,8 +52,8 @@ static void print_process(const struct process_tree *tree, const struct tree_nod
 	printf("%7u  %*s", process->pid, 2 * (int)min_size(depth, MAX_INDENT), "");
 	if (depth > MAX_INDENT)
 		printf("[%zu] ", depth);
-	printf("%s%s%s%s\n", process_failed(process) ? "FAILED: " : "", process_command(process),
-	       process->end_seen ? "" : " (end not seen)",
+	printf("%s%s%s%s\n", process_failed(process) ? "FAILED: " : "",
+	       process_command(process, true), process->end_seen ? "" : " (end not seen)",
 	       process->spans_loss ? " (records lost)" : "");
 }
 
@@ -72,7 +72,7 @@ static void print_text(const struct process_tree *tree)
 		if (process->run != run && tree->nr_runs > 1)
 			printf("run %u\n", process->run + 1);
 		run = process->run;
-		if (!shown_parent(process))
+		if (!process->parent || !process->parent->shown)
 			root_depth = process->depth;
 		print_process(tree, process, process->depth - root_depth);
 	}
@@ -107,20 +107,12 @@ static int print_tree(const struct process_tree *tree)
 		return EXIT_FAILURE;
 	if (!tree->count)
 		say("the file has no record of a process");
-	selection_warn(tree);
 	return EXIT_SUCCESS;
 }
 
 static int run(void)
 {
-	struct process_tree tree = { 0 };
-	bool damaged = false;
-	int status = selection_read(&tree, &damaged);
-
-	if (!status)
-		status = print_tree(&tree);
-	perfmirror__tree_free(&tree);
-	return damaged ? EXIT_FAILURE : status;
+	return selection_show(&(struct process_tree){ 0 }, print_tree);
 }
 
 const struct command cmd_tree = {

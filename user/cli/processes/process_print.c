@@ -22,40 +22,28 @@ static char *put_arguments(char *out, const struct perfmirror_exec_record *exec,
 	return out;
 }
 
-static char *put_command(char *out, const struct tree_node *process, bool with_folder)
-{
-	const struct perfmirror_exec_record *exec = process->exec;
-	const __u32 flags = exec ? exec->flags : 0;
-
-	if (exec && (exec->argv_size || exec->path[0]))
-		out = put_arguments(out, exec, with_folder);
-	else
-		out = perfmirror__put_escaped(out, process->comm[0] ? process->comm : "?");
-	if (flags & PERFMIRROR_EXEC_HIDDEN)
-		return put_text(out, " (arguments hidden)");
-	return flags & PERFMIRROR_EXEC_ARGV_CUT ? put_text(out, " (arguments cut)") : out;
-}
-
-static const char *format_command(const struct tree_node *process, bool with_folder)
+const char *process_command(const struct tree_node *process, bool with_folder)
 {
 	static char text[MAX_LINE_SIZE];
+	const struct perfmirror_exec_record *exec = process->exec;
+	char *out;
 
-	put_char(put_command(text, process, with_folder), '\0');
+	if (exec && (exec->argv_size || exec->path[0]))
+		out = put_arguments(text, exec, with_folder);
+	else
+		out = perfmirror__put_escaped(text, process->comm[0] ? process->comm : "?");
+	if (exec && exec->flags & PERFMIRROR_EXEC_HIDDEN)
+		out = put_text(out, " (arguments hidden)");
+	else if (exec && exec->flags & PERFMIRROR_EXEC_ARGV_CUT)
+		out = put_text(out, " (arguments cut)");
+	*out = '\0';
 	return text;
 }
 
-const char *process_command(const struct tree_node *process)
+const char *process_status(const struct tree_node *process)
 {
-	return format_command(process, true);
-}
+	static char text[STATUS_SIZE];
 
-const char *process_short_command(const struct tree_node *process)
-{
-	return format_command(process, false);
-}
-
-const char *process_status(const struct tree_node *process, char text[STATUS_SIZE])
-{
 	put_char(perfmirror__put_wait_status(text, process->exit.status), '\0');
 	return text;
 }

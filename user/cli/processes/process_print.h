@@ -8,11 +8,9 @@
 #define STATUS_SIZE 32
 
 /* Its command line, or else its name, escaped for a terminal. Valid until the next call. */
-const char *process_command(const struct tree_node *process);
-/* The same, without the folder of the program. */
-const char *process_short_command(const struct tree_node *process);
-/* For a process with an exit status. Returns @text. */
-const char *process_status(const struct tree_node *process, char text[STATUS_SIZE]);
+const char *process_command(const struct tree_node *process, bool with_folder);
+/* For a process with an exit status. Valid until the next call. */
+const char *process_status(const struct tree_node *process);
 /* The JSON members about its exec, its end, and how much of it was seen. */
 char *process_json(char *out, const struct tree_node *process);
 

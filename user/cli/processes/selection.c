@@ -68,21 +68,27 @@ static int feed(void *tree, const struct perfmirror_record *record)
 	return perfmirror__tree_feed(tree, record);
 }
 
-int selection_read(struct process_tree *tree, bool *damaged)
-{
-	const struct consumer consumer = { begin_run, feed, tree };
-	const int status = consume_input(&consumer, damaged);
-
-	if (status)
-		return status;
-	return perfmirror__tree_finish(tree) ? library_error() : select_processes(tree);
-}
-
-void selection_warn(const struct process_tree *tree)
+static void warn_of_holes(const struct process_tree *tree)
 {
 	if (tree->nr_runs > 1)
 		say("warning: the file has %u runs, and nothing is known of the time between them",
 		    tree->nr_runs);
 	shortfalls_warn(&tree->shortfalls,
 			"processes may be missing, or have wrong names and times");
+}
+
+int selection_show(struct process_tree *tree, int (*show)(const struct process_tree *tree))
+{
+	const struct consumer consumer = { begin_run, feed, tree };
+	bool damaged = false;
+	int status = consume_input(&consumer, &damaged);
+
+	if (!status)
+		status = perfmirror__tree_finish(tree) ? library_error() : select_processes(tree);
+	if (!status)
+		status = show(tree);
+	if (!status)
+		warn_of_holes(tree);
+	perfmirror__tree_free(tree);
+	return damaged ? EXIT_FAILURE : status;
 }

@@ -8,14 +8,7 @@
 
 extern const struct cli_option selection_option_table[];
 
-/* Fills @tree, and sets @shown in it. It returns, and sets *@damaged, as consume_input() does. */
-int selection_read(struct process_tree *tree, bool *damaged);
-/* Says where the tree may have holes. */
-void selection_warn(const struct process_tree *tree);
-
-static inline const struct tree_node *shown_parent(const struct tree_node *process)
-{
-	return process->parent && process->parent->shown ? process->parent : NULL;
-}
+/* Fills @tree, sets @shown in it, calls @show and frees it. Both return an exit status. */
+int selection_show(struct process_tree *tree, int (*show)(const struct process_tree *tree));
 
 #endif /* CLI_SELECTION_H */

@@ -35,8 +35,8 @@ static struct view find_view(const struct process_tree *tree)
 		if (!process->shown)
 			continue;
 		view.nr_rows++;
-		view.start = process->start < view.start ? process->start : view.start;
-		view.end = process->end > view.end ? process->end : view.end;
+		view.start = min_u64(view.start, process->start);
+		view.end = max_u64(view.end, process->end);
 	}
 	return view.nr_rows ? view : (struct view){ tree->start, tree->start, 0 };
 }
@@ -127,9 +127,9 @@ static char *put_shortened(char *out, const char *text, size_t limit)
 
 static void write_title(FILE *out, const struct tree_node *process)
 {
-	char command[TITLE_LENGTH + sizeof("...")], status[STATUS_SIZE];
+	char command[TITLE_LENGTH + sizeof("...")];
 
-	put_shortened(command, process_command(process), TITLE_LENGTH);
+	put_shortened(command, process_command(process, true), TITLE_LENGTH);
 	fputs("<title>", out);
 	write_xml_text(out, command);
 	fprintf(out, "\n%.3f s, pid %u", seconds(process_duration(process)), process->pid);
@@ -138,20 +138,20 @@ static void write_title(FILE *out, const struct tree_node *process)
 	if (process->has_cpu_time)
 		fprintf(out, ", %.3f s on a CPU", seconds(process->cpu_time));
 	if (process->has_exit)
-		fprintf(out, ", %s", process_status(process, status));
+		fprintf(out, ", %s", process_status(process));
 	fputs("</title>", out);
 }
 
 static void write_label(FILE *out, const struct tree_node *process, double left, double right,
 			size_t y)
 {
-	char label[LABEL_LENGTH + STATUS_SIZE + 64], status[STATUS_SIZE];
-	char *end = put_shortened(label, process_short_command(process), LABEL_LENGTH);
+	char label[LABEL_LENGTH + STATUS_SIZE + 64];
+	char *end = put_shortened(label, process_command(process, false), LABEL_LENGTH);
 	double width, x = left;
 
 	end += sprintf(end, " (%.3f s%s%s)", seconds(process_duration(process)),
 		       process_failed(process) ? ", " : "",
-		       process_failed(process) ? process_status(process, status) : "");
+		       process_failed(process) ? process_status(process) : "");
 	/* It goes in the bar if it fits. Else it goes after the bar or before it, if there is room. */
 	width = (double)(end - label) * CHAR_WIDTH + 2 * LABEL_MARGIN;
 	if (width > right - left && right + width <= WIDTH)

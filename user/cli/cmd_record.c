@@ -15,14 +15,12 @@ static int init(char **argv)
 static int run(void)
 {
 	struct recording recording = {};
-	struct sampler_choice choice;
-	int status;
+	int status = choose_sampler();
 
-	status = choose_sampler(&choice);
 	if (status)
 		return status;
-	if (choice.is_perf)
-		return record_through_perf(&choice);
+	if (sampler.is_perf)
+		return record_through_perf();
 	status = record_options_apply(false);
 	if (!status)
 		status = record_options_finish();

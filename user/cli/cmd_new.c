@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/installed.h"
 #include "options/command.h"
 #include "print/record_filter.h"
 

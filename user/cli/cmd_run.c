@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-#include "common/installed.h"
 #include "live/event_open.h"
 #include "run/relay.h"
 #include "session/event_trial.h"

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "input/input_file.h"
-#include "output/container_print.h"
 #include "output/json_output.h"
-#include "output/print_name.h"
+#include "output/name_print.h"
 #include "output/shortfalls.h"
 
 static bool json;

@@ -3,6 +3,8 @@
 #ifndef CLI_H
 #define CLI_H
 
+#include <limits.h>
+
 #include "base/base.h"
 
 #define DEFAULT_FILE "perf.data"
@@ -17,6 +19,8 @@ enum exit_status {
 
 /* -q: only errors are printed. */
 extern bool quiet;
+/* The one whose help a usage error points to, or NULL. */
+extern const char *subcommand;
 
 /* These print a line on standard error. Those that return an int return the exit status. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -34,7 +38,8 @@ void say_skipped(__u64 count);
 /* Prints a progress line, which the next message overwrites. */
 void show_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-void set_subcommand(const char *name);
+/* Finds @name beside the tool or in ../@folder/perfmirror. Returns false after a message. */
+bool find_installed(const char *folder, const char *name, char found[PATH_MAX]);
 
 static inline const char *plural(__u64 count)
 {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Finds the files that come with the tool. */
 #include <libgen.h>
 #include <stdio.h>
 
-#include "common/installed.h"
+#include "common/cli.h"
 
 bool find_installed(const char *folder, const char *name, char found[PATH_MAX])
 {

@@ -10,13 +10,8 @@
 #define ERASE_LINE "\r\033[K"
 
 bool quiet;
-static const char *subcommand;
+const char *subcommand;
 static bool status_shown;
-
-void set_subcommand(const char *name)
-{
-	subcommand = name;
-}
 
 /* One write, so that the command's own output cannot split the line. */
 static void put_line(const char *format, va_list args, const char *end)

@@ -232,7 +232,7 @@ int command_run(const struct command *command, int argc, char **argv)
 {
 	int status;
 
-	set_subcommand(command->name);
+	subcommand = command->name;
 	/* After a "-", getopt_long() returns each operand as the option 1. */
 	if (command->operands_are_files)
 		letters[0] = '-';

@@ -4,10 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "output/container_print.h"
 #include "output/json_output.h"
 #include "output/maps_print.h"
-#include "output/print_name.h"
+#include "output/name_print.h"
 
 /* As in /proc/PID/maps on a 64-bit kernel. */
 #define NAME_COLUMN 73

@@ -1,10 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
-/* A container as text and as JSON. */
+/* Prints the names of files and containers on standard output, and gives a container as JSON. */
 #include <stdio.h>
 
-#include "output/container_print.h"
-#include "output/print_name.h"
+#include "output/name_print.h"
 #include "print/json.h"
+
+void print_name(const char *name)
+{
+	char *text;
+
+	if (perfmirror_escape(name, PERFMIRROR_FORMAT_TEXT, &text) < 0)
+		exit(library_error());
+	fputs(text, stdout);
+	free(text);
+}
 
 void print_container(const struct perfmirror_process_container *container)
 {

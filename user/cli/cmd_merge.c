@@ -4,7 +4,7 @@
 
 #include "record/merging.h"
 
-static struct merging merging;
+static const char *perf_path, *mirror_path;
 
 static const struct cli_option options[] = {
 	{ .heading = "Options:" },
@@ -17,23 +17,23 @@ static const struct cli_option options[] = {
 
 static int take_file(char *path)
 {
-	if (merging.mirror_path)
+	if (mirror_path)
 		return usage_error("'%s' is one file too many; name the output with -o", path);
-	if (merging.perf_path)
-		merging.mirror_path = path;
+	if (perf_path)
+		mirror_path = path;
 	else
-		merging.perf_path = path;
+		perf_path = path;
 	return 0;
 }
 
 static int run(void)
 {
-	if (!merging.mirror_path)
+	if (!mirror_path)
 		return usage_error("give two files: perf's, and then perfmirror's");
 	if (!file_options.output.path)
 		return usage_error("the output of a merge must be a file, not -o -");
 	signal(SIGXFSZ, SIG_IGN);
-	return merge_files(&merging);
+	return merge_files(perf_path, mirror_path, 0, false);
 }
 
 const struct command cmd_merge = {

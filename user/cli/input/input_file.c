@@ -62,7 +62,9 @@ int input_file_close(struct input_file *input, int status)
 	return status;
 }
 
-int consume_input(const struct consumer *consumer, bool *damaged)
+int consume_input(int (*begin_run)(void *context, __u64 stream_flags),
+		  int (*feed)(void *context, const struct perfmirror_record *record), void *context,
+		  bool *damaged)
 {
 	const struct perfmirror_reader_info *info;
 	const struct perfmirror_record *record;
@@ -77,10 +79,10 @@ int consume_input(const struct consumer *consumer, bool *damaged)
 		if (step != PERFMIRROR_STEP_RECORD)
 			continue;
 		if (run != info->run)
-			err = consumer->begin_run(consumer->context, info->stream_flags);
+			err = begin_run(context, info->stream_flags);
 		run = info->run;
 		if (!err)
-			err = consumer->feed(consumer->context, record);
+			err = feed(context, record);
 	}
 	*damaged = input_file_close(&input, err || step ? library_error() : EXIT_SUCCESS);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -34,13 +34,8 @@ static int choose_side_band(char **perf_argv)
 
 static int merge_parts(void)
 {
-	const struct merging merging = {
-		.perf_path = parts.perf,
-		.mirror_path = parts.mirror,
-		/* With all tasks watched, perf's own samples need its records. */
-		.perf_pid = live.all ? 0 : recording.session.command_pid,
-		.is_recording = true,
-	};
+	/* With all tasks watched, perf's own samples need its records. */
+	const pid_t perf_pid = live.all ? 0 : recording.session.command_pid;
 	char interrupted[2 * PATH_MAX + 128];
 	int status;
 
@@ -48,7 +43,7 @@ static int merge_parts(void)
 		 "perfmirror: interrupted; %s and %s are kept for 'perfmirror merge'\n", parts.perf,
 		 parts.mirror);
 	signals_set_last_words(interrupted);
-	status = merge_files(&merging);
+	status = merge_files(parts.perf, parts.mirror, perf_pid, true);
 	signals_set_last_words(NULL);
 	if (status)
 		say("both parts are kept");

@@ -77,6 +77,7 @@ static int take_delay(const char *value)
 
 static int take_priority(const char *value)
 {
+	live.realtime_priority = 0;
 	if (is_word(value, "0"))
 		return 0;
 	return check_value("-r", value, parse_count(value, 99, &live.realtime_priority));

@@ -64,7 +64,7 @@ static const char *maps_of_samples(const char *earlier_boot, bool compressed)
 	attr.config = PERF_COUNT_SW_CPU_CLOCK;
 	attr.sample_type |= PERF_SAMPLE_IP;
 	attr.sample_period = 1;
-	require(!perfmirror__sink_open(&sink, &output, &facts, NULL));
+	require(!perfmirror__sink_open(&sink, &output, &facts, NULL, NULL));
 	shell(format("echo ghost 4096 0 - Live %#llx >modules", MODULE));
 	require(!perfmirror__kernel_maps_write(&maps, "modules", &image, clock_ns));
 	free(maps.list.at);

@@ -46,7 +46,7 @@ static void begin(__u64 flags)
 		require(!perfmirror__events_add(&events, &attrs[i], sizeof(attrs[i]), &ids[i], 1));
 		list[i] = perfmirror__events_at(&events, i);
 	}
-	require(!perfmirror__sink_open(&sink, &output, &facts, NULL));
+	require(!perfmirror__sink_open(&sink, &output, &facts, NULL, NULL));
 	require(!perfmirror__namer_open(&opts, &namer));
 }
 

@@ -193,8 +193,8 @@ static int open_output(struct merge *merge)
 	for (size_t i = 0; i < table->count && !err; i++)
 		events[i] = perfmirror__events_at(table, i);
 	if (!err)
-		err = perfmirror__sink_open_unnamed(&merge->pipeline.sink, &output, &facts,
-						    &merge->file);
+		err = perfmirror__sink_open(&merge->pipeline.sink, &output, &facts, NULL,
+					    &merge->file);
 	free(events);
 	return err;
 }

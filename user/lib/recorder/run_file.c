@@ -83,7 +83,8 @@ static int open_output(struct run_file *file, const struct perfmirror_output_opt
 	if (append)
 		err = perfmirror__append_begin(append, &file->pipeline, &facts, stream->loop);
 	else
-		err = perfmirror__sink_open(&file->pipeline.sink, output, &facts, stream->loop);
+		err = perfmirror__sink_open(&file->pipeline.sink, output, &facts, stream->loop,
+					    NULL);
 	return err ? err : start_pipeline(file, append);
 }
 

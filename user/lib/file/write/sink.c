@@ -5,9 +5,9 @@
 
 #include "file/write/sink.h"
 
-static int open_sink(struct sink *sink, const struct perfmirror_output_opts *opts,
-		     const struct recording_info *facts, struct io_loop *loop,
-		     struct replacement *unnamed)
+int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
+			  const struct recording_info *facts, struct io_loop *loop,
+			  struct replacement *unnamed)
 {
 	struct builder start = {};
 	int err;
@@ -29,20 +29,6 @@ static int open_sink(struct sink *sink, const struct perfmirror_output_opts *opt
 		perfmirror__output_undo(&sink->output);
 		perfmirror__output_close(&sink->output);
 	}
-	return err;
-}
-
-int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-			  const struct recording_info *facts, struct io_loop *loop)
-{
-	return open_sink(sink, opts, facts, loop, NULL);
-}
-
-int perfmirror__sink_open_unnamed(struct sink *sink, const struct perfmirror_output_opts *opts,
-				  const struct recording_info *facts, struct replacement *unnamed)
-{
-	const int err = open_sink(sink, opts, facts, NULL, unnamed);
-
 	/* Without O_TMPFILE, a kill leaves the file behind. It must not pass for a recording. */
 	if (sink->output.unnamed)
 		sink->preamble.header.magic = 0;

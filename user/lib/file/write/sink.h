@@ -26,11 +26,11 @@ static inline off_t data_end(const struct sink *sink)
 	return sink->preamble.header.data.offset + sink->preamble.header.data.size;
 }
 
+/* @loop and @unnamed may be NULL. For the latter, see perfmirror__output_open(). */
 int perfmirror__sink_open(struct sink *sink, const struct perfmirror_output_opts *opts,
-			  const struct recording_info *facts, struct io_loop *loop);
-/* See perfmirror__output_open(). The second is for a sink that has been closed. */
-int perfmirror__sink_open_unnamed(struct sink *sink, const struct perfmirror_output_opts *opts,
-				  const struct recording_info *facts, struct replacement *unnamed);
+			  const struct recording_info *facts, struct io_loop *loop,
+			  struct replacement *unnamed);
+/* For an unnamed sink, once it has been closed. */
 int perfmirror__sink_publish(struct sink *sink);
 int perfmirror__sink_append(struct sink *sink, const char *records, size_t size);
 /* Appends the records in @built, and frees them. */

@@ -30,7 +30,7 @@ int perfmirror_writer_open(const struct perfmirror_output_opts *output,
 	if (!self)
 		return fail_no_memory();
 	facts.argv = opts.argv;
-	err = perfmirror__sink_open(&self->sink, &opts, &facts, NULL);
+	err = perfmirror__sink_open(&self->sink, &opts, &facts, NULL, NULL);
 	if (err) {
 		free(self);
 		return err;

@@ -69,10 +69,8 @@ static struct perfmirror_build_id id_of_ours(struct overlap *overlap,
 {
 	struct perfmirror_build_id id = {};
 
-	if (map->file_build_id)
-		return build_id_from(map->file_build_id->bytes, map->file_build_id->size);
-	if (map->build_id)
-		return build_id_from(map->build_id, map->build_id_size);
+	if (map->file_build_id || map->build_id)
+		return build_id_in(map);
 	perfmirror__perf_ids_find(overlap->ids, map, &id);
 	return id;
 }
@@ -99,7 +97,7 @@ static int await_twin(struct overlap *overlap, const struct perfmirror_record *r
 	if (is_user_mapping(record))
 		twin.id = id_of_ours(overlap, record->mmap);
 
-	kept = search_get(&overlap->twins, &twin, sizeof(twin), sizeof(twin), compare_twins);
+	kept = search_put(&overlap->twins, &twin, compare_twins);
 	if (!kept)
 		return fail_no_memory();
 	*kept = twin;

@@ -38,6 +38,16 @@ static inline struct perfmirror_build_id build_id_from(const void *bytes, size_t
 	return id;
 }
 
+/* The id that a mapping's companion or its record has. Its size is 0 if there is none. */
+static inline struct perfmirror_build_id build_id_in(const struct perfmirror_mmap_record *map)
+{
+	if (map->file_build_id)
+		return build_id_from(map->file_build_id->bytes, map->file_build_id->size);
+	if (map->build_id)
+		return build_id_from(map->build_id, map->build_id_size);
+	return (struct perfmirror_build_id){};
+}
+
 static inline bool same_build_id(const struct perfmirror_build_id *a,
 				 const struct perfmirror_build_id *b)
 {

@@ -21,9 +21,7 @@ static int compare_names(const void *a, const void *b)
 {
 	const struct named_file *left = a, *right = b;
 
-	if (left->machine != right->machine)
-		return left->machine < right->machine ? -1 : 1;
-	return strcmp(left->name, right->name);
+	return compare_numbers(left->machine, right->machine) ?: strcmp(left->name, right->name);
 }
 
 struct named_file *perfmirror__ids_find(const struct build_id_table *table, const char *name)

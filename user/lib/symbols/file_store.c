@@ -10,10 +10,10 @@
 
 /* What an inode has held for a while. A file can be overwritten, and a number used again. */
 struct sighting {
+	/* On the records' clock. First, as an inode's sightings are sorted by @from. */
+	__u64 from, until;
 	struct file_identity identity;
 	__u64 generation;
-	/* On the records' clock. */
-	__u64 from, until;
 	bool by_kernel;
 	/* With @by_kernel. It is the identity's id, unless the file has two. */
 	struct perfmirror_build_id kernel_id;
@@ -68,16 +68,12 @@ static const struct sighting *sighting_at(const struct file_store *store,
 					  const struct inode_key *key, __u64 time)
 {
 	const struct known_inode *inode = search_find(&store->inodes, key, compare_keys);
-	size_t low = 0, high = inode ? inode->count : 0;
+	size_t begun;
 
-	if (!high)
+	if (!inode || !inode->count)
 		return NULL;
-	while (high - low > 1) {
-		const size_t middle = low + (high - low) / 2;
-
-		*(inode->sightings[middle].from <= time ? &low : &high) = middle;
-	}
-	return &inode->sightings[low];
+	begun = count_up_to(inode->sightings, inode->count, sizeof(*inode->sightings), time);
+	return &inode->sightings[begun ? begun - 1 : 0];
 }
 
 static int remember(struct file_store *store, const struct inode_key *key,
@@ -105,15 +101,6 @@ static int remember(struct file_store *store, const struct inode_key *key,
 		return fail_no_memory();
 	inode->sightings[inode->count++] = *new;
 	return 0;
-}
-
-static bool take_kernel_id(const struct perfmirror_mmap_record *map, struct perfmirror_build_id *id)
-{
-	if (map->file_build_id)
-		*id = build_id_from(map->file_build_id->bytes, map->file_build_id->size);
-	else if (map->build_id)
-		*id = build_id_from(map->build_id, map->build_id_size);
-	return id->size;
 }
 
 /* Without the time of day, no change to a file can be dated. */
@@ -180,13 +167,14 @@ int perfmirror__store_identify(struct file_store *store, const struct perfmirror
 	const struct perfmirror_mmap_record *map = record->mmap;
 	const struct inode_key key = { map->maj, map->min, map->ino };
 	struct sighting new = {
-		.generation = map->ino_generation,
 		.from = record->time,
 		.until = record->time,
+		.identity.id = build_id_in(map),
+		.generation = map->ino_generation,
 	};
 	int err = 0;
 
-	new.by_kernel = take_kernel_id(map, &new.identity.id);
+	new.by_kernel = new.identity.id.size;
 	if (!new.by_kernel)
 		err = find_missing_id(store, record, &key, &new);
 	else if (key.ino)

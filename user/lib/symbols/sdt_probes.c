@@ -210,21 +210,18 @@ static int compare_events(const struct probe *a, const struct probe *b)
 	return strncmp(a->line, b->line, strcspn(a->line, " ") + 1);
 }
 
-static int compare_ranks(const struct probe *a, const struct probe *b)
-{
-	return (a->rank > b->rank) - (a->rank < b->rank);
-}
-
 static int by_event(const void *a, const void *b)
 {
-	return compare_events(a, b) ?: compare_ranks(a, b);
+	const struct probe *left = a, *right = b;
+
+	return compare_events(left, right) ?: compare_numbers(left->rank, right->rank);
 }
 
 static int by_rank(const void *a, const void *b)
 {
 	const struct probe *left = a, *right = b;
 
-	return compare_ranks(left, right) ?: strcmp(left->line, right->line);
+	return compare_numbers(left->rank, right->rank) ?: strcmp(left->line, right->line);
 }
 
 static void print_heading(FILE *out, const char *line)

@@ -340,15 +340,18 @@ TEST(rounds_end_when_a_snapshot_takes_too_long)
 /* The CPU time that it takes to name a sample in each of many children. */
 static int64_t time_children(__u64 nr_mappings)
 {
+	const struct file_store_opts store = { .flags = PERFMIRROR_RECORDER_BUILD_IDS |
+							PERFMIRROR_RECORDER_CACHE };
 	struct build_id_table ids = {};
-	const struct namer_opts opts = { .attr = &attrs[1],
-					 .events = &events,
-					 .decoder = &decoder,
-					 .info = &info,
-					 .ids = &ids,
-					 .flags = PERFMIRROR_RECORDER_CACHE };
+	struct namer_opts opts = { .attr = &attrs[1],
+				   .events = &events,
+				   .decoder = &decoder,
+				   .info = &info,
+				   .ids = &ids,
+				   .flags = store.flags };
 	int64_t start;
 
+	require(!perfmirror__store_open(&store, &opts.store));
 	perfmirror__namer_close(namer);
 	require(!perfmirror__namer_open(&opts, &namer));
 	comm(PERF_RECORD_MISC_COMM_EXEC, 10, "parent");
@@ -365,6 +368,7 @@ static int64_t time_children(__u64 nr_mappings)
 	}
 	batch();
 	start = now(CLOCK_THREAD_CPUTIME_ID) - start;
+	perfmirror__store_close(opts.store);
 	perfmirror__ids_free(&ids);
 	return start;
 }

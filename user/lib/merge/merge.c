@@ -213,10 +213,9 @@ static int write_output(struct merge *merge)
 		.decoder = &merge->decoder,
 		.stream_flags = merge->stream_flags,
 		.info = &merge->info,
-		.ids = merge->opts.flags & PERFMIRROR_RECORDER_BUILD_IDS ? &pipeline->ids : NULL,
+		.ids = merge->store ? &pipeline->ids : NULL,
+		.store = merge->store,
 		.flags = merge->opts.flags,
-		.find_id = perfmirror__perf_ids_find,
-		.context = &merge->perf_ids,
 	};
 	int err;
 
@@ -235,7 +234,11 @@ static int write_output(struct merge *merge)
 	/* The rest of them, such as the kernel's. */
 	if (!err)
 		err = read_perfs_ids(merge, &pipeline->ids);
-	return err ? err : perfmirror__pipeline_finish(pipeline);
+	if (err)
+		return err;
+	merge->result.cache_error =
+		perfmirror__cacher_finish(perfmirror__store_cacher(merge->store));
+	return perfmirror__pipeline_finish(pipeline);
 }
 
 static bool is_incomplete(const struct merge_input *input)
@@ -247,6 +250,11 @@ static bool is_incomplete(const struct merge_input *input)
 
 static int run(struct merge *merge)
 {
+	const struct file_store_opts store = {
+		.flags = merge->opts.flags,
+		.find_id = perfmirror__perf_ids_find,
+		.context = &merge->perf_ids,
+	};
 	int err;
 
 	if (merge->opts.flags & ~(__u64)KNOWN_FLAGS)
@@ -259,6 +267,8 @@ static int run(struct merge *merge)
 	if (!err)
 		err = perfmirror__merge_open_inputs(merge, take_tool_record);
 	if (!err)
+		err = perfmirror__store_open(&store, &merge->store);
+	if (!err)
 		err = open_output(merge);
 	if (err)
 		return err;
@@ -270,7 +280,6 @@ static int run(struct merge *merge)
 		perfmirror__output_undo(&merge->pipeline.sink.output);
 	merge->result.perf_incomplete = is_incomplete(&merge->perf);
 	merge->result.mirror_incomplete = is_incomplete(&merge->mirror);
-	merge->result.cache_error = merge->info.cache_error;
 	return err;
 }
 
@@ -287,6 +296,7 @@ int perfmirror_merge(const struct perfmirror_merge_opts *opts,
 	memcpy(result, &merge->result, merge->result.size);
 
 	perfmirror__pipeline_free(&merge->pipeline);
+	perfmirror__store_close(merge->store);
 	perfmirror_reader_close(merge->perf.reader);
 	perfmirror_reader_close(merge->mirror.reader);
 	for (size_t i = 0; i < merge->nr_features; i++)

@@ -39,6 +39,8 @@ struct merge {
 
 	struct replacement file;
 	struct pipeline pipeline;
+	/* NULL without build ids. */
+	struct file_store *store;
 	struct perfmirror_recorder_info info;
 	struct decoder decoder;
 	size_t used;

@@ -21,7 +21,7 @@ int perfmirror__perf_ids_note(struct perf_ids *ids, const struct perfmirror_reco
 			      bool is_ours);
 /* Gives each path that has had several files to the last, which perf would look for there. */
 int perfmirror__perf_ids_reserve(const struct perf_ids *ids, struct build_id_table *output);
-/* The find_id of &struct namer_opts. */
+/* The find_id of &struct file_store_opts. */
 bool perfmirror__perf_ids_find(void *context, const struct perfmirror_mmap_record *map,
 			       struct perfmirror_build_id *id);
 void perfmirror__perf_ids_free(struct perf_ids *ids);

@@ -19,7 +19,6 @@ struct namer {
 	struct placer placer;
 	/* NULL while there are no build ids, no exact maps and no mappings of a prototype's. */
 	struct symbols *symbols;
-	struct file_store *own_store;
 	/* The bytes at the start of the next batch that need no second look. */
 	size_t skipped;
 
@@ -98,7 +97,7 @@ static int open_symbols(struct namer *namer)
 		.attr = namer->opts.attr,
 		.decoder = namer->opts.decoder,
 		.ids = namer->opts.ids,
-		.store = namer->opts.store ?: namer->own_store,
+		.store = namer->opts.store,
 		.flags = namer->opts.flags,
 	};
 
@@ -322,9 +321,6 @@ int perfmirror__namer_finish(struct namer *namer)
 {
 	if (namer->symbols)
 		perfmirror__symbols_review(namer->symbols);
-	if (namer->own_store)
-		namer->opts.info->cache_error =
-			perfmirror__cacher_finish(perfmirror__store_cacher(namer->own_store));
 	return perfmirror__namer_flush(namer, 0);
 }
 
@@ -346,19 +342,6 @@ size_t perfmirror__namer_stream_size(struct namer *namer, size_t size)
 	return stream_size;
 }
 
-static int open_own_store(struct namer *namer)
-{
-	const struct file_store_opts opts = {
-		.flags = namer->opts.flags | PERFMIRROR_RECORDER_BUILD_IDS,
-		.find_id = namer->opts.find_id,
-		.context = namer->opts.context,
-	};
-
-	if (!namer->opts.ids || namer->opts.store)
-		return 0;
-	return perfmirror__store_open(&opts, &namer->own_store);
-}
-
 int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 {
 	const bool needs_symbols = opts->ids || opts->stream_flags & PERFMIRROR_F_EXACT_MAPS;
@@ -374,8 +357,7 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 	self->placer.pids = opts->earlier_pids;
 	self->placer.kernel_maps = opts->kernel_maps;
 	self->placer.unnamed.info = opts->info;
-	if (perfmirror__placer_init(&self->placer) || open_own_store(self) ||
-	    (needs_symbols && open_symbols(self))) {
+	if (perfmirror__placer_init(&self->placer) || (needs_symbols && open_symbols(self))) {
 		perfmirror__namer_close(self);
 		return fail_no_memory();
 	}
@@ -390,7 +372,6 @@ void perfmirror__namer_close(struct namer *namer)
 	if (!namer)
 		return;
 	perfmirror__symbols_close(namer->symbols);
-	perfmirror__store_close(namer->own_store);
 	perfmirror__placer_free(&namer->placer);
 	free(namer);
 }

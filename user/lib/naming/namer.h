@@ -30,16 +30,11 @@ struct namer_opts {
 	struct perfmirror_recorder_info *info;
 	/* It is told of the kernel's code that comes and goes. May be NULL. */
 	struct kernel_maps *kernel_maps;
-	/* The namer adds the mapped files here. NULL to do without build ids. */
+	/* The namer adds the mapped files to @ids. Both are NULL to do without build ids. */
 	struct build_id_table *ids;
+	struct file_store *store;
 	/* PERFMIRROR_RECORDER_* bits. */
 	__u64 flags;
-	/* With @ids. If it is NULL, the namer has one of its own, for records of the past. */
-	struct file_store *store;
-	/* For that one, as in struct file_store_opts. */
-	bool (*find_id)(void *context, const struct perfmirror_mmap_record *map,
-			struct perfmirror_build_id *id);
-	void *context;
 };
 
 /* What to append to the file. It is valid until the namer's next call. */
@@ -64,7 +59,7 @@ int perfmirror__namer_rewrite(struct namer *namer, const struct batch *batch, bo
 size_t perfmirror__namer_skip_samples(struct namer *namer, const struct batch *batch, __u64 *count);
 /* Call this when the file ends, or makes perf process all that it has queued, at @time. */
 int perfmirror__namer_flush(struct namer *namer, __u64 time);
-/* Call this last before @ids is written. With a store of its own, it waits for the cache. */
+/* Call this last before @ids is written. */
 int perfmirror__namer_finish(struct namer *namer);
 /* How many bytes of the stream the first @size bytes of the last output stand for. */
 size_t perfmirror__namer_stream_size(struct namer *namer, size_t size);

@@ -67,8 +67,8 @@ int perfmirror__events_add_formats(struct event_table *table, const void *bytes,
 		struct perfmirror_event *event = &table->entries[table->nr_with_formats++]->event;
 
 		if (event->attr->type == PERF_TYPE_TRACEPOINT)
-			event->tracepoint = perfmirror__tracing_data_find(data,
-									  event->attr->config);
+			event->tracepoint = search_find(&data->tracepoints, &event->attr->config,
+							compare_u64);
 	}
 	return 0;
 }

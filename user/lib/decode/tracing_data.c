@@ -2,7 +2,14 @@
 /* Finds each tracepoint's format in the feature. */
 #include <ctype.h>
 
+#include "base/search.h"
 #include "decode/tracing_data.h"
+
+struct kernel_string {
+	/* First, to serve as the key. */
+	__u64 address;
+	struct cursor text;
+};
 
 static struct cursor take_part(struct cursor *bytes, __u64 size)
 {
@@ -33,11 +40,8 @@ static bool take_formats(struct tracing_data *data, struct cursor *bytes)
 			.data = data,
 		};
 
-		if (!tracepoint.id)
-			continue;
-		if (!array_reserve(data->tracepoints, data->count, &data->room))
+		if (tracepoint.id && !search_put(&data->tracepoints, &tracepoint, compare_u64))
 			return false;
-		data->tracepoints[data->count++] = tracepoint;
 	}
 	return true;
 }
@@ -56,10 +60,7 @@ static bool index_string(struct tracing_data *data, struct cursor line)
 	if (!line.left || line.left > MAX_KERNEL_STRING)
 		return true;
 	string.text = take_part(&line, line.left - 1);
-	if (!array_reserve(data->index, data->nr_strings, &data->index_room))
-		return false;
-	data->index[data->nr_strings++] = string;
-	return true;
+	return search_put(&data->index, &string, compare_u64);
 }
 
 static bool index_strings(struct tracing_data *data)
@@ -72,8 +73,6 @@ static bool index_strings(struct tracing_data *data)
 			return false;
 		take_bytes(&rest, 1);
 	}
-	if (data->nr_strings)
-		qsort(data->index, data->nr_strings, sizeof(*data->index), compare_u64);
 	return true;
 }
 
@@ -117,28 +116,22 @@ struct tracing_data *perfmirror__tracing_data_parse(const void *bytes, size_t si
 		perfmirror__tracing_data_free(data);
 		return NULL;
 	}
-	if (data->count)
-		qsort(data->tracepoints, data->count, sizeof(*data->tracepoints), compare_u64);
 	return data;
-}
-
-struct perfmirror_tracepoint *perfmirror__tracing_data_find(const struct tracing_data *data,
-							    __u64 id)
-{
-	if (!data->count)
-		return NULL;
-	return bsearch(&id, data->tracepoints, data->count, sizeof(*data->tracepoints),
-		       compare_u64);
 }
 
 struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 address)
 {
-	const struct kernel_string *found = NULL;
+	const struct kernel_string *found = search_find(&data->index, &address, compare_u64);
 
-	if (data->nr_strings)
-		found = bsearch(&address, data->index, data->nr_strings, sizeof(*found),
-				compare_u64);
 	return found ? found->text : (struct cursor){ .overrun = true };
+}
+
+static void free_tracepoint(void *entry)
+{
+	struct perfmirror_tracepoint *tracepoint = entry;
+
+	free(tracepoint->fields);
+	free(tracepoint);
 }
 
 void perfmirror__tracing_data_free(struct tracing_data *data)
@@ -146,10 +139,8 @@ void perfmirror__tracing_data_free(struct tracing_data *data)
 	while (data) {
 		struct tracing_data *older = data->older;
 
-		for (size_t i = 0; i < data->count; i++)
-			free(data->tracepoints[i].fields);
-		free(data->tracepoints);
-		free(data->index);
+		tdestroy(data->tracepoints, free_tracepoint);
+		tdestroy(data->index, free);
 		free(data);
 		data = older;
 	}

@@ -13,12 +13,6 @@
 /* A longer one is left out, to bound the length of a line. */
 #define MAX_KERNEL_STRING 128
 
-struct kernel_string {
-	/* First, to serve as the key. */
-	__u64 address;
-	struct cursor text;
-};
-
 struct perfmirror_tracepoint {
 	/* First, to serve as the key. */
 	__u64 id;
@@ -31,14 +25,12 @@ struct perfmirror_tracepoint {
 };
 
 struct tracing_data {
-	/* Sorted by id. */
-	struct perfmirror_tracepoint *tracepoints;
-	size_t count, room;
+	/* A search tree of struct perfmirror_tracepoint. */
+	void *tracepoints;
 	/* The kernel's strings that fields can point to, as in the file printk_formats. */
 	struct cursor strings;
-	/* The same, sorted. */
-	struct kernel_string *index;
-	size_t nr_strings, index_room;
+	/* The same, in a search tree. */
+	void *index;
 	__u8 long_size;
 	struct tracing_data *older;
 	size_t size;
@@ -47,9 +39,6 @@ struct tracing_data {
 
 /* Copies @bytes. What is malformed is left out. Returns NULL if out of memory. */
 struct tracing_data *perfmirror__tracing_data_parse(const void *bytes, size_t size);
-/* Returns NULL if there is none. */
-struct perfmirror_tracepoint *perfmirror__tracing_data_find(const struct tracing_data *data,
-							    __u64 id);
 /* The kernel's string at @address, as tracefs spells it. It has an overrun if there is none. */
 struct cursor perfmirror__kernel_string(const struct tracing_data *data, __u64 address);
 /* With the older ones. */

@@ -2,7 +2,6 @@
 /* Formats each kind of field as JSON. */
 #include "decode/mmap2_fields.h"
 #include "print/json.h"
-#include "print/tracepoint.h"
 
 /* The string ends at its first NUL. If more bytes follow, KEY_hex has them all. */
 static char *put_string(char *out, const char *key, const char *string, size_t size)

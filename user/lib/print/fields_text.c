@@ -4,7 +4,6 @@
 
 #include "decode/mmap2_fields.h"
 #include "print/format.h"
-#include "print/tracepoint.h"
 
 /* Prints @between in place of each NUL, except a final one. */
 static char *put_joined(char *out, const char *strings, size_t size, const char *between)

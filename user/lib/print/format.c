@@ -2,6 +2,8 @@
 /* Formats numbers, and escapes names that a watched task chose so that they stay plain text. */
 #include "print/format.h"
 
+#define LONGEST_ESCAPE "\\ufffd"
+
 static const char hex_digits[] = "0123456789abcdef";
 static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
 				  "25262728293031323334353637383940414243444546474849"
@@ -141,4 +143,22 @@ char *perfmirror__put_escaped_in_quotes(char *out, const char *text)
 char *perfmirror__put_json_escaped(char *out, const char *name, bool *lossless)
 {
 	return put_escaped(out, name, true, lossless);
+}
+
+/* For programs that print names themselves. */
+int perfmirror_escape(const char *name, enum perfmirror_format format, char **text)
+{
+	bool lossless = true;
+
+	*text = NULL;
+	if (format != PERFMIRROR_FORMAT_TEXT && format != PERFMIRROR_FORMAT_JSON)
+		return fail_with(EINVAL, "%d is not an enum perfmirror_format", format);
+	*text = calloc(strlen(name) + 1, strlen(LONGEST_ESCAPE));
+	if (!*text)
+		return fail_no_memory();
+	if (format == PERFMIRROR_FORMAT_JSON)
+		perfmirror__put_json_escaped(*text, name, &lossless);
+	else
+		perfmirror__put_escaped(*text, name);
+	return !lossless;
 }

@@ -88,6 +88,8 @@ char *perfmirror__put_proto_type(char *out, const struct perfmirror_proto_type *
 				 const struct perfmirror_proto_role *role,
 				 const struct perfmirror_proto_place *place);
 char *perfmirror__put_proto(char *out, const struct perfmirror_proto_record *proto);
+/* A sample's raw data, by the names of its tracepoint's fields if those are known. */
+char *perfmirror__put_tracepoint(char *out, const struct perfmirror_record *record);
 
 /* @comm is the name of the record's task, and @tod its time of day. Either may be NULL. */
 char *perfmirror__format_text(char *out, const struct perfmirror_record *record, const char *comm,

@@ -191,5 +191,7 @@ char *perfmirror__json_proto_type(char *out, const struct perfmirror_proto_type 
 /* An object with a prototype's values. */
 char *perfmirror__json_proto(char *out, const char *key,
 			     const struct perfmirror_proto_record *proto);
+/* An object, without a key, that has a sample's raw data. */
+char *perfmirror__json_tracepoint(char *out, const struct perfmirror_record *record);
 
 #endif /* LIB_JSON_H */

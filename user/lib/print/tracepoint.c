@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
+/* Formats a sample's raw data, by the names of its tracepoint's fields if those are known. */
 #include "print/json.h"
-#include "print/tracepoint.h"
 #include "print/tracepoint_fields.h"
 
 /* No more than this of a string is shown. The kernel cuts a whole record at this size. */

@@ -62,11 +62,8 @@ static const struct {
 
 __u64 perfmirror__sample_id_type(const struct perf_event_attr *attr)
 {
-	__u64 bits = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(sample_id_parts); i++)
-		bits |= sample_id_parts[i].bit;
-	return attr->sample_id_all ? (attr->sample_type & bits) | own_id_words(attr) : 0;
+	return attr->sample_id_all ? (attr->sample_type & SAMPLE_ID_FIELDS) | own_id_words(attr) :
+				     0;
 }
 
 static void add_field(struct layout *layout, struct field field)

@@ -38,19 +38,13 @@ __u64 perfmirror__sample_id_type(const struct perf_event_attr *attr);
 bool perfmirror__split_record(__u64 sample_type, const struct perf_event_header *record,
 			      struct layout *layout);
 
+/* @size is at most 8. This is for a little-endian machine. */
 static inline __u64 read_number(const void *bytes, size_t size)
 {
-	switch (size) {
-	case 1:
-		return *(const __u8 *)bytes;
-	case 2:
-		return *(const __u16 *)bytes;
-	case 4:
-		return *(const __u32 *)bytes;
-	case 8:
-		return *(const __u64 *)bytes;
-	}
-	return 0;
+	__u64 number = 0;
+
+	memcpy(&number, bytes, size);
+	return number;
 }
 
 #endif /* LIB_FIELDS_H */

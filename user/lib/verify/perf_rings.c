@@ -75,8 +75,7 @@ static int open_cpus(struct perf_rings **result, const struct perf_event_attr *a
 		     int first_cpu, int nr_cpus, unsigned long flags, size_t ring_size,
 		     bool on_module)
 {
-	const __u64 time_onwards = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-				   PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER | own_id_words(attr);
+	const __u64 time_onwards = (SAMPLE_ID_FIELDS & ~PERF_SAMPLE_TID) | own_id_words(attr);
 	struct perf_rings *rings;
 	int cpu, err = 0;
 

@@ -25,7 +25,6 @@ struct verification {
 	FILE *mirror_file;
 	char *mirror;
 	size_t mirror_size;
-	void *perf;
 	pid_t last_to_exit;
 	struct perfmirror_verify_result result;
 };
@@ -220,14 +219,16 @@ static int compare_samples(struct verification *self, struct compare_totals *tot
 static int compare(struct verification *self)
 {
 	struct compare_input input = { .mirror = self->mirror, .mirror_size = self->mirror_size };
-	int err = perfmirror__perf_rings_take(self->rings, &self->perf, &input.perf_size);
 	struct perfmirror_proto_stats stats;
 	struct compare_totals totals;
+	void *perf;
+	int err = perfmirror__perf_rings_take(self->rings, &perf, &input.perf_size);
 
 	if (err)
 		return explain_perf(err);
-	input.perf = self->perf;
+	input.perf = perf;
 	err = compare_sides(self, input, perfmirror__compare_records, &totals);
+	free(perf);
 	if (!err && self->attrs.has_samples)
 		err = compare_samples(self, &totals);
 	if (err)
@@ -310,6 +311,5 @@ int perfmirror_verify(struct perfmirror_command *command, const struct perfmirro
 	if (self.mirror_file)
 		fclose(self.mirror_file);
 	free(self.mirror);
-	free(self.perf);
 	return err;
 }

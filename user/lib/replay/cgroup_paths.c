@@ -9,14 +9,9 @@ struct cgroup_path {
 	const char *text;
 };
 
-static int compare_ids(const void *a, const void *b)
-{
-	return compare_numbers(*(const __u64 *)a, *(const __u64 *)b);
-}
-
 const char *perfmirror__cgroup_path(const struct cgroup_paths *paths, __u64 id)
 {
-	const struct cgroup_path *path = search_find(&paths->by_id, &id, compare_ids);
+	const struct cgroup_path *path = search_find(&paths->by_id, &id, compare_u64);
 
 	return path ? path->text : NULL;
 }
@@ -26,7 +21,7 @@ int perfmirror__cgroup_paths_add(struct cgroup_paths *paths,
 {
 	const char *text = intern_text(&paths->texts, cgroup->path);
 	struct cgroup_path *path = search_get(&paths->by_id, &cgroup->id, sizeof(path->id),
-					      sizeof(*path), compare_ids);
+					      sizeof(*path), compare_u64);
 
 	if (!text || !path)
 		return fail_no_memory();

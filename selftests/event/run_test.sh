@@ -42,6 +42,10 @@ run perfmirror run -- env -i "$(command -v perf)" stat -o /dev/null -e page-faul
 check_eq "a child with an empty environment is served too" "0 " "$status $(cat err)"
 run perfmirror run -- env -i LD_PRELOAD=libc.so.6 "$(command -v perf)" stat -o /dev/null -e cs /bin/true
 check_eq "and one that preloads a library of its own" "0 " "$status $(cat err)"
+for function in execl execlp execle fexecve execveat; do
+	run perfmirror run -- bare_exec $function "$(command -v perf) stat -o /dev/null -e cs /bin/true"
+	check_eq "and one that $function() starts" "0 " "$status $(cat err)"
+done
 check_eq "the command gets the signal mask and the other libraries that it would have had" \
 	"$(grep -E 'SigBlk|SigIgn' /proc/self/status) libprofile_plugin.so" \
 	"$(LD_PRELOAD=libprofile_plugin.so perfmirror run -- sh -c \

@@ -3,6 +3,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -20,6 +21,8 @@ static const char *const names[] = { RUN_SOCKET_VARIABLE, "LD_PRELOAD", PROTO_VA
 static char *settings[ARRAY_SIZE(names)];
 
 static __typeof__(execve) *libc_execve, *libc_execvpe;
+static __typeof__(fexecve) *libc_fexecve;
+static __typeof__(execveat) *libc_execveat;
 static __typeof__(posix_spawn) *libc_spawn, *libc_spawnp;
 
 /* Also called if another library's constructor comes first. */
@@ -28,6 +31,8 @@ static __attribute__((constructor)) void remember(void)
 	if (libc_execve)
 		return;
 	libc_execvpe = dlsym(RTLD_NEXT, "execvpe");
+	libc_fexecve = dlsym(RTLD_NEXT, "fexecve");
+	libc_execveat = dlsym(RTLD_NEXT, "execveat");
 	libc_spawn = dlsym(RTLD_NEXT, "posix_spawn");
 	libc_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
 	libc_execve = dlsym(RTLD_NEXT, "execve");
@@ -99,6 +104,25 @@ static char *const *copy_with_settings(char **copy, char *const *environment)
 		 (environment) :    \
 		 copy_with_settings(alloca(size_of_copy(environment)), environment))
 
+/* libc's execl() and its kin do not go through the functions that we replace. */
+static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list rest,
+		     bool has_environment)
+{
+	size_t count = 1;
+	va_list counted;
+	char **argv;
+
+	va_copy(counted, rest);
+	for (const char *word = first; word; word = va_arg(counted, const char *))
+		count++;
+	va_end(counted);
+	argv = alloca(count * sizeof(*argv));
+	argv[0] = (char *)first;
+	for (size_t i = 1; i < count; i++)
+		argv[i] = va_arg(rest, char *);
+	return exec(path, argv, has_environment ? va_arg(rest, char **) : environ);
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 int execve(const char *path, char *const argv[], char *const envp[])
 {
@@ -112,6 +136,18 @@ int execvpe(const char *file, char *const argv[], char *const envp[])
 	return libc_execvpe(file, argv, envp);
 }
 
+int fexecve(int fd, char *const argv[], char *const envp[])
+{
+	envp = completed(envp);
+	return libc_fexecve(fd, argv, envp);
+}
+
+int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
+{
+	envp = completed(envp);
+	return libc_execveat(folder, path, argv, envp, flags);
+}
+
 int execv(const char *path, char *const argv[])
 {
 	return execve(path, argv, environ);
@@ -120,6 +156,39 @@ int execv(const char *path, char *const argv[])
 int execvp(const char *file, char *const argv[])
 {
 	return execvpe(file, argv, environ);
+}
+
+int execl(const char *path, const char *first, ...)
+{
+	va_list rest;
+	int result;
+
+	va_start(rest, first);
+	result = exec_list(execve, path, first, rest, false);
+	va_end(rest);
+	return result;
+}
+
+int execlp(const char *file, const char *first, ...)
+{
+	va_list rest;
+	int result;
+
+	va_start(rest, first);
+	result = exec_list(execvpe, file, first, rest, false);
+	va_end(rest);
+	return result;
+}
+
+int execle(const char *path, const char *first, ...)
+{
+	va_list rest;
+	int result;
+
+	va_start(rest, first);
+	result = exec_list(execve, path, first, rest, true);
+	va_end(rest);
+	return result;
 }
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,

@@ -67,6 +67,16 @@ same_samples()
 	check_eq "$1: each field is perf's" "" "$(diff theirs.txt ours.txt | head)"
 }
 
+# reader_policy OPTION...
+reader_policy()
+{
+	# shellcheck disable=SC2016 # the inner shell expands it
+	perfmirror record -q -N -o policy.data "$@" -- sh -c 'chrt -p $PPID' | sed 's/.*: //' | xargs
+}
+
+check_eq "-r sets the reader's priority" "SCHED_FIFO 5" "$(reader_policy -r 5)"
+check_eq "and the last -r counts" "SCHED_OTHER 0" "$(reader_policy -r 5 -r 0)"
+
 cp "$(command -v toucher)" marked
 # On PREEMPT_RT it could be preempted within the probe that ends its watch, which only perf would see.
 both '-e raw_syscalls:*,sched:sched_process_fork,sched:sched_switch -g -I --user-regs' \

@@ -19,12 +19,6 @@ has()
 	[ -e "$release/$1" ]
 }
 
-# if_example TYPE: ",TYPE" if the release came with that prototype.
-if_example()
-{
-	! has "prototypes/perfmirror_$1.c" || echo ",$1"
-}
-
 check_programs()
 {
 	"release-$version-live" /bin/sh -c "$script" >live
@@ -49,15 +43,20 @@ check_programs()
 		'(;spinner\+0x[0-9a-f]+\[[0-9a-f]{40}\]){3,} 1$' "$(cat folded)"
 }
 
+# check_example NAME REGEX: what the release's prototype, if it has that one, has put in $traced.
+check_example()
+{
+	! has "prototypes/perfmirror_$1.c" || check_match "$version: the $1 prototype" "$2" "$traced"
+}
+
 check_prototypes()
 {
-	traced=$(perfmirror trace --proto "signal,rename$(if_example exec)" -- \
+	# shellcheck disable=SC2046 # a list of words
+	traced=$(perfmirror trace --proto rename $(if_loaded signal exec) -- \
 		env dash -c 'kill -WINCH $$' 2>&1)
-	! has prototypes/perfmirror_exec.c || check_match "$version: the exec prototype" \
-		'_exec path="[a-z/]*/dash" argv=\["dash", "-c", "kill -WINCH \$\$"\] argv_cut=0 ns_pid=[1-9]' \
-		"$traced"
-	check_match "$version: the signal prototype" \
-		'_signal signal=28 target=[1-9][0-9]* target_comm="dash" result="ignored"' "$traced"
+	check_example exec \
+		'_exec path="[a-z/]*/dash" argv=\["dash", "-c", "kill -WINCH \$\$"\] argv_cut=0 ns_pid=[1-9]'
+	check_example signal '_signal signal=28 target=[1-9][0-9]* target_comm="dash" result="ignored"'
 	check_match "$version: the tutorial" '_rename from="env" to="dash"' "$traced"
 }
 
@@ -66,18 +65,36 @@ check_later_prototypes()
 {
 	mkdir -p box && mount -t tmpfs box box && cp /usr/bin/dash box && chown 7 box/dash
 	box_id=$(awk -v path="$PWD/box" '$5 == path { print $1 }' /proc/self/mountinfo)
-	traced=$(perfmirror trace --proto "write,mnt_id,owner,oldname$(if_example itrace_start)" -- \
+	# shellcheck disable=SC2046 # a list of words
+	traced=$(perfmirror trace --proto mnt_id,owner,oldname $(if_loaded write itrace_start) -- \
 		env box/dash -c 'printf hello >written' 2>&1)
 	umount box
-	check_match "$version: the write prototype" \
-		"_write inode=$(stat -c %i written) result=5 start=\"hello\"\$" "$traced"
-	check_match "$version: the mnt_id prototype" "/box/dash .*\\+ mnt_id: id=$box_id( |\$)" "$traced"
-	! has prototypes/perfmirror_itrace_start.c || check_match "$version: the itrace_start prototype" \
-		'ITRACE_START.* \+ raw itrace_start: misc=0x0 body=([0-9a-f]{8})\1$' "$traced"
+	check_example write "_write inode=$(stat -c %i written) result=5 start=\"hello\"\$"
+	check_example mnt_id "/box/dash .*\\+ mnt_id: id=$box_id( |\$)"
+	check_example itrace_start 'ITRACE_START.* \+ raw itrace_start: misc=0x0 body=([0-9a-f]{8})\1$'
 	check_match "$version: the tutorial's extension" '/box/dash .*\+ owner: uid=7( |$)' "$traced"
 	check_match "$version: the tutorial's raw record" \
 		'_42 \+ raw oldname: misc=0x0 body=[0-9a-f]{16}656e760{26}$' "$traced"
-	check "$version: the mmap2 prototype equals perf's record" perfmirror verify --proto mmap2 -- true
+	! has prototypes/perfmirror_mmap2.c ||
+		check "$version: the mmap2 prototype equals perf's record" \
+			perfmirror verify --proto mmap2 -- true
+}
+
+check_patches()
+{
+	traced=$(nice -n 3 perfmirror trace -e page-faults:Su -c 1 --data-mmap \
+		--proto tls,nice,munmap,tag,no_anon -- load churn 1 2>&1)
+	check_example tls 'SAMPLE .*\+ tls: tls_base=0x[1-9a-f][0-9a-f]+ tls_word=0x'
+	check_example nice 'COMM exec: load:.* \+ nice: nice=3$'
+	check_example munmap '_40 \+ raw munmap: pid=[1-9][0-9]* tid=[1-9][0-9]* addr=0x[0-9a-f]+ len=0x'
+	check_example tag 'SAMPLE .* counters: [0-9=]+ tag=0 '
+	check_example no_anon 'no_anon dropped [1-9][0-9]* record'
+	traced=$(perfmirror trace -e cpu-clock -F 1000 --proto jitter -- spinner spin 100 2>&1)
+	check_example jitter 'period: [5-9][0-9]{5}$'
+	traced=$(perfmirror trace -e cpu-clock -F 10 --proto offcpu -- sleep 0.3 2>&1)
+	check_example offcpu 'period: (29[0-9]{7}|[3-9][0-9]{8}|[0-9]{10})$'
+	traced=$(perfmirror trace --json -e page-faults -c 1 -g --proto deferred -- true 2>&1)
+	check_example deferred '"type":"SAMPLE".*"cookie":"0x'
 }
 
 # check_append NAME OPTION...: with the options that the file was recorded with.
@@ -113,7 +130,8 @@ for release in "$releases"/*/; do
 		modules="$modules $name"
 	done
 	check_prototypes
-	! has prototypes/perfmirror_write.c || check_later_prototypes
+	! has prototypes/owner.c || check_later_prototypes
+	! has prototypes/perfmirror_tls.c || check_patches
 	check_eq "$version: trace, list and doctor lack no JSON field" "" \
 		"$(live_fields | missing "$release/live-fields.txt")"
 	# shellcheck disable=SC2086 # a list of words

@@ -120,17 +120,27 @@ file_fields()
 	} | json_fields
 }
 
-# The fields of the commands that need the module, and the example prototypes loaded.
+# if_loaded NAME...: the options that turn on those of these prototypes that are loaded.
+if_loaded()
+{
+	for prototype; do
+		[ ! -e "/sys/module/perfmirror_$prototype" ] || echo "--proto=$prototype"
+	done
+}
+
+# The fields of the commands that need the module, and a release's example prototypes loaded.
 # Any kernel must give them all. What depends on its configuration, such as containers,
 # is left to file_fields: dump prints records with the same code as trace.
+# shellcheck disable=SC2046 # if_loaded gives a list of words
 live_fields()
 {
 	{
 		labelled list list
 		# shellcheck disable=SC2016 # the inner shell expands it
-		labelled trace trace --tod --exact-maps --switch-events --proto exec,signal \
+		labelled trace trace --tod --exact-maps --switch-events $(if_loaded exec signal) \
 			-e page-faults -c 50 -g -- dash -c 'sleep 0.1 & wait; kill -WINCH $$'
-		labelled trace trace --exec-args --proto mmap2 -- true
+		labelled trace trace --exec-args $(if_loaded mmap2) -- true
+		labelled trace trace -e page-faults:Su -c 20 $(if_loaded tls nice munmap tag) -- load churn 1
 		# This feature is never tried, so it always has a detail and a remedy.
 		labelled doctor doctor clock_steps
 	} | json_fields

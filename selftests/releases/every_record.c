@@ -32,7 +32,7 @@ enum {
 #define CONTAINER      PAIR(PERFMIRROR_ITEM_CONTAINER, 16), CGROUP_ID, MNT_NS
 #define ROOT(kind)     PAIR(PERFMIRROR_ITEM_ROOT, 24), PAIR(kind, 8), PAIR(1, 0), 2
 #define EXTENSION      PAIR(PERFMIRROR_ITEM_PROTO, 16), EXTENSION_TYPE, 24
-#define STATUS(status) PAIR(PERFMIRROR_ITEM_EXIT_STATUS, 24), status, SEC / 2, 3 * PAGE
+#define STATUS(status) PAIR(PERFMIRROR_ITEM_EXIT_STATUS, 32), status, SEC / 2, 3 * PAGE, 2 * PAGE
 #define MAPPING_ITEMS \
 	FILE_ID(0, 35, 257, 8, 256), BUILD_ID, CONTAINER, ROOT(PERFMIRROR_ROOT_TASK), EXTENSION
 
@@ -175,11 +175,13 @@ static void tell_perf_types(void)
 	tell(PERF_RECORD_THROTTLE, 0, PARENT, WORDS(story.time, SAMPLE_ID, SAMPLE_ID), NULL);
 	tell(PERF_RECORD_UNTHROTTLE, 0, PARENT, WORDS(story.time, SAMPLE_ID, SAMPLE_ID), NULL);
 	tell(PERF_RECORD_LOST_SAMPLES, 0, PARENT, WORDS(2), NULL);
+	/* No sample waits for these frames, so they have a line of their own. */
+	tell(PERFMIRROR_RECORD_CALLCHAIN_DEFERRED, 0, PARENT, WORDS(100, 1, 0x1234), NULL);
 	tell_lost();
 	tell_exit(CHILD);
 	tell_items(CHILD, WORDS(CONTAINER, STATUS(SIGSEGV | WCOREFLAG)));
 	tell_exit(ELDER);
-	tell_items(ELDER, WORDS(STATUS(W_EXITCODE(3, 0))));
+	tell_items(ELDER, WORDS(STATUS(PAIR(W_EXITCODE(3, 0), PERFMIRROR_EXIT_NO_PROGRAM_RSS))));
 }
 
 static void tell_sample(void)

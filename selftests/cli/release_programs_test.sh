@@ -82,8 +82,8 @@ check_later_prototypes()
 
 check_patches()
 {
-	traced=$(nice -n 3 perfmirror trace -e page-faults:Su -c 1 --data-mmap \
-		--proto tls,nice,munmap,tag,no_anon -- load churn 1 2>&1)
+	traced=$(perfmirror trace -e page-faults:Su -c 1 --data-mmap \
+		--proto tls,nice,munmap,tag,no_anon -- sh -c 'renice -n 3 -p $$; exec load churn 1' 2>&1)
 	check_example tls 'SAMPLE .*\+ tls: tls_base=0x[1-9a-f][0-9a-f]+ tls_word=0x'
 	check_example nice 'COMM exec: load:.* \+ nice: nice=3$'
 	check_example munmap '_40 \+ raw munmap: pid=[1-9][0-9]* tid=[1-9][0-9]* addr=0x[0-9a-f]+ len=0x'

@@ -52,7 +52,7 @@ check "so has dkms.conf" grep -x "PACKAGE_VERSION=\"$version\"" "$PERFMIRROR_SOU
 
 shim=$usr/lib/perfmirror/libperfmirror-preload.so
 check_eq "the shim exports only what it replaces" \
-	"execv execve execvp execvpe posix_spawn posix_spawnp syscall" \
+	"execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp syscall" \
 	"$(nm -D --defined-only "$shim" | awk '{ print $3 }' | xargs)"
 check_match "the tool finds it, and gets as far as the device" 'the (perfmirror )?module|no permission' \
 	"$(perfmirror run -- true 2>&1)"

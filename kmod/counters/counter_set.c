@@ -33,7 +33,8 @@ static int add_event(const struct creation *new, const struct mirror_event_setti
 	struct mirror_task_counter *own = &set->counters[index];
 	struct perf_event *event;
 
-	attr.inherit = of_stream->inherit;
+	/* See mirror_counter_set_bequeath(). */
+	attr.inherit = of_stream->inherit && attr.type != PERF_TYPE_BREAKPOINT;
 	attr.inherit_thread = of_stream->inherit_thread;
 	attr.enable_on_exec = new->enable_on_exec;
 	event = mirror_counter_create(&attr, cpu, new->task, new->counters->handlers->on_task, own);
@@ -201,6 +202,34 @@ void mirror_counter_set_enable(struct mirror_counter_set *set, bool enable)
 		else
 			perf_event_disable(set->events[i]);
 	}
+}
+
+/*
+ * Lets children inherit the set's breakpoints, now that they are all there and in their state.
+ * A child with only some, or with disabled ones, would lack the slots for a set of its own.
+ */
+void mirror_counter_set_bequeath(struct mirror_counter_set *set)
+{
+	const struct mirror_settings *settings = &set->counters[0].stream->settings;
+	struct perf_event_context *context = NULL;
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events; i++) {
+		if (set->events[i]->attr.type == PERF_TYPE_BREAKPOINT)
+			context = set->events[i]->ctx;
+	}
+	if (!context || !settings->attr.inherit)
+		return;
+
+	/* Fork copies the counters under the mutex, and exec changes their flags under the lock. */
+	mutex_lock(&context->mutex);
+	raw_spin_lock_irq(&context->lock);
+	for (i = 0; i < set->nr_events; i++) {
+		if (set->events[i]->attr.type == PERF_TYPE_BREAKPOINT)
+			set->events[i]->attr.inherit = 1;
+	}
+	raw_spin_unlock_irq(&context->lock);
+	mutex_unlock(&context->mutex);
 }
 
 /* Enables those that have found the PMU full. Returns the event of one that did again, or -1. */

@@ -42,6 +42,7 @@ void mirror_counter_set_take_over(struct mirror_counter_set *set,
 				  const struct mirror_counter_set *old,
 				  const struct mirror_watch *watch);
 void mirror_counter_set_enable(struct mirror_counter_set *set, bool enable);
+void mirror_counter_set_bequeath(struct mirror_counter_set *set);
 int mirror_counter_set_retry(struct mirror_counter_set *set);
 bool mirror_counter_set_has_heirs(const struct mirror_counter_set *set);
 struct mirror_counter_times mirror_counter_set_times(const struct mirror_counter_set *set,

@@ -210,6 +210,7 @@ int mirror_counters_open(struct mirror_stream *stream, const struct mirror_handl
 
 	counters->handlers = handlers;
 	counters->cred = get_current_cred();
+	counters->reviewed_gate = stream->gate;
 	mutex_init(&counters->events_lock);
 	xa_init_flags(&counters->sets, XA_FLAGS_ACCOUNT);
 	INIT_WORK(&counters->update_work, run_update_work);

@@ -93,6 +93,9 @@ struct mirror_counters {
 	bool opened;
 	/* The stream is for threads, which need the few slots that a CPU has for breakpoints. */
 	bool threads_have_breakpoints;
+	/* The stream's state when the sets were last brought in line with it. */
+	unsigned long reviewed_gate;
+	bool reviewed_paused;
 	/* Of &struct mirror_counter_set, by ids that are never used again. */
 	struct xarray sets;
 	unsigned long last_set_id;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/delay.h>
 #include <linux/sched/task.h>
 
 #include "core/refusal.h"
 #include "counters/cpu_counters.h"
 #include "counters/task_counters.h"
+
+#define LONGEST_SLOT_WAIT_MS 128
 
 /* Needs RCU or events_lock. NULL unless the set is there to stay. */
 static struct mirror_counter_set *set_of(const struct mirror_watch *watch)
@@ -52,7 +55,7 @@ static bool is_counted(const struct mirror_watch *watch)
 	return census.nr_right == set->nr_events;
 }
 
-/* Needs RCU. mirror_task_counters_serve() must follow. */
+/* Needs RCU, or a reference. mirror_task_counters_serve() must follow. */
 void mirror_task_counters_queue(struct mirror_watch *watch)
 {
 	if (xchg(&watch->queued, 1))
@@ -147,13 +150,23 @@ static int give_own_set(struct mirror_counters *counters, struct mirror_watch *w
 	/* A disabled counter is left alone: an exec may be about to enable it. */
 	if (should_run(watch))
 		follow_watch(set, watch);
+	mirror_counter_set_bequeath(set);
 	return 0;
 }
 
-/* A thread that cannot have counters counts as missed. */
-static int serve_watch(struct mirror_counters *counters, struct mirror_watch *watch)
+/* An ioctl has changed the stream's state, and waits for events_lock to do its review. */
+static bool review_is_due(const struct mirror_counters *counters)
 {
-	const struct mirror_counter_set *old;
+	return READ_ONCE(counters->stream->gate) != counters->reviewed_gate ||
+	       READ_ONCE(counters->stream->samples_paused) != counters->reviewed_paused;
+}
+
+/*
+ * A thread that cannot have counters counts as missed. But if its copies of an
+ * outdated set can be what holds the breakpoints' slots, it goes back in the queue.
+ */
+static int serve_watch(struct mirror_counters *counters, struct mirror_watch *watch, bool may_wait)
+{
 	struct task_struct *task = NULL;
 	int err;
 
@@ -169,16 +182,15 @@ static int serve_watch(struct mirror_counters *counters, struct mirror_watch *wa
 	put_task_struct(task);
 	if (!err || err == -ESRCH)
 		return 0;
-	/* The set that is to be replaced holds the breakpoints' slots. */
-	old = xa_load(&counters->sets, watch->counter_set);
-	if (err == -ENOSPC && old && old->retired)
-		return 0;
-	atomic_long_inc(&counters->stream->missed_tasks);
+	if (err == -ENOSPC && (may_wait || review_is_due(counters)))
+		mirror_task_counters_queue(watch);
+	else
+		atomic_long_inc(&counters->stream->missed_tasks);
 	return err;
 }
 
 /* Parents first: until they have counters, each of their children is queued too. */
-static int serve_queue(struct mirror_counters *counters)
+static int serve_queue(struct mirror_counters *counters, bool may_wait)
 {
 	struct llist_node *queue = llist_reverse_order(llist_del_all(&counters->waiting));
 	struct mirror_watch *watch, *next;
@@ -187,7 +199,7 @@ static int serve_queue(struct mirror_counters *counters)
 	llist_for_each_entry_safe(watch, next, queue, queue_node) {
 		/* We must see why it was queued. Pairs with mirror_task_counters_queue(). */
 		xchg(&watch->queued, 0);
-		err = serve_watch(counters, watch);
+		err = serve_watch(counters, watch, may_wait);
 		if (!first_err)
 			first_err = err;
 		mirror_watch_put(watch);
@@ -202,11 +214,18 @@ static void queue_if_without_set(struct mirror_watch *watch)
 		mirror_task_counters_queue(watch);
 }
 
-static void serve_those_without_set(struct mirror_counters *counters)
+/*
+ * A released breakpoint keeps its slot until the last of its exiting heirs has let go of it,
+ * and nothing tells when that is.
+ */
+static void serve_those_waiting_for_slots(struct mirror_counters *counters)
 {
-	if (!mirror_stream_stopping(counters->stream))
-		mirror_watches_for_each(counters->stream, queue_if_without_set);
-	serve_queue(counters);
+	for (unsigned int ms = 1; ms <= LONGEST_SLOT_WAIT_MS; ms *= 2) {
+		if (!serve_queue(counters, true))
+			return;
+		msleep(ms);
+	}
+	serve_queue(counters, false);
 }
 
 static void release_set(struct mirror_counters *counters, struct mirror_counter_set *set)
@@ -227,20 +246,24 @@ static void release_set(struct mirror_counters *counters, struct mirror_counter_
 /* Gives each thread of a retired set one of its own, and then releases those sets. */
 static void replace_sets(struct mirror_counters *counters)
 {
+	const bool has_breakpoints = counters->stream->settings.breakpoints;
 	const unsigned long first_new = counters->last_set_id + 1;
 	struct mirror_counter_set *set;
 	unsigned long id;
 
 	/* Pairs with the barrier in mirror_task_counters_fork(). */
 	smp_mb();
-	serve_those_without_set(counters);
+	if (!mirror_stream_stopping(counters->stream))
+		mirror_watches_for_each(counters->stream, queue_if_without_set);
+	/* The sets that are to be replaced still hold the breakpoints' slots. */
+	serve_queue(counters, has_breakpoints);
 	xa_for_each(&counters->sets, id, set) {
 		if (set->retired)
 			release_set(counters, set);
 		cond_resched();
 	}
-	if (counters->stream->settings.breakpoints)
-		serve_those_without_set(counters);
+	if (has_breakpoints)
+		serve_those_waiting_for_slots(counters);
 	/* A group can have found the PMU full of the one that it replaces. */
 	xa_for_each_start(&counters->sets, id, set, first_new) {
 		mirror_counter_set_retry(set);
@@ -298,6 +321,8 @@ void mirror_task_counters_review(struct mirror_counters *counters)
 
 	lockdep_assert_held(&counters->events_lock);
 
+	counters->reviewed_gate = READ_ONCE(counters->stream->gate);
+	counters->reviewed_paused = READ_ONCE(counters->stream->samples_paused);
 	xa_for_each(&counters->sets, id, set) {
 		if (!adjust_set(counters, set))
 			WRITE_ONCE(set->retired, true);
@@ -310,7 +335,7 @@ void mirror_task_counters_review(struct mirror_counters *counters)
 /* Gives counters to the threads in the queue. */
 int mirror_task_counters_serve(struct mirror_counters *counters)
 {
-	const int err = serve_queue(counters);
+	const int err = serve_queue(counters, false);
 
 	lockdep_assert_held(&counters->events_lock);
 

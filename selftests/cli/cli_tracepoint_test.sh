@@ -108,15 +108,22 @@ check_eq "-C samples on those CPUs, and names the tasks of all" "0 1 1" \
 ends "a CPU that there is not" 1 'must be some of those that are online: 0-1' \
 	perfmirror record -o a.data -C 0,5 -- true
 
+# in_time MS: whether x1 came within so long of the command's exec, and x2 within twice that.
+in_time()
+{
+	perfmirror dump -i a.data --json --type COMM | jq -es --argjson ms "$1" '
+		def at(name): map(select(.comm == name and (.synthetic | not)))[0].time | tonumber / 1e6;
+		at("x1") - at("sh") < $ms and at("x2") - at("sh") < 2 * $ms' >/dev/null
+}
+
 # The times are doubled until each step comes where it should.
 for target in '' -a; do
 	for ms in 400 800 1600 3200 6400 12800; do
 		# shellcheck disable=SC2086 # it can be empty
 		perfmirror record -B -o a.data $target -e $rename -D $ms-$((2 * ms)) -- sh -c '
 			await() { until grep -q $1 err; do sleep 0.02; done; }
-			load name x1; echo first >&2; await enabled
-			load name x2; echo second >&2; await disabled; load name x3; echo third >&2' 2>err
-		[ "$(grep -Eo 'first|second|(en|dis)abled' err | xargs)" != 'first enabled second disabled' ] || break
+			load name x1; await enabled; load name x2; await disabled; load name x3' 2>err
+		! in_time $ms || break
 	done
 	check_eq "-D $target has the samples of its range, and all other records" "0 1 0 3" \
 		"$(count a.data 'newcomm="x1"' 'newcomm="x2"' 'newcomm="x3"' 'COMM: x[123]')"

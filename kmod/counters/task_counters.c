@@ -182,10 +182,13 @@ static int serve_watch(struct mirror_counters *counters, struct mirror_watch *wa
 	put_task_struct(task);
 	if (!err || err == -ESRCH)
 		return 0;
-	if (err == -ENOSPC && (may_wait || review_is_due(counters)))
+	if (err == -ENOSPC && watch->counter_set && (may_wait || review_is_due(counters))) {
 		mirror_task_counters_queue(watch);
-	else
-		atomic_long_inc(&counters->stream->missed_tasks);
+		return err;
+	}
+	/* So that no later review waits for it again. */
+	WRITE_ONCE(watch->counter_set, 0);
+	atomic_long_inc(&counters->stream->missed_tasks);
 	return err;
 }
 

@@ -11,7 +11,9 @@ tracing=/sys/kernel/tracing
 # Some of perf's tests turn all kprobes off, or remove them.
 count_kernel_rings()
 {
-	[ -d $tracing/events/judge ] || echo 'p:judge/ring perf_mmap' >>$tracing/kprobe_events
+	# shellcheck disable=SC2016 # $arg2 is the kernel's name for the VMA
+	[ -d $tracing/events/judge ] ||
+		echo 'p:judge/ring perf_mmap start=+0($arg2):u64 end=+8($arg2):u64' >>$tracing/kprobe_events
 	echo 1 >$tracing/events/judge/ring/enable
 }
 
@@ -27,10 +29,13 @@ judge_done()
 	tap_done
 }
 
-# kernel_rings: how many the kernel itself has been asked for.
+# kernel_rings: how many the kernel itself has been asked for. A control page alone is no ring:
+# with that, a program reads a hardware counter from user mode.
 kernel_rings()
 {
-	awk '$1 == "ring" { print $2 }' $tracing/kprobe_profile
+	awk -v page="$(page_size)" '$1 == "ring" { count += $2 }
+		/ ring: / && substr($NF, 5) - substr($(NF - 1), 7) == page { count-- }
+		END { print count }' $tracing/kprobe_profile $tracing/trace
 }
 
 # on_module NAME COMMAND...: as run does. The kernel must give out no ring meanwhile.

@@ -10,6 +10,11 @@
 
 export HOME="$PWD"
 
+if ! grep -q ' __ia32_compat_sys_execve$' /proc/kallsyms; then
+	skip "a 32-bit task" "this kernel runs none"
+	tap_done
+fi
+
 # names_in_vdso PERF: what it makes of the samples in either vdso of the task vdso32.
 names_in_vdso()
 {

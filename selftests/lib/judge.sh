@@ -128,10 +128,12 @@ judge()
 	diag "score of $judged_name: $(grep -cxFf kernel.passed module.passed) of $(wc -l <kernel.passed)"
 }
 
-# This part gives up if it can poll 1,000 times between its child's POLLHUP and SIGCHLD, also on
-# the kernel. So the child is to keep the CPU until it has ended. perf 6.1 skips it without a PMU.
+# This part gives up if it can poll 1,000 times between its child's POLLHUP and SIGCHLD. So the
+# child is to keep the CPU until it has ended. On Linux 7.3 it then fails with the kernel's own
+# event, so the module must pass it whatever the kernel does. perf 6.1 skips it without a PMU.
 judge_exit_events()
 {
-	judge "perf-latest test of exits" \
+	on_module "perf-latest test of exits" \
 		taskset 1 chrt -f 1 perf-latest test -F 'Number of exit events'
+	check_match "perf-latest test of exits passes" '^Number of exit events' "$(passed_parts)"
 }

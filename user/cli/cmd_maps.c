@@ -220,13 +220,14 @@ static int run(void)
 		.process_ended = process_ended,
 		.context = &search,
 	};
+	const struct consumer consumer = { begin_run, feed, &search };
 	int status;
 
 	if (!query.pid)
 		return usage_error("--pid is missing; 'perfmirror dump' shows the processes");
 	if (perfmirror_replay_open(&opts, &search.replay))
 		return library_error();
-	status = consume_input(begin_run, feed, &search, &search.answer.damaged);
+	status = consume_input(&consumer, &search.answer.damaged);
 	if (!status)
 		status = end_search(&search) ? library_error() : print_answer(&search);
 	perfmirror_address_space_close(search.answer.space);

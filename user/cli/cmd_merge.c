@@ -4,7 +4,7 @@
 
 #include "record/merging.h"
 
-static const char *perf_path, *mirror_path;
+static struct merging merging;
 
 static const struct cli_option options[] = {
 	{ .heading = "Options:" },
@@ -17,23 +17,23 @@ static const struct cli_option options[] = {
 
 static int take_file(char *path)
 {
-	if (mirror_path)
+	if (merging.mirror_path)
 		return usage_error("'%s' is one file too many; name the output with -o", path);
-	if (perf_path)
-		mirror_path = path;
+	if (merging.perf_path)
+		merging.mirror_path = path;
 	else
-		perf_path = path;
+		merging.perf_path = path;
 	return 0;
 }
 
 static int run(void)
 {
-	if (!mirror_path)
+	if (!merging.mirror_path)
 		return usage_error("give two files: perf's, and then perfmirror's");
 	if (!file_options.output.path)
 		return usage_error("the output of a merge must be a file, not -o -");
 	signal(SIGXFSZ, SIG_IGN);
-	return merge_files(perf_path, mirror_path, 0, false);
+	return merge_files(&merging);
 }
 
 const struct command cmd_merge = {

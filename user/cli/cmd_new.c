@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* perfmirror new: writes the folder of a prototype, from the templates in scripts/new. */
 #include <ctype.h>
-#include <fcntl.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "new/template.h"
 #include "options/command.h"
 #include "print/record_filter.h"
 
@@ -38,8 +35,6 @@ static struct {
 	const char *place;
 	const char *trace_options;
 	bool extends;
-	/* The templates' folder, and the pattern that the test looks for. */
-	char kit[PATH_MAX], expected[128];
 } plan = { .source = "rename.c", .trace_options = "" };
 
 static bool is_identifier(const char *text)
@@ -121,110 +116,40 @@ static int take_folder(char *folder)
 			   plan.name, PERFMIRROR_NAME_SIZE - 1);
 }
 
-static void fill_in(FILE *out, const char *text)
-{
-	const struct variable {
-		const char *name, *value;
-	} variables[] = {
-		{ "@NAME@", plan.name },
-		{ "@PLACE@", plan.place ?: "" },
-		{ "@OPTIONS@", plan.trace_options },
-		{ "@WORKLOAD@", plan.place ? GENERAL_WORKLOAD : "env true" },
-		{ "@EXPECTED@", plan.expected },
-		{ "@KIT@", plan.kit },
-		{ 0 },
-	};
-
-	while (*text) {
-		const struct variable *variable = variables;
-
-		while (variable->name && strncmp(text, variable->name, strlen(variable->name)))
-			variable++;
-		if (variable->name) {
-			fputs(variable->value, out);
-			text += strlen(variable->name);
-		} else {
-			fputc(*text++, out);
-		}
-	}
-}
-
-static int write_text(int folder, const char *name, mode_t mode, const char *text)
-{
-	const int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
-
-	if (out)
-		fill_in(out, text);
-	if (!out || fclose(out))
-		return failure("cannot write %s/%s: %m", plan.folder, name);
-	return 0;
-}
-
-static int copy_template(const char *template, int folder, const char *name, mode_t mode)
-{
-	char path[2 * PATH_MAX], *text = NULL;
-	size_t room = 0;
-	FILE *file;
-	int status;
-
-	snprintf(path, sizeof(path), "%s/%s.in", plan.kit, template);
-	file = fopen(path, "re");
-	if (!file || getdelim(&text, &room, '\0', file) < 0)
-		status = failure("cannot read %s: %m", path);
-	else
-		status = write_text(folder, name, mode, text);
-	free(text);
-	if (file)
-		fclose(file);
-	return status;
-}
-
-/* After a failure, nothing of the folder is left. */
 static int write_folder(void)
 {
-	char source[2 * PERFMIRROR_NAME_SIZE], test[2 * PERFMIRROR_NAME_SIZE];
-	const struct {
-		const char *template, *name;
-		mode_t mode;
-	} files[] = {
+	char source[2 * PERFMIRROR_NAME_SIZE], test[2 * PERFMIRROR_NAME_SIZE], expected[128];
+	const struct template_file files[] = {
 		{ plan.source, source, 0666 },
 		{ "Kbuild", "Kbuild", 0666 },
 		{ "Makefile", "Makefile", 0666 },
 		{ "test.sh", test, 0777 },
+		{ 0 },
 	};
-	int folder, status = 0;
+	const struct template_variable variables[] = {
+		{ "@NAME@", plan.name },
+		{ "@PLACE@", plan.place },
+		{ "@OPTIONS@", plan.trace_options },
+		{ "@WORKLOAD@", plan.place ? GENERAL_WORKLOAD : "env true" },
+		{ "@EXPECTED@", expected },
+		{ 0 },
+	};
 
 	snprintf(source, sizeof(source), "%s.c", plan.name);
 	snprintf(test, sizeof(test), "%s_test.sh", plan.name);
-	if (mkdir(plan.folder, 0777))
-		return failure("cannot make the folder %s: %m", plan.folder);
-	folder = open(plan.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	for (size_t i = 0; i < ARRAY_SIZE(files) && !status; i++)
-		status = copy_template(files[i].template, folder, files[i].name, files[i].mode);
-	for (size_t i = 0; i < ARRAY_SIZE(files) && status; i++)
-		unlinkat(folder, files[i].name, 0);
-	if (folder >= 0)
-		close(folder);
-	if (status)
-		rmdir(plan.folder);
-	return status;
+	if (plan.extends)
+		snprintf(expected, sizeof(expected), "PERF_RECORD_%s.* \\+ %s: comm=\"sh\"",
+			 plan.place, plan.name);
+	else
+		snprintf(expected, sizeof(expected), "PERFMIRROR_%s %s", plan.name,
+			 plan.place ? "comm=\"[a-z]+\"" : "from=\"env\" to=\"true\"");
+	return template_write_folder(plan.folder, files, variables);
 }
 
 static int run(void)
 {
 	if (!plan.folder)
 		return usage_error("give a name");
-	if (plan.extends)
-		snprintf(plan.expected, sizeof(plan.expected),
-			 "PERF_RECORD_%s.* \\+ %s: comm=\"sh\"", plan.place, plan.name);
-	else
-		snprintf(plan.expected, sizeof(plan.expected), "PERFMIRROR_%s %s", plan.name,
-			 plan.place ? "comm=\"[a-z]+\"" : "from=\"env\" to=\"true\"");
-	/* In a build folder, a link beside the tool leads to the checkout's templates. */
-	if (!find_installed("share", "new/rules.mk", plan.kit))
-		return EXIT_FAILURE;
-	dirname(plan.kit);
 	if (write_folder())
 		return EXIT_FAILURE;
 	say("wrote %s/%s.c and its test; next, run 'make -C %s test'", plan.folder, plan.name,

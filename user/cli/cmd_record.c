@@ -15,12 +15,14 @@ static int init(char **argv)
 static int run(void)
 {
 	struct recording recording = {};
-	int status = choose_sampler();
+	struct sampler_choice choice;
+	int status;
 
+	status = choose_sampler(&choice);
 	if (status)
 		return status;
-	if (sampler.is_perf)
-		return record_through_perf();
+	if (choice.is_perf)
+		return record_through_perf(&choice);
 	status = record_options_apply(false);
 	if (!status)
 		status = record_options_finish();

@@ -206,12 +206,13 @@ static int print_listing(struct listing *listing)
 static int run(void)
 {
 	struct listing listing = {};
+	const struct consumer consumer = { begin_run, feed, &listing };
 	bool damaged = false;
 	int status;
 
 	if (perfmirror_sharing_open(&listing.sharing))
 		return library_error();
-	status = consume_input(begin_run, feed, &listing, &damaged);
+	status = consume_input(&consumer, &damaged);
 	if (!status)
 		status = print_listing(&listing);
 	perfmirror_sharing_close(listing.sharing);

@@ -62,9 +62,7 @@ int input_file_close(struct input_file *input, int status)
 	return status;
 }
 
-int consume_input(int (*begin_run)(void *context, __u64 stream_flags),
-		  int (*feed)(void *context, const struct perfmirror_record *record), void *context,
-		  bool *damaged)
+int consume_input(const struct consumer *consumer, bool *damaged)
 {
 	const struct perfmirror_reader_info *info;
 	const struct perfmirror_record *record;
@@ -79,10 +77,10 @@ int consume_input(int (*begin_run)(void *context, __u64 stream_flags),
 		if (step != PERFMIRROR_STEP_RECORD)
 			continue;
 		if (run != info->run)
-			err = begin_run(context, info->stream_flags);
+			err = consumer->begin_run(consumer->context, info->stream_flags);
 		run = info->run;
 		if (!err)
-			err = feed(context, record);
+			err = consumer->feed(consumer->context, record);
 	}
 	*damaged = input_file_close(&input, err || step ? library_error() : EXIT_SUCCESS);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -17,13 +17,17 @@ int input_file_open(struct input_file *input);
 /* Reports skipped records and damage. Takes the exit status so far, and returns the new one. */
 int input_file_close(struct input_file *input, int status);
 
+/* Each returns 0, or a negative errno with the library's message set. */
+struct consumer {
+	int (*begin_run)(void *context, __u64 stream_flags);
+	int (*feed)(void *context, const struct perfmirror_record *record);
+	void *context;
+};
+
 /*
  * Reads the whole file. Returns 0, or an exit status after a message. If *@damaged is set, the
- * caller should still print its answer, but must exit with a failure. @begin_run and @feed return
- * 0, or a negative errno with the library's message set.
+ * caller should still print its answer, but must exit with a failure.
  */
-int consume_input(int (*begin_run)(void *context, __u64 stream_flags),
-		  int (*feed)(void *context, const struct perfmirror_record *record), void *context,
-		  bool *damaged);
+int consume_input(const struct consumer *consumer, bool *damaged);
 
 #endif /* CLI_INPUT_FILE_H */

@@ -14,12 +14,17 @@ struct count {
 	__u64 records;
 };
 
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
 static bool count_record(struct dump_stats *stats, const char *name)
 {
 	struct count key = {}, *count;
 
 	memcpy(key.name, name, strnlen(name, sizeof(key.name) - 1));
-	count = search_put(&stats->counts, &key, compare_texts);
+	count = search_put(&stats->counts, &key, compare_names);
 	if (!count)
 		return false;
 	count->records++;
@@ -40,7 +45,8 @@ bool dump_stats_add(struct dump_stats *stats, const struct perfmirror_record *re
 		return true;
 	if (!stats->first_time || record->time < stats->first_time)
 		stats->first_time = record->time;
-	stats->last_time = max_u64(stats->last_time, record->time);
+	if (record->time > stats->last_time)
+		stats->last_time = record->time;
 	return true;
 }
 
@@ -58,27 +64,12 @@ static void print_count(const void *node, VISIT visit, void *context)
 		printf("%-20s %10llu\n", count->name, count->records);
 }
 
-static char *put_shortfalls(char *out, const struct shortfalls *shortfalls)
-{
-	out = json_number(out, "lost", shortfalls->lost);
-	out = json_number(out, "missed_tasks", shortfalls->missed_tasks);
-	out = json_number(out, "throttles", shortfalls->throttles);
-	out = json_begin_object(out, "unwatched");
-	for (__u32 reason = 0; reason < ARRAY_SIZE(shortfalls->unwatched); reason++) {
-		const char *name = perfmirror_unwatched_reason_name(reason);
-
-		if (name && shortfalls->unwatched[reason])
-			out = json_number(out, name, shortfalls->unwatched[reason]);
-	}
-	return json_end_object(out);
-}
-
 static void print_json(const struct dump_stats *stats, const struct perfmirror_reader_info *info)
 {
 	char *out = json_output_begin();
 
 	out = json_number(out, "records", stats->records);
-	out = put_shortfalls(out, &stats->shortfalls);
+	out = shortfalls_json(out, &stats->shortfalls);
 	out = json_number(out, "skipped", info->skipped);
 	out = json_number(out, "runs", info->run + 1);
 	out = json_u64(out, "first_time", stats->first_time);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "output/json_output.h"
 #include "output/shortfalls.h"
 
 static void __attribute__((format(printf, 2, 3)))
@@ -159,4 +160,19 @@ void shortfalls_warn(const struct shortfalls *shortfalls, const char *consequenc
 		    rest.text, consequence);
 	else if (rest.text[0])
 		say("warning: %s; %s", rest.text + strlen(", "), consequence);
+}
+
+char *shortfalls_json(char *out, const struct shortfalls *shortfalls)
+{
+	out = json_number(out, "lost", shortfalls->lost);
+	out = json_number(out, "missed_tasks", shortfalls->missed_tasks);
+	out = json_number(out, "throttles", shortfalls->throttles);
+	out = json_begin_object(out, "unwatched");
+	for (__u32 reason = 0; reason < ARRAY_SIZE(shortfalls->unwatched); reason++) {
+		const char *name = perfmirror_unwatched_reason_name(reason);
+
+		if (name && shortfalls->unwatched[reason])
+			out = json_number(out, name, shortfalls->unwatched[reason]);
+	}
+	return json_end_object(out);
 }

@@ -24,5 +24,6 @@ void shortfalls_warn_of_events(const struct perfmirror_stream *stream,
 			       const struct perfmirror_stream_opts *wanted, bool any_rate);
 /* Says nothing if nothing is lacking. */
 void shortfalls_warn(const struct shortfalls *shortfalls, const char *consequence);
+char *shortfalls_json(char *out, const struct shortfalls *shortfalls);
 
 #endif /* CLI_SHORTFALLS_H */

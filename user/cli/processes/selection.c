@@ -79,8 +79,9 @@ static void warn_of_holes(const struct process_tree *tree)
 
 int selection_show(struct process_tree *tree, int (*show)(const struct process_tree *tree))
 {
+	const struct consumer consumer = { begin_run, feed, tree };
 	bool damaged = false;
-	int status = consume_input(begin_run, feed, tree, &damaged);
+	int status = consume_input(&consumer, &damaged);
 
 	if (!status)
 		status = perfmirror__tree_finish(tree) ? library_error() : select_processes(tree);

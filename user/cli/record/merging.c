@@ -14,7 +14,7 @@ static void warn_if_incomplete(bool incomplete, const char *path)
 }
 
 /* They are read from the result, which has those of both files. */
-static struct shortfalls_text describe_losses(bool is_recording)
+static struct shortfalls_text describe_losses(const struct merging *merging)
 {
 	const char *path = file_options.output.path;
 	const struct perfmirror_reader_opts opts = { .size = sizeof(opts), .path = path };
@@ -32,33 +32,33 @@ static struct shortfalls_text describe_losses(bool is_recording)
 	}
 	perfmirror_reader_close(reader);
 	snprintf(result.text, sizeof(result.text), ", %llu lost%s%.400s", shortfalls.lost,
-		 shortfalls.lost && is_recording ? " (try a larger -m)" : "",
+		 shortfalls.lost && merging->is_recording ? " (try a larger -m)" : "",
 		 shortfalls_describe(&shortfalls).text);
 	return result;
 }
 
-int merge_files(const char *perf_path, const char *mirror_path, pid_t perf_pid, bool is_recording)
+int merge_files(const struct merging *merging)
 {
 	const struct perfmirror_merge_opts opts = {
 		.size = sizeof(opts),
-		.perf_path = perf_path,
-		.mirror_path = mirror_path,
+		.perf_path = merging->perf_path,
+		.mirror_path = merging->mirror_path,
 		.output = &file_options.output,
 		.flags = file_options_flags(),
 		.compression_level = file_options.compression_level,
-		.perf_pid = perf_pid,
+		.perf_pid = merging->perf_pid,
 	};
 	struct perfmirror_merge_result result = { .size = sizeof(result) };
 
 	if (perfmirror_merge(&opts, &result))
 		return library_error();
-	warn_if_incomplete(result.perf_incomplete, perf_path);
-	warn_if_incomplete(result.mirror_incomplete, mirror_path);
+	warn_if_incomplete(result.perf_incomplete, merging->perf_path);
+	warn_if_incomplete(result.mirror_incomplete, merging->mirror_path);
 	if (quiet)
 		return 0;
 	warn_of_cache_error(result.cache_error);
 	say("wrote %llu sample%s of perf's and %llu side-band record%s to %s%s", result.samples,
 	    plural(result.samples), result.side_band, plural(result.side_band), opts.output->path,
-	    describe_losses(is_recording).text);
+	    describe_losses(merging).text);
 	return 0;
 }

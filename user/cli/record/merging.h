@@ -5,10 +5,15 @@
 
 #include "record/file_options.h"
 
-/*
- * Prints its warnings and a summary, and returns the exit status. With @is_recording the two
- * files have just been recorded, so the summary can give advice.
- */
-int merge_files(const char *perf_path, const char *mirror_path, pid_t perf_pid, bool is_recording);
+struct merging {
+	const char *perf_path;
+	const char *mirror_path;
+	pid_t perf_pid;
+	/* The two files have just been recorded, so the summary can give advice. */
+	bool is_recording;
+};
+
+/* Prints its warnings and a summary. Returns the exit status. */
+int merge_files(const struct merging *merging);
 
 #endif /* CLI_MERGING_H */

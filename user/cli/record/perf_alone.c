@@ -12,8 +12,11 @@
 #include "record/sampler.h"
 #include "session/signals.h"
 
-/* How perf has ended. The status is as a shell gives it. */
-static int perf_status, perf_signal;
+/* How perf has ended. @status is as a shell gives it. */
+struct ending {
+	int status;
+	int signal;
+};
 
 static volatile sig_atomic_t perf_pid;
 static volatile sig_atomic_t asked_to_stop;
@@ -26,7 +29,7 @@ static void pass_on(int number)
 		kill(perf_pid, number == SIGHUP ? SIGTERM : number);
 }
 
-static int run_perf(char **argv)
+static int run_perf(char **argv, struct ending *ending)
 {
 	struct perfmirror_command *perf;
 	int ret = perfmirror_command_prepare(argv, PERFMIRROR_COMMAND_END_WITH_PARENT, &perf);
@@ -49,48 +52,49 @@ static int run_perf(char **argv)
 	perfmirror_command_close(perf);
 	if (ret < 0)
 		return library_error();
-	perf_signal = WIFSIGNALED(ret) ? WTERMSIG(ret) : 0;
-	perf_status = perf_signal ? EXIT_SIGNAL_BASE + perf_signal : WEXITSTATUS(ret);
+	ending->signal = WIFSIGNALED(ret) ? WTERMSIG(ret) : 0;
+	ending->status = ending->signal ? EXIT_SIGNAL_BASE + ending->signal : WEXITSTATUS(ret);
 	return 0;
 }
 
-static int exit_as_command(void)
+static int exit_as_command(const struct ending *ending)
 {
-	if (perf_signal && asked_to_stop && (!operands[0] || has_running_targets()))
+	if (ending->signal && asked_to_stop && (!operands[0] || has_running_targets()))
 		return EXIT_SUCCESS;
-	if (perf_signal)
-		signals_die_of(perf_signal);
-	return perf_status;
+	if (ending->signal)
+		signals_die_of(ending->signal);
+	return ending->status;
 }
 
 /* Here there is no file that would tell whether perf has failed, or the command. */
-static int end_without_part(const struct name_list *argv)
+static int end_without_part(const struct name_list *argv, const struct ending *ending)
 {
-	const int status = check_command_started(perf_status);
+	const int status = check_command_started(ending->status);
 
 	if (status)
 		return status;
-	if (!perf_signal && perf_status &&
-	    (!operands[0] || (perf_status == PERF_EXIT_USAGE && perf_refuses_options(argv))))
-		return status_of_failure(perf_status);
-	return exit_as_command();
+	if (!ending->signal && ending->status &&
+	    (!operands[0] || (ending->status == PERF_EXIT_USAGE && perf_refuses_options(argv))))
+		return status_of_failure(ending->status);
+	return exit_as_command(ending);
 }
 
-static int end_with_part(const struct part_names *parts)
+static int end_with_part(const struct part_names *parts, const struct ending *ending)
 {
 	const char *output = file_options.output.path;
 	const bool finished = perf_part_is_finished(parts->perf);
-	const bool full = ended_at_max_size(parts->perf, perf_signal);
-	int status = finished ? 0 : discard_if_useless(parts, perf_status);
+	const bool full = ended_at_max_size(parts->perf, ending->signal);
+	int status = finished ? 0 : discard_if_useless(parts, ending->status);
 
-	if (!status)
-		status = perf_part_publish(parts->perf, output);
+	if (status)
+		return status;
+	status = perf_part_publish(parts->perf, output);
 	if (status)
 		return status;
 	if (!finished)
 		return failure("perf has not finished %s", output);
 	inform("wrote %s", output);
-	return full ? EXIT_SUCCESS : exit_as_command();
+	return full ? EXIT_SUCCESS : exit_as_command(ending);
 }
 
 static bool is_folder(const char *path)
@@ -111,13 +115,14 @@ static void warn_of_own_records(void)
 	}
 }
 
-int record_with_perf_alone(void)
+int record_with_perf_alone(bool records_nothing)
 {
 	const char *output = file_options.output.path;
-	const bool has_part = !sampler.records_nothing && output &&
+	const bool has_part = !records_nothing && output &&
 			      (!is_special_file(output) || is_folder(output));
 	const struct name_list *argv;
 	struct part_names parts;
+	struct ending ending = {};
 	int status = has_part ? name_parts(&parts, output) : 0;
 
 	if (status)
@@ -127,12 +132,12 @@ int record_with_perf_alone(void)
 		return failure(
 			"cannot write %s: it is a folder, and not a recording; choose another output",
 			output);
-	if (!sampler.records_nothing)
+	if (!records_nothing)
 		warn_of_own_records();
 	argv = perf_command(has_part ? parts.perf : output ?: "-", true);
-	if (run_perf(argv->names))
+	if (run_perf(argv->names, &ending))
 		return EXIT_FAILURE;
-	if (sampler.records_nothing)
-		return perf_status ? status_of_failure(perf_status) : EXIT_SUCCESS;
-	return has_part ? end_with_part(&parts) : end_without_part(argv);
+	if (records_nothing)
+		return ending.status ? status_of_failure(ending.status) : EXIT_SUCCESS;
+	return has_part ? end_with_part(&parts, &ending) : end_without_part(argv, &ending);
 }

@@ -10,18 +10,13 @@
 #include "options/scan.h"
 #include "record/sampler.h"
 
-struct sampler_choice sampler;
-
-/* Those of -e, which are parsed here only to learn whether the module has them. */
-static struct event_list events;
-
-static bool is_hardware_trace(const char *text)
+static bool is_hardware_trace(const char *events)
 {
 	static const char *const pmus[] = { "intel_pt", "intel_bts", "cs_etm",
 					    "arm_spe",	"hisi_ptt",  "vpa_dtl" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(pmus); i++) {
-		if (strstr(text, pmus[i]))
+		if (strstr(events, pmus[i]))
 			return true;
 	}
 	return false;
@@ -34,10 +29,10 @@ static bool needs_perf_alone(const struct given_option *given)
 }
 
 /* Returns NULL if the module's sampler has it, and else why not, which can be empty. */
-static const char *find_lack(const struct given_option *given)
+static const char *find_lack(const struct given_option *given, struct event_list *events)
 {
 	if (is_option(given, "event"))
-		return event_list_parse(&events, given->value);
+		return event_list_parse(events, given->value);
 	/* Others are for perf to find or to refuse, such as the vector registers. */
 	if (is_option(given, "user-regs") || is_option(given, "intr-regs"))
 		return parse_registers(given->value, &(__u64){ 0 });
@@ -82,74 +77,92 @@ static bool lacks_cycles(void)
 	return err == -ENOENT || err == -EOPNOTSUPP;
 }
 
-static void choose_perf(const struct given_option *given, const char *why)
+static bool perf_is_installed(void)
 {
-	sampler.is_perf = true;
-	snprintf(sampler.option, sizeof(sampler.option), "--%s%s%s", given->option->name,
+	char path[PATH_MAX];
+
+	return perfmirror__find_program("perf", path, sizeof(path)) != -ENOENT;
+}
+
+static void choose_perf(struct sampler_choice *choice, const struct given_option *given,
+			const char *why)
+{
+	choice->is_perf = true;
+	snprintf(choice->option, sizeof(choice->option), "--%s%s%s", given->option->name,
 		 given->value ? "=" : "", given->value ?: "");
-	snprintf(sampler.why, sizeof(sampler.why), "%s", why);
+	snprintf(choice->why, sizeof(choice->why), "%s", why);
 }
 
 /* As perf does. */
-static void fall_back_to_clock(void)
+static void fall_back_to_clock(const struct event_list *events)
 {
 	bool has_cycles = false;
 
-	for (size_t i = 0; i < events.count; i++)
-		has_cycles |= is_cycles(&events.items[i].attr);
+	for (size_t i = 0; i < events->count; i++)
+		has_cycles |= is_cycles(&events->items[i].attr);
 	live.sampling.clock_for_cycles = has_cycles && lacks_cycles();
 }
 
-static int refuse(const char *obstacle)
+static int refuse(const struct sampler_choice *choice, const char *obstacle)
 {
-	return usage_error("%s needs perf record, %s%s%s", sampler.option, obstacle,
-			   sampler.why[0] ? "; in the module's sampler, " : "", sampler.why);
+	return usage_error("%s needs perf record, %s%s%s", choice->option, obstacle,
+			   choice->why[0] ? "; in the module's sampler, " : "", choice->why);
 }
 
-static int check_perf(void)
+static int check_perf(const struct sampler_choice *choice)
 {
 	static const char *const module_only[] = { "append", "overwrite", "switch-output",
 						   "switch-max-files" };
-	char path[PATH_MAX];
 
-	if (perfmirror__find_program("perf", path, sizeof(path)) == -ENOENT)
-		return refuse("but perf is not installed, or not in PATH");
+	if (!perf_is_installed())
+		return refuse(choice, "but perf is not installed, or not in PATH");
 	/* perf would drop the threads. */
 	if (find_given("pid") && find_given("tid"))
-		return refuse("which cannot combine -p and -t");
+		return refuse(choice, "which cannot combine -p and -t");
 	for (size_t i = 0; i < ARRAY_SIZE(module_only); i++) {
 		if (find_given(module_only[i]))
 			return usage_error(
 				"%s needs perf record, and --%s cannot be combined with that",
-				sampler.option, module_only[i]);
+				choice->option, module_only[i]);
 	}
 	return 0;
 }
 
-int choose_sampler(void)
+static int choose(struct sampler_choice *choice, struct event_list *events)
 {
-	const struct given_option *wanted = find_given("sampler");
-	const char *who = wanted ? wanted->value : "auto";
+	const struct given_option *sampler = find_given("sampler");
+	const char *who = sampler ? sampler->value : "auto";
 
 	if (!is_word(who, "auto") && !is_word(who, "module") && !is_word(who, "perf"))
 		return check_value("--sampler", who, "the choices are auto, module and perf");
 	for (size_t i = 0; i < record_options.nr_given; i++) {
 		const struct given_option *given = &record_options.given[i];
-		const char *why = sampler.is_perf ? NULL : find_lack(given);
+		const char *why = choice->is_perf ? NULL : find_lack(given, events);
 
 		if (given->option->refusal)
 			return usage_error("perf's --%s is not supported: %s", given->option->name,
 					   given->option->refusal);
 		if (why || needs_perf_alone(given))
-			choose_perf(given, why ?: "");
-		sampler.perf_is_alone |= needs_perf_alone(given);
-		sampler.records_nothing |= given->option->use == RECORDS_NOTHING;
+			choose_perf(choice, given, why ?: "");
+		choice->perf_is_alone |= needs_perf_alone(given);
+		choice->records_nothing |= given->option->use == RECORDS_NOTHING;
 	}
-	if (wanted && is_word(who, "perf") && !sampler.is_perf)
-		choose_perf(wanted, "");
-	if (is_word(who, "auto") && !sampler.is_perf)
-		fall_back_to_clock();
-	if (sampler.is_perf && is_word(who, "module"))
-		return refuse("but --sampler=module is given");
-	return sampler.is_perf ? check_perf() : 0;
+	if (sampler && is_word(who, "perf") && !choice->is_perf)
+		choose_perf(choice, sampler, "");
+	if (is_word(who, "auto") && !choice->is_perf)
+		fall_back_to_clock(events);
+	if (choice->is_perf && is_word(who, "module"))
+		return refuse(choice, "but --sampler=module is given");
+	return choice->is_perf ? check_perf(choice) : 0;
+}
+
+int choose_sampler(struct sampler_choice *choice)
+{
+	struct event_list events = {};
+	int status;
+
+	*choice = (struct sampler_choice){};
+	status = choose(choice, &events);
+	free(events.items);
+	return status;
 }

@@ -5,7 +5,7 @@
 
 #include "record/options.h"
 
-extern struct sampler_choice {
+struct sampler_choice {
 	bool is_perf;
 	/* Then the option that needs perf, as it could be typed; and maybe why. */
 	char option[256];
@@ -14,11 +14,11 @@ extern struct sampler_choice {
 	bool perf_is_alone;
 	/* It is not even to write a file, as with --dry-run. */
 	bool records_nothing;
-} sampler;
+};
 
 /* These return an exit status. The first returns 0 unless it has printed a message. */
-int choose_sampler(void);
-int record_through_perf(void);
-int record_with_perf_alone(void);
+int choose_sampler(struct sampler_choice *choice);
+int record_through_perf(const struct sampler_choice *choice);
+int record_with_perf_alone(bool records_nothing);
 
 #endif /* CLI_SAMPLER_H */

@@ -14,8 +14,12 @@
 #include "record/sampler.h"
 #include "session/signals.h"
 
-static struct part_names parts;
-static struct recording recording = { .part = parts.mirror };
+struct perf_run {
+	struct recording recording;
+	struct part_names parts;
+	/* perf has found a mistake in its options. */
+	bool was_refused;
+};
 
 /* The stream must watch every task that perf can sample. A command is perf's child. */
 static int choose_side_band(char **perf_argv)
@@ -32,62 +36,66 @@ static int choose_side_band(char **perf_argv)
 	return live_options_finish(perf_argv);
 }
 
-static int merge_parts(void)
+static int merge_parts(const struct perf_run *run)
 {
-	/* With all tasks watched, perf's own samples need its records. */
-	const pid_t perf_pid = live.all ? 0 : recording.session.command_pid;
+	const struct merging merging = {
+		.perf_path = run->parts.perf,
+		.mirror_path = run->parts.mirror,
+		/* With all tasks watched, perf's own samples need its records. */
+		.perf_pid = live.all ? 0 : run->recording.session.command_pid,
+		.is_recording = true,
+	};
 	char interrupted[2 * PATH_MAX + 128];
 	int status;
 
 	snprintf(interrupted, sizeof(interrupted),
-		 "perfmirror: interrupted; %s and %s are kept for 'perfmirror merge'\n", parts.perf,
-		 parts.mirror);
+		 "perfmirror: interrupted; %s and %s are kept for 'perfmirror merge'\n",
+		 run->parts.perf, run->parts.mirror);
 	signals_set_last_words(interrupted);
-	status = merge_files(parts.perf, parts.mirror, perf_pid, true);
+	status = merge_files(&merging);
 	signals_set_last_words(NULL);
 	if (status)
 		say("both parts are kept");
 	else
-		remove_parts(&parts);
+		remove_parts(&run->parts);
 	return status;
 }
 
 /* @status is perf's, unless the side-band's recording has failed. */
-static int conclude(int status)
+static int conclude(struct perf_run *run, int status)
 {
-	const struct session *session = &recording.session;
-	const bool finished = perf_part_is_finished(parts.perf);
-	const bool full = ended_at_max_size(parts.perf, session->command_signal);
+	const struct session *session = &run->recording.session;
+	const struct part_names *parts = &run->parts;
+	const bool finished = perf_part_is_finished(parts->perf);
+	const bool full = ended_at_max_size(parts->perf, session->command_signal);
 	int discarded;
 
 	/* perf has not run. */
 	if (!session->command_started && status) {
-		remove_parts(&parts);
+		remove_parts(parts);
 		return status;
 	}
 	if (!finished && !status && !signals_stop_signal())
 		say("the targets have exited before perf could attach to them");
-	discarded = finished ? 0 : discard_if_useless(&parts, status);
-	/* perf does not know the event either, so it may be a typing error. */
-	if (discarded == EXIT_USAGE && sampler.why[0])
-		say("in the module's sampler, %s", sampler.why);
+	discarded = finished ? 0 : discard_if_useless(parts, status);
+	run->was_refused = discarded == EXIT_USAGE;
 	if (discarded)
 		return session->command_signal ? EXIT_FAILURE : discarded;
 
-	if (!recording.is_complete)
-		return failure("%s and %s are kept for 'perfmirror merge'", parts.perf,
-			       parts.mirror);
+	if (!run->recording.is_complete)
+		return failure("%s and %s are kept for 'perfmirror merge'", parts->perf,
+			       parts->mirror);
 	if (full)
 		inform("the recording has stopped at its --max-size");
-	if (merge_parts() || !finished)
+	if (merge_parts(run) || !finished)
 		return EXIT_FAILURE;
 	return full ? EXIT_SUCCESS : session_exit(session, status);
 }
 
-static int record_both(void)
+static int record_both(struct perf_run *run)
 {
 	__u64 side_band_ring_size = live.stream.ring_size;
-	const int status = name_parts(&parts, file_options.output.path);
+	const int status = name_parts(&run->parts, file_options.output.path);
 	char **perf_argv;
 
 	if (status)
@@ -95,11 +103,19 @@ static int record_both(void)
 	/* perf's command line is made from the options. After that, they are the side-band's. */
 	if (!find_given("mmap-pages"))
 		share_rings_with_perf(&side_band_ring_size, &live.stream.ring_size);
-	perf_argv = perf_command(parts.perf, false)->names;
+	perf_argv = perf_command(run->parts.perf, false)->names;
 	live.stream.ring_size = side_band_ring_size;
 	if (choose_side_band(perf_argv))
 		return EXIT_USAGE;
-	return conclude(recording_run(&recording));
+	run->recording.part = run->parts.mirror;
+	return conclude(run, recording_run(&run->recording));
+}
+
+static void announce(const struct sampler_choice *choice, bool alone)
+{
+	inform("running perf record for %s; %s", choice->option,
+	       alone ? "the file keeps perf's own side-band" :
+		       "its samples get perfmirror's side-band");
 }
 
 /* /dev/stdout can lead to a regular file, but can be neither renamed nor have parts beside it. */
@@ -112,11 +128,12 @@ static bool is_link_to_stdout(const char *path)
 	       target.st_ino == out.st_ino;
 }
 
-int record_through_perf(void)
+int record_through_perf(const struct sampler_choice *choice)
 {
+	struct perf_run run = {};
 	int status = record_options_apply(true);
 	const char *path = file_options.output.path;
-	const bool alone = sampler.perf_is_alone || (path && !strcmp(path, "/dev/null"));
+	const bool alone = choice->perf_is_alone || (path && !strcmp(path, "/dev/null"));
 
 	if (status)
 		return status;
@@ -125,12 +142,16 @@ int record_through_perf(void)
 	file_options.output.path = path;
 	if (!alone && (!path || is_special_file(path)))
 		return usage_error("%s needs perf record, and then -o must name a regular file",
-				   sampler.option);
+				   choice->option);
 	status = check_command();
 	if (status)
 		return status;
-	inform("running perf record for %s; %s", sampler.option,
-	       alone ? "the file keeps perf's own side-band" :
-		       "its samples get perfmirror's side-band");
-	return alone ? record_with_perf_alone() : record_both();
+	announce(choice, alone);
+	if (alone)
+		return record_with_perf_alone(choice->records_nothing);
+	status = record_both(&run);
+	/* perf does not know the event either, so it may be a typing error. */
+	if (run.was_refused && choice->why[0])
+		say("in the module's sampler, %s", choice->why);
+	return status;
 }

@@ -4,12 +4,10 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -153,7 +151,7 @@ int session_prepare(struct session *session)
 	const struct sched_param priority = { .sched_priority = live.realtime_priority };
 	int err, uring_error;
 
-	*session = (struct session){ .target_fd = -1, .delay_timer = -1 };
+	*session = (struct session){ .target_fd = -1, .delay.fd = -1 };
 	if (live.command) {
 		err = perfmirror_command_prepare(live.command, live.command_flags,
 						 &session->command);
@@ -178,10 +176,9 @@ int session_prepare(struct session *session)
 	if (!quiet)
 		shortfalls_warn_of_events(session->stream, &live.stream,
 					  live.sampling.wants_highest_frequency);
-	if (live.delay.count && live.delay.times[0] &&
-	    perfmirror_stream_pause_samples(session->stream, true))
-		return library_error();
-	err = watch_targets(session);
+	err = delay_prepare(session->stream);
+	if (!err)
+		err = watch_targets(session);
 	if (!err)
 		signals_stop_stream(session->stream);
 	return err;
@@ -213,40 +210,6 @@ int session_start(struct session *session)
 	return session_start_command(session);
 }
 
-static int wait_for_delay(struct session *session)
-{
-	const __u64 delay = min_u64(live.delay.times[session->nr_delays_passed], INT64_MAX / 2);
-	const __u64 time = session->delay_start + delay;
-	const struct itimerspec setting = { .it_value = { time / NSEC_PER_SEC,
-							  time % NSEC_PER_SEC } };
-	const int timer = session->delay_timer;
-
-	if (timer < 0 || timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL))
-		return failure("cannot start a timer: %m");
-	return perfmirror_stream_watch(session->stream, timer) ? library_error() : 0;
-}
-
-static int start_delay(struct session *session)
-{
-	if (!live.delay.count || session->delay_timer >= 0)
-		return 0;
-	session->delay_start = perfmirror__now(CLOCK_MONOTONIC);
-	session->delay_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	return wait_for_delay(session);
-}
-
-static int delay_expired(struct session *session)
-{
-	const bool pauses = session->nr_delays_passed++ % 2;
-	const int err = perfmirror_stream_pause_samples(session->stream, pauses);
-
-	/* A signal can have stopped the stream. */
-	if (err)
-		return err == -ESHUTDOWN ? 0 : library_error();
-	inform("events %s", pauses ? "disabled" : "enabled");
-	return session->nr_delays_passed < live.delay.count ? wait_for_delay(session) : 0;
-}
-
 static bool watches_command(void)
 {
 	return !has_running_targets() || (live.all && !live.cgroup);
@@ -257,7 +220,7 @@ int session_start_command(struct session *session)
 	int err;
 
 	if (!session->command)
-		return start_delay(session);
+		return delay_start(&session->delay, session->stream);
 	if (session->command_started || signals_stop_signal())
 		return 0;
 	if (perfmirror_stream_watch(session->stream, perfmirror_command_fd(session->command)))
@@ -271,14 +234,14 @@ int session_start_command(struct session *session)
 	session->command_started = true;
 	session->command_pid = perfmirror_command_pid(session->command);
 	signals_command_started(session->command_pid, live.command_takes_signal);
-	return start_delay(session);
+	return delay_start(&session->delay, session->stream);
 }
 
 /* As with perf, the recording ends with the command, even if its children live on. */
 int session_woken(struct session *session, int fd)
 {
-	if (fd == session->delay_timer)
-		return delay_expired(session);
+	if (fd == session->delay.fd)
+		return delay_expired(&session->delay, session->stream);
 	if (fd == session->target_fd &&
 	    cross_check_target_exit(session->stream, live.stream.prototypes)) {
 		session->probe_silent = true;
@@ -356,8 +319,8 @@ int session_end(struct session *session, int status)
 	perfmirror_stream_close(session->stream);
 	if (session->target_fd >= 0)
 		close(session->target_fd);
-	if (session->delay_timer >= 0)
-		close(session->delay_timer);
+	if (session->delay.fd >= 0)
+		close(session->delay.fd);
 	if (!session->command_started) {
 		perfmirror_command_close(session->command);
 		return status || only_limits_time ? status :

@@ -4,7 +4,7 @@
 #define CLI_SESSION_H
 
 #include "session/cross_check.h"
-#include "session/live_options.h"
+#include "session/delay.h"
 
 struct session {
 	struct perfmirror_stream *stream;
@@ -25,11 +25,7 @@ struct session {
 	/* Readable once one of the running targets has exited; or -1. */
 	int target_fd;
 	bool probe_silent;
-
-	/* For --delay: a timer, or -1 until it is started; when that was; and the times passed. */
-	int delay_timer;
-	__u64 delay_start;
-	size_t nr_delays_passed;
+	struct delay_timer delay;
 };
 
 /* The exit status for a command whose exec has failed with the negative errno @err. */

@@ -3,15 +3,9 @@
 #include "file/backdated.h"
 #include "naming/namer.h"
 #include "naming/placer.h"
+#include "naming/sample_layout.h"
 #include "symbols/symbols.h"
 #include "tasks/task_event.h"
-
-/* In 64-bit words from the record's start. 0 if samples lack the field, or events differ in it. */
-struct sample_layout {
-	unsigned int pid;
-	unsigned int time;
-	unsigned int cpu;
-};
 
 struct namer {
 	struct namer_opts opts;
@@ -191,40 +185,6 @@ static int rewrite_record(struct namer *namer, const struct perf_event_header *h
 	return 0;
 }
 
-static unsigned int word_after(__u64 sample_type, __u64 fields)
-{
-	return 1 + __builtin_popcountll(sample_type & fields);
-}
-
-static struct sample_layout layout_of(const struct event_table *events)
-{
-	const __u64 before_pid = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP;
-	const __u64 needed = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-	const __u64 before_cpu = before_pid | needed | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
-				 PERF_SAMPLE_STREAM_ID;
-	__u64 type = 0;
-
-	for (size_t i = 0; i < events->count; i++) {
-		const struct perf_event_attr *attr = perfmirror__events_at(events, i)->attr;
-		const __u64 own = attr->sample_type & (before_cpu | PERF_SAMPLE_CPU);
-
-		/* The dummy event and a group's members have no samples. */
-		if (!attr->sample_period ||
-		    (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY))
-			continue;
-		if (type && own != type)
-			return (struct sample_layout){};
-		type = own;
-	}
-	if ((type & needed) != needed)
-		return (struct sample_layout){};
-	return (struct sample_layout){
-		.pid = word_after(type, before_pid),
-		.time = word_after(type, before_pid | PERF_SAMPLE_TID),
-		.cpu = type & PERF_SAMPLE_CPU ? word_after(type, before_cpu) : 0,
-	};
-}
-
 /*
  * Nearly all samples are of a described process, and need no decoding. Takes note
  * of those from @start to the first other record, and returns their size.
@@ -353,7 +313,7 @@ int perfmirror__namer_open(const struct namer_opts *opts, struct namer **namer)
 		return fail_no_memory();
 	}
 	self->opts = *opts;
-	self->layout = layout_of(opts->events);
+	self->layout = perfmirror__sample_layout(opts->events);
 	self->placer.pids = opts->earlier_pids;
 	self->placer.kernel_maps = opts->kernel_maps;
 	self->placer.unnamed.info = opts->info;

@@ -30,4 +30,7 @@ static inline struct pid_state *pid_state_of(struct pid_table *table, __u32 pid)
 	return &table->pids[past_index(pid)];
 }
 
+void perfmirror__pids_note_earlier_run(struct pid_table *table,
+				       const struct perfmirror_record *record, bool same_boot);
+
 #endif /* LIB_PID_TABLE_H */

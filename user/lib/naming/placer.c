@@ -76,33 +76,13 @@ static int note_change(struct placer *placer, const struct change *change)
 				      NULL);
 }
 
-/* Goes through the changes of the described process, from the newest back to its early time. */
-static int note_past_changes(struct placer *placer, const struct pid_state *state)
-{
-	const struct change_log *log = &placer->changes;
-	__u32 index = state->last_change - log->first;
-	size_t limit = log->count;
-	int err = 0;
-
-	/* Links are never cleared, so one may lead out of the log, or to another process. */
-	while (!err && index < limit) {
-		const struct change *change = &log->changes[index];
-
-		if (change->pid != placer->current.pid || change->time < placer->current.early)
-			break;
-		err = note_change(placer, change);
-		limit = index;
-		index = change->previous - log->first;
-	}
-	return err;
-}
-
 static int begin_description(struct placer *placer, const struct perfmirror_record *record)
 {
 	const __u32 pid = record->task->pid;
 	const __u64 now = record->time;
 	struct pid_state *state = pid_state_of(placer->pids, pid);
 	struct description *current = &placer->current;
+	const struct change *change = NULL;
 	int err = set_described(placer, current->pid, now);
 
 	current->pid = pid;
@@ -110,8 +90,10 @@ static int begin_description(struct placer *placer, const struct perfmirror_reco
 	/* A prototype's FORK stays where it is, and takes away what came before it. */
 	if (has_prototypes_layout(record))
 		current->start = now;
-	if (!err)
-		err = note_past_changes(placer, state);
+	while (!err &&
+	       (change = perfmirror__changes_before(&placer->changes, state, pid, change)) &&
+	       change->time >= current->early)
+		err = note_change(placer, change);
 
 	state->past.used = true;
 	state->described = false;
@@ -121,15 +103,11 @@ static int begin_description(struct placer *placer, const struct perfmirror_reco
 
 static int add_change(struct placer *placer, __u32 pid, __u64 time, __u64 start, __u64 end)
 {
-	struct pid_state *state = pid_state_of(placer->pids, pid);
-	const struct change change = { time, start, end, pid, .previous = state->last_change };
-	struct change_log *log = &placer->changes;
+	const struct change change = { .time = time, .start = start, .end = end, .pid = pid };
+	const int err = perfmirror__changes_add(&placer->changes, pid_state_of(placer->pids, pid),
+						change);
 
-	if (!array_reserve(log->changes, log->count, &log->room))
-		return fail_no_memory();
-	state->last_change = log->first + log->count;
-	log->changes[log->count++] = change;
-	return pid == placer->current.pid ? note_change(placer, &change) : 0;
+	return err || pid != placer->current.pid ? err : note_change(placer, &change);
 }
 
 static int note_kernel_code(const struct placer *placer, const struct perfmirror_record *record)
@@ -290,15 +268,7 @@ int perfmirror__placer_note_synth(struct placer *placer, const struct perfmirror
 /* perf has processed the records up to @time. */
 static int pass_horizon(struct placer *placer, __u64 time)
 {
-	struct change_log *log = &placer->changes;
-	size_t old = 0;
-
-	while (old < log->count && log->changes[old].time <= time)
-		old++;
-	log->count -= old;
-	log->first += old;
-	if (old)
-		memmove(log->changes, log->changes + old, log->count * sizeof(*log->changes));
+	perfmirror__changes_drop_until(&placer->changes, time);
 	return perfmirror__unnamed_flush(&placer->unnamed, time);
 }
 

@@ -6,30 +6,11 @@
 #ifndef LIB_PLACER_H
 #define LIB_PLACER_H
 
-#include "naming/pid_table.h"
+#include "naming/change_log.h"
 #include "naming/rounds.h"
 #include "naming/unnamed.h"
 #include "symbols/kernel_maps.h"
-
-/* A live record that changed a process's code or a thread's name. */
-struct change {
-	__u64 time;
-	/* The range that was mapped. It is empty for a new name. */
-	__u64 start;
-	__u64 end;
-	__u32 pid;
-	/* The serial number of the process's change before this one. */
-	__u32 previous;
-};
-
-/* The recent ones, in time order. */
-struct change_log {
-	struct change *changes;
-	size_t count;
-	size_t room;
-	/* The serial number of changes[0]. They wrap around. */
-	__u32 first;
-};
+#include "naming/pid_table.h"
 
 /* The snapshot of one process. */
 struct description {

@@ -16,7 +16,6 @@
 #include "io/replacement.h"
 #include "live/claims.h"
 #include "recorder/append.h"
-#include "replay/range_tree.h"
 
 /* The pause that is put between two runs whose times would otherwise overlap. */
 #define GAP_NS NSEC_PER_SEC
@@ -87,22 +86,6 @@ static void note_record(struct perfmirror_append *append, const struct perfmirro
 		note_attr_bit(&append->raw_flags, record->role);
 }
 
-/* Finds out which pids the earlier runs have used, and which of them are JITs. */
-static void note_pids(struct pid_table *table, const struct perfmirror_record *record,
-		      bool same_boot)
-{
-	const struct task_event event = task_event_of(record);
-
-	pid_state_of(table, record->pid)->past.used = true;
-	pid_state_of(table, record->tid)->past.used = true;
-
-	if (event.kind == TASK_MAPS && same_boot && is_jitdump(record->mmap->filename))
-		pid_state_of(table, event.pid)->is_jit = true;
-	if (record->type == PERF_RECORD_FORK || event.kind == TASK_EXECS ||
-	    event.kind == TASK_EXITS)
-		*pid_state_of(table, event.tid) = (struct pid_state){ .past.used = true };
-}
-
 static int note_tool_record(void *context, const struct perf_event_header *record)
 {
 	struct perfmirror_append *append = context;
@@ -168,7 +151,8 @@ static int read_earlier_runs(struct perfmirror_append *append)
 		if (step == PERFMIRROR_STEP_RECORD)
 			note_record(append, record);
 		if (step == PERFMIRROR_STEP_RECORD && append->pids)
-			note_pids(append->pids, record, !strcmp(info->boot_id ?: "", boot_id));
+			perfmirror__pids_note_earlier_run(append->pids, record,
+							  !strcmp(info->boot_id ?: "", boot_id));
 	} while (step);
 
 	if (append->has_perfs_features || is_rewritten_by_perf(append))

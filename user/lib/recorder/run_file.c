@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "file/backdated.h"
+#include "recorder/rescue.h"
 #include "recorder/run_file.h"
 #include "symbols/earlier_kernel.h"
 #include "symbols/kernel_ids.h"

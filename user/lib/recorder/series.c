@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-only OR MIT
 /* Gathers what a recorder's files have in common, and names each when it is finished. */
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "file/write/sink.h"
+#include "recorder/rescue.h"
 #include "recorder/series.h"
 #include "symbols/bpf_code.h"
 
@@ -70,46 +68,6 @@ struct file_name perfmirror__series_stamp(struct series *series)
 	return name;
 }
 
-bool perfmirror__is_at(int fd, const char *path)
-{
-	struct stat ours, named;
-
-	return !fstat(fd, &ours) && !stat(path, &named) && ours.st_dev == named.st_dev &&
-	       ours.st_ino == named.st_ino;
-}
-
-static int copy_contents(int to, int from)
-{
-	off_t offset = 0;
-	ssize_t count;
-
-	do {
-		count = TEMP_FAILURE_RETRY(sendfile(to, from, &offset, INT_MAX));
-	} while (count > 0);
-	return count ? -errno : 0;
-}
-
-/* A removed file lives on while it is open. It cannot get a name again, so it is copied. */
-static int rescue(int fd, const char *path)
-{
-	struct replacement copy;
-	int err;
-
-	perfmirror__make_folders_of(path, ACCESSPERMS);
-	/* This works for a file that was only moved, and needs no room. */
-	if (!linkat(AT_FDCWD, link_to(fd).path, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
-		return 0;
-	err = perfmirror__replacement_open(&copy, path, false);
-	if (!err)
-		err = copy_contents(copy.fd, fd);
-	err = perfmirror__replacement_finish(&copy, err);
-	if (err)
-		return fail_with_errno(-err,
-				       "the output was removed, and cannot be written again as %s",
-				       path);
-	return 0;
-}
-
 int perfmirror__series_name(struct series *series, int fd, const char *path, bool stamp)
 {
 	bool is_there = perfmirror__is_at(fd, path);
@@ -127,7 +85,7 @@ int perfmirror__series_name(struct series *series, int fd, const char *path, boo
 			return fail_with_errno(errno, "cannot rename %s to %s", path, name.path);
 		is_there = false;
 	}
-	err = is_there ? 0 : rescue(fd, name.path);
+	err = is_there ? 0 : perfmirror__rescue(fd, name.path);
 	if (!err)
 		series->last_file = name;
 	return err;

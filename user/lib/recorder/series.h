@@ -4,7 +4,6 @@
 #define LIB_SERIES_H
 
 #include <limits.h>
-#include <sys/stat.h>
 
 #include "live/live_stream.h"
 #include "symbols/file_store.h"
@@ -51,15 +50,6 @@ static inline bool wants_bpf_programs(const struct series *series)
 	       dummy_event(series)->attr->bpf_event;
 }
 
-static inline bool is_taken(const char *path)
-{
-	struct stat status;
-
-	return !lstat(path, &status);
-}
-
-/* Whether @path leads to the file that is open as @fd. */
-bool perfmirror__is_at(int fd, const char *path);
 /* @series must be zeroed. The caller closes its store, even after a failure. */
 int perfmirror__series_init(struct series *series, struct perfmirror_stream *stream,
 			    const struct perfmirror_recorder_opts *opts);

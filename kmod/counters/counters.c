@@ -60,17 +60,39 @@ int mirror_counters_add_targets(struct mirror_stream *stream)
 	return err;
 }
 
-/* Call this after the gate has changed, or watches were removed. */
-void mirror_counters_update(struct mirror_stream *stream)
+static void update_counters(struct mirror_counters *counters, bool review_due)
+{
+	if (!counters)
+		return;
+	mutex_lock(&counters->events_lock);
+	counters->review_due = review_due;
+	mirror_task_counters_review(counters);
+	update_cpus(counters);
+	mutex_unlock(&counters->events_lock);
+}
+
+/* Call this before the gate or the pause changes. mirror_counters_update() must follow. */
+void mirror_counters_begin_change(struct mirror_stream *stream)
 {
 	struct mirror_counters *counters = stream->counters;
 
 	if (!counters)
 		return;
 	mutex_lock(&counters->events_lock);
-	mirror_task_counters_review(counters);
-	update_cpus(counters);
+	counters->review_due = true;
 	mutex_unlock(&counters->events_lock);
+}
+
+/* As mirror_counters_update(), while some forks and execs can still miss the change. */
+void mirror_counters_update_early(struct mirror_stream *stream)
+{
+	update_counters(stream->counters, true);
+}
+
+/* Call this after the gate or the pause has changed, or watches were removed. */
+void mirror_counters_update(struct mirror_stream *stream)
+{
+	update_counters(stream->counters, false);
 }
 
 /* Call this just before counters are to run. Other trouble shows as time off the PMU. */
@@ -210,7 +232,6 @@ int mirror_counters_open(struct mirror_stream *stream, const struct mirror_handl
 
 	counters->handlers = handlers;
 	counters->cred = get_current_cred();
-	counters->reviewed_gate = stream->gate;
 	mutex_init(&counters->events_lock);
 	xa_init_flags(&counters->sets, XA_FLAGS_ACCOUNT);
 	INIT_WORK(&counters->update_work, run_update_work);

@@ -21,6 +21,8 @@ void mirror_counters_free(struct mirror_counters *counters);
 
 int mirror_counters_check_room(struct mirror_stream *stream);
 int mirror_counters_add_targets(struct mirror_stream *stream);
+void mirror_counters_begin_change(struct mirror_stream *stream);
+void mirror_counters_update_early(struct mirror_stream *stream);
 void mirror_counters_update(struct mirror_stream *stream);
 int mirror_counters_stats(struct mirror_counters *counters, unsigned int index,
 			  struct perfmirror_event_stats *stats);

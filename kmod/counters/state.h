@@ -93,9 +93,8 @@ struct mirror_counters {
 	bool opened;
 	/* The stream is for threads, which need the few slots that a CPU has for breakpoints. */
 	bool threads_have_breakpoints;
-	/* The stream's state when the sets were last brought in line with it. */
-	unsigned long reviewed_gate;
-	bool reviewed_paused;
+	/* An ioctl is changing the stream's state, and will review the sets when it is done. */
+	bool review_due;
 	/* Of &struct mirror_counter_set, by ids that are never used again. */
 	struct xarray sets;
 	unsigned long last_set_id;

@@ -154,13 +154,6 @@ static int give_own_set(struct mirror_counters *counters, struct mirror_watch *w
 	return 0;
 }
 
-/* An ioctl has changed the stream's state, and waits for events_lock to do its review. */
-static bool review_is_due(const struct mirror_counters *counters)
-{
-	return READ_ONCE(counters->stream->gate) != counters->reviewed_gate ||
-	       READ_ONCE(counters->stream->samples_paused) != counters->reviewed_paused;
-}
-
 /*
  * A thread that cannot have counters counts as missed. But if its copies of an
  * outdated set can be what holds the breakpoints' slots, it goes back in the queue.
@@ -182,7 +175,7 @@ static int serve_watch(struct mirror_counters *counters, struct mirror_watch *wa
 	put_task_struct(task);
 	if (!err || err == -ESRCH)
 		return 0;
-	if (err == -ENOSPC && watch->counter_set && (may_wait || review_is_due(counters))) {
+	if (err == -ENOSPC && watch->counter_set && (may_wait || counters->review_due)) {
 		mirror_task_counters_queue(watch);
 		return err;
 	}
@@ -324,8 +317,6 @@ void mirror_task_counters_review(struct mirror_counters *counters)
 
 	lockdep_assert_held(&counters->events_lock);
 
-	counters->reviewed_gate = READ_ONCE(counters->stream->gate);
-	counters->reviewed_paused = READ_ONCE(counters->stream->samples_paused);
 	xa_for_each(&counters->sets, id, set) {
 		if (!adjust_set(counters, set))
 			WRITE_ONCE(set->retired, true);

@@ -200,6 +200,7 @@ int mirror_stream_enable(struct mirror_stream *stream)
 	err = stream->samples_paused ? 0 : mirror_counters_check_room(stream);
 	if (err)
 		return err;
+	mirror_counters_begin_change(stream);
 	set_gate(stream, MIRROR_GATE_OPEN);
 	mirror_counters_update(stream);
 	mirror_sync_running_tasks(stream);
@@ -217,11 +218,12 @@ int mirror_stream_disable(struct mirror_stream *stream)
 	if (stream->stopped)
 		return -ESHUTDOWN;
 
+	mirror_counters_begin_change(stream);
 	mirror_unwatch_begin(&writer, stream, NULL, PERFMIRROR_UNWATCHED_DISABLE);
 	/* The gate rises above every watch's epoch, even of one that an exec has enabled. */
 	set_gate(stream, ++stream->nr_disables);
 	mirror_unwatch_end(&writer);
-	mirror_counters_update(stream);
+	mirror_counters_update_early(stream);
 	synchronize_rcu();
 	/* Again, for the forks and execs that had not seen the gate yet. */
 	mirror_counters_update(stream);
@@ -242,12 +244,13 @@ int mirror_stream_pause_samples(struct mirror_stream *stream, bool paused)
 	err = !paused && stream->gate == MIRROR_GATE_OPEN ? mirror_counters_check_room(stream) : 0;
 	if (err)
 		return err;
+	mirror_counters_begin_change(stream);
 	WRITE_ONCE(stream->samples_paused, paused);
-	mirror_counters_update(stream);
-	if (!paused)
-		return 0;
-	/* As for DISABLE. The reader waits meanwhile, so the wait is to be short. */
-	synchronize_rcu_expedited();
+	if (paused) {
+		/* As for DISABLE. The reader waits meanwhile, so the wait is to be short. */
+		mirror_counters_update_early(stream);
+		synchronize_rcu_expedited();
+	}
 	mirror_counters_update(stream);
 	return 0;
 }

@@ -129,7 +129,7 @@ lint: cross-deps
 	@scripts/lint $(CHECKS)
 
 baseline: deps
-	$(if $(RELEASE),,$(error give the version, as in: make baseline RELEASE=0.2.0))
+	$(if $(RELEASE),,$(error give the version, as in: make baseline RELEASE=0.3.0))
 	@scripts/baseline $(RELEASE)
 
 format:

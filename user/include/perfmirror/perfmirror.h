@@ -28,7 +28,7 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-#define PERFMIRROR_VERSION "0.2.0"
+#define PERFMIRROR_VERSION "0.3.0"
 
 /**
  * perfmirror_version() - the release of the library that is running

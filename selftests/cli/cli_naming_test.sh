@@ -189,12 +189,12 @@ kernel()
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	ends "kptr_restrict=2" 0 "$warning" perfmirror record -o k.data -e cs -- true
 	run perfmirror record -o k.data -e cs:u -- true
-	check_eq "but not without kernel samples" 0 "$(grep -c warning err)"
+	check_eq "but not without kernel samples" "0 " "$status $(grep warning err)"
 	echo 1 >/proc/sys/kernel/kptr_restrict
 	ends "no CAP_SYSLOG" 0 "$warning" \
 		setpriv --bounding-set -syslog perfmirror record -o k.data -e cs -- true
 	run perfmirror record -o k.data -e cs -- true
-	check_eq "no warning otherwise" 0 "$(grep -c warning err)"
+	check_eq "no warning otherwise" "0 " "$status $(grep warning err)"
 
 	# Only the low 48 bits of the addresses, which fit in the shell's numbers.
 	perfmirror dump -i k.data --type MMAP |

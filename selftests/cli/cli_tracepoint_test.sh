@@ -55,7 +55,8 @@ for io in auto poll; do
 done
 
 ends "the flight recorder" 0 'wrote.*0 lost' env PATH="$PWD/bin" \
-	perfmirror record -N -o f.data -a -g -e sched:sched_switch --overwrite=10s -- load nap 200
+	perfmirror record -N -o f.data -a -g -e sched:sched_switch --overwrite=10s -- load nap 200 nap 20
+# perf shows a sleep at the next switch, and the last one can come after the recording's end.
 check_match "perf sched finds the sleep" 'load\[[0-9]+\] +[12][0-9][0-9]\.' \
 	"$(perf sched timehist -i f.data 2>&1)"
 # Each CPU's switch must start where the one before it has ended.

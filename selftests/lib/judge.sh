@@ -87,8 +87,8 @@ try_commands()
 	check_match "$way: perf trace shows a fault" 'cat/[0-9]+ minfault' "$(cat err)"
 	check_match "$way: and a tracepoint" 'cat/[0-9]+ sched:sched_process_exec' "$(cat err)"
 
-	$way "perf sched" perf sched record -N -o a.data -- sleep 0.5
-	check_match "$way: perf sched shows the sleep" 'sleep\[[0-9]+\] +[1-9][0-9]+\.' \
+	$way "perf sched" perf sched record -N -o a.data -- load nap 500 nap 20
+	check_match "$way: perf sched shows the sleep" 'load\[[0-9]+\] +[1-9][0-9]+\.' \
 		"$(perf sched timehist -i a.data 2>&1)"
 }
 

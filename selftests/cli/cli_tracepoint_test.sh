@@ -59,6 +59,11 @@ ends "the flight recorder" 0 'wrote.*0 lost' env PATH="$PWD/bin" \
 # perf shows a sleep at the next switch, and the last one can come after the recording's end.
 check_match "perf sched finds the sleep" 'load\[[0-9]+\] +[12][0-9][0-9]\.' \
 	"$(perf sched timehist -i f.data 2>&1)"
+set -- -q -B -A -o g.data -a -g -e sched:sched_switch -- load nap 20 nap 20
+perfmirror record "$@"
+perfmirror record "$@"
+check_eq "with its call chain, in each run of an appended file" 2 \
+	"$(perf sched timehist -i g.data 2>&1 | awk '/ load\[.* <- / { print $3 }' | sort -u | wc -l)"
 # Each CPU's switch must start where the one before it has ended.
 check_eq "no switch is missing, not even the recorder's own" "true" \
 	"$(perfmirror dump -i f.data --json --type SAMPLE | jq -s 'group_by(.cpu) | map(map(.fields) |

@@ -126,6 +126,11 @@ static inline size_t attr_size_of(const struct perf_event_attr *attr)
 	return attr->size ? attr->size : PERF_ATTR_SIZE_VER0;
 }
 
+static inline bool is_dummy_attr(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
 /* The kernel counts it without a PMU. */
 static inline bool is_software(const struct perf_event_attr *attr)
 {

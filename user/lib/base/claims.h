@@ -72,15 +72,16 @@ static inline bool is_claim_set(const struct perf_event_attr *attr,
 
 /*
  * A stream's own attr can have only the fields of a sample_id, so each new bit there is a
- * word of that. perf's dummy events always have other fields too.
+ * word of that. In a file it can also have CALLCHAIN. perf's dummy events always have IP.
  */
 static inline __u64 own_id_words(const struct perf_event_attr *attr)
 {
+	const __u64 own_bits = NEW_SAMPLE_BITS | SAMPLE_ID_FIELDS | PERF_SAMPLE_CALLCHAIN;
 	const __u64 new_bits = attr->sample_type & NEW_SAMPLE_BITS;
 
-	if (!new_bits || attr->type != PERF_TYPE_SOFTWARE || attr->config != PERF_COUNT_SW_DUMMY)
+	if (!new_bits || !is_dummy_attr(attr))
 		return 0;
-	return attr->sample_type & ~(NEW_SAMPLE_BITS | SAMPLE_ID_FIELDS) ? 0 : new_bits;
+	return attr->sample_type & ~own_bits ? 0 : new_bits;
 }
 
 #endif /* LIB_BASE_CLAIMS_H */

@@ -20,8 +20,7 @@ struct sample_layout perfmirror__sample_layout(const struct event_table *events)
 		const __u64 own = attr->sample_type & (before_cpu | PERF_SAMPLE_CPU);
 
 		/* The dummy event and a group's members have no samples. */
-		if (!attr->sample_period ||
-		    (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY))
+		if (!attr->sample_period || is_dummy_attr(attr))
 			continue;
 		if (type && own != type)
 			return (struct sample_layout){};

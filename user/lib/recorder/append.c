@@ -194,6 +194,8 @@ static const char *find_conflict(const struct perf_event_attr *old,
 {
 	const union long_attr old_parts = new_parts(old, raw_flags);
 	const union long_attr own_parts = new_parts(new, raw_flags);
+	/* The writer can have given it to the dummy event, for perf sched. */
+	const __u64 unused = is_dummy_attr(new) ? PERF_SAMPLE_CALLCHAIN : 0;
 
 	if (memcmp(old_parts.words, own_parts.words, sizeof(old_parts.words)))
 		return "other prototypes, or other values of their claims";
@@ -206,7 +208,8 @@ static const char *find_conflict(const struct perf_event_attr *old,
 		return "other events";
 	if (old->freq != new->freq || (!old->freq && old->sample_period != new->sample_period))
 		return "another sampling period or another grouping";
-	if (old->sample_type != new->sample_type || old->sample_id_all != new->sample_id_all ||
+	if ((old->sample_type ^ new->sample_type) & ~unused ||
+	    old->sample_id_all != new->sample_id_all ||
 	    old->sample_regs_user != new->sample_regs_user ||
 	    old->sample_regs_intr != new->sample_regs_intr ||
 	    (old->sample_type & PERF_SAMPLE_READ && old->read_format != new->read_format))

@@ -44,6 +44,7 @@ static size_t file_attr_size(const struct recording_info *facts)
 static void add_attr(struct builder *out, const struct recording_info *facts,
 		     const struct perf_event_attr *attr)
 {
+	const bool is_dummy = attr == facts->events[facts->nr_events - 1]->attr;
 	const size_t size = file_attr_size(facts);
 	union long_attr copy;
 
@@ -54,16 +55,18 @@ static void add_attr(struct builder *out, const struct recording_info *facts,
 	memset(&copy, 0, sizeof(copy));
 	memcpy(&copy, attr, min_size(attr_size_of(attr), size));
 	copy.attr.size = size;
-	*attr_flags_of(&copy.attr) |= attr == facts->events[facts->nr_events - 1]->attr ?
-					      facts->earlier_flags.tracking :
-					      facts->earlier_flags.sampling;
-	/* perf needs the same read_format in all events, even in those without SAMPLE_READ. */
+	*attr_flags_of(&copy.attr) |= is_dummy ? facts->earlier_flags.tracking :
+						 facts->earlier_flags.sampling;
 	for (size_t i = 0; i < facts->nr_events; i++) {
 		const struct perf_event_attr *other = facts->events[i]->attr;
 
+		/* perf needs the same read_format in all events, even those without SAMPLE_READ. */
 		if (!(attr->sample_type & PERF_SAMPLE_READ) &&
 		    other->sample_type & PERF_SAMPLE_READ)
 			copy.attr.read_format = other->read_format;
+		/* perf 6.1's "sched timehist" shows call chains only if every event has them. */
+		if (is_dummy && other->type == PERF_TYPE_TRACEPOINT)
+			copy.attr.sample_type |= other->sample_type & PERF_SAMPLE_CALLCHAIN;
 	}
 	perfmirror__add_bytes(out, &copy, size);
 }

@@ -83,7 +83,8 @@ try_commands()
 	check "$way: perf top shows the loop" grep -q count_down out
 	stop "$target"
 
-	$way "perf trace" perf trace -F min -e sched:sched_process_exec -- cat /etc/passwd
+	# It reads one ring after another, so a sample could come before another CPU's COMM.
+	$way "perf trace" taskset 1 perf trace -F min -e sched:sched_process_exec -- cat /etc/passwd
 	check_match "$way: perf trace shows a fault" 'cat/[0-9]+ minfault' "$(cat err)"
 	check_match "$way: and a tracepoint" 'cat/[0-9]+ sched:sched_process_exec' "$(cat err)"
 

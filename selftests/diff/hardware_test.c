@@ -209,10 +209,11 @@ TEST_F(hardware, single_events_take_turns_with_other_users)
 	const struct perf_event_attr single = with_kernel(SINGLE(INSTRUCTIONS));
 	const struct events events = too_many(single, single);
 	struct perf_event_attr attr = with_kernel(MEMBER(INSTRUCTIONS));
-	struct reading pinned, flexible;
-	int pinned_fd, flexible_fd;
+	struct reading pinned, flexible, cpu_wide;
+	int pinned_fd, flexible_fd, cpu_wide_fd;
 
-	flexible_fd = must(open_counter(attr, -1));
+	cpu_wide_fd = must(open_counter(attr, -1));
+	flexible_fd = must(open_counter(attr, 0));
 	attr.pinned = 1;
 	pinned_fd = must(open_counter(attr, 0));
 	self->mirror = watch(&events);
@@ -220,10 +221,13 @@ TEST_F(hardware, single_events_take_turns_with_other_users)
 	spin_and_call(SEC);
 	pinned = read_counter(pinned_fd);
 	flexible = read_counter(flexible_fd);
+	cpu_wide = read_counter(cpu_wide_fd);
 	sampler_finish(&self->mirror);
 
 	EXPECT_EQ(pinned.enabled, pinned.running);
-	EXPECT_LT(flexible.running, flexible.enabled);
+	/* The kernel serves a CPU's events before a task's, unless the task's are pinned. */
+	EXPECT_EQ(cpu_wide.enabled, cpu_wide.running);
+	EXPECT_LT(flexible.running, flexible.enabled / 2);
 	EXPECT_LT(flexible.enabled / (2 * events.nr), flexible.running);
 	for (unsigned int i = 1; i <= events.nr; i++) {
 		const struct perfmirror_event_stats stats = sampler_event_stats(&self->mirror, i);

@@ -5,7 +5,6 @@
 
 #include "common/cli.h"
 
-/* @names is a list that ends in NULL, or is NULL. */
 void proto_warn_of_raw(const struct perfmirror_stream *stream);
 void proto_summarise(const struct perfmirror_stream *stream);
 /* A bit for each PERF_RECORD_* number that a raw prototype writes in the module's place. */
